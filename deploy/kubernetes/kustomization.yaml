@@ -13,7 +13,7 @@ patches:
 images:
   - name: topicwire
     newName: registry.example/topicwire
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: topicwire
     literals:
