@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from topicwire.service.config import ServerConfig
-from topicwire.service.feeds.fetching import fetch
+from topicwire.service.feeds.download import fetch
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
 from topicwire.store.embedded import embedded_redis

@@ -6,8 +6,8 @@ import pytest
 
 from topicwire.service.config import ServerConfig
 from topicwire.service.erasure import expire_documents
-from topicwire.service.feeds.polling import poll
-from topicwire.service.feeds.subscribing import subscribe
+from topicwire.service.feeds.poll import poll
+from topicwire.service.feeds.registration import register_feed
 from topicwire.service.service import Service
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.errors import NotFound
@@ -27,7 +27,7 @@ async def test_items_past_retention_do_not_come_back_even_if_edited(service, sit
     async def count_after_poll(*titles):
         items = "".join(f"<item><guid>{n}</guid><title>{title}</title></item>" for n, title in enumerate(titles))
         site.pages["/rss"] = 200, {}, f"<rss>{items}</rss>".encode()
-        feed, _ = await subscribe(service, "news", site.url("/rss"), None)
+        feed, _ = await register_feed(service, "news", site.url("/rss"), None)
         await poll(service, "news", feed.id)
         return (await read_stream(service.store, "news")).document_count
 

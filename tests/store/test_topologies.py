@@ -19,7 +19,7 @@ from topicwire.store.events import read_events
 from topicwire.store.jobs import read_job
 from topicwire.store.layout import STREAM_NAMES, keys_of
 from topicwire.store.streams import read_stream, stream_names
-from topicwire.worker.running import work
+from topicwire.worker.runner import work
 
 RECORDS = invented_records(40, minutes_apart=1)
 

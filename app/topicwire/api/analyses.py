@@ -22,7 +22,7 @@ from topicwire.domain.analysis import (
     ScoredDocument,
 )
 from topicwire.domain.job import Job
-from topicwire.service.analyses.submitting import submit_analysis
+from topicwire.service.analyses.submission import submit_analysis
 from topicwire.store import analyses
 from topicwire.store.streams import read_stream
 

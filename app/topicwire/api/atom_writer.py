@@ -9,7 +9,7 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from topicwire.store.confirmations import Confirmation
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.text.markup import plain_text
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -9,7 +9,7 @@ from topicwire.api.access import READ
 from topicwire.api.parameters import StreamName, service_of
 from topicwire.api.responses import to_json
 from topicwire.store.documents import scan_documents
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.streams import read_stream
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["documents"])

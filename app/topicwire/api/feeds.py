@@ -11,7 +11,7 @@ from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, se
 from topicwire.api.responses import JsonResponse, page_by_age
 from topicwire.api.schemas import Page, body_of
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
-from topicwire.service.feeds.subscribing import subscribe
+from topicwire.service.feeds.registration import register_feed
 from topicwire.service.outbound.urls import shown_url
 from topicwire.store import feeds
 
@@ -41,7 +41,7 @@ class FeedRequest(BaseModel):
 async def add_feed(request: Request, stream: StreamName) -> JsonResponse:
     """Subscribe the stream to a feed, creating the stream if need be. A known feed is polled again now."""
     wanted = await read_model(request, FeedRequest)
-    feed, is_new = await subscribe(service_of(request), stream, wanted.url, wanted.interval_seconds)
+    feed, is_new = await register_feed(service_of(request), stream, wanted.url, wanted.interval_seconds)
     location = {"Location": f"/v1/streams/{stream}/feeds/{feed.id}"}
     return JsonResponse(await _shown(request, feed), 201 if is_new else 200, location)
 

@@ -22,7 +22,7 @@ from topicwire.service.errors import (
 )
 from topicwire.sources.errors import InvalidDocument
 from topicwire.store.errors import NotFound, StaleCursor, StoreFull, StoreUnavailable, UnusableStore
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -10,7 +10,7 @@ from topicwire.domain.assignment import Assignment, Candidate, Caveat
 from topicwire.domain.document import Document
 from topicwire.domain.event import Event
 from topicwire.domain.settings import StreamSettings
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 T = TypeVar("T")
 

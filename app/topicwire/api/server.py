@@ -13,9 +13,9 @@ from fastapi import FastAPI
 from topicwire.api.app import create_app, create_worker_app
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
-from topicwire.service.stopping import DRAIN_SECONDS, exit_by_deadline
+from topicwire.service.shutdown import DRAIN_SECONDS, exit_by_deadline
 from topicwire.store.errors import UnusableStore
-from topicwire.worker.running import work
+from topicwire.worker.runner import work
 
 logger = logging.getLogger(__name__)
 

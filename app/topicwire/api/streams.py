@@ -10,7 +10,7 @@ from topicwire.api.schemas import SETTINGS_BODY, Page, Stream
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import InvalidSettings
 from topicwire.store import streams
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 router = APIRouter(prefix="/v1/streams", tags=["streams"])
 

@@ -12,7 +12,7 @@ from topicwire.api.schemas import Page, body_of
 from topicwire.api.webhook_schemas import ReplayRequest, WebhookChanges, WebhookRequest
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, NewWebhook, Webhook
 from topicwire.service.outbound.urls import shown_url
-from topicwire.service.webhooks import managing
+from topicwire.service.webhooks import management
 from topicwire.store import webhooks
 
 router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
@@ -24,7 +24,7 @@ router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
 async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
     """Have the stream's events posted to a URL from now on. Only this answer holds the secret that signs them."""
     wanted = await read_model(request, WebhookRequest)
-    record = await managing.create_webhook(service_of(request), stream, wanted.model_dump())
+    record = await management.create_webhook(service_of(request), stream, wanted.model_dump())
     headers = {"Location": f"/v1/streams/{stream}/webhooks/{record.webhook.id}", "Cache-Control": "no-store"}
     return JsonResponse(asdict(await _shown(request, record.webhook)) | {"secret": record.secret}, 201, headers)
 
@@ -50,7 +50,7 @@ async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResp
 async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Change the fields named. The secret and the events that are waiting stay."""
     changes = await read_model(request, WebhookChanges)
-    await managing.change_webhook(service_of(request), stream, id, changes.model_dump(exclude_unset=True))
+    await management.change_webhook(service_of(request), stream, id, changes.model_dump(exclude_unset=True))
     return await get_webhook(request, stream, id)
 
 
@@ -77,7 +77,7 @@ async def list_deliveries(
 @router.post("/{id}/ping", dependencies=[WRITE], response_model=Delivery)
 async def ping_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Send a `webhook.ping` now, and answer with how that went."""
-    return JsonResponse(await managing.ping(service_of(request), stream, id))
+    return JsonResponse(await management.ping(service_of(request), stream, id))
 
 
 @router.post(
@@ -87,9 +87,9 @@ async def replay_webhook(request: Request, stream: StreamName, id: str) -> Respo
     """Send past events again, under the ids that they had."""
     service, wanted = service_of(request), await read_model(request, ReplayRequest)
     if wanted.since:
-        await managing.replay_since(service, stream, id, wanted.since)
+        await management.replay_since(service, stream, id, wanted.since)
     else:
-        await managing.replay_events(service, stream, id, wanted.event_ids or ())
+        await management.replay_events(service, stream, id, wanted.event_ids or ())
     response = await get_webhook(request, stream, id)
     response.status_code = 202
     return response

@@ -7,7 +7,7 @@ from typer import Option
 
 from topicwire.cli.messages import fail_on_settings
 from topicwire.cli.option_groups import option_group
-from topicwire.cli.options import DEFAULT, help_for
+from topicwire.cli.setting_defaults import DEFAULT, help_for
 from topicwire.domain.settings import FallbackName, Granularity, StreamSettings
 
 

@@ -24,7 +24,7 @@ def write_figures(figures: dict[str, Any], caption: str, rows: list[list[str]]) 
 
 def write_plot(comparison: Comparison, path: Path, title: str) -> None:
     is_image = path.suffix.lower() == ".svg"
-    text = det_svg([entry.card for entry in comparison.entries]) if is_image else det_page(comparison, title)
+    text = det_svg([result.card for result in comparison.results]) if is_image else det_page(comparison, title)
     try:
         path.write_text(text, encoding="utf-8", errors="replace")
     except OSError as error:

@@ -11,7 +11,7 @@ from topicwire.detection.deciding import MODELS
 from topicwire.detection.models.iterating import threshold_of
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
-from topicwire.evaluation.comparison import Comparison, Entry
+from topicwire.evaluation.comparison import Comparison, ModelResult
 from topicwire.evaluation.scorecard import Run, Scorecard, score_run
 from topicwire.evaluation.thresholds import best_threshold
 
@@ -27,18 +27,18 @@ class LabelledStream:
     stories: Mapping[str, str]
 
     def compare(self, choices: Sequence[StreamSettings], *, suggest: bool) -> Comparison:
-        entries = [self._entry(settings, suggest) for settings in choices]
-        return Comparison(len(self.documents), list(self.stories.values()), entries)
+        results = [self._result(settings, suggest) for settings in choices]
+        return Comparison(len(self.documents), list(self.stories.values()), results)
 
     def score(self, settings: StreamSettings) -> Scorecard:
         return score_run(_run(self.documents, settings), self.stories)
 
-    def _entry(self, settings: StreamSettings, suggest: bool) -> Entry:
+    def _result(self, settings: StreamSettings, suggest: bool) -> ModelResult:
         _run(self.documents[:_WARM_UP_DOCUMENTS], settings)
         card_at = cache(lambda threshold: self.score(settings.model_copy(update={"threshold": threshold})))
         start = threshold_of(MODELS[settings.model], settings)
         card = card_at(start)
-        return Entry(card, card_at(best_threshold(lambda at: card_at(at).final_f1, start)) if suggest else None)
+        return ModelResult(card, card_at(best_threshold(lambda at: card_at(at).final_f1, start)) if suggest else None)
 
 
 def _run(documents: Sequence[Document], settings: StreamSettings) -> Run:

@@ -11,7 +11,7 @@ from topicwire.client.analyses import Analyses
 from topicwire.client.connection import Connection, error_of, segment
 from topicwire.client.errors import ServiceError
 from topicwire.client.feeds import Feeds
-from topicwire.client.retrying import OnRetry
+from topicwire.client.retries import OnRetry
 from topicwire.client.subscription import Subscription
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match

@@ -10,7 +10,7 @@ import httpx
 import orjson
 
 from topicwire.client.errors import ServiceError
-from topicwire.client.retrying import OnRetry, Patience
+from topicwire.client.retries import OnRetry, Patience
 from topicwire.domain.settings import STREAM_NAME_PATTERN
 
 _CONNECT_SECONDS = 10

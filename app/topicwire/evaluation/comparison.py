@@ -24,7 +24,7 @@ _ROWS: dict[str, Callable[[Scorecard], str]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ModelResult:
     """A model's run, and its run at the suggested threshold if one was looked for."""
 
     card: Scorecard
@@ -37,7 +37,7 @@ class Comparison:
 
     documents: int
     truth: Sequence[Hashable]
-    entries: Sequence[Entry]
+    results: Sequence[ModelResult]
 
     @property
     def singletons_f1(self) -> float:
@@ -49,7 +49,7 @@ class Comparison:
             "labelled": len(self.truth),
             "stories": len(set(self.truth)),
             "singletons_f1": self.singletons_f1,
-            "models": [_figures(entry) for entry in self.entries],
+            "models": [_figures(result) for result in self.results],
         }
 
     def caption(self) -> str:
@@ -60,19 +60,19 @@ class Comparison:
 
     def table(self) -> list[list[str]]:
         """A heading, then a row for each measure, with a column for each model."""
-        cards = [entry.card for entry in self.entries]
+        cards = [result.card for result in self.results]
         rows = [["", *(card.model for card in cards)]]
         rows += [[name, *map(show, cards)] for name, show in _ROWS.items()]
-        if suggested := [entry.suggested for entry in self.entries if entry.suggested]:
+        if suggested := [result.suggested for result in self.results if result.suggested]:
             rows.append(["Suggested threshold", *map(_ROWS["Threshold"], suggested)])
             rows.append(["F1, final, with it", *map(_ROWS["F1, final"], suggested)])
         return rows
 
 
-def _figures(entry: Entry) -> dict[str, Any]:
-    suggested = entry.suggested and _numbers(entry.suggested)
-    det = [{"false_alarms": false_alarms, "misses": misses} for false_alarms, misses in entry.card.det.corners()]
-    return {"model": entry.card.model, **_numbers(entry.card), "suggested": suggested, "det": det}
+def _figures(result: ModelResult) -> dict[str, Any]:
+    suggested = result.suggested and _numbers(result.suggested)
+    det = [{"false_alarms": false_alarms, "misses": misses} for false_alarms, misses in result.card.det.corners()]
+    return {"model": result.card.model, **_numbers(result.card), "suggested": suggested, "det": det}
 
 
 def _numbers(card: Scorecard) -> dict[str, float]:

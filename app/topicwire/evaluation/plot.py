@@ -48,7 +48,7 @@ def det_page(comparison: Comparison, title: str) -> str:
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
         f"<title>{escape(title)}</title><style>{_STYLE}</style>",
         f"<h1>{escape(title)}</h1><p>{escape(comparison.caption())}</p>",
-        det_svg([entry.card for entry in comparison.entries]),
+        det_svg([result.card for result in comparison.results]),
         f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></html>",
     ]
     return "\n".join(parts)

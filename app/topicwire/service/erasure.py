@@ -14,7 +14,7 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, arrived_before, read_filings, read_members
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import id_digest
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.topics import read_summary
 
 _EXPIRED_A_COMMIT = 32

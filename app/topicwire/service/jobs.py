@@ -14,7 +14,7 @@ from topicwire.service.metrics import JOBS
 from topicwire.store import jobs
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError, StoreFull, StoreUnavailable
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.queue import Queue
 
 logger = logging.getLogger(__name__)

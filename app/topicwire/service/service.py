@@ -16,6 +16,7 @@ from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.service import metrics
 from topicwire.service.analyses.results import Results
+from topicwire.service.batch import parse_batch
 from topicwire.service.compute import LONG, compute
 from topicwire.service.config import ServerConfig
 from topicwire.service.erasure import erase_document
@@ -23,7 +24,6 @@ from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
 from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
 from topicwire.service.nights import Reclustering
-from topicwire.service.parsing import parse_batch
 from topicwire.service.replica import Replica
 from topicwire.service.settings import change_settings
 from topicwire.service.survey import Survey

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from topicwire.domain.topic import TopicStatus
 from topicwire.store.connection import Store
-from topicwire.store.paging import Json, Page
+from topicwire.store.pages import Json, Page
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import TopicOrder, scan_topics
 

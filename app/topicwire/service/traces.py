@@ -6,7 +6,7 @@ from dataclasses import replace
 from topicwire.domain.document import Document
 from topicwire.domain.topic import Topic
 from topicwire.store.documents import Filing
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.text.headline import bare_headline
 from topicwire.text.markup import plain_text
 from topicwire.text.words import split_words

@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import Document
 from topicwire.sources.dates import is_day_first
-from topicwire.sources.entries import Entry, over_limit
 from topicwire.sources.errors import BrokenInput, InvalidDocument, UnreadableFile
 from topicwire.sources.fields import Record, find_parts, value_at
 from topicwire.sources.formats import ReadOptions, read_entries
+from topicwire.sources.input_record import InputRecord, over_limit
 from topicwire.sources.ordering import time_order
 from topicwire.sources.oversights import oversights
 from topicwire.sources.records import MAX_DOCUMENT_BYTES, MAX_METADATA_DEPTH, parse_document
@@ -67,14 +67,14 @@ class DocumentReader:
                 raise UnreadableFile(f"{path}: no record has a field {name!r}. The first has {list(records[0])[:30]}")
         return list(self._documents(entries, str(path), self._day_first(records)))
 
-    def _entries(self, stream: BufferedReader) -> Iterator[Entry]:
+    def _entries(self, stream: BufferedReader) -> Iterator[InputRecord]:
         line = 0
         try:
             for entry in read_entries(stream, self.options, self.max_document_bytes):
                 line = entry.line
                 yield entry
         except BrokenInput as error:
-            yield Entry(error.line or line + 1, InvalidDocument(None, error.cause))
+            yield InputRecord(error.line or line + 1, InvalidDocument(None, error.cause))
 
     def _day_first(self, records: list[Record]) -> bool | None:
         if self.options.day_first is not None:
@@ -82,7 +82,7 @@ class DocumentReader:
         dates = (find_parts(record, self.options.fields).get("published_at") for record in records)
         return is_day_first(written for _, written in filter(None, dates))
 
-    def _documents(self, entries: Iterable[Entry], name: str, day_first: bool | None) -> Iterator[Document]:
+    def _documents(self, entries: Iterable[InputRecord], name: str, day_first: bool | None) -> Iterator[Document]:
         warn = self.on_warning
         for entry in entries:
             if warn and isinstance(entry.record, dict):
@@ -96,7 +96,7 @@ class DocumentReader:
                     Rejection(name, entry.line, f"item {entry.item}: {error}" if entry.item else str(error))
                 )
 
-    def _document(self, entry: Entry, day_first: bool | None) -> Document:
+    def _document(self, entry: InputRecord, day_first: bool | None) -> Document:
         if isinstance(entry.record, InvalidDocument):
             raise entry.record
         fields = None if entry.from_feed else self.options.fields

@@ -9,8 +9,8 @@ from io import BufferedReader
 from itertools import chain
 from typing import Literal
 
-from topicwire.sources.entries import Entry
 from topicwire.sources.errors import BrokenInput
+from topicwire.sources.input_record import InputRecord
 from topicwire.sources.json_files import PADDING, read_json, read_json_lines
 from topicwire.sources.tables import DELIMITERS, Header, header_in, read_table
 from topicwire.sources.unpacking import CHUNK_BYTES, as_file, in_utf_8, unpacked
@@ -36,7 +36,7 @@ class ReadOptions:
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
-def read_entries(source: BufferedReader, options: ReadOptions, max_bytes: int) -> Iterator[Entry]:
+def read_entries(source: BufferedReader, options: ReadOptions, max_bytes: int) -> Iterator[InputRecord]:
     """The records of a file or pipe. JSON Lines and tables are read as they come, the others whole."""
     chunks = unpacked(_chunks(source))
     content = as_file(in_utf_8(chunks, options.encoding) if options.encoding else chunks)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader
 
-from topicwire.sources.entries import Entry, over_limit
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import NO_ORIGIN, Origin, json_feed_records
 from topicwire.sources.fields import Record, find_parts, folded
+from topicwire.sources.input_record import InputRecord, over_limit
 from topicwire.sources.lenient_json import LENIENT_JSON, json_fault
 from topicwire.sources.records import parse_json
 from topicwire.sources.unpacking import as_file
@@ -31,19 +31,19 @@ _LIST_NAMES = {
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
 
 
-def read_json_lines(stream: BufferedReader, max_bytes: int) -> Iterator[Entry]:
+def read_json_lines(stream: BufferedReader, max_bytes: int) -> Iterator[InputRecord]:
     """Each line as soon as it is complete. A bad one does not affect the next."""
     for number, line in enumerate(_lines(stream, max_bytes), start=1):
         try:
             if len(line) > max_bytes:
                 raise InvalidDocument(None, over_limit(max_bytes))
             if line.strip(PADDING):
-                yield from _unwrapped(Entry(number, _object_in(line)), NO_ORIGIN)
+                yield from _unwrapped(InputRecord(number, _object_in(line)), NO_ORIGIN)
         except InvalidDocument as error:
-            yield Entry(number, error)
+            yield InputRecord(number, error)
 
 
-def read_json(data: bytes, origin: Origin = NO_ORIGIN) -> Iterator[Entry]:
+def read_json(data: bytes, origin: Origin = NO_ORIGIN) -> Iterator[InputRecord]:
     """The values of an array, or values one after another as `jq` prints them, as far as they are whole."""
     text = _decoded(data)
     line, depth, item, start, end = 1, 0, 0, 0, 0
@@ -54,7 +54,7 @@ def read_json(data: bytes, origin: Origin = NO_ORIGIN) -> Iterator[Entry]:
             break
         if not depth and text[start] != "{":
             end = text.find("\n", start) + 1 or len(text)
-            yield Entry(line, InvalidDocument(None, f"not JSON: {text[start:end].strip()!r:.80}"))
+            yield InputRecord(line, InvalidDocument(None, f"not JSON: {text[start:end].strip()!r:.80}"))
             continue
         try:
             value, end = LENIENT_JSON.raw_decode(text, start)
@@ -62,17 +62,17 @@ def read_json(data: bytes, origin: Origin = NO_ORIGIN) -> Iterator[Entry]:
             yield from _after_fault(json_fault(error), line, text[start:])
             return
         item += 1
-        yield from _unwrapped(Entry(line, value, item if depth else None), origin)
+        yield from _unwrapped(InputRecord(line, value, item if depth else None), origin)
     if depth > 0:
         raise BrokenInput("the JSON array is cut short", line)
 
 
-def _after_fault(fault: str, line: int, text: str) -> Iterator[Entry]:
+def _after_fault(fault: str, line: int, text: str) -> Iterator[InputRecord]:
     """JSON Lines that begin with a line cut short look like one value over many lines. They can be read on."""
     rest = text.partition("\n")[2].encode()
     if not rest.startswith(b'{"'):
         raise BrokenInput(f"{fault}; the rest was not read", line)
-    yield Entry(line, InvalidDocument(None, fault))
+    yield InputRecord(line, InvalidDocument(None, fault))
     for entry in read_json_lines(as_file([rest]), len(rest)):
         yield entry._replace(line=line + entry.line)
 
@@ -103,7 +103,7 @@ def _decoded(data: bytes, fault: Exception | None = None) -> str:
         raise fault or BrokenInput(f"not UTF-8: {ENCODING_HINT}", data.count(b"\n", 0, error.start) + 1) from None
 
 
-def _unwrapped(entry: Entry, origin: Origin) -> list[Entry]:
+def _unwrapped(entry: InputRecord, origin: Origin) -> list[InputRecord]:
     outer = entry.record
     if not isinstance(outer, dict):
         return [entry]
@@ -114,7 +114,9 @@ def _unwrapped(entry: Entry, origin: Origin) -> list[Entry]:
     is_feed = _is_json_feed(outer)
     records = json_feed_records(outer, items, origin) if is_feed else items
     return [
-        Entry(entry.line, record, item, is_feed) for item, record in enumerate(records, start=1) if not _is_stub(record)
+        InputRecord(entry.line, record, item, is_feed)
+        for item, record in enumerate(records, start=1)
+        if not _is_stub(record)
     ]
 
 

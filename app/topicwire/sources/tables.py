@@ -8,9 +8,9 @@ from contextlib import suppress
 from io import BufferedReader, TextIOWrapper
 from typing import NamedTuple, Self
 
-from topicwire.sources.entries import Entry
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import Record, folded, usual_part
+from topicwire.sources.input_record import InputRecord
 from topicwire.sources.json_files import ENCODING_HINT
 from topicwire.sources.records import parse_json
 
@@ -45,7 +45,7 @@ def header_in(line: str, number: int, delimiters: str, named: Mapping[str, str])
     return max(headers, key=lambda header: header.known, default=None)
 
 
-def read_table(stream: BufferedReader, header: Header) -> Iterator[Entry]:
+def read_table(stream: BufferedReader, header: Header) -> Iterator[InputRecord]:
     """The rows below the header. Empty ones, and the header again where two files were joined, are passed over."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with TextIOWrapper(stream, "utf-8", "surrogateescape") as text:
@@ -54,9 +54,9 @@ def read_table(stream: BufferedReader, header: Header) -> Iterator[Entry]:
             next(lines)
         for number, cells in _rows(lines, header):
             if isinstance(cells, InvalidDocument):
-                yield Entry(number, cells)
+                yield InputRecord(number, cells)
             elif any(cells) and [cells[0].lstrip("\ufeff"), *cells[1:]] != header.names:
-                yield Entry(number, _record(cells, header.names))
+                yield InputRecord(number, _record(cells, header.names))
 
 
 class _Lines:

@@ -2,10 +2,10 @@
 
 import re
 
-from topicwire.sources.entries import Entry
 from topicwire.sources.errors import BrokenInput
 from topicwire.sources.feed_items import NO_ORIGIN, Origin, absolute, with_lasting_ids
 from topicwire.sources.fields import Record
+from topicwire.sources.input_record import InputRecord
 from topicwire.sources.xml_trees import Element, inner_markup, local_name, parse_xml
 from topicwire.text.markup import plain_text
 
@@ -33,7 +33,7 @@ _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.IGNORECASE)
 
 def read_xml_feed(
     data: bytes, origin: Origin = NO_ORIGIN, encoding: str | None = None, charset: str | None = None
-) -> list[Entry]:
+) -> list[InputRecord]:
     if _WEB_PAGE.match(data.lstrip()):
         raise BrokenInput("this is a web page, not a feed")
     root = parse_xml(data, encoding, charset)
@@ -48,7 +48,7 @@ def read_xml_feed(
     records = [_record(_Fields(item), origin.base or own_url or home, feed.text("title")) for item in items]
     scope = origin.scope or own_url or feed.text("id") or f"{home} {feed.text('title')}"
     records = with_lasting_ids(records, scope, home)
-    return [Entry(item.sourceline, record, from_feed=True) for item, record in zip(items, records, strict=True)]
+    return [InputRecord(item.sourceline, record, from_feed=True) for item, record in zip(items, records, strict=True)]
 
 
 class _Fields:

@@ -9,7 +9,7 @@ from topicwire.store import jobs
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import keys_of
-from topicwire.store.paging import read_index
+from topicwire.store.pages import read_index
 
 _SAMPLE = 500
 _STRIDE = 1000

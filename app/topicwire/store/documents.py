@@ -12,7 +12,7 @@ from topicwire.domain.document import Document
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, unsortable
-from topicwire.store.paging import Json, Page, read_index
+from topicwire.store.pages import Json, Page, read_index
 from topicwire.store.topics import read_family
 
 _SCAN_STRIDE = 64

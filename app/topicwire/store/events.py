@@ -11,7 +11,7 @@ from topicwire.domain.event import Event, EventType
 from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor
 from topicwire.store.layout import keys_of
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 # Before the first event. It has no epoch, since it is handed out before the stream exists.
 _ORIGIN_CURSOR = "0"

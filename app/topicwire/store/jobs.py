@@ -9,7 +9,7 @@ from topicwire.domain.job import Job, JobKind, JobStatus
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import keys_of
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 _ANY_ATTEMPT = -1
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import orjson
 
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 
 
 def pack_fields(fields: Mapping[str, object]) -> bytes:

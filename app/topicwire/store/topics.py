@@ -11,7 +11,7 @@ from topicwire.domain.topic import Topic, TopicStatus, trend_at
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable
-from topicwire.store.paging import Json, read_index
+from topicwire.store.pages import Json, read_index
 
 TopicOrder = Literal["trending", "recent", "size"]
 

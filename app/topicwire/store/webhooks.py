@@ -12,7 +12,7 @@ from topicwire.domain.webhook import Delivery, Webhook
 from topicwire.store.connection import Argument, Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
-from topicwire.store.paging import Json, Page, read_index
+from topicwire.store.pages import Json, Page, read_index
 from topicwire.store.records import pack_fields, unpack_fields
 
 MOST_LOGGED = 1000

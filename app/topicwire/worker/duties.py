@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Coroutine
 
-from topicwire.service.feeds.polling import poll
+from topicwire.service.feeds.poll import poll
 from topicwire.service.jobs import JOB_TASK
 from topicwire.service.service import Service
-from topicwire.service.webhooks.delivering import deliver
+from topicwire.service.webhooks.delivery import deliver
 from topicwire.store.streams import StreamRecord
 from topicwire.worker import feeds, jobs, upkeep, webhooks
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from topicwire.domain.job import Job, JobKind
-from topicwire.service.analyses.supervising import analyse
+from topicwire.service.analyses.supervisor import analyse
 from topicwire.service.jobs import JOB_TASK, run_job
 from topicwire.service.nights import job_for_night
 from topicwire.service.service import Service

@@ -1,7 +1,7 @@
 """Delivering events to webhooks. Each has a task of its own, so one dead receiver delays no other."""
 
 from topicwire.service.service import Service
-from topicwire.service.webhooks.delivering import is_due
+from topicwire.service.webhooks.delivery import is_due
 from topicwire.store.events import latest_cursor
 from topicwire.store.streams import StreamRecord
 from topicwire.store.webhooks import read_webhooks

@@ -9,7 +9,7 @@ from topicwire.api.access import READ, may_write
 from topicwire.api.parameters import After, StreamName, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.store.documents import read_members
-from topicwire.store.paging import Json, Page
+from topicwire.store.pages import Json, Page
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 

@@ -8,16 +8,16 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from topicwire.cli.analysis_options import DEFAULT, Tuning, help_for, tunes_analyses
+from topicwire.cli.input_options import FILES_HELP, InputReader, reads_files
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.cli.progress import progress_bar
-from topicwire.cli.reading import FILES_HELP, Reading, reads_files
 from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval
 
 
 @reads_files
 @tunes_analyses
 def analyze(
-    reading: Reading,
+    reader: InputReader,
     tuning: Tuning,
     files: Annotated[list[str], Argument(help=FILES_HELP)],
     model: Annotated[AnalysisModel, Option(help=help_for("model"))] = DEFAULT.model,
@@ -35,7 +35,7 @@ def analyze(
     period = {"since": _moment("--since", since), "until": _moment("--until", until), "interval": interval}
     options = _validated({"model": model, "language": language, "timezone": timezone, **period, **tuning})
     _check_outputs([path for path in (report, mixtures, save) if path], files)
-    documents = reading.files(files, options.zone)
+    documents = reader.files(files, options.zone)
 
     from topicwire.analysis.running import analyze as run
     from topicwire.cli.analysis_output import mixture_lines, write_file, write_summary
@@ -56,7 +56,7 @@ def analyze(
     if save:
         write_file(save, analysis.to_bytes())
     write_summary(analysis.summary)
-    reading.rejections.fail_if_any()
+    reader.rejections.fail_if_any()
 
 
 def _moment(option: str, text: str | None) -> datetime | None:

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from topicwire.cli.detector_options import tunes_detector, with_model
-from topicwire.cli.options import DEFAULT, help_for
+from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
 from topicwire.cli.progress import with_progress
-from topicwire.cli.reading import FILES_HELP, Reading, is_live, reads_files
+from topicwire.cli.setting_defaults import DEFAULT, help_for
 from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
 
@@ -17,7 +17,7 @@ from topicwire.domain.settings import ModelName, StreamSettings
 @reads_files
 @tunes_detector
 def detect(
-    reading: Reading,
+    reader: InputReader,
     chosen: StreamSettings,
     files: Annotated[list[str], Argument(help=FILES_HELP)],
     final: Annotated[bool, Option("--final", help="End with a re-clustering, and add current_topic_id.")] = False,
@@ -26,10 +26,10 @@ def detect(
     """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
     settings = with_model(chosen, model)
     if is_live(files):
-        _answer(reading.standard_input(settings.zone), settings, final=final, live=True)
+        _answer(reader.standard_input(settings.zone), settings, final=final, live=True)
     else:
-        _answer(with_progress(reading.files(files, settings.zone), "Finding topics"), settings, final=final, live=False)
-    reading.rejections.fail_if_any()
+        _answer(with_progress(reader.files(files, settings.zone), "Finding topics"), settings, final=final, live=False)
+    reader.rejections.fail_if_any()
 
 
 def _answer(documents: Iterable[Document], settings: StreamSettings, *, final: bool, live: bool) -> None:

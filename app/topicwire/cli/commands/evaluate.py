@@ -8,9 +8,9 @@ from typer import Argument, Option
 
 from topicwire.cli.analysis_options import Tuning, tunes_analyses
 from topicwire.cli.detector_options import tunes_detector, with_model
+from topicwire.cli.input_options import InputReader, reads_files
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
-from topicwire.cli.options import DEFAULT
-from topicwire.cli.reading import Reading, reads_files
+from topicwire.cli.setting_defaults import DEFAULT
 from topicwire.domain.analysis import AnalysisModel, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
@@ -24,7 +24,7 @@ _ANALYSES = get_args(AnalysisModel)
 @tunes_analyses
 @tunes_detector
 def evaluate(
-    reading: Reading,
+    reader: InputReader,
     tuning: Tuning,
     chosen: StreamSettings,
     files: Annotated[list[str], Argument(help="JSON, CSV or TSV, gzipped or not, with each document's true story.")],
@@ -56,14 +56,14 @@ def evaluate(
     if plot:
         _check_plot(plot)
     labels = Labels(label_field)
-    documents = _without_repeats(reading.files(files, chosen.zone, labels.read))
+    documents = _without_repeats(reader.files(files, chosen.zone, labels.read))
     _check_labels(labels, documents, is_online=not analyses)
 
     if analyses:
         from topicwire.cli.evaluate_analyses import compare_analyses
 
         compare_analyses(documents, labels.every, analyses, seeds)
-        reading.rejections.fail_if_any()
+        reader.rejections.fail_if_any()
         return
 
     from topicwire.cli.evaluate_output import write_comparison, write_plot
@@ -73,7 +73,7 @@ def evaluate(
     write_comparison(comparison)
     if plot:
         write_plot(comparison, plot, ", ".join(Path(name).name for name in files))
-    reading.rejections.fail_if_any()
+    reader.rejections.fail_if_any()
 
 
 def _names(given: list[str], known: tuple[str, ...]) -> list[str]:

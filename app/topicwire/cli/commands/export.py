@@ -2,9 +2,9 @@
 
 import sys
 
-from topicwire.cli.connecting import Target, calls_service
 from topicwire.cli.json_output import write_json_line
 from topicwire.cli.progress import with_progress
+from topicwire.cli.service_options import Target, calls_service
 
 
 @calls_service

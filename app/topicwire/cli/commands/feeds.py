@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from topicwire.cli.connecting import Target, calls_service
 from topicwire.cli.json_output import write_json_line
 from topicwire.cli.messages import BAD_USAGE, Rejections, fail, inert, say
+from topicwire.cli.service_options import Target, calls_service
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
 from topicwire.sources.errors import BrokenInput
 

@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 
 from typer import Argument
 
-from topicwire.cli.batching import as_they_come, in_batches
-from topicwire.cli.connecting import Target, calls_service
+from topicwire.cli.batches import as_they_come, in_batches
+from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
 from topicwire.cli.json_output import write_json_line
 from topicwire.cli.messages import Rejections, say
-from topicwire.cli.options import DEFAULT
 from topicwire.cli.progress import with_progress
-from topicwire.cli.reading import FILES_HELP, Reading, is_live, reads_files
+from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.setting_defaults import DEFAULT
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 
@@ -25,17 +25,17 @@ _BATCH_DOCUMENTS = 256
 
 @reads_files
 @calls_service
-def ingest(reading: Reading, target: Target, files: Annotated[list[str], Argument(help=FILES_HELP)]) -> None:
+def ingest(reader: InputReader, target: Target, files: Annotated[list[str], Argument(help=FILES_HELP)]) -> None:
     """Send files of news to a running service, oldest first. Running it again is safe. A pipe gets the assignments."""
     live = is_live(files)
     with target.connect() as client:
         zone = _zone_of(client)
         if live:
-            batches = as_they_come(reading.standard_input(zone), _BATCH_DOCUMENTS)
+            batches = as_they_come(reader.standard_input(zone), _BATCH_DOCUMENTS)
         else:
-            batches = in_batches(with_progress(_repeats_noted(reading.files(files, zone)), "Sending"), _BATCH_DOCUMENTS)
-        _send(client, batches, reading.rejections)
-    reading.rejections.fail_if_any()
+            batches = in_batches(with_progress(_repeats_noted(reader.files(files, zone)), "Sending"), _BATCH_DOCUMENTS)
+        _send(client, batches, reader.rejections)
+    reader.rejections.fail_if_any()
 
 
 def _zone_of(client: "Client") -> ZoneInfo:

@@ -25,7 +25,7 @@ def worker(
 
     from topicwire.api.server import serve_worker
     from topicwire.store.errors import UnusableStore
-    from topicwire.worker.running import work_alone
+    from topicwire.worker.runner import work_alone
 
     if metrics_port is not None:
         return serve_worker(config)

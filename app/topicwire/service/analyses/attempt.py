@@ -13,7 +13,7 @@ from topicwire.analysis.running import study
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
-from topicwire.service.analyses.packing import pack_result
+from topicwire.service.analyses.stored_result import pack_result
 from topicwire.store import jobs
 from topicwire.store.connection import Store
 from topicwire.store.documents import scan_documents

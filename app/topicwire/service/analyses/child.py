@@ -1,4 +1,4 @@
-"""The process that runs one analysis. `supervising` starts it."""
+"""The process that runs one analysis. `supervisor` starts it."""
 
 import json
 import os

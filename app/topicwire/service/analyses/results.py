@@ -8,7 +8,7 @@ import orjson
 
 from topicwire.analysis.result import Analysis
 from topicwire.domain.analysis import LinkWeighting
-from topicwire.service.analyses.packing import restore_words
+from topicwire.service.analyses.stored_result import restore_words
 from topicwire.service.compute import compute
 from topicwire.service.errors import NoResult
 from topicwire.store.analyses import read_analysis
@@ -16,7 +16,7 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import read_document, read_headings
 from topicwire.store.errors import NotFound, UnusableStore
 from topicwire.store.layout import id_digest
-from topicwire.store.paging import Json, Page
+from topicwire.store.pages import Json, Page
 from topicwire.store.results import read_part, read_rare_words
 from topicwire.text.headline import bare_headline, opening_sentence
 from topicwire.text.markup import plain_text

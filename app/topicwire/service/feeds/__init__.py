@@ -1,1 +1,1 @@
-"""Feeds: subscribing to them, and polling them."""
+"""Feeds: adding them to a stream, and polling them."""

@@ -12,10 +12,10 @@ import orjson
 from xxhash import xxh3_64_intdigest
 
 from topicwire.service.config import ServerConfig
-from topicwire.service.feeds.fetching import Download
-from topicwire.sources.entries import over_limit
+from topicwire.service.feeds.download import Download
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.feeds import parse_feed
+from topicwire.sources.input_record import over_limit
 from topicwire.sources.records import parse_document
 
 # Hashes of an item's id and of its fields.

@@ -14,7 +14,7 @@ from topicwire.store.errors import NotFound
 MOST_FEEDS = 5000
 
 
-async def subscribe(service: Service, stream: str, written: str, interval_seconds: int | None) -> tuple[Feed, bool]:
+async def register_feed(service: Service, stream: str, written: str, interval_seconds: int | None) -> tuple[Feed, bool]:
     """The feed, now due, and whether it is new. A known URL takes the credentials and the interval that are given."""
     url = checked_url(written, service.config.allow_private_addresses)
     id = xxhash.xxh3_64_hexdigest(f"{url.scheme}://".encode() + url.netloc + url.raw_path)

@@ -6,7 +6,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from topicwire.service.errors import Refusal
-from topicwire.service.feeds.fetching import Download, fetch
+from topicwire.service.feeds.download import Download, fetch
 from topicwire.service.feeds.items import Items, sift_items
 from topicwire.service.metrics import FEED_POLLS
 from topicwire.service.outbound.guard import GuardedNetwork
@@ -17,7 +17,7 @@ from topicwire.sources.errors import BrokenInput
 from topicwire.store.documents import unknown_ids
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.streams import read_stream
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import Any
 
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
-from topicwire.service.stopping import exit_by_deadline
+from topicwire.service.shutdown import exit_by_deadline
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
 from topicwire.store.streams import read_stream, stream_names

@@ -1,4 +1,4 @@
-"""How commands read files. A command under `@reads_files` has the reader's options, and an argument `reading`."""
+"""How commands read files. A command under `@reads_files` has the reader's options, and an argument `reader`."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ OnRecord = Callable[[Record, Document], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class InputReader:
     """Names each bad record on standard error. End the command with `rejections.fail_if_any()`."""
 
     options: ReadOptions
@@ -65,7 +65,7 @@ def _option(help: str, *names: str, **settings: Any) -> Any:
     return Option(*names, help=help, rich_help_panel="Input", **settings)
 
 
-def _reading(
+def _input_reader(
     input_format: Annotated[Format, _option("xml is RSS or Atom.")] = "auto",
     encoding: Annotated[str | None, _option("Such as windows-1252. Default: UTF-8, or what a feed declares.")] = None,
     day_first: Annotated[bool | None, _option("How to read 02/03/2026.", "--day-first/--month-first")] = None,
@@ -82,7 +82,7 @@ def _reading(
     max_metadata_depth: Annotated[
         int, _option("The deepest nesting of metadata.", min=1, max=200, envvar="TOPICWIRE_MAX_METADATA_DEPTH")
     ] = MAX_METADATA_DEPTH,
-) -> Reading:
+) -> InputReader:
     try:
         "".encode(encoding or "utf-8")
     except LookupError:
@@ -90,7 +90,7 @@ def _reading(
     names = {"title": title_field, "text": text_field, "published_at": date_field, "id": id_field}
     names |= {"source": source_field, "url": url_field, "language": language_field}
     options = ReadOptions(input_format, encoding, day_first, {part: name for part, name in names.items() if name})
-    return Reading(options, max_document_bytes, max_metadata_depth)
+    return InputReader(options, max_document_bytes, max_metadata_depth)
 
 
-reads_files = option_group("reading", _reading)
+reads_files = option_group("reader", _input_reader)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class InputRecord(NamedTuple):
     """A record, or the `InvalidDocument` that stands for one, and where it is. `item` counts within a JSON list."""
 
     line: int

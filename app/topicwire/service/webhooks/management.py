@@ -15,15 +15,15 @@ from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.outbound.urls import checked_url, shown_url
 from topicwire.service.service import Service
-from topicwire.service.webhooks.bodies import PING_TYPE
-from topicwire.service.webhooks.sending import send
+from topicwire.service.webhooks.request import send
 from topicwire.store.errors import NotFound
 from topicwire.store.events import cursor_before, latest_cursor, read_event
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.streams import read_stream
 from topicwire.store.webhooks import Progress, Retry, WebhookRecord, add_webhook, edit_webhook, read_webhook
 
 MOST_WEBHOOKS = 100
+_PING_TYPE = "webhook.ping"
 
 
 async def create_webhook(service: Service, stream: str, fields: Json) -> WebhookRecord:
@@ -50,7 +50,7 @@ async def change_webhook(service: Service, stream: str, id: str, changes: Json) 
 async def ping(service: Service, stream: str, id: str) -> Delivery:
     """One attempt, made now by this process, even if the webhook is disabled."""
     record, config = await read_webhook(service.store, stream, id), service.config
-    event = Event(f"ping-{secrets.token_hex(8)}", cast(EventType, PING_TYPE), datetime.now(UTC), stream, {})
+    event = Event(f"ping-{secrets.token_hex(8)}", cast(EventType, _PING_TYPE), datetime.now(UTC), stream, {})
     async with guarded_client(GuardedNetwork(config.allow_private_addresses)) as client:
         attempt = await send(client, record, event, config.webhook_timeout_seconds)
     await edit_webhook(service.store, stream, id, Progress(delivery=attempt.delivery))

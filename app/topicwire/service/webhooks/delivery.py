@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from time import monotonic, time
 
 import httpx
@@ -13,11 +14,14 @@ from topicwire.service.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.service import Service
-from topicwire.service.webhooks.ages import age_of
-from topicwire.service.webhooks.retrying import progress_after
-from topicwire.service.webhooks.sending import send
-from topicwire.store.errors import StaleCursor
+from topicwire.service.webhooks.request import send
+from topicwire.service.webhooks.retries import progress_after
+from topicwire.store.connection import Store
+from topicwire.store.errors import NotFound, StaleCursor
 from topicwire.store.events import read_event, read_events, wait_for_event
+from topicwire.store.jobs import read_job
+from topicwire.store.streams import read_stream
+from topicwire.store.topics import read_topic
 from topicwire.store.webhooks import Progress, Retry, WebhookRecord, edit_webhook, read_webhook
 
 logger = logging.getLogger(__name__)
@@ -86,7 +90,10 @@ class _Courier:
         for event in events:
             if webhook.types and event.type not in webhook.types:
                 continue
-            if webhook.max_age_seconds and (await age_of(self._store, event)).total_seconds() > webhook.max_age_seconds:
+            if (
+                webhook.max_age_seconds
+                and (await _age_of(self._store, event)).total_seconds() > webhook.max_age_seconds
+            ):
                 skipped += 1
                 continue
             progress = await self._attempt(record, event)
@@ -106,3 +113,29 @@ class _Courier:
 
 def _loss() -> dict[str, object]:
     return {"last_error": _EVENTS_LOST, "last_error_at": datetime.now(UTC)}
+
+
+async def _age_of(store: Store, event: Event) -> timedelta:
+    """How old the news was at the time of the event. A receiver's outage therefore makes no event too old."""
+    with suppress(NotFound):
+        if dated := await _date_of_news(store, event):
+            return event.timestamp - dated
+    return timedelta(0)
+
+
+async def _date_of_news(store: Store, event: Event) -> datetime | None:
+    data, stream = event.data, event.stream
+    if published_at := data.get("document", {}).get("published_at"):
+        return datetime.fromisoformat(published_at)
+    if topic_id := data.get("merged_into") or data.get("topic_id"):
+        last_seen = datetime.fromisoformat((await read_topic(store, stream, topic_id))["last_seen"])
+        if event.type != "topic.archived":
+            return last_seen
+        # Archiving falls due a window after the last document.
+        return last_seen + timedelta(days=(await read_stream(store, stream)).settings.window_days)
+    # A job that a user asked for is never old. A night is as old as the day that it begins.
+    if event.type == "recluster.finished" and (
+        day := (await read_job(store, stream, data["job_id"])).parameters.get("day")
+    ):
+        return datetime.fromisoformat(day).replace(tzinfo=(await read_stream(store, stream)).settings.zone)
+    return None

@@ -11,7 +11,7 @@ import orjson
 
 from topicwire.analysis.archive import Findings, save_findings
 from topicwire.analysis.corpus import Corpus, document_frequencies
-from topicwire.store.paging import Json
+from topicwire.store.pages import Json
 from topicwire.store.results import Result
 
 # A word in more documents than this is a fact about the stream, and stays when they are erased.

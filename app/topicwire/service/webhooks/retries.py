@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from topicwire.domain.webhook import Webhook
-from topicwire.service.webhooks.sending import Attempt
-from topicwire.store.paging import Json
+from topicwire.service.webhooks.request import Attempt
+from topicwire.store.pages import Json
 from topicwire.store.webhooks import Progress, Retry
 
 # These tell of the receiver, not of the event, so all its events wait. Any other refusal holds up no later event.
