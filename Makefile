@@ -4,20 +4,17 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 DEV_INSTALLED := $(VENV)/.installed-dev
 BENCH_INSTALLED := $(VENV)/.installed-bench
-KERNELS_CURRENT := $(VENV)/.kernels-current
-# Compiled code lives in these packages, and imports only from them.
-ENGINE_SOURCES := $(shell find $(wildcard $(addprefix app/topicwire/,evaluation detection analysis text domain)) -name '*.py')
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: run demo test check bench format promises constraints
 
-run: $(INSTALLED) $(KERNELS_CURRENT)
+run: $(INSTALLED)
 	$(BIN)/topicwire serve $(ARGS)
 
-demo: $(INSTALLED) $(KERNELS_CURRENT)
+demo: $(INSTALLED)
 	$(BIN)/topicwire serve --demo $(ARGS)
 
-test: $(DEV_INSTALLED) $(KERNELS_CURRENT)
+test: $(DEV_INSTALLED)
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
 check: $(DEV_INSTALLED)
@@ -27,7 +24,7 @@ check: $(DEV_INSTALLED)
 	$(BIN)/lint-imports
 
 # Prints the tables of docs/benchmarks.md, which says what DATA holds. It needs a quiet machine.
-bench: $(BENCH_INSTALLED) $(KERNELS_CURRENT)
+bench: $(BENCH_INSTALLED)
 	@test -d "$(DATA)" || { echo "Name the folder with the corpora: make bench DATA=path" >&2; exit 2; }
 	$(BIN)/python benchmarks/detect_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_speed.py "$(DATA)"
@@ -39,7 +36,7 @@ format: $(DEV_INSTALLED)
 	$(BIN)/ruff format .
 
 # Records what this version promises. DEVELOPERS.md says when.
-promises: $(DEV_INSTALLED) $(KERNELS_CURRENT)
+promises: $(DEV_INSTALLED)
 	$(BIN)/python -m tests.promises.records
 
 # Pins the newest versions that pyproject.toml allows. Run it on the oldest supported Python.
@@ -63,8 +60,3 @@ $(DEV_INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 $(BENCH_INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable '.[bench]'
 	@touch $@ $(INSTALLED)
-
-# numba checks only a function's own file, so it would keep an old copy of a kernel or constant from another.
-$(KERNELS_CURRENT): $(ENGINE_SOURCES) | $(BIN)/pip
-	@find app -name '*.nb[ic]' -delete
-	@touch $@

@@ -1,17 +1,78 @@
-"""The one way in which loops are compiled."""
+"""Compiles the engine's loops, and keeps the result on disk.
 
+numba ties a cached function to its own file only. But compiled code also holds copies of the constants and functions
+that it takes from other files, so after an upgrade old and new code would be mixed. Each module's cache is therefore
+in a folder that is named after a hash of the module's source and of all the sources that it imports.
+"""
+
+import logging
+import os
+import re
+import shutil
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import xxhash
+
+logger = logging.getLogger(__name__)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_PACKAGE = Path(__file__).parents[1]
+_OWN_CACHE = _PACKAGE / "__pycache__" / "kernels"
+_IMPORT = re.compile(rb"\nfrom (topicwire\.[\w.]+) import")
+
 
 def compiled(function: _Function) -> _Function:
-    """Compile on first use and keep the result on disk.
+    """Make a function a kernel: it is compiled on first use, and other threads can run while it does."""
+    folder = _cache_folder(function.__module__)
+    # numba reads this setting once for each function, as it is decorated.
+    setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    try:
+        return cast(_Function, numba.njit(cache=folder is not None, nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = setting
 
-    The cache follows only the file that defines the function: after changing a constant or a compiled function that
-    another file uses, delete the `__pycache__` folders.
-    """
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+@cache
+def _cache_folder(module: str) -> Path | None:
+    if (root := _cache_root()) is None:
+        return None
+    sources = b"".join(_source(name) for name in sorted(_imported_by(module)))
+    folder = root / f"{module}-{xxhash.xxh3_64_hexdigest(sources)}"
+    # Any other root may be shared with another installation, which still needs its own folders.
+    if root == _OWN_CACHE and not folder.exists():
+        for outdated in set(root.glob(f"{module}-*")) - {folder}:
+            shutil.rmtree(outdated, ignore_errors=True)
+    return folder
+
+
+@cache
+def _cache_root() -> Path | None:
+    """The first place that can be written to."""
+    chosen = [Path(numba.config.CACHE_DIR)] if numba.config.CACHE_DIR else []
+    users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "topicwire", "kernels")  # noqa: PTH111
+    for root in (*chosen, _OWN_CACHE, users):
+        with suppress(OSError):
+            root.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root).close()
+            return root
+    logger.warning("Compiled code cannot be kept, so every start is slow. Set NUMBA_CACHE_DIR to a writable folder.")
+    return None
+
+
+@cache
+def _imported_by(module: str) -> frozenset[str]:
+    """The module, and those of ours that it imports, directly or not."""
+    return frozenset([module]).union(*(_imported_by(name.decode()) for name in _IMPORT.findall(_source(module))))
+
+
+@cache
+def _source(module: str) -> bytes:
+    path = _PACKAGE.parent.joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
