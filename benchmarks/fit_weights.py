@@ -1,4 +1,4 @@
-"""Fits the weights that ship in the package, and prints the tables of docs/models.md.
+"""Fits the weights that ship in the package, and prints the tables of docs/results.md.
 
     python benchmarks/fit_weights.py DATA [--write] [--report]
 

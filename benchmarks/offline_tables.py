@@ -1,4 +1,4 @@
-"""Both papers' offline comparisons on other data, as Markdown for docs/analyses.md.
+"""Both papers' offline comparisons on other data, as Markdown for docs/results.md.
 
 python benchmarks/offline_tables.py DATA soft [--seeds 3]
 python benchmarks/offline_tables.py DATA links [--seeds 3] [--sweeps N] [--stream NAME]
@@ -59,7 +59,7 @@ def soft(arguments):
 def links(arguments):
     for stream in arguments.stream or ["staggered", "politics"]:
         labelled = read(arguments.data / "labelled" / f"{stream}.jsonl.gz", 0)
-        row(stream, "Misses", "False alarms", "Cost", "Minimum cost", "At")
+        row(stream, "Link misses", "Link false alarms", "Link cost", "Minimum link cost", "Best threshold")
         row("Plain TF-IDF", *(f"{value:.4f}" for value in labelled.tfidf_links("plain", LINK_THRESHOLD).values()))
         row("TF-IDF", *(f"{value:.4f}" for value in labelled.tfidf_links().values()))
         for name, choice in LINKS.items():

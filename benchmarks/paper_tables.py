@@ -1,8 +1,8 @@
-"""Tables 5 and 6 of the DPM paper on other data, as Markdown for docs/evaluation.md.
+"""Tables 5 and 6 of the DPM paper on other data, as Markdown for docs/results.md.
 
     python benchmarks/paper_tables.py DATA [--models dpm spk]
 
-DATA holds labelled/NAME.jsonl.gz. As in the paper, each point of a DET curve is a run of its own.
+DATA holds labelled/NAME.jsonl.gz. As in the paper, each threshold gets a run of its own.
 """
 
 import argparse
@@ -61,9 +61,9 @@ def main() -> None:
     options = parser.parse_args()
     streams = [read(options.data / "labelled" / f"{name}.jsonl.gz") for name in STREAMS]
     results = {model: [runs_of(model, stream, options.shifts) for stream in streams] for model in options.models}
-    print_table("Minimum cost", results, lambda runs: min(run.cost for run in runs), ".3f")
-    print_table("False alarms at zero misses", results, lambda runs: false_alarms(runs, 0), ".1%")
-    print_table("False alarms at 5% misses or fewer", results, lambda runs: false_alarms(runs, 0.05), ".1%")
+    print_table("Best-run cost", results, lambda runs: min(run.cost for run in runs), ".3f")
+    print_table("Best-run false alarms, no misses", results, lambda runs: false_alarms(runs, 0), ".1%")
+    print_table("Best-run false alarms, up to 5% misses", results, lambda runs: false_alarms(runs, 0.05), ".1%")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class Scorecard:
-    """docs/evaluation.md explains each figure."""
+    """docs/results.md defines each figure."""
 
     model: str
     threshold: float
