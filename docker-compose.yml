@@ -30,10 +30,15 @@ services:
 
   valkey:
     image: valkey/valkey:9-alpine
+    # The image gives up root by itself only when the command is valkey-server.
+    user: valkey
     command: >-
-      valkey-server --appendonly yes --appendfsync always --aof-load-truncated no --save ""
+      sh /scripts/start-valkey.sh
+      valkey-server --appendonly yes --appendfsync always --aof-load-truncated no --aof-use-rdb-preamble no --save ""
       --maxmemory ${VALKEY_MAXMEMORY:-2gb} --maxmemory-policy noeviction
-    volumes: ["data:/data"]
+    volumes:
+      - data:/data
+      - ./deploy/kubernetes/start-valkey.sh:/scripts/start-valkey.sh:ro
     healthcheck:
       # While it loads its data it answers with an error, and valkey-cli still exits with 0.
       test: [CMD-SHELL, "valkey-cli ping | grep -q PONG"]

@@ -71,10 +71,11 @@ def main(scratch: Path, tools: Path) -> None:
     assert services["api"]["ports"][0]["target"] == image.port == int(image.environment["TOPICWIRE_PORT"])
     scratch.chmod(0o755)
     image.folder.chmod(0o1777)
-    program, *arguments = services["valkey"]["command"]
+    mounted = {volume["target"]: volume["source"] for volume in services["valkey"]["volumes"]}
+    shell, script, program, *arguments = services["valkey"]["command"]
     on_loopback = ["--bind", "127.0.0.1", "--port", str(port), "--loglevel", "warning"]
     with (
-        running([tools / program, *arguments, *on_loopback], cwd=scratch),
+        running([shell, mounted[script], tools / program, *arguments, *on_loopback], cwd=scratch),
         container(image, services["api"], port) as api,
         container(image, services["worker"], port) as worker,
     ):

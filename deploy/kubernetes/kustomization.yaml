@@ -18,3 +18,5 @@ configMapGenerator:
   - name: topicwire
     literals:
       - TOPICWIRE_LOG_LEVEL=info
+  - name: topicwire-valkey
+    files: [start-valkey.sh]

@@ -1,4 +1,4 @@
-# One durable server. To use a Redis of your own, take this file out of kustomization.yaml.
+# One durable server. To use a Redis of your own, take this file and its script out of kustomization.yaml.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -21,10 +21,11 @@ spec:
       containers:
         - name: valkey
           image: valkey/valkey:9-alpine
-          command: [valkey-server]
+          workingDir: /data
+          command: [sh, /scripts/start-valkey.sh, valkey-server]
           args:
-            [--dir, /data, --appendonly, "yes", --appendfsync, always, --aof-load-truncated, "no", --save, "",
-             --maxmemory, 2gb, --maxmemory-policy, noeviction, --requirepass, $(REDISCLI_AUTH)]
+            [--appendonly, "yes", --appendfsync, always, --aof-load-truncated, "no", --aof-use-rdb-preamble, "no",
+             --save, "", --maxmemory, 2gb, --maxmemory-policy, noeviction, --requirepass, $(REDISCLI_AUTH)]
           env:
             - name: REDISCLI_AUTH
               valueFrom:
@@ -36,6 +37,11 @@ spec:
             # Twice maxmemory: rewriting the append-only file forks the server.
             requests: {cpu: 500m, memory: 4Gi}
             limits: {cpu: "2", memory: 4Gi}
+          # The port is closed while a torn file is checked.
+          startupProbe:
+            tcpSocket: {port: valkey}
+            periodSeconds: 2
+            failureThreshold: 300
           livenessProbe:
             tcpSocket: {port: valkey}
             failureThreshold: 6
@@ -52,6 +58,11 @@ spec:
           volumeMounts:
             - name: data
               mountPath: /data
+            - name: scripts
+              mountPath: /scripts
+      volumes:
+        - name: scripts
+          configMap: {name: topicwire-valkey}
   volumeClaimTemplates:
     - metadata:
         name: data

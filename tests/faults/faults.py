@@ -75,10 +75,13 @@ def cut_tail(rig, chance, ledgers):
     data = file.read_bytes()
     end = max(len(data) - chance.randint(1, 200_000), len(data) // 2)
     os.truncate(file, end)
+    if leaves_zeros := chance.random() < 0.5:
+        os.truncate(file, len(data))
     for stream, name in _CUT.findall(data, max(data.rfind(_TRANSACTION, 0, end), 0)):
         ledgers[stream.decode()].cut.add(name.decode())
     rig.redis.start()
     rig.redis.wait()
+    return "leaving zeros" if leaves_zeros else None
 
 
 def _one_of(processes, chance):

@@ -14,7 +14,7 @@ from redis.retry import Retry
 from tests.faults.link import Link
 from tests.support.servers import environment, free_port, wait_until
 from topicwire.store.embedded_program import find_program
-from topicwire.store.torn_tail import mend_if_torn
+from topicwire.store.torn_tail import drop_trailing_zeros, mend_if_torn, newest_file
 
 # Upkeep, snapshots and hand-overs come round often, so that faults meet them.
 BRISK = {"upkeep_seconds": 0.5, "lease_seconds": 3, "snapshot_after_bytes": 50_000, "analysis_niceness": 0}
@@ -64,6 +64,10 @@ class Redis(Process):
         options += ["--aof-load-truncated", "no"]
         super().__init__("redis", folder, [find_program().path, "--port", str(self.port), *options])
 
+    def start(self):
+        drop_trailing_zeros(self._folder)
+        super().start()
+
     def _revive(self):
         """As the embedded server does."""
         if is_mended := mend_if_torn(self._command[0], self._folder, self.log):
@@ -75,9 +79,7 @@ class Redis(Process):
             return self.client.ping()
 
     def append_only_file(self):
-        """The one that is being written to."""
-        folder = self._folder / "appendonlydir"
-        return folder / (folder / "appendonly.aof.manifest").read_text().splitlines()[-1].split()[1]
+        return newest_file(self._folder)
 
 
 class Topicwire(Process):

@@ -87,16 +87,3 @@ def test_with_only_an_old_server_and_no_network_the_message_says_what_to_install
     monkeypatch.setattr(embedded_program, "_install_valkey", offline)
     with pytest.raises(EmbeddedServerError, match=r"no network\n.*apt install redis-server"):
         find_program()
-
-
-def test_a_torn_transaction_is_dropped_whole_and_for_good(tmp_path):
-    with embedded_redis(tmp_path) as url:
-        ask(url, "SET", "story", "ferry")
-        ask(url, "EVAL", "redis.call('SET', 'half', 1) redis.call('SET', 'other', string.rep('x', 99))", 0)
-    file = next(tmp_path.rglob("*.incr.aof"))
-    os.truncate(file, file.stat().st_size - 50)
-    for start in ("first", "second"):
-        with embedded_redis(tmp_path) as url:
-            ask(url, "EVAL", "redis.call('SET', ARGV[1], 1) redis.call('SET', ARGV[1], 2)", 0, start)
-            keys = ask(url, "KEYS", "*")
-    assert sorted(keys) == [b"first", b"second", b"story"]

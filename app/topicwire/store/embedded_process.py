@@ -13,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from topicwire.store.embedded_program import EmbeddedServerError, Program
-from topicwire.store.torn_tail import mend_if_torn
+from topicwire.store.torn_tail import drop_trailing_zeros, mend_if_torn
 
 PID_FILE = "server.pid"
 STOP_SECONDS = 30
@@ -54,6 +54,8 @@ class ServerProcess:
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         (self._folder / PID_FILE).unlink(missing_ok=True)
+        if zeros := drop_trailing_zeros(self._folder):
+            logger.warning("The last write to %s left %d zero bytes, which have been dropped.", self._folder, zeros)
         with (self._folder / _LOG_FILE).open("ab") as log:
             return subprocess.Popen(
                 [self._program.path, *self._arguments()],
