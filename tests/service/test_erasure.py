@@ -1,5 +1,6 @@
 """Deletion and retention leave no words behind."""
 
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
 import orjson
@@ -7,7 +8,6 @@ import pytest
 
 from tests.support.wire import START, invented_records
 from topicwire.service.corrections import merge_topics, split_topic
-from topicwire.service.events import find_events
 from topicwire.service.upkeep import tidy_stream
 from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound
@@ -60,13 +60,14 @@ async def test_a_deleted_documents_words_are_nowhere_after_the_next_snapshot(new
     await new_service().tidy(stream)
     assert keys_with(redis, stream, "quillfeather", "oddbjorn") == set()
     topic = await read_topic(service.store, stream, first["topic_id"])
-    assert topic["document_count"] == sum(bin["count"] for bin in topic["timeline"]) == 2 + (meanwhile == "merge")
-    created = (await find_events(service.store, stream, ["topic.created"], None, 1)).items[0].data
-    assert created == {"topic_id": topic["id"], "label": topic["label"], "document": {"id": "secret"}}
-    assert topic["label"]
-    assert (await read_document(service.store, stream, "second")).items() >= (
-        second | {"label": topic["label"]}
-    ).items()
+    assert topic.document_count == sum(bin.count for bin in topic.timeline) == 2 + (meanwhile == "merge")
+    created = (await service.queries.events(stream, ["topic.created"], None, 1)).items[0].data
+    assert created == {"topic_id": topic.id, "label": topic.label, "document": {"id": "secret"}}
+    assert topic.label
+    assert (
+        asdict(await read_document(service.store, stream, "second")).items()
+        >= (second | {"label": topic.label}).items()
+    )
     assert (await new_service().ingest(stream, {"title": "Comet outshines Venus"})).created
 
 
@@ -74,7 +75,7 @@ async def test_a_label_that_owes_nothing_to_the_deleted_document_stays(new_servi
     service = new_service()
     answers = await tell_story(service, stream)
     await service.erase(stream, "third")
-    assert (await read_document(service.store, stream, "second")).items() >= answers[1].items()
+    assert asdict(await read_document(service.store, stream, "second")).items() >= answers[1].items()
 
 
 async def test_retention_counts_from_arrival(new_service, stream, redis):

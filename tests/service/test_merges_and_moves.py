@@ -22,10 +22,10 @@ async def test_members_and_current_topics_follow_moves_and_chains_of_merges(new_
     store = service.store
 
     async def current():
-        return [(await read_document(store, stream, id))["current_topic_id"] for id in "012"]
+        return [(await read_document(store, stream, id)).current_topic_id for id in "012"]
 
     async def members(topic):
-        return [item["id"] for item in (await read_members(store, stream, topic, None, 10)).items]
+        return [item.id for item in (await read_members(store, stream, topic, None, 10)).items]
 
     async def write(merges, moves):
         topics = [replace(MERGED, id=id, merged_into=survivor) for id, survivor in merges.items()]

@@ -14,7 +14,6 @@ from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.service import nights
 from topicwire.service.errors import Refusal
-from topicwire.service.events import find_events
 from topicwire.service.jobs import cancel_job, run_job
 from topicwire.service.metrics import REGISTRY
 from topicwire.service.upkeep import tidy_stream
@@ -30,7 +29,7 @@ CHANGES = ("topic.merged", "topic.split", "documents.moved")
 
 
 async def events_of(service, stream, *types):
-    return [asdict(event) for event in (await find_events(service.store, stream, types, None, 10_000)).items]
+    return [asdict(event) for event in (await service.queries.events(stream, types, None, 10_000)).items]
 
 
 async def finished(service, stream):
@@ -38,7 +37,7 @@ async def finished(service, stream):
 
 
 async def current(service, stream, records):
-    return {r["id"]: (await read_document(service.store, stream, r["id"]))["current_topic_id"] for r in records}
+    return {r["id"]: (await read_document(service.store, stream, r["id"])).current_topic_id for r in records}
 
 
 async def run(service, stream, job_id="manual", work=None):

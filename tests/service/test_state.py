@@ -9,7 +9,6 @@ from tests.support.wire import invented_records
 from topicwire.detection.detector import Detector
 from topicwire.domain.document import Document
 from topicwire.service.errors import Overloaded
-from topicwire.service.events import find_events
 from topicwire.store import snapshots
 from topicwire.store.documents import read_document
 from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
@@ -101,7 +100,7 @@ async def test_a_commit_whose_reply_is_lost_is_recognised(new_service, stream, m
     service = new_service()
     intercept_commit(monkeypatch, service, lose_reply)
     assert (await service.ingest(stream, RECORDS[0])).created
-    assert len((await find_events(service.store, stream, (), None, 10)).items) == 1
+    assert len((await service.queries.events(stream, (), None, 10)).items) == 1
 
 
 async def test_a_writer_that_outlives_its_lock_decides_again(new_service, stream, redis, monkeypatch):
@@ -155,18 +154,18 @@ async def test_a_zone_set_by_another_process_applies_at_once(new_service, stream
     poster = new_service()
     await new_service().configure(stream, {"timezone": "Asia/Tokyo"})
     await poster.ingest(stream, RECORDS[0] | {"published_at": "2026-03-02T08:00"})
-    assert (await read_document(poster.store, stream, "d0"))["published_at"] == "2026-03-01T23:00:00Z"
+    assert (await read_document(poster.store, stream, "d0")).published_at == datetime(2026, 3, 1, 23, tzinfo=UTC)
 
 
 async def test_only_a_reader_who_missed_trimmed_events_is_told(new_service, stream):
     service = new_service()
     await service.ingest_batch(stream, RECORDS[:20])
-    page = await find_events(service.store, stream, (), None, 100)
+    page = await service.queries.events(stream, (), None, 100)
     await trim_events(service.store, stream, before=datetime.now(UTC) + timedelta(seconds=1))
-    assert (await find_events(service.store, stream, (), page.next, 100)).items == []
+    assert (await service.queries.events(stream, (), page.next, 100)).items == []
     for cursor in ("0", page.items[-2].id):
         with pytest.raises(StaleCursor):
-            await find_events(service.store, stream, (), cursor, 100)
+            await service.queries.events(stream, (), cursor, 100)
 
 
 async def test_a_newer_format_is_refused_and_left_alone(new_service, stream, redis):

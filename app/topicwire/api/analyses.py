@@ -10,8 +10,8 @@ from pydantic import ValidationInfo, field_validator
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_model
 from topicwire.api.jobs import accepted
-from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, service_of
-from topicwire.api.responses import JsonResponse
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, queries_of, service_of
+from topicwire.api.responses import JsonResponse, fields_of
 from topicwire.api.schemas import Page, body_of
 from topicwire.domain.analysis import (
     LINK_THRESHOLD,
@@ -22,9 +22,7 @@ from topicwire.domain.analysis import (
     ScoredDocument,
 )
 from topicwire.domain.job import Job
-from topicwire.service.analyses.submission import submit_analysis
-from topicwire.store import analyses
-from topicwire.store.streams import read_stream
+from topicwire.service.analyses.submission import remove_analysis, submit_analysis
 
 router = APIRouter(prefix="/v1/streams/{stream}/analyses", tags=["analyses"])
 
@@ -52,7 +50,7 @@ FinishedAnalysis = make_dataclass(
 async def start_analysis(request: Request, stream: StreamName) -> JsonResponse:
     """Have a worker find the stream's themes, and when each rose and fell. The job's id is the analysis's."""
     service = service_of(request)
-    settings = (await read_stream(service.store, stream)).settings
+    settings = (await service.queries.stream(stream)).settings
     options = await read_model(request, AnalysisRequest, language=settings.language, timezone=settings.timezone)
     return accepted(stream, await submit_analysis(service, stream, options))
 
@@ -62,14 +60,14 @@ async def list_analyses(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List the analyses' jobs, newest first."""
-    items, cursor = await analyses.list_analyses(service_of(request).store, stream, after, limit)
-    return JsonResponse({"items": items, "next": cursor})
+    return JsonResponse(await queries_of(request).analyses(stream, after, limit))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=FinishedAnalysis | Job)
 async def get_analysis(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read an analysis's job, and once that has succeeded its topics, with their words and trends."""
-    return JsonResponse(await service_of(request).results.describe(stream, id))
+    job, summary = await service_of(request).results.describe(stream, id)
+    return JsonResponse(fields_of(job) | fields_of(summary) if summary else job)
 
 
 @router.get("/{id}/documents", dependencies=[READ], response_model=Page[DocumentMixture])
@@ -104,5 +102,5 @@ async def list_links(
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
 async def delete_analysis(request: Request, stream: StreamName, id: str) -> Response:
     """Erase an analysis with its job, which is cancelled if it has not finished."""
-    await analyses.delete_analysis(service_of(request).store, stream, id)
+    await remove_analysis(service_of(request), stream, id)
     return Response(status_code=204)

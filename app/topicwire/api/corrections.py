@@ -10,7 +10,6 @@ from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import body_of
 from topicwire.domain.topic import Topic
 from topicwire.service import corrections
-from topicwire.store.topics import read_topic
 
 router = APIRouter(prefix="/v1/streams/{stream}/topics/{id}", tags=["topics"], dependencies=[WRITE])
 
@@ -38,14 +37,14 @@ async def merge_topics(request: Request, stream: StreamName, id: str) -> JsonRes
     service, other = service_of(request), await read_model(request, MergeRequest)
     with service.replica(stream) as replica:
         survivor = await corrections.merge_topics(service.store, stream, replica, id, other.topic_id)
-    return JsonResponse(await read_topic(service.store, stream, survivor))
+    return JsonResponse(await service.queries.topic(stream, survivor))
 
 
 @router.post("/split", response_model=SplitAnswer, openapi_extra=body_of(SplitRequest))
 async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Part these documents from the rest of their topic. The larger part keeps the id."""
+    """Separate these documents from the rest of their topic. The larger part keeps the id."""
     service, part = service_of(request), await read_model(request, SplitRequest)
     with service.replica(stream) as replica:
         ids = await corrections.split_topic(service.store, stream, replica, id, part.document_ids)
-    topic, new_topic = [await read_topic(service.store, stream, id) for id in ids]
+    topic, new_topic = [await service.queries.topic(stream, id) for id in ids]
     return JsonResponse({"topic": topic, "new_topic": new_topic})

@@ -9,12 +9,12 @@ from topicwire.api import schemas
 from topicwire.api.access import READ, WRITE
 from topicwire.api.batches import read_batch
 from topicwire.api.bodies import decode, read_body
-from topicwire.api.parameters import StreamName, service_of
+from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.problems import Problem, problem_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.assignment import Assignment, Match
+from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.ingest import Receipt
-from topicwire.store.documents import read_document
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["documents"])
 
@@ -50,16 +50,16 @@ async def match_document(request: Request, stream: StreamName) -> JsonResponse:
     return JsonResponse(await service_of(request).match(stream, await _read_record(request)))
 
 
-@router.get("/documents", dependencies=[READ], response_model=schemas.StoredDocument)
+@router.get("/documents", dependencies=[READ], response_model=StoredDocument)
 async def get_document_by_query(request: Request, stream: StreamName, id: Annotated[str, Query()]) -> JsonResponse:
     """Read a document whose id, such as a URL, a proxy might mangle in a path."""
     return await get_document(request, stream, id)
 
 
-@router.get("/documents/{id:path}", dependencies=[READ], response_model=schemas.StoredDocument)
+@router.get("/documents/{id:path}", dependencies=[READ], response_model=StoredDocument)
 async def get_document(request: Request, stream: StreamName, id: Annotated[str, Path()]) -> JsonResponse:
     """Read a document, with its assignment and its current topic."""
-    return JsonResponse(await read_document(service_of(request).store, stream, id))
+    return JsonResponse(await queries_of(request).document(stream, id))
 
 
 @router.delete("/documents", dependencies=[WRITE], status_code=204)

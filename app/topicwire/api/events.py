@@ -11,15 +11,16 @@ from fastapi.responses import StreamingResponse
 
 from topicwire.api import schemas
 from topicwire.api.access import READ, SUBSCRIBE
-from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, StreamName, service_of
+from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse, to_json
-from topicwire.domain.event import EventType
-from topicwire.service.events import Reset, find_events
-from topicwire.store.events import EventPage
+from topicwire.domain.event import EventFilter, EventPage, EventType
+from topicwire.service.events import Reset, Step
 
 router = APIRouter(prefix="/v1/streams/{stream}/events", tags=["events"])
 
-Types = Annotated[list[EventType] | None, CommaSeparated, Query(description="Only these. Default: all.")]
+Types = Annotated[
+    list[EventType] | None, CommaSeparated, Query(description="Only these. Default: all but `document.updated`.")
+]
 
 _HEARTBEAT_SECONDS = 12  # Checked every few seconds, so no silence lasts over 15.
 _UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
@@ -31,7 +32,8 @@ async def list_events(
     request: Request, stream: StreamName, types: Types = None, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List events, oldest first. A cursor that is too old or unknown gets 410."""
-    return JsonResponse(await find_events(service_of(request).store, stream, types or (), after or None, limit))
+    page = await queries_of(request).events(stream, types or (), after or None, limit)
+    return JsonResponse({"items": page.items, "next": page.next})
 
 
 @router.get(
@@ -48,20 +50,17 @@ async def follow_events(
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> StreamingResponse:
     """Events as they happen, from now or from a cursor. One that is too old or unknown gets `stream.reset`."""
-    steps = service_of(request).subscriptions.follow(stream, last_event_id or after or None)
+    steps = service_of(request).subscriptions.follow(
+        stream, last_event_id or after or None, EventFilter.of(types or ())
+    )
     # "Now" is fixed before the client sees any answer, so it cannot miss what it posts next.
     first = await anext(steps, None)
-    frames = _frames(stream, frozenset(types or ()), first, steps)
+    frames = _frames(stream, first, steps)
     return StreamingResponse(frames, media_type="text/event-stream", headers=_UNBUFFERED)
 
 
-async def _frames(
-    stream: str,
-    types: frozenset[EventType],
-    first: EventPage | Reset | None,
-    steps: AsyncIterator[EventPage | Reset | None],
-) -> AsyncIterator[bytes]:
-    writer = _FrameWriter(stream, types)
+async def _frames(stream: str, first: Step, steps: AsyncIterator[Step]) -> AsyncIterator[bytes]:
+    writer = _FrameWriter(stream)
     yield b"retry: 1000\n\n" + writer.write(first)
     async for step in steps:
         if frames := writer.write(step):
@@ -69,13 +68,12 @@ async def _frames(
 
 
 class _FrameWriter:
-    def __init__(self, stream: str, types: frozenset[EventType]) -> None:
+    def __init__(self, stream: str) -> None:
         self._stream = stream
-        self._types = types
-        self._told: str | None = None
+        self._last_cursor: str | None = None
         self._wrote_at = monotonic()
 
-    def write(self, step: EventPage | Reset | None) -> bytes:
+    def write(self, step: Step) -> bytes:
         frames = self._reset(step) if isinstance(step, Reset) else self._events(step) if step else b""
         if not frames and monotonic() - self._wrote_at < _HEARTBEAT_SECONDS:
             return b""
@@ -83,22 +81,21 @@ class _FrameWriter:
         return frames or b": still here\n\n"
 
     def _events(self, page: EventPage) -> bytes:
-        is_told, self._told = self._told == page.next, page.next
-        return b"" if is_told else _page_frames(page, self._types)
+        is_known, self._last_cursor = self._last_cursor == page.next, page.next
+        return b"" if is_known else _page_frames(page)
 
     def _reset(self, reset: Reset) -> bytes:
         event = {"id": reset.cursor, "type": "stream.reset", "timestamp": datetime.now(UTC), "stream": self._stream}
-        self._told = reset.cursor
+        self._last_cursor = reset.cursor
         return _frame(reset.cursor, "stream.reset", {**event, "data": {"detail": reset.detail}})
 
 
-# Subscribers at one cursor get the very same page, one straight after another.
+# Subscribers who share a read get the same page object, so it is encoded once.
 @lru_cache(maxsize=16)
-def _page_frames(page: EventPage, types: frozenset[EventType]) -> bytes:
-    wanted = [event for event in page.items if not types or event.type in types]
-    frames = b"".join(_frame(event.id, event.type, event) for event in wanted)
+def _page_frames(page: EventPage) -> bytes:
+    frames = b"".join(_frame(event.id, event.type, event) for event in page.items)
     # An id alone raises no event, but moves the place that the client resumes from.
-    return frames if wanted and wanted[-1].id == page.next else frames + f"id: {page.next}\n\n".encode()
+    return frames if page.items and page.items[-1].id == page.next else frames + f"id: {page.next}\n\n".encode()
 
 
 def _frame(id: str, type: str, event: object) -> bytes:

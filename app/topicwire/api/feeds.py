@@ -7,13 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from topicwire.api.access import READ, WRITE, may_write
 from topicwire.api.bodies import read_model
-from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, service_of
-from topicwire.api.responses import JsonResponse, page_by_age
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
+from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
-from topicwire.service.feeds.registration import register_feed
+from topicwire.service.feeds.registration import register_feed, remove_feed
 from topicwire.service.outbound.urls import shown_url
-from topicwire.store import feeds
 
 router = APIRouter(prefix="/v1/streams/{stream}/feeds", tags=["feeds"])
 
@@ -51,20 +50,20 @@ async def list_feeds(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List feeds, oldest first. A read key sees only the host of each URL."""
-    items, cursor = page_by_age(await feeds.read_feeds(service_of(request).store, stream), after, limit)
-    return JsonResponse({"items": [await _shown(request, feed) for feed in items], "next": cursor})
+    page = await queries_of(request).feeds(stream, after, limit)
+    return JsonResponse(replace(page, items=[await _shown(request, feed) for feed in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Feed)
 async def get_feed(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a feed, with its last success and its last error."""
-    return JsonResponse(await _shown(request, (await feeds.read_feed(service_of(request).store, stream, id)).feed))
+    return JsonResponse(await _shown(request, await queries_of(request).feed(stream, id)))
 
 
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
 async def delete_feed(request: Request, stream: StreamName, id: str) -> Response:
     """Stop polling a feed. Its documents stay."""
-    await feeds.delete_feed(service_of(request).store, stream, id)
+    await remove_feed(service_of(request), stream, id)
     return Response(status_code=204)
 
 

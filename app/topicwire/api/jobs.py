@@ -3,11 +3,10 @@
 from fastapi import APIRouter, Request
 
 from topicwire.api.access import READ, WRITE
-from topicwire.api.parameters import StreamName, service_of
+from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.job import Job
 from topicwire.service import jobs
-from topicwire.store.jobs import read_job
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["jobs"])
 
@@ -22,7 +21,7 @@ async def recluster(request: Request, stream: StreamName) -> JsonResponse:
 @router.get("/jobs/{id}", dependencies=[READ], response_model=Job)
 async def get_job(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a job's status and progress."""
-    return JsonResponse(await read_job(service_of(request).store, stream, id))
+    return JsonResponse(await queries_of(request).job(stream, id))
 
 
 @router.delete("/jobs/{id}", dependencies=[WRITE], response_model=Job)

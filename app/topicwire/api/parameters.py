@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 
 from topicwire.api.problems import Problem
 from topicwire.domain.settings import STREAM_NAME_PATTERN
+from topicwire.service.queries import Queries
 from topicwire.service.service import Service
 
 DEFAULT_LIMIT = 100
@@ -49,3 +50,7 @@ def offset_of(after: str | None) -> int:
 def service_of(request: HTTPConnection) -> Service:
     service: Service = request.app.state.service
     return service
+
+
+def queries_of(request: HTTPConnection) -> Queries:
+    return service_of(request).queries

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from topicwire.api.responses import JsonResponse
+from topicwire.api.responses import Json, JsonResponse
 from topicwire.service.errors import (
     AnalysisTooLarge,
     CannotCorrect,
@@ -16,13 +16,16 @@ from topicwire.service.errors import (
     InvalidUrl,
     LimitReached,
     NoResult,
+    NotFound,
     Overloaded,
     PrivateAddress,
     SettingIsFixed,
+    StaleCursor,
+    StoreFull,
+    StoreUnavailable,
+    UnusableStore,
 )
 from topicwire.sources.errors import InvalidDocument
-from topicwire.store.errors import NotFound, StaleCursor, StoreFull, StoreUnavailable, UnusableStore
-from topicwire.store.pages import Json
 
 MEDIA_TYPE = "application/problem+json"
 

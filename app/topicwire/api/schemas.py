@@ -1,16 +1,16 @@
 """The shapes of requests and answers, for the OpenAPI document. Tests hold the real answers to them."""
 
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
 from topicwire.api.problems import MEDIA_TYPE
-from topicwire.domain.assignment import Assignment, Candidate, Caveat
+from topicwire.api.responses import Json
+from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.event import Event
 from topicwire.domain.settings import StreamSettings
-from topicwire.store.pages import Json
 
 T = TypeVar("T")
 
@@ -32,32 +32,6 @@ class Rejection(BaseModel):
 
 class BatchAnswer(BaseModel):
     items: list[Assignment | Rejection] = Field(description="In the order of the request.")
-
-
-class ListedDocument(BaseModel):
-    """A document's fields, its assignment, and where it is now."""
-
-    id: str
-    title: str
-    published_at: datetime | None
-    received_at: datetime
-    source: str | None
-    url: str | None
-    language: str | None
-    metadata: Any
-    topic_id: str | None
-    current_topic_id: str | None = Field(description="Where merges and splits have put it.")
-    is_new: bool
-    novelty: float
-    candidates: list[Candidate]
-    model: str
-    label: str | None
-    duplicate_of: str | None
-    warnings: list[Caveat]
-
-
-class StoredDocument(ListedDocument):
-    text: str
 
 
 class Stream(StreamSettings):

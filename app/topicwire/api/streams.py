@@ -4,13 +4,12 @@ from fastapi import APIRouter, Request, Response
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import decode, read_body
-from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, service_of
-from topicwire.api.responses import JsonResponse
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
+from topicwire.api.responses import Json, JsonResponse
 from topicwire.api.schemas import SETTINGS_BODY, Page, Stream
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import InvalidSettings
-from topicwire.store import streams
-from topicwire.store.pages import Json
+from topicwire.service.queries import StreamSummary
 
 router = APIRouter(prefix="/v1/streams", tags=["streams"])
 
@@ -20,14 +19,14 @@ _READ_ONLY = [field for field in Stream.model_fields if field not in StreamSetti
 @router.get("", dependencies=[READ], response_model=Page[Stream])
 async def list_streams(request: Request, limit: Limit = DEFAULT_LIMIT, after: After = None) -> JsonResponse:
     """List streams by name."""
-    records, cursor = await streams.list_streams(service_of(request).store, after, limit)
-    return JsonResponse({"items": [_stream(record) for record in records], "next": cursor})
+    page = await queries_of(request).streams(after, limit)
+    return JsonResponse({"items": [_stream(summary) for summary in page.items], "next": page.next})
 
 
 @router.get("/{stream}", dependencies=[READ], response_model=Stream)
 async def get_stream(request: Request, stream: StreamName) -> JsonResponse:
     """Read a stream's settings and counts."""
-    return JsonResponse(_stream(await streams.read_stream(service_of(request).store, stream)))
+    return JsonResponse(_stream(await queries_of(request).stream(stream)))
 
 
 @router.put(
@@ -45,7 +44,7 @@ async def put_stream(request: Request, stream: StreamName) -> JsonResponse:
         raise InvalidSettings(None, "expected a JSON object of settings")
     # What GET gave can be edited and sent back.
     created = await service.configure(stream, {name: body[name] for name in body if name not in _READ_ONLY})
-    return JsonResponse(_stream(await streams.read_stream(service.store, stream)), 201 if created else 200)
+    return JsonResponse(_stream(await service.queries.stream(stream)), 201 if created else 200)
 
 
 @router.delete("/{stream}", dependencies=[WRITE], status_code=204)
@@ -55,5 +54,5 @@ async def delete_stream(request: Request, stream: StreamName) -> Response:
     return Response(status_code=204)
 
 
-def _stream(record: streams.StreamRecord) -> Json:
-    return {field: getattr(record, field) for field in _READ_ONLY} | record.settings.model_dump()
+def _stream(summary: StreamSummary) -> Json:
+    return {field: getattr(summary, field) for field in _READ_ONLY} | summary.settings.model_dump()

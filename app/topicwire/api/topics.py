@@ -5,13 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ
-from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, Moment, StreamName, service_of
+from topicwire.api.parameters import (
+    DEFAULT_LIMIT,
+    After,
+    CommaSeparated,
+    Limit,
+    Moment,
+    StreamName,
+    queries_of,
+)
 from topicwire.api.responses import JsonResponse
-from topicwire.api.schemas import ListedDocument, Page
-from topicwire.domain.topic import Topic, TopicStatus
-from topicwire.service.topics import TopicFilter, find_topics
-from topicwire.store.documents import read_members
-from topicwire.store.topics import TopicOrder, read_topic
+from topicwire.api.schemas import Page
+from topicwire.domain.stored_document import ListedDocument
+from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
+from topicwire.service.queries import TopicFilter
 
 router = APIRouter(prefix="/v1/streams/{stream}/topics", tags=["topics"], dependencies=[READ])
 
@@ -33,13 +40,13 @@ async def list_topics(
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
     wanted = TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
-    return JsonResponse(await find_topics(service_of(request).store, stream, wanted, sort, after, limit))
+    return JsonResponse(await queries_of(request).topics(stream, wanted, sort, after, limit))
 
 
 @router.get("/{id}", response_model=Topic)
 async def get_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a topic. A merged one names its survivor in `merged_into`."""
-    return JsonResponse(await read_topic(service_of(request).store, stream, id))
+    return JsonResponse(await queries_of(request).topic(stream, id))
 
 
 @router.get("/{id}/documents", response_model=Page[ListedDocument])
@@ -47,4 +54,4 @@ async def list_topic_documents(
     request: Request, stream: StreamName, id: str, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List a topic's documents, oldest first, without their texts."""
-    return JsonResponse(await read_members(service_of(request).store, stream, id, after, limit))
+    return JsonResponse(await queries_of(request).topic_documents(stream, id, after, limit))

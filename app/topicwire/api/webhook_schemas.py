@@ -15,7 +15,10 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     types: list[EventType] = Field(
-        default=[], max_length=100, description="Only these. Default: all.", examples=[["topic.confirmed"]]
+        default=[],
+        max_length=100,
+        description="Only these. Default: all but `document.updated`.",
+        examples=[["topic.confirmed"]],
     )
     format: WebhookFormat = Field(default="event", description='`text` sends `{"text": ...}`, as chats take it.')
     max_age_seconds: int | None = Field(

@@ -1,19 +1,18 @@
 """Routes for the receivers of a stream's events."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
 from topicwire.api.access import READ, WRITE, may_write
 from topicwire.api.bodies import read_model
-from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, service_of
-from topicwire.api.responses import JsonResponse, page_by_age
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
+from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
 from topicwire.api.webhook_schemas import ReplayRequest, WebhookChanges, WebhookRequest
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, NewWebhook, Webhook
 from topicwire.service.outbound.urls import shown_url
 from topicwire.service.webhooks import management
-from topicwire.store import webhooks
 
 router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
 
@@ -24,9 +23,9 @@ router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
 async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
     """Have the stream's events posted to a URL from now on. Only this answer holds the secret that signs them."""
     wanted = await read_model(request, WebhookRequest)
-    record = await management.create_webhook(service_of(request), stream, wanted.model_dump())
-    headers = {"Location": f"/v1/streams/{stream}/webhooks/{record.webhook.id}", "Cache-Control": "no-store"}
-    return JsonResponse(asdict(await _shown(request, record.webhook)) | {"secret": record.secret}, 201, headers)
+    webhook = await management.create_webhook(service_of(request), stream, wanted.model_dump())
+    headers = {"Location": f"/v1/streams/{stream}/webhooks/{webhook.id}", "Cache-Control": "no-store"}
+    return JsonResponse(await _shown(request, webhook), 201, headers)
 
 
 @router.get("", dependencies=[READ], response_model=Page[Webhook])
@@ -34,16 +33,14 @@ async def list_webhooks(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List webhooks, oldest first. A read key sees only the host of each URL."""
-    records = await webhooks.read_webhooks(service_of(request).store, stream)
-    items, cursor = page_by_age((record.webhook for record in records), after, limit)
-    return JsonResponse({"items": [await _shown(request, webhook) for webhook in items], "next": cursor})
+    page = await queries_of(request).webhooks(stream, after, limit)
+    return JsonResponse(replace(page, items=[await _shown(request, webhook) for webhook in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Webhook)
 async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a webhook, with its last success and its last error."""
-    record = await webhooks.read_webhook(service_of(request).store, stream, id)
-    return JsonResponse(await _shown(request, record.webhook))
+    return JsonResponse(await _shown(request, await queries_of(request).webhook(stream, id)))
 
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Webhook, openapi_extra=body_of(WebhookChanges))
@@ -57,7 +54,7 @@ async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonR
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
 async def delete_webhook(request: Request, stream: StreamName, id: str) -> Response:
     """Delete a webhook, with its log and the events that were waiting for it."""
-    await webhooks.delete_webhook(service_of(request).store, stream, id)
+    await management.remove_webhook(service_of(request), stream, id)
     return Response(status_code=204)
 
 
@@ -71,7 +68,7 @@ async def list_deliveries(
     after: After = None,
 ) -> JsonResponse:
     """List the latest attempts, newest first."""
-    return JsonResponse(await webhooks.read_deliveries(service_of(request).store, stream, id, outcome, after, limit))
+    return JsonResponse(await queries_of(request).deliveries(stream, id, outcome, after, limit))
 
 
 @router.post("/{id}/ping", dependencies=[WRITE], response_model=Delivery)

@@ -3,10 +3,9 @@
 import logging
 from datetime import UTC, datetime
 
+from topicwire.service.errors import NotFound
 from topicwire.service.service import Service
 from topicwire.sources.demo import DemoWeek
-from topicwire.store.documents import read_document
-from topicwire.store.errors import NotFound
 
 logger = logging.getLogger(__name__)
 
@@ -17,8 +16,9 @@ async def replay_demo(service: Service) -> None:
     """Post the invented week so that it ends now. A later start sends the same dates, which changes nothing."""
     week = DemoWeek()
     try:
-        first = await read_document(service.store, _STREAM, week.first_id)
-        records = week.starting(datetime.fromisoformat(first["published_at"]))
+        first = await service.queries.document(_STREAM, week.first_id)
+        assert first.published_at
+        records = week.starting(first.published_at)
     except NotFound:
         records = week.ending(datetime.now(UTC).replace(microsecond=0))
     await service.ingest_batch(_STREAM, records)

@@ -81,7 +81,10 @@ class Client:
         return map(_TOPIC.validate_python, self._connection.items("/topics", **query))
 
     def subscribe(self, *, after: str | None = None, types: Iterable[str] = ()) -> Subscription:
-        """Events from now, or from after a cursor. It reconnects for ever, and misses and repeats nothing."""
+        """Events from now, or from after a cursor. It reconnects for ever, and misses and repeats nothing.
+
+        Without `types`, it gives all but `document.updated`.
+        """
         return Subscription(self._connection, after, types)
 
     def export(self) -> Iterator[dict[str, Any]]:

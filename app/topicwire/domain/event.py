@@ -1,8 +1,9 @@
-"""Changes to topics."""
+"""What a stream announces, and which of it a reader gets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self, get_args
 
 EventType = Literal[
     "topic.created",
@@ -14,7 +15,11 @@ EventType = Literal[
     "topic.reactivated",
     "recluster.finished",
     "analysis.finished",
+    "document.updated",
 ]
+
+# These can come with every post, which would flood a reader who asked for nothing in particular.
+_ONLY_WHEN_NAMED: frozenset[EventType] = frozenset({"document.updated"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +39,31 @@ class Event:
     timestamp: datetime
     stream: str
     data: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class EventPage:
+    """`next` is the cursor to read on from. It may be past the last item, if unwanted events follow that."""
+
+    items: list[Event]
+    next: str
+    reaches_end: bool
+
+
+@dataclass(frozen=True, slots=True)
+class EventFilter:
+    """The events that a page, a subscriber or a webhook gets."""
+
+    types: frozenset[str]
+
+    @classmethod
+    def of(cls, named: Iterable[str]) -> Self:
+        """The filter for a reader's `types`, which may be empty.
+
+        >>> ["document.updated" in EventFilter.of(named).types for named in ([], ["document.updated"])]
+        [False, True]
+        """
+        return cls(frozenset(named) or ANY_EVENT.types - _ONLY_WHEN_NAMED)
+
+
+ANY_EVENT = EventFilter(frozenset(get_args(EventType)))

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 TopicStatus = Literal["active", "archived", "merged"]
+TopicOrder = Literal["trending", "recent", "size"]
 
 TREND_HALF_LIFE_SECONDS = 12 * 3600
 

@@ -10,7 +10,7 @@ DeliveryOutcome = Literal["delivered", "retrying", "failed"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Webhook:
-    """No `types` means all. `retrying` counts the events that await another attempt, and `skipped` those too old."""
+    """Empty `types` means the default ones. `retrying` counts events that await an attempt, `skipped` those too old."""
 
     id: str
     url: str

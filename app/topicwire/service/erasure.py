@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from topicwire.domain.document import Document
+from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.service.compute import LONG
 from topicwire.service.replica import Draft, Replica
@@ -14,7 +15,6 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, arrived_before, read_filings, read_members
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import id_digest
-from topicwire.store.pages import Json
 from topicwire.store.topics import read_summary
 
 _EXPIRED_A_COMMIT = 32
@@ -29,7 +29,7 @@ class _Found:
 
     leaving: list[Filing]
     topics: dict[str, tuple[Topic, float]]
-    staying: dict[str, list[Json]]
+    staying: dict[str, list[ListedDocument]]
 
 
 async def erase_document(store: Store, stream: str, replica: Replica, document_id: str, now: datetime) -> None:
@@ -73,14 +73,14 @@ async def _look(store: Store, stream: str, digests: Sequence[str], whole_topics:
     for topic_id in {topic_id for filing in leaving for topic_id in filing.topic_ids}:
         found.topics[topic_id] = await read_summary(store, stream, topic_id)
         members = await _members(store, stream, topic_id, whole_topics)
-        found.staying[topic_id] = [member for member in members if member["id"] not in ids]
+        found.staying[topic_id] = [member for member in members if member.id not in ids]
     return found
 
 
-async def _members(store: Store, stream: str, topic_id: str, whole: bool) -> list[Json]:
+async def _members(store: Store, stream: str, topic_id: str, whole: bool) -> list[ListedDocument]:
     page = await read_members(store, stream, topic_id, None, _MEMBERS_A_PAGE)
     members = page.items
-    while whole and page.next:
+    while page.next and (whole or len(members) < _MEMBERS_A_PAGE):
         page = await read_members(store, stream, topic_id, page.next, _MEMBERS_A_PAGE)
         members += page.items
     return members
@@ -94,8 +94,8 @@ def _take_out(found: _Found, draft: Draft) -> None:
     for topic_id, members in found.staying.items():
         traces = Traces(_leaving(found, topic_id), members)
         for member in members:
-            if traces.are_in(member["label"]):
-                draft.writes.relabel_document(member["id"], found.topics[topic_id][0].label)
+            if traces.are_in(member.label or ""):
+                draft.writes.relabel_document(member.assignment, found.topics[topic_id][0].label)
 
 
 def _leave_topic(filing: Filing, found: _Found, draft: Draft) -> None:

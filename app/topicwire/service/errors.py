@@ -1,4 +1,10 @@
-"""Why the service turns a request down."""
+"""Why the service turns a request down. The store's errors are here too, for callers that must not import it."""
+
+from topicwire.store.errors import NotFound as NotFound
+from topicwire.store.errors import StaleCursor as StaleCursor
+from topicwire.store.errors import StoreFull as StoreFull
+from topicwire.store.errors import StoreUnavailable as StoreUnavailable
+from topicwire.store.errors import UnusableStore as UnusableStore
 
 
 class Refusal(Exception):

@@ -1,14 +1,15 @@
-"""Reading a stream's events: a page, or live."""
+"""Following a stream's events as they happen."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from topicwire.domain.event import Event, EventType
+from topicwire.domain.event import EventFilter, EventPage
 from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
-from topicwire.store.events import EventPage, latest_cursor, read_events, wait_for_event
+from topicwire.store.events import check_cursor, latest_cursor, read_events, wait_for_event
 
 _STRIDE = 256
 _RETRY_SECONDS = 0.5
@@ -25,39 +26,35 @@ class Reset:
     detail: str
 
 
-async def find_events(
-    store: Store, stream: str, types: Collection[EventType], after: str | None, limit: int
-) -> EventPage:
-    """Up to `limit` events of these types, or of any. Fewer means that there are no more for now."""
-    items: list[Event] = []
-    stride = max(limit, _STRIDE) if types else limit
-    while True:
-        page = await read_events(store, stream, after, stride)
-        items += [event for event in page.items if not types or event.type in types]
-        if len(items) >= limit:
-            return EventPage(items[:limit], items[limit - 1].id)
-        if len(page.items) < stride:
-            return EventPage(items, page.next)
-        after = page.next
+Step = EventPage | Reset | None
+
+
+class _Place(NamedTuple):
+    """Subscribers with the same place get the same next page."""
+
+    stream: str
+    wanted: EventFilter
+    after: str | None
 
 
 class Subscriptions:
-    """Subscribers at the same cursor share one read. One that stalls falls behind alone, and nothing piles up."""
+    """Subscribers at the same place share one read. One that stalls falls behind alone, and nothing piles up."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._reads: dict[tuple[str, str | None], asyncio.Task[EventPage | Reset | None]] = {}
-        self._readers: Counter[tuple[str, str | None]] = Counter()
+        self._reads: dict[_Place, asyncio.Task[Step]] = {}
+        self._readers: Counter[_Place] = Counter()
         self._closed = False
 
-    async def follow(self, stream: str, after: str | None) -> AsyncGenerator[EventPage | Reset | None]:
+    async def follow(self, stream: str, after: str | None, wanted: EventFilter) -> AsyncGenerator[Step]:
         """Yields at once, then at least every few seconds until closed: None when there is nothing to tell."""
         step = await self._start(stream, after)
         while not self._closed:
             yield step
+            has_caught_up = isinstance(step, EventPage) and step.reaches_end and step.next != after
             if step:
                 after = step.cursor if isinstance(step, Reset) else step.next
-            read = self._shared_read(stream, after, isinstance(step, EventPage) and 0 < len(step.items) < _STRIDE)
+            read = self._shared_read(_Place(stream, wanted, after), has_caught_up)
             await asyncio.wait([read])  # Unlike a plain await, this leaves the read to the others if we are cancelled.
             step = None if read.cancelled() else read.result()
 
@@ -67,37 +64,40 @@ class Subscriptions:
             read.cancel()
         await asyncio.gather(*self._reads.values(), return_exceptions=True)
 
-    async def _start(self, stream: str, after: str | None) -> EventPage | Reset | None:
+    async def _start(self, stream: str, after: str | None) -> Step:
         try:
             if after is None:
-                return EventPage([], await latest_cursor(self._store, stream))
-            await read_events(self._store, stream, after, 1)
-            return EventPage([], after)
+                return await self._end_of_log(stream)
+            await check_cursor(self._store, stream, after)
+            return EventPage([], after, reaches_end=False)
         except StaleCursor as stale:
             return Reset(stale.nearest, str(stale))
         except StoreUnavailable:
             return None
 
-    def _shared_read(self, stream: str, after: str | None, pauses: bool) -> asyncio.Task[EventPage | Reset | None]:
-        key = (stream, after)
-        if key not in self._reads:
-            self._reads[key] = asyncio.create_task(self._read(stream, after, pauses))
-            self._reads[key].add_done_callback(lambda _: self._forget(key))
-        self._readers[key] += 1
-        return self._reads[key]
+    async def _end_of_log(self, stream: str) -> EventPage:
+        return EventPage([], await latest_cursor(self._store, stream), reaches_end=True)
 
-    def _forget(self, key: tuple[str, str | None]) -> None:
-        del self._reads[key], self._readers[key]
+    def _shared_read(self, place: _Place, pauses: bool) -> asyncio.Task[Step]:
+        if place not in self._reads:
+            self._reads[place] = asyncio.create_task(self._read(place, pauses))
+            self._reads[place].add_done_callback(lambda _: self._forget(place))
+        self._readers[place] += 1
+        return self._reads[place]
 
-    async def _read(self, stream: str, after: str | None, pauses: bool) -> EventPage | Reset | None:
-        """It pauses after a page that reached the end of the log, to let more events gather."""
+    def _forget(self, place: _Place) -> None:
+        del self._reads[place], self._readers[place]
+
+    async def _read(self, place: _Place, pauses: bool) -> Step:
+        """With `pauses`, it first waits for more events to gather."""
+        stream, wanted, after = place
         if pauses:
-            await asyncio.sleep(min(self._readers[stream, after] * _PAUSE_A_SUBSCRIBER, _LONGEST_PAUSE))
+            await asyncio.sleep(min(self._readers[place] * _PAUSE_A_SUBSCRIBER, _LONGEST_PAUSE))
         try:
             if after is None:
-                return EventPage([], await latest_cursor(self._store, stream))
-            page = await read_events(self._store, stream, after, _STRIDE)
-            if not page.items:
+                return await self._end_of_log(stream)
+            page = await read_events(self._store, stream, after, _STRIDE, wanted)
+            if page.next == after:
                 await wait_for_event(self._store, stream, after)
             return page
         except StaleCursor as stale:

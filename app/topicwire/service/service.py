@@ -1,4 +1,4 @@
-"""One process's way to change streams. Reads need only `Service.store`."""
+"""One process's way to change streams. Reads need only `Service.queries`."""
 
 import asyncio
 import logging
@@ -24,6 +24,7 @@ from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
 from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
 from topicwire.service.nights import Reclustering
+from topicwire.service.queries import Queries
 from topicwire.service.replica import Replica
 from topicwire.service.settings import change_settings
 from topicwire.service.survey import Survey
@@ -65,6 +66,7 @@ class Service:
         self.reading_feeds = asyncio.Semaphore(4)
         self.subscriptions = Subscriptions(self.store)
         self._survey = Survey(self.store, config.upkeep_seconds)
+        self.queries = Queries(self.store)
         self.results = Results(self.store)
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
         self._streams: dict[str, _OpenStream] = {}

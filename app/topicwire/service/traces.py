@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from topicwire.domain.document import Document
+from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.store.documents import Filing
-from topicwire.store.pages import Json
 from topicwire.text.headline import bare_headline
 from topicwire.text.markup import plain_text
 from topicwire.text.words import split_words
@@ -17,21 +17,21 @@ _LABEL_KEYWORDS = 3
 class Traces:
     """The words of documents that leave a topic which are in no title that stays."""
 
-    def __init__(self, leaving: Sequence[Document], staying: Sequence[Json]) -> None:
+    def __init__(self, leaving: Sequence[Document], staying: Sequence[ListedDocument]) -> None:
         self._words = {word for document in leaving for word in _words(f"{document.title}\n{document.text}")}
         for member in staying:
-            self._words -= _words(member["title"])
+            self._words -= _words(member.title)
 
     def are_in(self, text: str) -> bool:
         return not self._words.isdisjoint(_words(text))
 
 
-def topic_without(topic: Topic, filing: Filing, staying: Sequence[Json]) -> Topic:
+def topic_without(topic: Topic, filing: Filing, staying: Sequence[ListedDocument]) -> Topic:
     """The summary, less one document, of a topic so old that the detector has forgotten it."""
     traces, count = Traces([filing.document], staying), topic.document_count - 1
     keywords = [word for word in topic.keywords if not traces.are_in(word)]
     label = " ".join(keywords[:_LABEL_KEYWORDS]) if traces.are_in(topic.label) else topic.label
-    others = (bare_headline(plain_text(member["title"]), member["source"]) for member in staying if member["title"])
+    others = (bare_headline(plain_text(member.title), member.source) for member in staying if member.title)
     headline = next(others, label) if traces.are_in(topic.headline) else topic.headline
     start = max((bin.start for bin in topic.timeline if bin.start <= filing.time), default=None)
     timeline = [replace(bin, count=bin.count - (bin.start == start)) for bin in topic.timeline]

@@ -5,11 +5,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from topicwire.domain.job import Job
+from topicwire.domain.page import Page
 from topicwire.store import jobs
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import keys_of
-from topicwire.store.pages import read_index
+from topicwire.store.pages import all_rows, read_index
+from topicwire.store.streams import read_stream
 
 _SAMPLE = 500
 _STRIDE = 1000
@@ -35,13 +37,13 @@ async def read_analysis(store: Store, stream: str, analysis_id: str) -> Job:
     raise no_analysis(stream, analysis_id)
 
 
-async def list_analyses(store: Store, stream: str, after: str | None, limit: int) -> tuple[list[Job], str | None]:
-    """The newest first, and the cursor for the rest."""
+async def list_analyses(store: Store, stream: str, after: str | None, limit: int) -> Page[Job]:
+    """Newest first."""
     ids, found = await _ids(store, stream, after, limit + 1), []
     for id in ids[:limit]:
         with suppress(NotFound):
             found.append(await jobs.read_job(store, stream, id))
-    return found, ids[limit - 1] if len(ids) > limit else None
+    return Page(found, ids[limit - 1] if len(ids) > limit else None)
 
 
 async def analysis_ids(store: Store, stream: str) -> list[str]:
@@ -57,7 +59,10 @@ async def delete_analysis(store: Store, stream: str, analysis_id: str) -> None:
 
 
 async def sample_documents(store: Store, stream: str) -> Sample:
-    total, rows = await store.run("sample_documents", stream, _SAMPLE)
+    """Documents spread evenly over the order of arrival."""
+    total = (await read_stream(store, stream)).document_count
+    count = min(total, _SAMPLE)
+    rows = await all_rows(store, "sample_documents", stream, [int((n + 0.5) * total / count) for n in range(count)])
     return Sample(total, [(date and datetime.fromisoformat(date.decode()), size) for date, size in rows])
 
 

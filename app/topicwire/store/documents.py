@@ -1,21 +1,27 @@
 """Stored documents, and the answers that they were given."""
 
 import math
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import orjson
+from pydantic import TypeAdapter
 
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
+from topicwire.domain.page import Page
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, unsortable
-from topicwire.store.pages import Json, Page, read_index
+from topicwire.store.pages import PAGE_BYTES, Json, all_rows, read_index, read_rows
+from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_family
 
 _SCAN_STRIDE = 64
+_WITHOUT_TEXT, _WITH_TEXT = 0, 1
+_LISTED, _STORED = TypeAdapter(ListedDocument), TypeAdapter(StoredDocument)
 
 
 class Answer(NamedTuple):
@@ -53,6 +59,16 @@ class Filing(NamedTuple):
     is_copy: bool
 
 
+class Heading(NamedTuple):
+    """What a list needs to name a document. `text` is empty unless the title is blank."""
+
+    id: str
+    title: str
+    source: str | None
+    url: str | None
+    text: str
+
+
 def fingerprint(document: Document) -> str:
     """The same for the same fields, whatever the order of keys or the zone that the date is spelled in."""
     instant = document.published_at and document.published_at.timestamp()
@@ -65,49 +81,53 @@ def pack_fields(document: Document) -> bytes:
     )
 
 
-async def read_document(store: Store, stream: str, document_id: str) -> Json:
-    found = await _read(store, stream, [id_digest(document_id)], with_text=True)
-    if not found:
-        raise NotFound(f"stream {stream!r} has no document {document_id!r}")
-    return found[0]
+async def read_document(store: Store, stream: str, document_id: str) -> StoredDocument:
+    for row in await all_rows(store, "read_documents", stream, [id_digest(document_id)], _WITH_TEXT):
+        return _stored(*row)
+    raise NotFound(f"stream {stream!r} has no document {document_id!r}")
 
 
 async def unknown_ids(store: Store, stream: str, ids: Iterable[str]) -> set[str]:
     return {id for id in ids if not await store.call("HEXISTS", keys_of(stream).answers, id_digest(id))}
 
 
-async def read_members(
-    store: Store,
-    stream: str,
-    topic_id: str,
-    after: str | None,
-    limit: int,
-    descending: bool = False,
-    with_text: bool = False,
-) -> Page:
-    """A topic's documents, oldest first unless `descending`. A merged id stands for its survivor."""
-    family = await read_family(store, stream, topic_id)
-    positions = await read_index(store, stream, keys_of(stream).members, family, after, limit + 1, descending)
-    digests = [position[-DIGEST_LENGTH:] for position in positions[:limit]]
-    items = await _read(store, stream, digests, with_text)
-    return Page(items, positions[limit - 1] if len(positions) > limit else None)
+async def read_members(store: Store, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
+    """A topic's documents, oldest first. A merged id stands for its survivor."""
+    positions = await _member_positions(store, stream, topic_id, after, limit + 1)
+    rows, cursor = await _page_of_rows(store, stream, positions, limit, _WITHOUT_TEXT)
+    return Page([_LISTED.validate_python(_fields(*row)) for row in rows], cursor)
 
 
-async def read_headings(store: Store, stream: str, digests: Iterable[str]) -> dict[str, Json]:
-    """By digest, those of the documents that are still stored. Only one without a title has its text."""
-    found = {id_digest(stored["id"]): stored for stored in await _read(store, stream, digests, with_text=False)}
-    if untitled := [digest for digest, stored in found.items() if not stored["title"].strip()]:
-        found |= {id_digest(stored["id"]): stored for stored in await _read(store, stream, untitled, with_text=True)}
-    return found
+async def read_members_with_text(
+    store: Store, stream: str, topic_id: str, after: str | None, limit: int, descending: bool
+) -> Page[StoredDocument]:
+    positions = await _member_positions(store, stream, topic_id, after, limit + 1, descending)
+    rows, cursor = await _page_of_rows(store, stream, positions, limit, _WITH_TEXT)
+    return Page([_stored(*row) for row in rows], cursor)
 
 
-async def scan_documents(store: Store, stream: str, last_arrival: datetime | None) -> AsyncIterator[list[Json]]:
-    """Pages of the documents received up to a time, in order of arrival, with their texts."""
+async def first_member_digests(store: Store, stream: str, topic_id: str, count: int) -> list[str]:
+    return [position[-DIGEST_LENGTH:] for position in await _member_positions(store, stream, topic_id, None, count)]
+
+
+async def scan_headings(store: Store, stream: str, digests: Sequence[str]) -> AsyncIterator[list[Heading]]:
+    """The headings of those documents that are still stored, in order, a few at a time."""
+    async for part in read_rows(store, "read_headings", stream, digests):
+        yield [_heading(*row) for row in part.rows if row]
+
+
+async def scan_documents(
+    store: Store, stream: str, last_arrival: datetime | None
+) -> AsyncIterator[list[StoredDocument]]:
+    """The documents received up to a time, in order of arrival, a few at a time."""
     after, last = -math.inf, last_arrival.timestamp() if last_arrival else -math.inf
     while after < last:
         digests, edge = await store.run("read_arrivals", stream, after, last, _SCAN_STRIDE)
         after = float(edge)
-        yield await _read(store, stream, digests, with_text=True)
+        if not digests:
+            await read_stream(store, stream)  # A stream that was deleted meanwhile must not pass for complete.
+        async for part in read_rows(store, "read_documents", stream, digests, _WITH_TEXT):
+            yield [_stored(*row) for row in part.rows if row]
 
 
 async def arrived_before(store: Store, stream: str, time: datetime, limit: int) -> list[str]:
@@ -117,7 +137,7 @@ async def arrived_before(store: Store, stream: str, time: datetime, limit: int) 
 
 
 async def read_filings(store: Store, stream: str, digests: Iterable[str]) -> list[Filing]:
-    return [_filing(*row) for row in await store.run("read_filings", stream, *digests)]
+    return [_filing(*row) for row in await all_rows(store, "read_filings", stream, list(digests))]
 
 
 def _filing(fields: bytes, text: bytes, answer: bytes, place: bytes | None, topic_ids: list[bytes]) -> Filing:
@@ -130,14 +150,45 @@ def _filing(fields: bytes, text: bytes, answer: bytes, place: bytes | None, topi
     )
 
 
-async def _read(store: Store, stream: str, digests: Iterable[str], with_text: bool) -> list[Json]:
-    return [_document(*row) for row in await store.run("read_documents", stream, int(with_text), *digests)]
+async def _member_positions(
+    store: Store, stream: str, topic_id: str, after: str | None, count: int, descending: bool = False
+) -> list[str]:
+    family = await read_family(store, stream, topic_id)
+    return await read_index(store, stream, keys_of(stream).members, family, after, count, descending)
 
 
-def _document(fields: bytes, text: bytes | None, answer: bytes, arrival: bytes, topic_id: bytes | None) -> Json:
+async def _page_of_rows(
+    store: Store, stream: str, positions: list[str], limit: int, text_option: int
+) -> tuple[list[Any], str | None]:
+    """The documents at the first positions, up to `limit` or `PAGE_BYTES`, and the cursor for the rest."""
+    digests = [position[-DIGEST_LENGTH:] for position in positions[:limit]]
+    rows: list[Any] = []
+    size = 0
+    async for part in read_rows(store, "read_documents", stream, digests, text_option):
+        rows, size = rows + part.rows, size + part.size
+        if size >= PAGE_BYTES:
+            break
+    return [row for row in rows if row], positions[len(rows) - 1] if len(rows) < len(positions) else None
+
+
+def _heading(id: bytes, title: bytes, source: bytes | None, url: bytes | None, text: bytes | None) -> Heading:
+    return Heading(
+        id=id.decode(),
+        title=title.decode(),
+        source=None if source is None else source.decode(),
+        url=None if url is None else url.decode(),
+        text=text.decode() if text and not title.decode().strip() else "",
+    )
+
+
+def _stored(*row: Any) -> StoredDocument:
+    return _STORED.validate_python(_fields(*row))
+
+
+def _fields(fields: bytes, text: bytes | None, answer: bytes, arrival: bytes, topic_id: bytes | None) -> Json:
     return {
         **orjson.loads(fields),
-        **({} if text is None else {"text": text.decode()}),
+        "text": (text or b"").decode(),
         "received_at": datetime.fromtimestamp(float(arrival), UTC),
         **orjson.loads(Answer.unpack(answer).assignment),
         "current_topic_id": topic_id and topic_id.decode(),

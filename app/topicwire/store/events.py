@@ -1,17 +1,16 @@
 """A stream's log of events, and cursors into it."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import cast
 
 import orjson
 
-from topicwire.domain.event import Event, EventType
+from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventPage, EventType
 from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor
 from topicwire.store.layout import keys_of
-from topicwire.store.pages import Json
+from topicwire.store.pages import PAGE_BYTES, Json
 
 # Before the first event. It has no epoch, since it is handed out before the stream exists.
 _ORIGIN_CURSOR = "0"
@@ -19,47 +18,57 @@ _ORIGIN = "0-0"
 _CURSOR = re.compile(r"(?P<epoch>[0-9a-f]{8})-(?P<position>[0-9]{1,18}-[0-9]{1,18})")
 _LAST_SEQUENCE = 10**18
 
-# The fields that hold documents' words. They are kept beside the log, which cannot be edited, and are empty in it.
+# These fields hold documents' words, which must be erasable. The log cannot be edited, so they are empty in it,
+# and their values are kept in the hash `captions`.
 CAPTION_FIELDS = ("label", "headline")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class EventPage:
-    items: list[Event]
-    next: str
+async def read_events(
+    store: Store, stream: str, after: str | None, limit: int, wanted: EventFilter = ANY_EVENT
+) -> EventPage:
+    """The wanted events after a cursor, or from the oldest one kept. Raises `StaleCursor` rather than skip any.
 
-
-async def read_events(store: Store, stream: str, after: str | None, limit: int) -> EventPage:
-    """The events after a cursor, or the oldest ones kept. Raises `StaleCursor` rather than skip any."""
-    wanted = _ORIGIN if after is None else _position(after)
-    if wanted is None:
-        raise StaleCursor(await latest_cursor(store, stream))
-    epoch, position, rows = await store.run("read_events", stream, wanted, limit)
-    start = _cursor(epoch, position)
-    if after not in (None, start):
-        raise StaleCursor(start)
-    events = [_event(stream, epoch, *row) for row in rows]
-    return EventPage(events, events[-1].id if events else start)
+    The page ends at `limit` events, at `PAGE_BYTES`, or at the end of the log. It is empty only at the end.
+    """
+    events: list[Event] = []
+    size = 0
+    while True:
+        # A cursor that is not one of ours is stale, and the end of the log is the place to go on from.
+        position = _ORIGIN if after is None else _position(after) or "+"
+        epoch, start, rows, last, reaches_end, more = await store.run(
+            "read_events", stream, position, limit - len(events), *wanted.types
+        )
+        if after not in (None, _cursor(epoch, start)):
+            raise StaleCursor(_cursor(epoch, start))
+        events += [_event(stream, epoch, *row) for row in rows]
+        after, size = _cursor(epoch, last), size + more
+        if reaches_end or len(events) == limit or size >= PAGE_BYTES:
+            return EventPage(events, after, bool(reaches_end))
 
 
 async def read_event(store: Store, stream: str, id: str) -> Event | None:
     """None if the log does not hold it."""
     milliseconds, sequence = _numbers(id)
     before = f"{milliseconds}-{sequence - 1}" if sequence else f"{max(milliseconds - 1, 0)}-{_LAST_SEQUENCE}"
-    epoch, _, rows = await store.run("read_events", stream, before, 1)
+    epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, *ANY_EVENT.types)
     return next((event for row in rows if (event := _event(stream, epoch, *row)).id == id), None)
+
+
+async def check_cursor(store: Store, stream: str, cursor: str) -> None:
+    """Raises `StaleCursor` unless reading can go on from here."""
+    nearest = await _nearest_cursor(store, stream, _position(cursor) or "+")
+    if nearest != cursor:
+        raise StaleCursor(nearest)
 
 
 async def cursor_before(store: Store, stream: str, time: datetime, at_most: str) -> str:
     """The cursor that the events from this time on follow, or `at_most` if that is earlier."""
     wanted = min((max(int(time.timestamp() * 1000) - 1, 0), _LAST_SEQUENCE), _numbers(at_most))
-    epoch, position, _ = await store.run("read_events", stream, "{}-{}".format(*wanted), 1)
-    return _cursor(epoch, position)
+    return await _nearest_cursor(store, stream, "{}-{}".format(*wanted))
 
 
 async def latest_cursor(store: Store, stream: str) -> str:
-    epoch, position, _ = await store.run("read_events", stream, "+", 1)
-    return _cursor(epoch, position)
+    return await _nearest_cursor(store, stream, "+")
 
 
 async def wait_for_event(store: Store, stream: str, after: str, seconds: float = 2) -> None:
@@ -70,6 +79,11 @@ async def wait_for_event(store: Store, stream: str, after: str, seconds: float =
 
 async def trim_events(store: Store, stream: str, before: datetime) -> None:
     await store.run("trim_events", stream, max(1, int(before.timestamp() * 1000)))
+
+
+async def _nearest_cursor(store: Store, stream: str, position: str) -> str:
+    """The cursor of the last event at or before a position."""
+    return _cursor(*await store.run("read_events", stream, position, 0))
 
 
 def _position(cursor: str) -> str | None:

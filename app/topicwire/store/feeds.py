@@ -11,7 +11,9 @@ from topicwire.domain.feed import Feed
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import keys_of
+from topicwire.store.pages import all_rows
 from topicwire.store.records import pack_fields, unpack_fields
+from topicwire.store.streams import read_stream
 
 _FEED = TypeAdapter(Feed)
 _UNPOLLED = dict.fromkeys(field.name for field in fields(Feed)) | {"status": "pending", "failures": 0}
@@ -37,13 +39,15 @@ async def add_feed(
 
 
 async def read_feed(store: Store, stream: str, id: str) -> FeedRecord:
-    for row in await store.run("read_feeds", stream, id):
+    for row in await all_rows(store, "read_feeds", stream, [id]):
         return _record(*row)
     raise _no_feed(stream, id)
 
 
 async def read_feeds(store: Store, stream: str) -> list[Feed]:
-    return [_record(*row).feed for row in await store.run("read_feeds", stream)]
+    await read_stream(store, stream)  # No such stream is an error, not an empty list.
+    ids = await store.call("HKEYS", keys_of(stream).feeds)
+    return [_record(*row).feed for row in await all_rows(store, "read_feeds", stream, ids)]
 
 
 async def delete_feed(store: Store, stream: str, id: str) -> None:

@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import AsyncGenerator, Iterable
-from typing import Literal
+from dataclasses import replace
 
 import orjson
 from pydantic import TypeAdapter
 
-from topicwire.domain.topic import Topic, TopicStatus, trend_at
+from topicwire.domain.topic import Topic, TopicOrder, TopicStatus, trend_at
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable
-from topicwire.store.pages import Json, read_index
-
-TopicOrder = Literal["trending", "recent", "size"]
+from topicwire.store.pages import all_rows, read_index, read_rows
 
 _LONGEST_STRIDE = 1024
-_TOPIC = TypeAdapter(Topic)
+_TOPIC_AND_HEAT = TypeAdapter(tuple[Topic, float | None])
 
 
 def pack_topic(topic: Topic, heat: float) -> bytes:
@@ -34,18 +32,16 @@ def ranking_entries(topic: Topic, heat: float) -> list[str]:
     return [f"{topic.status}:{order}/{sortable(value)}{topic.id}" for order, value in values.items()]
 
 
-async def read_topic(store: Store, stream: str, topic_id: str) -> Json:
-    (topic,) = await _read(store, stream, [topic_id])
-    if topic is None:
-        raise NotFound(f"stream {stream!r} has no topic {topic_id!r}")
-    return topic
+async def read_topic(store: Store, stream: str, topic_id: str) -> Topic:
+    for row in await all_rows(store, "read_topics", stream, [topic_id]):
+        return _topic(*row)
+    raise NotFound(f"stream {stream!r} has no topic {topic_id!r}")
 
 
 async def read_summary(store: Store, stream: str, topic_id: str) -> tuple[Topic, float]:
     """A topic that is known to exist, and its heat, as they were put."""
-    _, (packed,) = await store.run("read_topics", stream, topic_id)
-    summary, heat = orjson.loads(packed)
-    return _TOPIC.validate_python(summary), -math.inf if heat is None else heat
+    ((packed, _),) = await all_rows(store, "read_topics", stream, [topic_id])
+    return _unpack_topic(packed)
 
 
 async def read_family(store: Store, stream: str, topic_id: str) -> list[str]:
@@ -64,23 +60,24 @@ async def largest_share(store: Store, stream: str, latest: int) -> float:
 
 async def scan_topics(
     store: Store, stream: str, statuses: Iterable[TopicStatus], order: TopicOrder, after: str | None, stride: int
-) -> AsyncGenerator[tuple[str, Json]]:
-    """Topics from the highest down, each with its cursor. Reads `stride` at first, then more at a time."""
+) -> AsyncGenerator[tuple[str, Topic, int]]:
+    """Topics from the highest down, each with its cursor and its bytes. Reads `stride` at first, then more."""
     index, groups = keys_of(stream).rankings, {f"{status}:{order}" for status in statuses}
     while positions := await read_index(store, stream, index, groups, after, stride, descending=True):
-        topics = await _read(store, stream, [position[SORTABLE_LENGTH:] for position in positions])
-        for position, topic in zip(positions, topics, strict=True):
-            if topic:
-                yield position, topic
+        unread, ids = iter(positions), [position[SORTABLE_LENGTH:] for position in positions]
+        async for part in read_rows(store, "read_topics", stream, ids):
+            for row, position in zip(part.rows, unread, strict=False):
+                if row:
+                    yield position, _topic(*row), len(row[0])
         after, stride = positions[-1], min(4 * stride, _LONGEST_STRIDE)
 
 
-async def _read(store: Store, stream: str, ids: list[str]) -> list[Json | None]:
-    clock, summaries = await store.run("read_topics", stream, *ids)
-    return [_topic(packed, float(clock)) if packed else None for packed in summaries]
+def _topic(packed: bytes, clock: bytes) -> Topic:
+    topic, heat = _unpack_topic(packed)
+    return replace(topic, trend=trend_at(heat, float(clock)))
 
 
-def _topic(packed: bytes, clock: float) -> Json:
-    summary, heat = orjson.loads(packed)
+def _unpack_topic(packed: bytes) -> tuple[Topic, float]:
+    topic, heat = _TOPIC_AND_HEAT.validate_json(packed)
     # JSON has no minus infinity, which is the heat of a topic without documents.
-    return {**summary, "trend": 0.0 if heat is None else trend_at(heat, clock)}
+    return topic, -math.inf if heat is None else heat

@@ -8,16 +8,17 @@ from typing import NamedTuple, Self
 import orjson
 from pydantic import TypeAdapter
 
+from topicwire.domain.page import Page
 from topicwire.domain.webhook import Delivery, Webhook
 from topicwire.store.connection import Argument, Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
-from topicwire.store.pages import Json, Page, read_index
+from topicwire.store.pages import read_index
 from topicwire.store.records import pack_fields, unpack_fields
 
 MOST_LOGGED = 1000
 
-_WEBHOOK = TypeAdapter(Webhook)
+_WEBHOOK, _DELIVERY = TypeAdapter(Webhook), TypeAdapter(Delivery)
 _UNUSED = {"skipped": 0, "paused_until": 0, "last_success_at": None, "last_error_at": None, "last_error": None}
 
 
@@ -98,13 +99,13 @@ async def delete_webhook(store: Store, stream: str, id: str) -> None:
 
 async def read_deliveries(
     store: Store, stream: str, id: str, outcome: str | None, after: str | None, limit: int
-) -> Page:
+) -> Page[Delivery]:
     """Newest first."""
     await read_webhook(store, stream, id)
     count = MOST_LOGGED if outcome else limit + 1
     entries = await read_index(store, stream, keys_of(stream).deliveries, [id], after, count, descending=True)
-    logged: list[tuple[str, Json]] = [(e[:SORTABLE_LENGTH], orjson.loads(e[SORTABLE_LENGTH:])) for e in entries]
-    wanted = [(cursor, delivery) for cursor, delivery in logged if outcome in (None, delivery["outcome"])]
+    logged = [(entry[:SORTABLE_LENGTH], _DELIVERY.validate_json(entry[SORTABLE_LENGTH:])) for entry in entries]
+    wanted = [(cursor, delivery) for cursor, delivery in logged if outcome in (None, delivery.outcome)]
     return Page([delivery for _, delivery in wanted[:limit]], wanted[limit - 1][0] if len(wanted) > limit else None)
 
 

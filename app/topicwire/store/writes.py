@@ -1,11 +1,13 @@
 """Everything that one commit writes beside its journal entry."""
 
 import secrets
+from dataclasses import replace
 from datetime import datetime
 
 import orjson
 
 from topicwire.detection.journalled import Changes
+from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
@@ -70,8 +72,8 @@ class Writes:
     def bar_document(self, document_id: str) -> None:
         self._add("HSET", self._keys.answers, id_digest(document_id), BARRED.pack())
 
-    def relabel_document(self, document_id: str, label: str) -> None:
-        self._add("relabel", id_digest(document_id), orjson.dumps(label))
+    def relabel_document(self, assignment: Assignment, label: str) -> None:
+        self._add("replace_assignment", id_digest(assignment.id), orjson.dumps(replace(assignment, label=label)))
 
     def purge_by(self, time: datetime) -> None:
         """Have a snapshot replace the journal up to this commit, and the older snapshots."""

@@ -6,10 +6,10 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ, may_write
-from topicwire.api.parameters import After, StreamName, service_of
-from topicwire.api.responses import JsonResponse
-from topicwire.store.documents import read_members
-from topicwire.store.pages import Json, Page
+from topicwire.api.parameters import After, StreamName, queries_of
+from topicwire.api.responses import Json, JsonResponse
+from topicwire.domain.page import Page
+from topicwire.domain.stored_document import StoredDocument
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 
@@ -36,18 +36,17 @@ async def list_articles(
     after: After = None,
 ) -> JsonResponse:
     """A topic's documents as a reader would see them: without markup, and each with a title and an excerpt."""
-    store = service_of(request).store
-    page = await read_members(store, stream, id, after, limit, descending=sort == "newest", with_text=True)
+    page = await queries_of(request).topic_documents_with_text(stream, id, after, limit, sort == "newest")
     return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_article, page.items))), page.next))
 
 
-def _article(document: Json) -> Json:
-    title, text = (plain_text(document[field][:_MOST_MARKUP]) for field in ("title", "text"))
+def _article(document: StoredDocument) -> Json:
+    title, text = (plain_text(markup[:_MOST_MARKUP]) for markup in (document.title, document.text))
     title, excerpt = _line(title.strip() or opening_sentence(text), _LONGEST_TITLE), _line(text, _LONGEST_EXCERPT)
-    return {field: document[field] for field in _SHOWN_FIELDS} | {
+    return {field: getattr(document, field) for field in _SHOWN_FIELDS} | {
         "title": title,
         "excerpt": "" if excerpt == title else excerpt,
-        "time": document["published_at"] or document["received_at"],
+        "time": document.published_at or document.received_at,
     }
 
 

@@ -42,14 +42,13 @@ def serve(
 
 def _run(config: "ServerConfig", demo: bool) -> None:
     from topicwire.api import server
-    from topicwire.store.embedded import embedded_redis
-    from topicwire.store.embedded_program import EmbeddedServerError
+    from topicwire.service.embedded_store import with_store
+    from topicwire.service.errors import UnusableStore
 
     try:
         with ExitStack() as stack:
-            url = config.redis_url or stack.enter_context(embedded_redis(config.data_dir))
-            server.serve(config.model_copy(update={"redis_url": url}), partial(_welcome, demo), stack.close)
-    except EmbeddedServerError as error:
+            server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)
+    except UnusableStore as error:
         fail(str(error))
 
 

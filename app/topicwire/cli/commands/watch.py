@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 def watch(
     target: Target,
     types: Annotated[
-        list[str] | None, Option(help="Only these, such as topic.created,topic.confirmed.", show_default="all")
+        list[str] | None,
+        Option(help="Only these, such as topic.created,topic.confirmed.", show_default="all but document.updated"),
     ] = None,
     after: Annotated[str | None, Option(help="Begin after the event with this id.", show_default="now")] = None,
 ) -> None:

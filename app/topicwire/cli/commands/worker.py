@@ -24,7 +24,7 @@ def worker(
         fail("a worker needs the service's Redis: give --redis-url or set TOPICWIRE_REDIS_URL", BAD_USAGE)
 
     from topicwire.api.server import serve_worker
-    from topicwire.store.errors import UnusableStore
+    from topicwire.service.errors import UnusableStore
     from topicwire.worker.runner import work_alone
 
     if metrics_port is not None:

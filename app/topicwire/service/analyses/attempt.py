@@ -13,6 +13,7 @@ from topicwire.analysis.running import study
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
+from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.analyses.stored_result import pack_result
 from topicwire.store import jobs
 from topicwire.store.connection import Store
@@ -28,7 +29,7 @@ _STORING_PAUSES = (1, 2, 4, 8, 16)
 
 
 def make_attempt(redis_url: str, memory_limit: int, stream: str, job_id: str, number: int) -> bool:
-    """Whether it ended the job."""
+    """Run the analysis. Returns False if the job is left unfinished, for another attempt."""
     with asyncio.Runner() as runner, suppress(Conflict, NotFound, StoreUnavailable, StoreFull):
         store = Store(redis_url)
         try:
@@ -42,7 +43,7 @@ def make_attempt(redis_url: str, memory_limit: int, stream: str, job_id: str, nu
 
 @dataclass(slots=True)
 class _Attempt:
-    """Also the documents that it reads, with digests for ids."""
+    """Iterating over it gives the stream's documents, with digests as their ids."""
 
     runner: asyncio.Runner
     store: Store
@@ -64,7 +65,7 @@ class _Attempt:
     def __iter__(self) -> Iterator[Document]:
         pages = scan_documents(self.store, self.stream.name, self.stream.last_arrival)
         while (page := self.runner.get_loop().run_until_complete(anext(pages, None))) is not None:
-            yield from (Document.model_validate(stored | {"id": id_digest(stored["id"])}) for stored in page)
+            yield from map(_with_digest_as_id, page)
 
     def _analyse(self, memory_limit: int) -> Result:
         options, progress = AnalysisOptions.model_validate(self.job.parameters), Progress(self._report)
@@ -90,3 +91,15 @@ class _Attempt:
         job = self.runner.run(jobs.edit_job(self.store, self.stream.name, edit._replace(attempt=self.job.attempts)))
         if job.attempts != self.job.attempts or job.status == "cancelled":
             raise Conflict("the job has been cancelled, or taken up by another worker")
+
+
+def _with_digest_as_id(stored: StoredDocument) -> Document:
+    return Document(
+        id=id_digest(stored.id),
+        title=stored.title,
+        text=stored.text,
+        published_at=stored.published_at,
+        source=stored.source,
+        url=stored.url,
+        language=stored.language,
+    )

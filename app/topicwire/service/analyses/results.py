@@ -1,59 +1,59 @@
 """Reading what analyses found. Documents are shown as they are stored now, and erased ones are left out."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-
-import orjson
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from topicwire.analysis.result import Analysis
-from topicwire.domain.analysis import LinkWeighting
-from topicwire.service.analyses.stored_result import restore_words
+from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, LinkWeighting, ScoredDocument
+from topicwire.domain.job import Job
+from topicwire.domain.page import Page
+from topicwire.service.analyses.stored_result import unpack_summary
 from topicwire.service.compute import compute
 from topicwire.service.errors import NoResult
 from topicwire.store.analyses import read_analysis
 from topicwire.store.connection import Store
-from topicwire.store.documents import read_document, read_headings
+from topicwire.store.documents import Heading, read_document, scan_headings
 from topicwire.store.errors import NotFound, UnusableStore
 from topicwire.store.layout import id_digest
-from topicwire.store.pages import Json, Page
+from topicwire.store.pages import PAGE_BYTES
 from topicwire.store.results import read_part, read_rare_words
 from topicwire.text.headline import bare_headline, opening_sentence
 from topicwire.text.markup import plain_text
 
 _CACHE_BYTES = 64_000_000
-_STRIDE = 100
-_LONGEST_STRETCH = 4000
+_MOST_ROWS_A_READ = 4000
+
+Row = TypeVar("Row", DocumentMixture, ScoredDocument)
 
 
 class Results:
-    """Keeps the archives that were read last in memory, since a page of links takes a whole one."""
+    """Keeps the archives that were read last in memory, since each page of links needs a whole archive."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._loaded: dict[tuple[str, str], tuple[Analysis, int]] = {}
         self._loading = asyncio.Lock()
 
-    async def describe(self, stream: str, analysis_id: str) -> Json:
-        """The job, and once it has succeeded its summary too."""
+    async def describe(self, stream: str, analysis_id: str) -> tuple[Job, AnalysisSummary | None]:
+        """The job, and its summary once it has succeeded."""
         job = await read_analysis(self._store, stream, analysis_id)
         if job.status != "succeeded":
-            return asdict(job)
+            return job, None
         rare_words = await read_rare_words(self._store, stream, analysis_id)
         packed = await read_part(self._store, stream, analysis_id, "summary")
-        summary: Json = await compute(len(packed), orjson.loads, packed)
-        for topic in summary["topics"]:
-            restore_words(topic, rare_words)
-            topic["typical_documents"] = await self._named(stream, topic["typical_documents"])
-        return asdict(job) | summary
+        summary = await compute(len(packed), unpack_summary, packed, rare_words)
+        topics = []
+        for topic in summary.topics:
+            typical = [row async for _, row in self._with_headlines(stream, topic.typical_documents)]
+            topics.append(replace(topic, typical_documents=typical))
+        return job, replace(summary, topics=topics)
 
-    async def mixtures(self, stream: str, analysis_id: str, start: int, limit: int, top: int) -> Page:
+    async def mixtures(self, stream: str, analysis_id: str, start: int, limit: int, top: int) -> Page[DocumentMixture]:
         analysis = await self._analysis(stream, analysis_id)
-
-        def stretch(start: int, count: int) -> list[Json]:
-            return list(map(asdict, analysis.mixtures(start, count, top=top)))
-
-        return await self._page(stream, stretch, start, limit)
+        return await self._page(stream, partial(analysis.mixtures, top=top), start, limit)
 
     async def links(
         self,
@@ -64,38 +64,41 @@ class Results:
         limit: int,
         threshold: float,
         by: LinkWeighting,
-    ) -> Page:
+    ) -> Page[ScoredDocument]:
         analysis = await self._analysis(stream, analysis_id)
         await read_document(self._store, stream, document_id)
 
-        def stretch(start: int, count: int) -> list[Json]:
-            links = analysis.links(id_digest(document_id), start + count, threshold=threshold, weighting=by)
-            return list(map(asdict, links[start:]))
+        def read(start: int, count: int) -> list[ScoredDocument]:
+            return analysis.links(id_digest(document_id), start + count, threshold=threshold, weighting=by)[start:]
 
         try:
-            return await self._page(stream, stretch, start, limit)
+            return await self._page(stream, read, start, limit)
         except KeyError:
             raise NotFound(f"document {document_id!r} is not in analysis {analysis_id!r}") from None
 
-    async def _page(self, stream: str, stretch: Callable[[int, int], list[Json]], start: int, limit: int) -> Page:
-        """Reads on past erased documents, so that only the last page is short."""
-        items: list[Json] = []
-        count = limit + 1
-        while rows := await asyncio.to_thread(stretch, start, count):
-            items += await self._named(stream, [row | {"place": place} for place, row in enumerate(rows, start)])
-            if len(items) > limit or len(rows) < count:
+    async def _page(self, stream: str, read: Callable[[int, int], Sequence[Row]], start: int, limit: int) -> Page[Row]:
+        """`read` gives a number of rows from a start. Rows of erased documents do not count towards `limit`."""
+        items: list[Row] = []
+        count, size = limit + 1, 0
+        while rows := await asyncio.to_thread(read, start, count):
+            async for index, row in self._with_headlines(stream, rows):
+                if len(items) == limit or size >= PAGE_BYTES:
+                    return Page(items, str(start + index))
+                items.append(row)
+                size += len(row.id) + len(row.headline)
+            if len(rows) < count:
                 break
-            start, count = start + count, min(4 * count, _LONGEST_STRETCH)
-        places = [item.pop("place") for item in items]
-        return Page(items[:limit], str(places[limit]) if len(items) > limit else None)
+            start, count = start + count, min(4 * count, _MOST_ROWS_A_READ)
+        return Page(items, None)
 
-    async def _named(self, stream: str, rows: Sequence[Json]) -> list[Json]:
-        named: list[Json] = []
-        for start in range(0, len(rows), _STRIDE):
-            part = rows[start : start + _STRIDE]
-            stored = await read_headings(self._store, stream, [row["id"] for row in part])
-            named += [row | _heading(stored[row["id"]]) for row in part if row["id"] in stored]
-        return named
+    async def _with_headlines(self, stream: str, rows: Sequence[Row]) -> AsyncIterator[tuple[int, Row]]:
+        """The rows whose documents are still stored, each with its index. A row's digest becomes the document's id."""
+        indexes = {row.id: index for index, row in enumerate(rows)}
+        async for headings in scan_headings(self._store, stream, list(indexes)):
+            size = sum(len(heading.title) + len(heading.text) for heading in headings)
+            for heading, headline in zip(headings, await compute(size, _headlines, headings), strict=True):
+                index = indexes[id_digest(heading.id)]
+                yield index, replace(rows[index], id=heading.id, headline=headline)
 
     async def _analysis(self, stream: str, analysis_id: str) -> Analysis:
         job, key = await read_analysis(self._store, stream, analysis_id), (stream, analysis_id)
@@ -115,6 +118,8 @@ class Results:
             raise UnusableStore(str(error)) from None
 
 
-def _heading(stored: Json) -> Json:
-    title = bare_headline(plain_text(stored["title"]), stored["source"])
-    return {"id": stored["id"], "headline": title or opening_sentence(plain_text(stored.get("text", "")))}
+def _headlines(headings: Sequence[Heading]) -> list[str]:
+    return [
+        bare_headline(plain_text(heading.title), heading.source) or opening_sentence(plain_text(heading.text))
+        for heading in headings
+    ]

@@ -8,15 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 import orjson
+from pydantic import TypeAdapter
 
 from topicwire.analysis.archive import Findings, save_findings
 from topicwire.analysis.corpus import Corpus, document_frequencies
+from topicwire.domain.analysis import AnalysisSummary
 from topicwire.store.pages import Json
 from topicwire.store.results import Result
 
 # A word in more documents than this is a fact about the stream, and stays when they are erased.
 RARE_UP_TO_DOCUMENTS = 10
 _LABEL_WORDS = 4
+_SUMMARY = TypeAdapter(AnalysisSummary)
 
 
 def pack_result(corpus: Corpus, findings: Findings) -> Result:
@@ -29,7 +32,15 @@ def pack_result(corpus: Corpus, findings: Findings) -> Result:
     return Result({"summary": orjson.dumps(summary), "archive": archive}, [[word, *users[word]] for word in users])
 
 
-def restore_words(topic: Json, rare_words: Sequence[str]) -> None:
+def unpack_summary(packed: bytes, rare_words: Sequence[str]) -> AnalysisSummary:
+    """Its documents are still named by digest, without headlines."""
+    summary = orjson.loads(packed)
+    for topic in summary["topics"]:
+        _restore_words(topic, rare_words)
+    return _SUMMARY.validate_python(summary)
+
+
+def _restore_words(topic: Json, rare_words: Sequence[str]) -> None:
     """Put back the rare words that have not been erased."""
     words = [rare_words[word] if isinstance(word, int) else word for word in topic["words"]]
     topic["word_weights"] = [weight for word, weight in zip(words, topic["word_weights"], strict=True) if word]

@@ -1,4 +1,4 @@
-"""Asking for an analysis."""
+"""Asking for an analysis, and removing it."""
 
 import math
 from datetime import datetime
@@ -10,7 +10,7 @@ from topicwire.service.errors import AnalysisTooLarge, Overloaded
 from topicwire.service.jobs import hand_over, new_job_id
 from topicwire.service.service import Service
 from topicwire.store import jobs
-from topicwire.store.analyses import Sample, create_analysis, sample_documents
+from topicwire.store.analyses import Sample, create_analysis, delete_analysis, sample_documents
 
 MOST_UNFINISHED_JOBS = 100
 
@@ -23,6 +23,11 @@ async def submit_analysis(service: Service, stream: str, options: AnalysisOption
         raise Overloaded(f"{MOST_UNFINISHED_JOBS} jobs of this stream are waiting already")
     await hand_over(service.queue, stream, job)
     return job
+
+
+async def remove_analysis(service: Service, stream: str, analysis_id: str) -> None:
+    """Its job is cancelled if it has not finished."""
+    await delete_analysis(service.store, stream, analysis_id)
 
 
 def _check_memory(options: AnalysisOptions, sample: Sample, limit: int) -> None:

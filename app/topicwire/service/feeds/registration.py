@@ -1,4 +1,4 @@
-"""Adding a feed to a stream."""
+"""Adding a feed to a stream, and removing it."""
 
 from contextlib import suppress
 
@@ -27,3 +27,7 @@ async def register_feed(service: Service, stream: str, written: str, interval_se
                 return added
             raise LimitReached(f"a stream can have {MOST_FEEDS:,} feeds")
         await service.configure(stream, {})
+
+
+async def remove_feed(service: Service, stream: str, id: str) -> None:
+    await feeds.delete_feed(service.store, stream, id)

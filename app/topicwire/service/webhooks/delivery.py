@@ -9,7 +9,7 @@ from time import monotonic, time
 
 import httpx
 
-from topicwire.domain.event import Event
+from topicwire.domain.event import Event, EventFilter
 from topicwire.service.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
@@ -79,26 +79,21 @@ class _Courier:
         return await self._attempt(record, event, retry) if event else Progress(_loss(), retried=retry)
 
     async def _go_on(self, record: WebhookRecord) -> Progress | None:
+        """Send the next wanted event, and move the cursor past it and any that were skipped."""
+        webhook = record.webhook
+        limit = _STRIDE if webhook.max_age_seconds else 1
         try:
-            events = (await read_events(self._store, self._stream, record.cursor, _STRIDE)).items
+            page = await read_events(self._store, self._stream, record.cursor, limit, EventFilter.of(webhook.types))
         except StaleCursor as stale:
             return Progress(_loss(), (record.cursor, stale.nearest))
-        return await self._send_first_wanted(record, events) if events else None
-
-    async def _send_first_wanted(self, record: WebhookRecord, events: list[Event]) -> Progress:
-        webhook, skipped, progress = record.webhook, record.webhook.skipped, Progress()
-        for event in events:
-            if webhook.types and event.type not in webhook.types:
-                continue
-            if (
-                webhook.max_age_seconds
-                and (await _age_of(self._store, event)).total_seconds() > webhook.max_age_seconds
-            ):
-                skipped += 1
-                continue
-            progress = await self._attempt(record, event)
-            break
-        return replace(progress, changes={**progress.changes, "skipped": skipped}, moved=(record.cursor, event.id))
+        skipped = webhook.skipped
+        for event in page.items:
+            if not await _is_too_old(self._store, event, webhook.max_age_seconds):
+                progress = await self._attempt(record, event)
+                changes = {**progress.changes, "skipped": skipped}
+                return replace(progress, changes=changes, moved=(record.cursor, event.id))
+            skipped += 1
+        return Progress({"skipped": skipped}, (record.cursor, page.next)) if page.next != record.cursor else None
 
     async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
         attempt = await send(self._client, record, event, self._config.webhook_timeout_seconds)
@@ -115,12 +110,12 @@ def _loss() -> dict[str, object]:
     return {"last_error": _EVENTS_LOST, "last_error_at": datetime.now(UTC)}
 
 
-async def _age_of(store: Store, event: Event) -> timedelta:
-    """How old the news was at the time of the event. A receiver's outage therefore makes no event too old."""
+async def _is_too_old(store: Store, event: Event, max_age_seconds: int | None) -> bool:
+    """The news's age counts up to the event, not up to now. So a receiver's outage makes no event too old."""
     with suppress(NotFound):
-        if dated := await _date_of_news(store, event):
-            return event.timestamp - dated
-    return timedelta(0)
+        if max_age_seconds and (dated := await _date_of_news(store, event)):
+            return (event.timestamp - dated).total_seconds() > max_age_seconds
+    return False
 
 
 async def _date_of_news(store: Store, event: Event) -> datetime | None:
@@ -128,7 +123,7 @@ async def _date_of_news(store: Store, event: Event) -> datetime | None:
     if published_at := data.get("document", {}).get("published_at"):
         return datetime.fromisoformat(published_at)
     if topic_id := data.get("merged_into") or data.get("topic_id"):
-        last_seen = datetime.fromisoformat((await read_topic(store, stream, topic_id))["last_seen"])
+        last_seen = (await read_topic(store, stream, topic_id)).last_seen
         if event.type != "topic.archived":
             return last_seen
         # Archiving falls due a window after the last document.

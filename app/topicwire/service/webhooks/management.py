@@ -4,12 +4,13 @@ import secrets
 from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, datetime
 from time import time
 from typing import cast
 
 from topicwire.domain.event import Event, EventType
-from topicwire.domain.webhook import Delivery
+from topicwire.domain.webhook import Delivery, NewWebhook
 from topicwire.service.errors import LimitReached
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
@@ -20,31 +21,36 @@ from topicwire.store.errors import NotFound
 from topicwire.store.events import cursor_before, latest_cursor, read_event
 from topicwire.store.pages import Json
 from topicwire.store.streams import read_stream
-from topicwire.store.webhooks import Progress, Retry, WebhookRecord, add_webhook, edit_webhook, read_webhook
+from topicwire.store.webhooks import Progress, Retry, add_webhook, delete_webhook, edit_webhook, read_webhook
 
 MOST_WEBHOOKS = 100
 _PING_TYPE = "webhook.ping"
 
 
-async def create_webhook(service: Service, stream: str, fields: Json) -> WebhookRecord:
-    """It gets the events from now on."""
+async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebhook:
+    """The new webhook gets the events from now on."""
     id, secret = secrets.token_hex(8), f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
     fields = _checked(service, fields) | {"secret": secret}
     while True:
         with suppress(NotFound):
             fields["cursor"] = await latest_cursor(service.store, stream)
             if await add_webhook(service.store, stream, id, fields, MOST_WEBHOOKS):
-                return await read_webhook(service.store, stream, id)
+                webhook = (await read_webhook(service.store, stream, id)).webhook
+                return NewWebhook(**asdict(webhook), secret=secret)
             raise LimitReached(f"a stream can have {MOST_WEBHOOKS} webhooks")
         await service.configure(stream, {})
 
 
 async def change_webhook(service: Service, stream: str, id: str, changes: Json) -> None:
-    """Any pause ends, since the change may be the cure."""
+    """This also ends any pause after a failure, since the change may have fixed the cause."""
     url = (await read_webhook(service.store, stream, id)).webhook.url
     if changes.get("url") == shown_url(url, in_full=True):  # Sent back as it was shown, it keeps its credentials.
         changes = changes | {"url": url}
     await edit_webhook(service.store, stream, id, Progress(_checked(service, changes) | {"paused_until": 0}))
+
+
+async def remove_webhook(service: Service, stream: str, id: str) -> None:
+    await delete_webhook(service.store, stream, id)
 
 
 async def ping(service: Service, stream: str, id: str) -> Delivery:

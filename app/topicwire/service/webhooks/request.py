@@ -80,10 +80,10 @@ def _body_of(event: Event, format: WebhookFormat) -> bytes:
 def _text_of(event: Event) -> str:
     data, document = event.data, event.data.get("document") or {}
     words = _inert(data.get("headline") or plain_text(document.get("title") or "") or data.get("label") or "")
-    if event.type == "topic.created":
+    if event.type in ("topic.created", "document.updated"):
         url = document.get("url") or ""
         link = f"\n{html.escape(url, quote=False)}" if _PLAIN_URL.fullmatch(url) else ""
-        return f"New in {event.stream}: {words}{link}"
+        return f"{'New' if event.type == 'topic.created' else 'Updated'} in {event.stream}: {words}{link}"
     if event.type == "topic.confirmed":
         sources = f"{data['source_count']} source{'s' * (data['source_count'] != 1)}"
         return f"Confirmed in {event.stream} by {sources}: {words}"

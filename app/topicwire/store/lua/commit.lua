@@ -57,11 +57,11 @@ function steps.remove(digest)
   end
 end
 
--- The label is cut out as text, since a round trip through cjson would round the numbers beside it.
-function steps.relabel(digest, label)
-  local before, after = string.match(redis.call('HGET', answers, digest) or '', '^(.-,"label":).-(,"duplicate_of":.*)$')
-  if before then
-    redis.call('HSET', answers, digest, before .. label .. after)
+-- An answer is a fingerprint, as long as a digest, and then the assignment. The fingerprint stays.
+function steps.replace_assignment(digest, assignment)
+  local answer = redis.call('HGET', answers, digest)
+  if answer and answer ~= '' then
+    redis.call('HSET', answers, digest, string.sub(answer, 1, #digest) .. assignment)
   end
 end
 

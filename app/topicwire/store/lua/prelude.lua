@@ -8,6 +8,59 @@ local function no_stream()
   return redis.error_reply('NOSTREAM here')
 end
 
+-- Redis serves nobody else while a script runs. So a script stops reading once it has read this much,
+-- and its caller asks again for the rest.
+local SCRIPT_BYTES = 1024 * 1024
+
+-- The bytes of all the strings in a value, which may be a list of lists.
+local function size_of(value)
+  if type(value) ~= 'table' then
+    return type(value) == 'string' and #value or 0
+  end
+  local size = 0
+  for _, part in ipairs(value) do
+    size = size + size_of(part)
+  end
+  return size
+end
+
+-- See pages.read_rows. Gives a row, or false, for each argument from `first` on, until SCRIPT_BYTES are read.
+-- `read` also returns the bytes that it read, if they are not all in the row.
+local function read_rows(first, read)
+  local rows, bytes = {}, 0
+  for at = first, #ARGV do
+    local row, size = read(ARGV[at])
+    table.insert(rows, row or false)
+    bytes = bytes + (size or size_of(row))
+    if bytes >= SCRIPT_BYTES then
+      break
+    end
+  end
+  return {rows, bytes}
+end
+
+-- Calls `visit` with each entry of a Redis stream after `start`: forwards with XRANGE, backwards with XREVRANGE.
+-- Stops after `most` entries or `most_bytes`. `visit` returns the bytes that it read itself, and true to stop.
+-- Returns the last position visited, and whether that was the end.
+local function walk(command, key, start, most, most_bytes, visit)
+  local last, bytes, count = false, 0, 1
+  while true do
+    local entries = redis.call(command, key, last and '(' .. last or start, command == 'XRANGE' and '+' or '-', 'COUNT', count)
+    for _, entry in ipairs(entries) do
+      local size, is_enough = visit(entry[1], entry[2])
+      last, bytes, most = entry[1], bytes + size_of(entry[2]) + (size or 0), most - 1
+      if is_enough or most == 0 or bytes >= most_bytes then
+        return last, false
+      end
+    end
+    if #entries < count then
+      return last, true
+    end
+    -- An entry's size is unknown until it is read, so only a few are read at a time.
+    count = math.min(2 * count, 16)
+  end
+end
+
 -- The last fifth of the memory is kept for upkeep and deletion.
 local function nearly_full()
   local info = redis.pcall('INFO', 'memory')
@@ -26,7 +79,12 @@ local function head_token()
 end
 
 local function journal_after(sequence)
-  return {head_token(), redis.call('XRANGE', journal, '(' .. sequence .. '-0', '+', 'COUNT', 128)}
+  local entries = {}
+  -- More than other reads take, because a writer who gets only part of the tail loses its turn.
+  walk('XRANGE', journal, '(' .. sequence .. '-0', 128, 8 * SCRIPT_BYTES, function(id, fields)
+    table.insert(entries, {id, fields})
+  end)
+  return {head_token(), entries}
 end
 
 local function journal_holds(sequence, token)

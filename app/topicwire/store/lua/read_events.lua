@@ -1,8 +1,13 @@
 #!lua flags=no-writes
--- Finds the last event at or before a position, and returns those after it, each with the document that it names.
-local wanted, limit = ARGV[1], ARGV[2]
+-- Finds the last event at or before a position. Returns the events after it that have one of the types given,
+-- each with the document that it names.
+local MOST_EVENTS = 1000
+local from, limit, is_wanted = ARGV[1], tonumber(ARGV[2]), {}
+for at = 3, #ARGV do
+  is_wanted[ARGV[at]] = true
+end
 local epoch, trimmed_to = unpack(redis.call('HMGET', meta, 'epoch', 'events_trimmed_to'))
-local nearest = redis.call('XREVRANGE', events, wanted, '-', 'COUNT', 1)[1]
+local nearest = redis.call('XREVRANGE', events, from, '-', 'COUNT', 1)[1]
 local position = nearest and nearest[1] or trimmed_to or '0-0'
 
 -- Once an erasure has taken an event's own words, its topic's present summary stands in.
@@ -16,8 +21,17 @@ local function caption_of(kind, data)
 end
 
 local found = {}
-for _, entry in ipairs(redis.call('XRANGE', events, '(' .. position, '+', 'COUNT', limit)) do
-  local _, kind, _, data, _, digest = unpack(entry[2])
-  table.insert(found, {entry[1], kind, data, digest ~= '' and redis.call('HGET', documents, digest), caption_of(kind, data)})
+local function collect(id, fields)
+  local _, kind, _, data, _, digest = unpack(fields)
+  if is_wanted[kind] then
+    local row = {id, kind, data, digest ~= '' and redis.call('HGET', documents, digest), caption_of(kind, data)}
+    table.insert(found, row)
+    return size_of(row), #found == limit
+  end
 end
-return {epoch or '', position, found}
+
+if limit == 0 then
+  return {epoch or '', position}
+end
+local last, reaches_end = walk('XRANGE', events, '(' .. position, MOST_EVENTS, SCRIPT_BYTES, collect)
+return {epoch or '', position, found, last or position, reaches_end, size_of(found)}

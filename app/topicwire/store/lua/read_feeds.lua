@@ -1,13 +1,9 @@
 #!lua flags=no-writes
--- The feeds named, or all: each record with the time that it is due.
+-- For each feed: its record, and the time that it is due.
 if not format then
   return no_stream()
 end
-local found = {}
-for _, id in ipairs(#ARGV > 0 and ARGV or redis.call('HKEYS', feeds)) do
+return read_rows(1, function(id)
   local record = redis.call('HGET', feeds, id)
-  if record then
-    table.insert(found, {record, redis.call('ZSCORE', feeds_due, id)})
-  end
-end
-return found
+  return record and {record, redis.call('ZSCORE', feeds_due, id)}
+end)

@@ -1,7 +1,6 @@
 #!lua flags=no-writes
 -- For each document: its fields, text and answer, its entry in `members`, and the topics that it is and has been in.
-local found = {}
-for _, digest in ipairs(ARGV) do
+return read_rows(1, function(digest)
   local fields, place = redis.call('HGET', documents, digest), redis.call('HGET', places, digest)
   if fields then
     local homes = {}
@@ -10,7 +9,6 @@ for _, digest in ipairs(ARGV) do
         table.insert(homes, survivor_of(topic))
       end
     end
-    table.insert(found, {fields, redis.call('HGET', texts, digest), redis.call('HGET', answers, digest), place, homes})
+    return {fields, redis.call('HGET', texts, digest), redis.call('HGET', answers, digest), place, homes}
   end
-end
-return found
+end)

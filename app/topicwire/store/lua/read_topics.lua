@@ -2,4 +2,8 @@
 if not format then
   return no_stream()
 end
-return {redis.call('HGET', meta, 'clock'), redis.call('HMGET', topics, unpack(ARGV))}
+local clock = redis.call('HGET', meta, 'clock')
+return read_rows(1, function(id)
+  local summary = redis.call('HGET', topics, id)
+  return summary and {summary, clock}
+end)

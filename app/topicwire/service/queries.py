@@ -1,0 +1,164 @@
+"""What the API and the commands can read from a stream. Every answer is a typed value, and comes from the store."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self, TypeVar
+from unicodedata import combining, normalize
+from zoneinfo import ZoneInfo
+
+from topicwire.domain.event import EventFilter, EventPage
+from topicwire.domain.feed import Feed
+from topicwire.domain.job import Job
+from topicwire.domain.page import Page
+from topicwire.domain.settings import StreamSettings
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
+from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
+from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_confirmed_topics
+from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, webhooks
+from topicwire.store.connection import Store
+from topicwire.store.pages import PAGE_BYTES
+
+
+@dataclass(frozen=True, slots=True)
+class StreamSummary:
+    name: str
+    created_at: datetime
+    clock: datetime | None
+    document_count: int
+    topic_count: int
+    settings: StreamSettings
+
+
+@dataclass(frozen=True, slots=True)
+class TopicFilter:
+    """`since` and `until` keep the topics whose span overlaps theirs."""
+
+    statuses: tuple[TopicStatus, ...]
+    words: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+    min_sources: int = 0
+
+    def in_zone(self, zone: ZoneInfo) -> Self:
+        since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
+        return replace(self, since=since, until=until)
+
+    def admits(self, topic: Topic) -> bool:
+        return (
+            topic.source_count >= self.min_sources
+            and (self.since is None or topic.last_seen >= self.since)
+            and (self.until is None or topic.first_seen < self.until)
+            and (not self.words or self._is_named_in(topic))
+        )
+
+    def _is_named_in(self, topic: Topic) -> bool:
+        text = _folded(" ".join([topic.label, topic.headline, *topic.keywords]))
+        return all(word in text for word in _folded(self.words).split())
+
+
+class Queries:
+    """A read raises `NotFound` if the stream or the item is missing. `after` is the `next` of the page before."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._titles = TitleCache()
+
+    async def stream(self, stream: str) -> StreamSummary:
+        return _summary(await streams.read_stream(self._store, stream))
+
+    async def streams(self, after: str | None, limit: int) -> Page[StreamSummary]:
+        records, cursor = await streams.list_streams(self._store, after, limit)
+        return Page([_summary(record) for record in records], cursor)
+
+    async def document(self, stream: str, document_id: str) -> StoredDocument:
+        return await documents.read_document(self._store, stream, document_id)
+
+    async def export(self, stream: str) -> AsyncIterator[list[StoredDocument]]:
+        """The documents received so far, a few at a time. A missing stream is reported before the first is read."""
+        record = await streams.read_stream(self._store, stream)
+        return documents.scan_documents(self._store, stream, record.last_arrival)
+
+    async def topic(self, stream: str, topic_id: str) -> Topic:
+        return await topics.read_topic(self._store, stream, topic_id)
+
+    async def topics(
+        self, stream: str, wanted: TopicFilter, order: TopicOrder, after: str | None, limit: int
+    ) -> Page[Topic]:
+        if wanted.since or wanted.until:
+            wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
+        items: list[Topic] = []
+        size = 0
+        async with aclosing(topics.scan_topics(self._store, stream, wanted.statuses, order, after, limit + 1)) as found:
+            async for cursor, topic, topic_bytes in found:
+                if wanted.admits(topic):
+                    if len(items) == limit or size >= PAGE_BYTES:
+                        return Page(items, after)
+                    items.append(topic)
+                    after, size = cursor, size + topic_bytes
+        return Page(items, None)
+
+    async def topic_documents(self, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
+        """Oldest first. A merged id stands for its survivor."""
+        return await documents.read_members(self._store, stream, topic_id, after, limit)
+
+    async def topic_documents_with_text(
+        self, stream: str, topic_id: str, after: str | None, limit: int, newest_first: bool
+    ) -> Page[StoredDocument]:
+        return await documents.read_members_with_text(self._store, stream, topic_id, after, limit, newest_first)
+
+    async def confirmed_topics(self, stream: str, limit: int) -> list[ConfirmedTopic]:
+        """Newest first. A stream that does not exist has none."""
+        return await read_confirmed_topics(self._store, stream, limit, self._titles)
+
+    async def events(self, stream: str, types: Iterable[str], after: str | None, limit: int) -> EventPage:
+        """Oldest first. Raises `StaleCursor`. A stream that does not exist has none."""
+        return await events.read_events(self._store, stream, after, limit, EventFilter.of(types))
+
+    async def job(self, stream: str, job_id: str) -> Job:
+        return await jobs.read_job(self._store, stream, job_id)
+
+    async def analyses(self, stream: str, after: str | None, limit: int) -> Page[Job]:
+        return await analyses.list_analyses(self._store, stream, after, limit)
+
+    async def feed(self, stream: str, feed_id: str) -> Feed:
+        return (await feeds.read_feed(self._store, stream, feed_id)).feed
+
+    async def feeds(self, stream: str, after: str | None, limit: int) -> Page[Feed]:
+        return _page_by_age(await feeds.read_feeds(self._store, stream), after, limit)
+
+    async def webhook(self, stream: str, webhook_id: str) -> Webhook:
+        return (await webhooks.read_webhook(self._store, stream, webhook_id)).webhook
+
+    async def webhooks(self, stream: str, after: str | None, limit: int) -> Page[Webhook]:
+        records = await webhooks.read_webhooks(self._store, stream)
+        return _page_by_age((record.webhook for record in records), after, limit)
+
+    async def deliveries(
+        self, stream: str, webhook_id: str, outcome: DeliveryOutcome | None, after: str | None, limit: int
+    ) -> Page[Delivery]:
+        return await webhooks.read_deliveries(self._store, stream, webhook_id, outcome, after, limit)
+
+
+_Dated = TypeVar("_Dated", Feed, Webhook)
+
+
+def _page_by_age(items: Iterable[_Dated], after: str | None, limit: int) -> Page[_Dated]:
+    """A page of a list that is short enough to read whole, oldest first."""
+    by_cursor = {f"{item.created_at:%Y%m%d%H%M%S%f}-{item.id}": item for item in items}
+    cursors = sorted(cursor for cursor in by_cursor if cursor > (after or ""))
+    return Page([by_cursor[cursor] for cursor in cursors[:limit]], cursors[limit - 1] if len(cursors) > limit else None)
+
+
+def _summary(record: streams.StreamRecord) -> StreamSummary:
+    return StreamSummary(
+        record.name, record.created_at, record.clock, record.document_count, record.topic_count, record.settings
+    )
+
+
+def _folded(text: str) -> str:
+    """Without case or accents, as people type a search."""
+    folded = text.casefold()
+    return folded if folded.isascii() else "".join(c for c in normalize("NFKD", folded) if not combining(c))
