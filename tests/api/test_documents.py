@@ -1,10 +1,12 @@
 import json
+from dataclasses import fields
 from urllib.parse import quote
 
 import pytest
+from pydantic import TypeAdapter
 
 from tests.support.wire import all_items, invented_records
-from topicwire.api import schemas
+from topicwire.domain.stored_document import StoredDocument
 
 FERRY = {"id": "a", "title": "Ferry runs aground off Skarvik", "published_at": "2026-03-02T08:15:00Z"}
 
@@ -26,8 +28,8 @@ def test_a_document_is_read_back_with_its_assignment(client, stream):
     assignment = client.post(f"{stream}/documents", json=FERRY).json()
     stored = client.get(f"{stream}/documents/a").json()
     assert stored.items() >= (FERRY | assignment | {"current_topic_id": assignment["topic_id"]}).items()
-    assert stored.keys() == schemas.StoredDocument.model_fields.keys()
-    schemas.StoredDocument.model_validate(stored)
+    assert stored.keys() == {field.name for field in fields(StoredDocument)}
+    TypeAdapter(StoredDocument).validate_python(stored)
     assert client.get(f"{stream}/documents/b").status_code == 404
 
 

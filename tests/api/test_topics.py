@@ -1,10 +1,11 @@
 from collections import Counter
+from dataclasses import fields
 
 import pytest
 from pydantic import TypeAdapter
 
 from tests.support.wire import all_items, invented_records, stream_name
-from topicwire.api import schemas
+from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 
 
@@ -62,7 +63,7 @@ def test_a_topics_documents_come_oldest_first(client, filled):
     largest = max(topics, key=lambda topic: topic["document_count"])["id"]
     members = all_items(client, f"{stream}/topics/{largest}/documents", limit=2)
     assert [member["id"] for member in members] == [a["id"] for a in answers if a["topic_id"] == largest]
-    assert members[0].keys() == schemas.ListedDocument.model_fields.keys()
+    assert members[0].keys() == {field.name for field in fields(ListedDocument)}
 
 
 @pytest.mark.parametrize("path", ["/topics/none", "/topics/none/documents"])
