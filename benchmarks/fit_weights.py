@@ -15,14 +15,14 @@ from pathlib import Path
 from fitting_report import print_report
 from fitting_streams import BROAD_SHARES, DERIVED, EVENT, STAGGERED, Round, run_all, weighted
 
-from topicwire.detection.models.weights import WEIGHTS_FILE
-from topicwire.evaluation.fitting.procedure import Fit, first_broad_guess, first_guess, fit_broad, fit_events, tempered
+from topicwire.detection.scoring.weights import WEIGHTS_FILE, Weights
+from topicwire.evaluation.fitting.procedure import first_broad_guess, first_guess, fit_broad, fit_events, tempered
 
 ROUNDS = 4
 BROAD_ROUNDS = 6
 
 
-def fit_all(pool: ProcessPoolExecutor, data: Path) -> tuple[Fit, list[Round], list[Round]]:
+def fit_all(pool: ProcessPoolExecutor, data: Path) -> tuple[Weights, list[Round], list[Round]]:
     fit, rounds, broad_rounds = first_guess(), list[Round](), list[Round]()
     for number in range(ROUNDS):
         print("round", number + 1, file=sys.stderr)

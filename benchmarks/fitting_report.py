@@ -8,7 +8,8 @@ from statistics import fmean
 import numpy as np
 from fitting_streams import BROAD, BROAD_SHARES, EVENT, STAGGERED, Round, run_all, scorecard, stream_named, weighted
 
-from topicwire.evaluation.fitting.procedure import Fit, fit_broad, fit_events, tempered
+from topicwire.detection.scoring.weights import Weights
+from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
 from topicwire.evaluation.scores import first_stories
 
 # Streams made of the same documents are left out together.
@@ -26,7 +27,7 @@ BANDS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 WEEKS = ((0, 10), (10, 45), (45, 55), (55, 999))
 
 
-def print_report(pool: ProcessPoolExecutor, data: Path, fit: Fit, rounds: list[Round], broad: list[Round]) -> None:
+def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: list[Round], broad: list[Round]) -> None:
     fitted, left_out = run_all(pool, data, EVENT + STAGGERED, fit) | run_all(pool, data, BROAD, fit, "broad"), Round()
     for family in FAMILIES:
         left_out |= run_all(pool, data, family, fit_events(weighted(_without(rounds, family))))

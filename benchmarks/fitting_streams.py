@@ -9,8 +9,9 @@ from functools import cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from topicwire.detection.scoring.weights import Weights
 from topicwire.domain.settings import Granularity, StreamSettings
-from topicwire.evaluation.fitting.procedure import Fit, Recordings
+from topicwire.evaluation.fitting.procedure import Recordings
 from topicwire.evaluation.fitting.recording import Recording, recorded_run
 from topicwire.evaluation.fitting.views import VIEWS, Labelled
 from topicwire.evaluation.scorecard import Run, Scorecard, score_run
@@ -58,7 +59,7 @@ def stream_named(data: Path, name: str) -> Labelled:
 
 
 def run_all(
-    pool: ProcessPoolExecutor, data: Path, names: Collection[str], fit: Fit, granularity: Granularity = "event"
+    pool: ProcessPoolExecutor, data: Path, names: Collection[str], fit: Weights, granularity: Granularity = "event"
 ) -> Round:
     return dict(zip(names, pool.map(partial(_run, data, fit, granularity), names), strict=True))
 
@@ -72,8 +73,8 @@ def scorecard(data: Path, name: str, recording: Recording) -> Scorecard:
     return score_run(Run("dpm", 0.0, recording.assignments, recording.final_topics, 0.0), stories)
 
 
-def _run(data: Path, fit: Fit, granularity: Granularity, name: str) -> Recording:
-    return recorded_run(stream_named(data, name), StreamSettings(granularity=granularity), fit.documents, fit.pairs)
+def _run(data: Path, fit: Weights, granularity: Granularity, name: str) -> Recording:
+    return recorded_run(stream_named(data, name), StreamSettings(granularity=granularity), fit)
 
 
 @cache

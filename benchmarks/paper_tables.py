@@ -13,7 +13,7 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 from topicwire.cli.evaluate_runs import LabelledStream
-from topicwire.detection.deciding import MODELS
+from topicwire.detection.models.choice import MODELS
 from topicwire.domain.settings import ModelName, StreamSettings
 from topicwire.evaluation.scorecard import Scorecard
 from topicwire.evaluation.thresholds import shifted

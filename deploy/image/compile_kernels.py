@@ -4,8 +4,7 @@ from datetime import UTC, datetime
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from topicwire import AnalysisOptions, StreamSettings, analyze
-from topicwire.detection.journalled import JournalledDetector
+from topicwire import AnalysisOptions, Detector, StreamSettings, analyze
 from topicwire.domain.analysis import AnalysisModel
 from topicwire.domain.settings import ModelName
 from topicwire.service.warm_up import warm_up, warm_up_nights
@@ -17,13 +16,10 @@ documents = [parse_document(record, ZoneInfo("UTC")) for record in DemoWeek().en
 warm_up()
 warm_up_nights()
 for model in get_args(ModelName):
-    detector = JournalledDetector()
-    detector.configure(StreamSettings(model=model))
+    detector = Detector(StreamSettings(model=model))
     for document in documents:
         detector.assign(document)
-    for operation in JournalledDetector.load(detector.save()).plan_recluster():
-        detector.apply_planned(operation)
+    Detector.load(detector.save()).recluster()
     detector.match(documents[0])
-    JournalledDetector().replay(detector.take_changes().entry)
 for model in get_args(AnalysisModel):
     analyze(documents, AnalysisOptions(model=model))

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.engine import ServedDetector
 from tests.support.news import at, invented_stream, warm_up
 from topicwire import Assignment, Detector, Document, StreamSettings
-from topicwire.detection.deciding import MODELS
-from topicwire.detection.journalled import JournalledDetector
+from topicwire.detection.models.choice import MODELS
 from topicwire.detection.placements import Placements
 from topicwire.domain.settings import ModelName
 from topicwire.evaluation.scores import bcubed_f1
@@ -62,9 +62,9 @@ def test_save_load_and_continue_equals_an_unbroken_run(model):
 
 
 def test_a_journal_rebuilds_the_detector(model):
-    leader, follower = (JournalledDetector(StreamSettings(model=model)) for _ in range(2))
+    leader, follower = (ServedDetector(StreamSettings(model=model)) for _ in range(2))
     answers(leader, STREAM)
-    follower.replay(leader.take_changes().entry)
+    follower.engine.replay(leader.engine.take_entry())
     assert follower.save() == leader.save()
 
 

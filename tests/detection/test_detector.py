@@ -3,10 +3,11 @@ import io
 import numpy as np
 import pytest
 
+from tests.support.engine import ServedDetector
 from tests.support.news import at, invented_stream, warm_up
 from topicwire import Detector, Document, StreamSettings
-from topicwire.detection.deciding import FALLBACK_DOCUMENTS
-from topicwire.detection.journalled import JournalledDetector
+from topicwire.detection.effects.kinds import Configured
+from topicwire.detection.models.choice import FALLBACK_DOCUMENTS
 
 FERRY = Document(title="Ferry runs aground off Skarvik", published_at=at(), source="Coastal Post")
 FOLLOW_UP = Document(
@@ -82,7 +83,7 @@ def test_a_words_burst_and_its_frequency_today_each_change_an_answer(statistic):
     def novelty(value, threshold=None):
         detector = warm_up(Detector(StreamSettings(threshold=threshold)), count=60)
         detector.assign(Document(title="Ferry aground", text=" ".join(invented_stream()[0].text.split()[:20])))
-        vocabulary = detector._state.vocabulary
+        vocabulary = detector._engine.state.vocabulary
         key = next(key for key, word in vocabulary.forms.items() if word == "aground")
         vocabulary.statistics.used[statistic][vocabulary.statistics.used["key"] == key] = value
         return detector.match(Document(title="Trawler aground", text=" ".join(invented_stream(1)[0].text.split()[:20])))
@@ -94,31 +95,31 @@ def test_a_words_burst_and_its_frequency_today_each_change_an_answer(statistic):
 
 
 def test_a_journal_rebuilds_the_detector_exactly():
-    leader, follower = JournalledDetector(), JournalledDetector()
+    leader, follower = ServedDetector(), ServedDetector()
     for place, document in enumerate(invented_stream(days=14)):
         leader.assign(document)
         if place == 20:
             leader.revise(document.model_copy(update={"title": "A corrected title"}))
-            leader.configure(StreamSettings(window_days=3))
+            leader.apply(Configured(StreamSettings(window_days=3).model_dump()))
         if place % 7 == 0:
-            follower.replay(leader.take_changes().entry)
-    follower.replay(leader.take_changes().entry)
+            follower.engine.replay(leader.engine.take_entry())
+    follower.engine.replay(leader.engine.take_entry())
     assert follower.save() == leader.save()
-    assert follower.take_changes().notices == []
+    assert follower.engine.take_news().notices == []
 
 
 def test_a_newer_or_damaged_save_is_refused(monkeypatch):
     with pytest.raises(ValueError, match="damaged"):
         Detector.load(Detector().save()[:-40])
     with monkeypatch.context() as patch:
-        patch.setattr("topicwire.detection.snapshot.FORMAT_VERSION", 2)
+        patch.setattr("topicwire.detection.snapshot.FORMAT_VERSION", 99)
         newer = Detector().save()
-    with pytest.raises(ValueError, match="format 2; upgrade"):
+    with pytest.raises(ValueError, match="format 99; upgrade"):
         Detector.load(newer)
 
 
 def test_a_save_with_other_records_is_refused():
     arrays, changed = dict(np.load(io.BytesIO(Detector().save()))), io.BytesIO()
     np.savez(changed, **arrays | {"rows": arrays["entries"]})
-    with pytest.raises(ValueError, match="not those of format 1"):
+    with pytest.raises(ValueError, match="not those of format"):
         Detector.load(changed.getvalue())

@@ -3,19 +3,21 @@
 import gc
 import weakref
 
+from tests.support.engine import ServedDetector
 from tests.support.news import warm_up
-from topicwire.detection.journalled import JournalledDetector
+from topicwire.detection.journal import JournalledEngine
+from topicwire.detection.snapshot import load_state
 
 
 def test_a_dropped_copy_is_freed_without_a_collection():
-    detector = JournalledDetector()
+    detector = ServedDetector()
     warm_up(detector)
-    detector.plan_recluster()  # Compiling leaves cycles of its own.
+    detector.engine.plan_night()  # Compiling leaves cycles of its own.
     gc.disable()
     try:
-        copy = JournalledDetector.load(detector.save())
-        copy.plan_recluster()
-        parts = [weakref.ref(part) for part in (copy, copy._state.window, copy._state.vocabulary)]
+        copy = JournalledEngine(load_state(detector.save()))
+        copy.plan_night()
+        parts = [weakref.ref(part) for part in (copy, copy.state.window, copy.state.vocabulary)]
         del copy
         assert [part() for part in parts] == [None] * 3
     finally:

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from topicwire import Detector, Document
-from topicwire.detection.query import query_for
-from topicwire.detection.signals import neighbours_of
+from topicwire.detection.scoring.query import query_for
+from topicwire.detection.scoring.signals import candidates_for
 from topicwire.detection.state.vocabulary import log_documents
+from topicwire.text.prepared import Languages, prepare
 
 WORDS = [a + b + c for a in ("bal", "dor", "fen", "gur", "kil") for b in "aeiou" for c in ("mk", "pt", "sk", "vn")]
 
@@ -39,9 +40,9 @@ def test_signals_match_their_definitions(seed):
     chance, detector = random.Random(seed), Detector()
     for _ in range(150):
         detector.assign(article(chance))
-    state = detector._state
-    probe = query_for(article(chance), 0.0, state).probe
-    near, own = neighbours_of(probe, state, 1.0), unit(state, probe.vector)
+    state = detector._engine.state
+    probe = query_for(prepare(article(chance), Languages()), 0.0, state).probe
+    near, own = candidates_for(probe, state, 1.0), unit(state, probe.vector)
     assert len(set(near.topics.tolist())) == len(near.topics) > 1
     for topic, signal in zip(near.topics, near.signals, strict=True):
         members = [unit(state, state.window.vector(row)) for row in state.window.rows_of(topic)]
@@ -59,4 +60,4 @@ def test_signals_match_their_definitions(seed):
         assert {name: signal[name] for name in expected} == pytest.approx(expected, rel=1e-4)
     closest = max(range(state.window.rows.count), key=lambda row: dot(own, unit(state, state.window.vector(row))))
     assert state.window.topic_of(closest) in near.topics
-    assert not state.vocabulary.statistics.used["scratch"].any()
+    assert not state.vocabulary.places.any()

@@ -4,11 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from tests.support.engine import ServedDetector
 from tests.support.news import at, invented_stream, warm_up
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.corrections import CorrectionError
-from topicwire.detection.effects import Merged, Moved, Split
-from topicwire.detection.journalled import JournalledDetector
+from topicwire.detection.effects.kinds import Merged, Moved, Split
 from topicwire.detection.placements import Placements
 
 
@@ -23,21 +23,22 @@ def stories(count, size):
 @pytest.fixture
 def filed():
     """A detector with two stories of six documents, their topic ids and their document ids."""
-    detector, groups = warm_up(JournalledDetector(), count=30), stories(2, 6)
+    detector, groups = warm_up(ServedDetector(), count=30), stories(2, 6)
     topics = [{detector.assign(document).topic_id for document in group} for group in groups]
     assert [len(ids) for ids in topics] == [1, 1]
-    detector.take_changes()
+    detector.engine.take_news()
+    detector.engine.take_entry()
     return detector, [ids.pop() for ids in topics], [[document.id for document in group] for group in groups]
 
 
 def night(detector):
-    detector.take_changes()
+    detector.engine.take_news()
     return [(notice.type, notice.data) for notice in detector.recluster()]
 
 
 def test_a_story_in_two_pieces_is_merged_into_the_larger(filed):
     detector, (topic, _), (ids, _) = filed
-    detector._apply(Split(topic, "piece", ids[:2]))
+    detector.apply(Split(topic, "piece", ids[:2]))
     assert night(detector) == [("topic.merged", {"topic_id": "piece", "merged_into": topic})]
     assert detector.topic(topic).document_count == 6
     assert night(detector) == []
@@ -45,7 +46,7 @@ def test_a_story_in_two_pieces_is_merged_into_the_larger(filed):
 
 def test_two_stories_in_one_topic_are_split(filed):
     detector, topics, groups = filed
-    detector._apply(Merged(topics))
+    detector.apply(Merged(topics))
     [(kind, data)] = night(detector)
     assert kind == "topic.split"
     assert data["document_ids"] in groups
@@ -55,7 +56,7 @@ def test_two_stories_in_one_topic_are_split(filed):
 
 def test_a_stray_document_is_moved(filed):
     detector, (topic, other), (ids, _) = filed
-    detector._apply(Moved(other, topic, ids[:1]))
+    detector.apply(Moved(other, topic, ids[:1]))
     assert night(detector) == [
         ("documents.moved", {"topic_id": topic, "from_topic_id": other, "document_ids": ids[:1]})
     ]
@@ -63,15 +64,15 @@ def test_a_stray_document_is_moved(filed):
 
 def test_planning_changes_nothing_and_a_plan_applies_once(filed):
     detector, topics, _ = filed
-    detector._apply(Merged(topics))
+    detector.apply(Merged(topics))
     before = detector.save()
-    plan = detector.plan_recluster()
+    plan = detector.engine.plan_night()
     assert detector.save() == before
-    detector.take_changes()
+    detector.engine.take_news()
     for operation in plan + plan:
-        detector.apply_planned(operation)
-    assert [notice.type for notice in detector.take_changes().notices] == ["topic.split"]
-    assert detector.plan_recluster() == []
+        detector.apply(operation)
+    assert [notice.type for notice in detector.engine.take_news().notices] == ["topic.split"]
+    assert detector.engine.plan_night() == []
 
 
 def test_editors_corrections_survive_the_night(filed):
@@ -84,7 +85,7 @@ def test_editors_corrections_survive_the_night(filed):
 def test_what_an_editor_parted_stays_apart_and_the_larger_part_keeps_the_id(filed):
     detector, (topic, _), (ids, _) = filed
     part = detector.split(topic, ids[:4])
-    assert detector.take_changes().moves == dict.fromkeys(ids[4:], part)
+    assert detector.engine.take_news().moves == dict.fromkeys(ids[4:], part)
     assert night(detector) == []
 
 
@@ -93,23 +94,24 @@ def test_a_split_of_nothing_everything_or_strangers_is_refused(filed, chosen):
     detector, (topic, _), (ids, others) = filed
     with pytest.raises(CorrectionError):
         detector.split(topic, (ids + others)[chosen])
-    assert detector.take_changes().entry == b""
+    assert detector.engine.take_entry() == b""
 
 
 def test_an_erased_document_leaves_no_word_behind():
-    detector = warm_up(JournalledDetector())
+    detector = warm_up(ServedDetector())
     secret = Document(title="Ferry aground off Skarvik with Quillfeather aboard", published_at=at())
     other = Document(title="Ferry aground off Skarvik in fog", published_at=at(hours=2))
     topic = detector.assign(secret).topic_id
     assert detector.assign(other).topic_id == topic
     assert b"Quillfeather" in detector.save()
-    detector.take_changes()
-    assert detector.erase(secret, topic, at(), is_copy=False)
-    changes = detector.take_changes()
-    assert b"Quillfeather" not in detector.save() + changes.entry
-    assert [(t.document_count, t.headline, t.first_seen) for t in changes.topics] == [(1, other.title, at(hours=2))]
-    detector.erase(other, topic, at(hours=2), is_copy=False)
-    assert [(t.document_count, t.label, t.status) for t in detector.take_changes().topics] == [(0, "", "archived")]
+    detector.engine.take_entry()
+    assert list(detector.erase(secret, topic, at()).topics) == [topic]
+    assert b"Quillfeather" not in detector.save() + detector.engine.take_entry()
+    assert [(t.document_count, t.headline, t.first_seen) for t in [detector.topic(topic)]] == [
+        (1, other.title, at(hours=2))
+    ]
+    changes = detector.erase(other, topic, at(hours=2))
+    assert [(t.documents, t.label, t.status) for t in changes.topics.values()] == [(0, "", "archived")]
     assert b"Skarvik" not in detector.save()
 
 
@@ -129,12 +131,12 @@ def test_events_totals_and_rows_agree_whatever_the_night_does(seed):
     kinds = Counter(notice.type for notice in notices)
     assert kinds["topic.merged"] + kinds["topic.split"] + kinds["documents.moved"] > 0
     assert kinds["topic.created"] == sum(answer.is_new for answer in answers)
-    state = detector._state
+    state = detector._engine.state
     sizes = Counter(placements.current_topic_id(document.id) for document in documents)
-    assert sizes == {story.id: story.documents for story in state.stories.values()}
+    assert sizes == {story.id: story.documents for story in state.topics.values()}
     for document_id, row in state.rows_by_id.items():
-        assert state.story_of(row).id == placements.current_topic_id(document_id)
-    for story in state.stories.values():
+        assert state.topic_of(row).id == placements.current_topic_id(document_id)
+    for story in state.topics.values():
         folded = state.window.rows.array["folded"][state.window.rows_of(story.number)]
         assert np.maximum(folded, 1).sum() == story.documents == sum(story.hours.values())
 

@@ -10,9 +10,10 @@ from scipy.special import ive
 
 from tests.support.news import at, made_up_words, warm_up
 from topicwire import Detector, Document, StreamSettings
-from topicwire.detection.deciding import MODELS
-from topicwire.detection.draft import Draft
+from topicwire.detection.models.choice import MODELS
 from topicwire.detection.models.vmf import estimated_kappas, log_normaliser, posteriors
+from topicwire.detection.recluster.draft import Draft
+from topicwire.text.prepared import Languages, prepare
 
 WORDS = made_up_words(random.Random(1), 40)
 
@@ -100,7 +101,9 @@ def test_novelty_is_one_minus_the_best_cosine(model, similarity):
     first, *others = (document(words, day) for words, day in random_documents(0))
     topics = [detector.assign(first).topic_id]
     for item in others:
-        filed, vector = unit_vectors(detector._state, detector._read(item, None)[0].probe)
+        filed, vector = unit_vectors(
+            detector._engine.state, detector._engine.decide(prepare(item, Languages())).query.probe
+        )
         cosines = {topic: similarity(filed[np.array(topics) == topic], vector) for topic in topics}
         answer = detector.assign(item)
         assert answer.candidates[0].topic_id == max(cosines, key=cosines.get)
@@ -151,7 +154,7 @@ def test_the_nightly_iteration_returns_a_stray_document(model):
     detector, rng = detector_for(model, threshold=0.95), random.Random(0)
     for place in range(12):
         detector.assign(document(rng.sample(range(8) if place % 2 else range(20, 28), 6)))
-    draft = Draft(detector._state)
+    draft = Draft(detector._engine.state)
     right = draft.window.rows.used["topic"].tolist()
     assert right == [0, 1] * 6
     draft.move(np.array([4], np.int32), 1)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from topicwire.detection.measuring.record import SIGNALS
-from topicwire.detection.models.rules import any_ruled_out
+from topicwire.detection.scoring.rules import any_ruled_out
+from topicwire.detection.scoring.signals import SIGNALS
 
 
 @pytest.mark.parametrize(

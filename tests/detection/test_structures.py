@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.news import at, invented_stream
 from topicwire import Detector, Document, StreamSettings
+from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import HORIZON_DAYS, normalised
-from topicwire.detection.state.key_table import KeyTable
 from topicwire.detection.state.vectors import ENTRY
 from topicwire.detection.state.window import NONE, Window
 
@@ -48,7 +48,7 @@ def test_burst_scores_are_the_strongest_wave_with_empty_days_missing():
             # The clock turns on a day's third document, so the first three are alike on every day.
             word = "hurricane" if 3 <= number < 3 + count else "calm"
             detector.assign(Document(id=f"{day}/{number}", title=f"{word} weather", published_at=at(day)))
-    state = detector._state
+    state = detector._engine.state
     days = state.trajectories.days
     slots, scores = state.trajectories.scores(state.vocabulary.statistics.used)
     keys = state.vocabulary.statistics.used["key"][slots].tolist()
@@ -75,4 +75,4 @@ def test_ageing_the_vocabulary_keeps_the_topics(monkeypatch):
     pairs = {(document.metadata, answer.topic_id) for document, answer in zip(documents, answers, strict=True)}
     assert len(pairs) <= 165
     assert len({topic for _, topic in pairs}) == len(pairs)
-    assert detector._state.vocabulary.statistics.count < 300 + 14 * 160 / 2
+    assert detector._engine.state.vocabulary.statistics.count < 300 + 14 * 160 / 2

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.engine import ServedDetector
 from tests.support.news import at, warm_up
 from topicwire import Detector, Document, StreamSettings
-from topicwire.detection.journalled import JournalledDetector
 
 FERRY = [
     "Ferry runs aground off Skarvik",
@@ -69,18 +69,18 @@ def test_a_late_batch_clusters_among_itself():
 
 def test_an_undated_document_takes_arrival_when_live_and_the_clock_in_a_replay():
     undated = Document(title=FERRY[0])
-    replay = warm_up(JournalledDetector())
+    replay = warm_up(ServedDetector())
     assert replay.time_of(undated, at(300)) == at(0)
-    live = JournalledDetector()
+    live = ServedDetector()
     live.assign(Document(title=FERRY[1], published_at=at(0)), at(hours=1))
     assert live.time_of(undated, at(300)) == at(300)
 
 
 def test_only_a_live_stream_is_advanced():
-    live, replay = JournalledDetector(), warm_up(JournalledDetector())
+    live, replay = ServedDetector(), warm_up(ServedDetector())
     live.assign(Document(title=FERRY[0]), at(0))
     for detector in (live, replay):
-        detector.advance(at(9))
+        detector.engine.apply(detector.engine.pass_time(at(9)))
     assert (live.topics(), len(replay.topics())) == ([], 12)
 
 

@@ -3,10 +3,7 @@ import pytest
 
 from tests.support.news import invented_stream
 from topicwire import Detector, StreamSettings
-from topicwire.detection.deciding import MODELS
-from topicwire.detection.models.features import FEATURES
-from topicwire.detection.models.weights import shipped_weights
-from topicwire.detection.nightly.pairs import PAIR_FEATURES
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
 from topicwire.evaluation.fitting.logit import Choices, fit_logit
 from topicwire.evaluation.fitting.procedure import first_guess, fit_events
 from topicwire.evaluation.fitting.recording import recorded_run
@@ -25,16 +22,14 @@ def test_the_logit_recovers_planted_weights_and_keeps_the_fixed_one():
     assert fit_logit(choices, np.array([0, 0, 0.5]), [0, 1], ridge=1e-9) == pytest.approx(planted, abs=0.01)
 
 
-def test_a_recorded_run_answers_as_the_detector_does_and_leaves_the_model_alone():
-    stream, detector, model = labelled(0), Detector(), MODELS["dpm"]
-    weights = shipped_weights("documents", FEATURES), shipped_weights("pairs", PAIR_FEATURES)
-    recording = recorded_run(stream, StreamSettings(), *weights)
-    assert MODELS["dpm"] is model
+def test_a_recorded_run_answers_as_the_detector_does():
+    stream, detector = labelled(0), Detector()
+    recording = recorded_run(stream, StreamSettings(), SHIPPED_WEIGHTS)
     assert recording.assignments == [detector.assign(document) for document, _ in stream]
 
 
 def test_weights_fitted_on_one_stream_find_the_stories_of_another():
     guess, other = first_guess(), labelled(1)
-    fit = fit_events([(recorded_run(labelled(0), StreamSettings(), guess.documents, guess.pairs), 1.0)])
-    answers = recorded_run(other, StreamSettings(), fit.documents, fit.pairs).assignments
+    fit = fit_events([(recorded_run(labelled(0), StreamSettings(), guess), 1.0)])
+    answers = recorded_run(other, StreamSettings(), fit).assignments
     assert bcubed_f1([label for _, label in other], [answer.topic_id for answer in answers]) > 0.95

@@ -11,8 +11,7 @@ from tests.promises.dumps import dump
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, tangled_records
-from topicwire.detection.effects import Advanced, Moved
-from topicwire.detection.journal_entry import encode_effects
+from topicwire.detection.effects.kinds import Advanced, Moved
 from topicwire.service.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.connection import Store
@@ -99,7 +98,7 @@ async def _apply_rare_effects(url, documents):
     home = next(topic for document in reversed(documents) if (topic := document["current_topic_id"]) != origin)
     effects = [Moved(home, origin, [stray["id"]]), Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp())]
     store = Store(url)
-    await Replica(store, NAME).amend(lambda draft: draft.detector.apply_planned(encode_effects(effects)))
+    await Replica(store, NAME).amend(lambda transaction: transaction.engine.apply(effects))
     await store.close()
 
 

@@ -13,8 +13,8 @@ from tests.promises.stored import NAME, STREAM
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, rebuilt_topics
-from topicwire.detection.effects import Effect
-from topicwire.detection.journal_entry import decode_effects
+from topicwire.detection.effects.kinds import Effect
+from topicwire.detection.journal import decode_effects
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.layout import keys_of
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.wire import START
-from topicwire.detection.journalled import Changes
+from topicwire.detection.journal import News
 from topicwire.domain.topic import Topic
 from topicwire.service.replica import Replica
 from topicwire.store.documents import read_document, read_members
@@ -28,8 +28,8 @@ async def test_members_and_current_topics_follow_moves_and_chains_of_merges(new_
         return [item.id for item in (await read_members(store, stream, topic, None, 10)).items]
 
     async def write(merges, moves):
-        topics = [replace(MERGED, id=id, merged_into=survivor) for id, survivor in merges.items()]
-        changes = Changes(b"", topics, dict.fromkeys(merges, 0.0), [], moves)
+        topics = [(replace(MERGED, id=id, merged_into=survivor), 0.0) for id, survivor in merges.items()]
+        changes = News(topics, [], moves)
         await Replica(store, stream).change(lambda draft: draft.writes.record(changes))
 
     await service.ingest_batch(stream, [{"id": id, "title": title} for id, title in enumerate(TITLES)])

@@ -54,7 +54,7 @@ def as_detected(records, **settings):
 @pytest.mark.parametrize("light_night_documents", [0, 1000])
 async def test_a_batch_gets_each_night_as_detect_does(new_service, stream, monkeypatch, light_night_documents):
     monkeypatch.setattr(nights, "LIGHT_NIGHT_DOCUMENTS", light_night_documents)
-    monkeypatch.setattr(nights, "OPERATIONS_A_COMMIT", 2)
+    monkeypatch.setattr(nights, "EFFECTS_A_COMMIT", 2)
     service = new_service()
     await service.configure(stream, {"timezone": "America/Lima"})
     answers = [orjson.loads(receipt.assignment) for receipt in await service.ingest_batch(stream, RECORDS)]
@@ -72,7 +72,7 @@ async def test_the_setting_turns_off_only_the_automatic_step(new_service, stream
     service = new_service()
     await service.configure(stream, {"recluster": False})
     await service.ingest_batch(stream, RECORDS)
-    assert await nights.job_for_night(service.store, await read_stream(service.store, stream)) is None
+    assert await service.unfinished_night(await read_stream(service.store, stream)) is None
     assert await events_of(service, stream, "recluster.finished", *CHANGES) == []
     await run(service, stream)
     assert await current(service, stream, RECORDS) == as_detected(RECORDS, recluster=False)
@@ -107,7 +107,7 @@ async def test_a_cancelled_night_is_skipped_and_holds_up_no_batch(new_service, s
     service = new_service()
     for record in RECORDS[:80]:
         await service.ingest(stream, record)
-    job = await nights.job_for_night(service.store, await read_stream(service.store, stream))
+    job = await service.unfinished_night(await read_stream(service.store, stream))
     await cancel_job(service.store, stream, job.id)
     await service.ingest_batch(stream, RECORDS[80:100])
     assert await finished(service, stream) == [("night-2026-03-03", "cancelled")]

@@ -171,9 +171,9 @@ async def test_only_a_reader_who_missed_trimmed_events_is_told(new_service, stre
 async def test_a_newer_format_is_refused_and_left_alone(new_service, stream, redis):
     service = new_service()
     await service.ingest(stream, RECORDS[0])
-    redis.hset(keys_of(stream).meta, "format", 2)
+    redis.hset(keys_of(stream).meta, "format", 99)
     for call in (service.ingest(stream, RECORDS[1]), read_stream(service.store, stream), service.delete(stream)):
-        with pytest.raises(UnusableStore, match=r"format 2.*upgrade"):
+        with pytest.raises(UnusableStore, match=r"format 99.*upgrade"):
             await call
     redis.hset(keys_of(stream).meta, "format", 1)
     assert (await read_stream(service.store, stream)).document_count == 1

@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 from topicwire import Document
 from topicwire.text import lexicon
-from topicwire.text.passage import read_passage
+from topicwire.text.prepared import Languages, prepare
 from topicwire.text.terms import count_terms, find_sentences
 
 
 def analyse(text, language="auto", title=""):
-    passage = read_passage(Document(title=title, text=text), language, "en")
-    terms, forms = count_terms(passage.title, passage.body)
-    return {passage.lexicon.forms[form]: term for form, term in zip(forms, terms, strict=True)}
+    prepared = prepare(Document(title=title, text=text), Languages(language, "en"))
+    terms, forms = count_terms(prepared.title, prepared.body)
+    return {prepared.forms[form]: term for form, term in zip(forms, terms, strict=True)}
 
 
 def keys(text, language="auto"):
@@ -96,12 +96,12 @@ def test_markup(text, words):
 
 
 def test_a_short_text_takes_the_usual_language_and_a_stated_one_wins():
-    assert read_passage(Document(title="Skarvik 2026"), "auto", "de").lexicon.language == "de"
+    assert prepare(Document(title="Skarvik 2026"), Languages("auto", "de")).language == "de"
     german = "Die Fähre ist am Montag vor der Küste auf Grund gelaufen, und niemand wurde verletzt."
-    assert read_passage(Document(text=german), "auto", "en").lexicon.language == "de"
-    assert read_passage(Document(text=german, language="pt-BR"), "de", "en").lexicon.language == "pt"
+    assert prepare(Document(text=german), Languages("auto", "en")).language == "de"
+    assert prepare(Document(text=german, language="pt-BR"), Languages("de", "en")).language == "pt"
     for tag in ("German", "deu", "und", "auto", "x" * 1000):
-        assert read_passage(Document(text=german, language=tag), "auto", "en").lexicon.language == "de"
+        assert prepare(Document(text=german, language=tag), Languages("auto", "en")).language == "de"
 
 
 def test_a_sentence_has_one_fingerprint_wherever_it_stands():

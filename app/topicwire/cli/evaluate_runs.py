@@ -7,8 +7,8 @@ from functools import cache
 
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.cli.progress import with_progress
-from topicwire.detection.deciding import MODELS
-from topicwire.detection.models.iterating import threshold_of
+from topicwire.detection.models.base import threshold_of
+from topicwire.detection.models.choice import MODELS
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.comparison import Comparison, ModelResult

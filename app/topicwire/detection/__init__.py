@@ -1,1 +1,1 @@
-"""Algorithm 1 of the DPM paper: term statistics, bursts, topics, online models and re-clustering."""
+"""The engine: Algorithm 1 of the DPM paper. Start with `engine.py`; docs/architecture.md has a map and a glossary."""

@@ -1,10 +1,15 @@
-"""An editor's merge or split, checked and turned into an effect."""
+"""An editor's merge, split, edit or deletion, checked and turned into an effect. It only reads the state."""
+
+from datetime import datetime
 
 import xxhash
 
-from topicwire.detection.effects import Merged, Split
-from topicwire.detection.state.story import Story
+from topicwire.detection.effects.documents import text_hash
+from topicwire.detection.effects.kinds import Effect, Erased, Merged, Retitled, Split
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+from topicwire.text.prepared import Prepared
+from topicwire.text.terms import count_terms
 
 
 class CorrectionError(ValueError):
@@ -18,19 +23,30 @@ def editors_merge(state: StreamState, topic_id: str, other_id: str) -> Merged:
 
 
 def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) -> Split:
-    story, leaving = _known(state, topic_id), dict.fromkeys(document_ids)
-    members = [member.id for row in state.window.rows_of(story.number).tolist() if (member := state.members[row])]
+    topic, leaving = _known(state, topic_id), dict.fromkeys(document_ids)
+    members = [member.id for row in state.window.rows_of(topic.number).tolist() if (member := state.members[row])]
     if strangers := leaving.keys() - members:
         raise CorrectionError(
             f"Document {min(strangers)!r} is not in this topic, or is older than the stream's window "
             f"of {state.settings.window_days} days."
         )
-    if not 0 < len(leaving) < story.documents:
+    if not 0 < len(leaving) < topic.documents:
         raise CorrectionError("A split must take some of the topic's documents, and leave some.")
     # The larger part keeps the id, unless the other has documents from before the window, which cannot move.
-    if 2 * len(leaving) > len(members) == story.documents:
+    if 2 * len(leaving) > len(members) == topic.documents:
         leaving = dict.fromkeys(member for member in members if member not in leaving)
     return Split(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), by_editor=True)
+
+
+def editors_edit(state: StreamState, prepared: Prepared) -> list[Effect]:
+    """An edited document keeps its topic."""
+    return [Retitled(prepared.document.id, prepared.headline)] if state.member(prepared.document.id) else []
+
+
+def editors_erasure(prepared: Prepared, topic_id: str, time: datetime, is_copy: bool) -> Erased:
+    keys = count_terms(prepared.title, prepared.body)[0]["key"].copy()
+    source = None if is_copy else prepared.source
+    return Erased(prepared.document.id, topic_id, time.timestamp(), source, text_hash(prepared.headline), keys)
 
 
 def part_id(state: StreamState, topic_id: str, document_id: str) -> str:
@@ -38,9 +54,9 @@ def part_id(state: StreamState, topic_id: str, document_id: str) -> str:
     return xxhash.xxh3_64_hexdigest(f"{topic_id}\n{document_id}\n{state.filed}\n{state.splits}".encode())
 
 
-def _known(state: StreamState, topic_id: str) -> Story:
-    if topic_id not in state.stories_by_id:
+def _known(state: StreamState, topic_id: str) -> TopicState:
+    if topic_id not in state.topics_by_id:
         raise CorrectionError(
             f"Topic {topic_id} is empty, or has been archived for over {state.settings.revive_days} days."
         )
-    return state.stories_by_id[topic_id]
+    return state.topics_by_id[topic_id]

@@ -1,11 +1,71 @@
-"""A short name for a topic: the words of its headline that weigh most, in the headline's order."""
+"""The words that people see: a topic's headline, keywords and label, and the words behind a match.
+
+A topic's headline is that of the document nearest to its centroid. Its keywords are the centroid's weightiest terms.
+Its label is the words of the headline that weigh most, in the headline's order.
+"""
 
 import re
 import struct
 
-from topicwire.text.lexicon import Lexicon
+from topicwire.detection.scoring.query import Query
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+from topicwire.detection.state.vectors import MOST_ENTRIES
+from topicwire.domain.assignment import WeightedWord
+from topicwire.text.lexicon import Lexicon, lexicon_for
+from topicwire.text.terms import PROPER
 from topicwire.text.tokens import TOKEN
 from topicwire.text.words import is_unspaced
+
+KEYWORDS = 10
+_WEIGHED_TERMS = 48
+_MOST_ROWS = 500
+
+
+def describe(state: StreamState, topic: TopicState) -> None:
+    """Describe a topic by its documents in the window, if it has any."""
+    rows = state.window.rows_of(topic.number, _MOST_ROWS)
+    centroid, weights, closeness = state.centroid(rows, _WEIGHED_TERMS)
+    # Of two documents both are equally central, and the older headline is the one that readers know.
+    ranked = [
+        (round(close, 4), -row)
+        for close, row in zip(closeness.tolist(), rows.tolist(), strict=False)
+        if state.members[row]
+    ]
+    if not ranked or not (central := state.members[-max(ranked)[1]]):
+        return
+    keys = state.vocabulary.statistics.array["key"][centroid["slot"]].tolist()
+    words = [word for key in keys[: 2 * KEYWORDS] if (word := state.vocabulary.forms.get(key))]
+    topic.headline, topic.described_at = central.headline, topic.documents
+    topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]
+    form = state.vocabulary.forms.get(keys[0])
+    name = (keys[0], form) if form and topic.documents > 1 and centroid[0]["kind"] == PROPER else None
+    by_key = dict(zip(keys, weights.tolist(), strict=True))
+    topic.label = label_for(central.headline, by_key, lexicon_for(central.language), name) or " ".join(
+        topic.keywords[:3]
+    )
+
+
+_MOST_WORDS = 10
+
+
+def words_behind(query: Query, state: StreamState, topic: TopicState | None) -> tuple[list[WeightedWord], str | None]:
+    """Each word's share of the cosine with the topic, or of the document if it would start one; and the label."""
+    own = query.probe.vector["body"] * query.idfs[: len(query.probe.vector)]
+    words = query.words(len(own))
+    if topic:
+        centroid, weights, _ = state.centroid(state.window.rows_of(topic.number), MOST_ENTRIES)
+        by_slot = dict(zip(centroid["slot"].tolist(), weights.tolist(), strict=True))
+        products = own * [by_slot.get(slot, 0.0) for slot in query.probe.vector["slot"].tolist()]
+        label = topic.label
+    else:
+        products = own**2
+        by_key = dict(zip(query.terms["key"].tolist(), own.tolist(), strict=False))
+        label = label_for(query.prepared.headline, by_key, lexicon_for(query.prepared.language)) or " ".join(words[:3])
+    total = float(products.sum())
+    shares = [WeightedWord(word, part / total) for word, part in zip(words, products.tolist(), strict=True) if part]
+    return sorted(shares, key=lambda share: -share.weight)[:_MOST_WORDS], label or None
+
 
 _LABEL_WORDS = 5
 _WHOLE_HEADLINE_WORDS = 6

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 import orjson
+from numpy.lib.recfunctions import require_fields
 
+from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import Day
 from topicwire.detection.state.clock import StreamClock
-from topicwire.detection.state.key_table import KeyTable
-from topicwire.detection.state.story import Member, Story
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import ENTRY
 from topicwire.detection.state.vocabulary import STATISTICS
 from topicwire.detection.state.window import ROW
 from topicwire.domain.settings import StreamSettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY}
 _member_values = attrgetter(*(field.name for field in fields(Member)))
@@ -53,10 +54,17 @@ def load_state(data: bytes) -> StreamState:
         raise ValueError(
             f"this detector was saved in format {version}; upgrade topicwire, which reads {FORMAT_VERSION}"
         )
+    if version == 1:
+        _upgrade_from_1(arrays)
     # Compiled loops check no bounds, so they must never meet records of another shape.
     if any(arrays[name].dtype != layout for name, layout in _LAYOUTS.items()):
         raise ValueError(f"this saved detector is damaged: its arrays are not those of format {version}")
     return _restored(orjson.loads(arrays["details"].tobytes()), arrays)
+
+
+def _upgrade_from_1(arrays: dict[str, Any]) -> None:
+    # Format 1 kept the kernels' working space among the statistics.
+    arrays["statistics"] = require_fields(arrays["statistics"], STATISTICS)
 
 
 def _details(state: StreamState) -> dict[str, Any]:
@@ -72,7 +80,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "documents_today": state.trajectories.documents_today,
         "days": [[day.ordinal, day.documents] for day in state.trajectories.days],
         "members": [member and _member_values(member) for member in state.members],
-        "stories": list(state.stories.values()),
+        "stories": list(state.topics.values()),
         "free_numbers": state.free_numbers,
     }
 
@@ -92,8 +100,8 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
     state.members = [values and Member(*values) for values in details["members"]]
     for values in details["stories"]:
-        story = Story(**values | {"hours": {int(hour): count for hour, count in values["hours"].items()}})
-        state.stories[story.number] = state.stories_by_id[story.id] = story
+        topic = TopicState(**values | {"hours": {int(hour): count for hour, count in values["hours"].items()}})
+        state.topics[topic.number] = state.topics_by_id[topic.id] = topic
     state.free_numbers = details["free_numbers"]
     state.relink()
     return state

@@ -1,12 +1,13 @@
 """An editor's merge or split. A merged id stands for its survivor."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
-from topicwire.detection.corrections import CorrectionError
+from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split
 from topicwire.service.compute import LONG
 from topicwire.service.errors import CannotCorrect
-from topicwire.service.replica import Draft, Replica
+from topicwire.service.replica import Replica, Transaction
 from topicwire.store.connection import Store
 from topicwire.store.topics import read_family
 
@@ -17,8 +18,12 @@ async def merge_topics(store: Store, stream: str, replica: Replica, topic_id: st
     async def look() -> list[str]:
         return [(await read_family(store, stream, id))[0] for id in (topic_id, other_id)]
 
-    def decide(ids: list[str], draft: Draft) -> str:
-        return ids[0] if ids[0] == ids[1] else _checked(partial(draft.detector.merge, *ids))
+    def decide(ids: list[str], transaction: Transaction) -> str:
+        engine = transaction.engine
+        if ids[0] != ids[1]:
+            with _as_refusal():
+                engine.apply([editors_merge(engine.state, ids[0], ids[1])])
+        return ids[1] if ids[1] in engine.state.topics_by_id else ids[0]
 
     return await replica.amend_after(look, decide, LONG)
 
@@ -28,14 +33,18 @@ async def split_topic(
 ) -> tuple[str, str]:
     """Returns the ids of the part that kept its id, and of the new one."""
 
-    def decide(family: list[str], draft: Draft) -> tuple[str, str]:
-        return family[0], _checked(partial(draft.detector.split, family[0], document_ids))
+    def decide(family: list[str], transaction: Transaction) -> tuple[str, str]:
+        with _as_refusal():
+            split = editors_split(transaction.engine.state, family[0], document_ids)
+        transaction.engine.apply([split])
+        return family[0], split.new_topic_id
 
     return await replica.amend_after(partial(read_family, store, stream, topic_id), decide, LONG)
 
 
-def _checked(correct: Callable[[], str]) -> str:
+@contextmanager
+def _as_refusal() -> Iterator[None]:
     try:
-        return correct()
+        yield
     except CorrectionError as error:
         raise CannotCorrect(str(error)) from None

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
+from topicwire.detection.corrections import editors_erasure
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.service.compute import LONG
-from topicwire.service.replica import Draft, Replica
+from topicwire.service.replica import Replica, Transaction
 from topicwire.service.traces import Traces, topic_without
 from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, arrived_before, read_filings, read_members
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import id_digest
 from topicwire.store.topics import read_summary
+from topicwire.text.prepared import prepare
 
 _EXPIRED_A_COMMIT = 32
 # Expiry never ends, so it must not cost a snapshot every round, nor the reading of a whole topic for each document.
@@ -39,10 +41,10 @@ async def erase_document(store: Store, stream: str, replica: Replica, document_i
             raise NotFound(f"stream {stream!r} has no document {document_id!r}")
         return found
 
-    def decide(found: _Found, draft: Draft) -> None:
-        _take_out(found, draft)
-        draft.writes.bar_document(document_id)
-        draft.writes.purge_by(now)
+    def decide(found: _Found, transaction: Transaction) -> None:
+        _take_out(found, transaction)
+        transaction.writes.bar_document(document_id)
+        transaction.writes.purge_by(now)
 
     await replica.amend_after(look, decide, LONG)
 
@@ -57,13 +59,13 @@ async def expire_documents(store: Store, stream: str, replica: Replica, before: 
         pass
 
 
-def _expire(now: datetime, found: _Found, draft: Draft) -> bool:
-    _take_out(found, draft)
+def _expire(now: datetime, found: _Found, transaction: Transaction) -> bool:
+    _take_out(found, transaction)
     for topic, _ in found.topics.values():
         if not topic.document_count:
-            draft.writes.forget_topic(topic.id)
+            transaction.writes.forget_topic(topic.id)
     if found.leaving:
-        draft.writes.purge_by(now + _PURGE_DELAY)
+        transaction.writes.purge_by(now + _PURGE_DELAY)
     return bool(found.leaving)
 
 
@@ -86,28 +88,31 @@ async def _members(store: Store, stream: str, topic_id: str, whole: bool) -> lis
     return members
 
 
-def _take_out(found: _Found, draft: Draft) -> None:
+def _take_out(found: _Found, transaction: Transaction) -> None:
     for filing in found.leaving:
         if filing.topic_ids:
-            _leave_topic(filing, found, draft)
-        draft.writes.remove_document(filing.document.id)
+            _leave_topic(filing, found, transaction)
+        transaction.writes.remove_document(filing.document.id)
     for topic_id, members in found.staying.items():
         traces = Traces(_leaving(found, topic_id), members)
         for member in members:
             if traces.are_in(member.label or ""):
-                draft.writes.relabel_document(member.assignment, found.topics[topic_id][0].label)
+                transaction.writes.relabel_document(member.assignment, found.topics[topic_id][0].label)
 
 
-def _leave_topic(filing: Filing, found: _Found, draft: Draft) -> None:
+def _leave_topic(filing: Filing, found: _Found, transaction: Transaction) -> None:
     topic_id = filing.topic_ids[0]
-    is_known = draft.detector.erase(filing.document, topic_id, filing.time, filing.is_copy)
-    news = draft.detector.take_news()
-    draft.writes.record(news)
-    found.topics.update({topic.id: (topic, news.heat[topic.id]) for topic in news.topics})
+    engine = transaction.engine
+    is_known = topic_id in engine.state.topics_by_id
+    prepared = prepare(filing.document, engine.state.languages)
+    engine.apply([editors_erasure(prepared, topic_id, filing.time, filing.is_copy)])
+    news = transaction.engine.take_news()
+    transaction.writes.record(news)
+    found.topics.update({topic.id: (topic, heat) for topic, heat in news.topics})
     if not is_known:
         topic, heat = found.topics[topic_id]
         found.topics[topic_id] = topic_without(topic, filing, found.staying[topic_id]), heat
-        draft.writes.put_topic(*found.topics[topic_id])
+        transaction.writes.put_topic(*found.topics[topic_id])
 
 
 def _leaving(found: _Found, topic_id: str) -> list[Document]:

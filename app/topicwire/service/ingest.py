@@ -4,17 +4,20 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from topicwire.detection.corrections import editors_edit
 from topicwire.domain.document import Document
+from topicwire.service.compute import compute
 from topicwire.service.errors import DocumentErased
-from topicwire.service.nights import Reclustering, settle_night
-from topicwire.service.replica import Draft, Replica
+from topicwire.service.nights import Reclustering, start_night
+from topicwire.service.replica import Replica, Transaction
 from topicwire.store.documents import BARRED, Answer, fingerprint
 from topicwire.store.errors import NotFound, StoreUnavailable
+from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Larger groups would keep single posts waiting behind a batch.
 GROUP_DOCUMENTS = 64
@@ -38,7 +41,9 @@ class OtherZone(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class _Parcel:
+class _Part:
+    """As many of one request's documents as fit in a group."""
+
     documents: list[Document]
     size: int
     zone: ZoneInfo
@@ -54,9 +59,10 @@ class Intake:
 
     def __init__(self, replica: Replica, reclustering: Reclustering) -> None:
         self.zone = ZoneInfo("UTC")  # As last seen, which saves asking Redis before every post.
+        self._languages = Languages()  # Likewise. If they were wrong, the engine prepares the document again.
         self._replica = replica
         self._reclustering = reclustering
-        self._waiting: deque[_Parcel] = deque()
+        self._waiting: deque[_Part] = deque()
         self._task: asyncio.Task[None] | None = None
 
     async def submit(
@@ -68,15 +74,15 @@ class Intake:
         """
         receipts: list[Outcome] = []
         while len(receipts) < len(documents):
-            part, size = _first_part(documents[len(receipts) : len(receipts) + GROUP_DOCUMENTS])
+            chosen, size = _first_part(documents[len(receipts) : len(receipts) + GROUP_DOCUMENTS])
             future: asyncio.Future[list[Outcome]] = asyncio.get_running_loop().create_future()
             self._waiting.append(
-                _Parcel(part, size, zone, received_at, len(receipts), len(documents) > 1, may_create, future)
+                _Part(chosen, size, zone, received_at, len(receipts), len(documents) > 1, may_create, future)
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
             receipts += await future
-            if len(future.result()) < len(part):
+            if len(future.result()) < len(chosen):
                 await self._reclustering.run_due()
         return receipts
 
@@ -94,26 +100,36 @@ class Intake:
                     group += self._waiting
                     self._waiting.clear()
                 outcomes = [error] * len(group)
-            for parcel, outcome in zip(group, outcomes, strict=True):
-                _settle(parcel.receipts, outcome)
+            for part, outcome in zip(group, outcomes, strict=True):
+                _settle(part.receipts, outcome)
 
-    def _next_group(self) -> list[_Parcel]:
-        group: list[_Parcel] = []
+    def _next_group(self) -> list[_Part]:
+        group: list[_Part] = []
         count = size = 0
         while self._waiting and count + len(self._waiting[0].documents) <= GROUP_DOCUMENTS and size < GROUP_BYTES:
-            group.append(parcel := self._waiting.popleft())
-            count, size = count + len(parcel.documents), size + parcel.size
+            group.append(part := self._waiting.popleft())
+            count, size = count + len(part.documents), size + part.size
         return group
 
-    async def _commit(self, group: list[_Parcel]) -> list[list[Outcome] | Exception]:
-        ids = [document.id for parcel in group for document in parcel.documents]
-        return await self._replica.change(partial(self._decide, group), ids, sum(parcel.size for parcel in group))
+    async def _commit(self, group: list[_Part]) -> list[list[Outcome] | Exception]:
+        ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
+        prepared = await compute(size, self._prepare, group)
+        return await self._replica.change(partial(self._decide, group, prepared), ids, size)
 
-    def _decide(self, group: list[_Parcel], draft: Draft) -> list[list[Outcome] | Exception]:
-        if draft.creates_stream and not any(parcel.may_create for parcel in group):
+    def _prepare(self, group: list[_Part]) -> list[list[Prepared]]:
+        return [[prepare(document, self._languages) for document in part.documents] for part in group]
+
+    def _decide(
+        self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
+    ) -> list[list[Outcome] | Exception]:
+        if transaction.creates_stream and not any(part.may_create for part in group):
             raise NotFound("the stream was deleted")
-        self.zone = draft.detector.settings.zone
-        return [_accept_parcel(draft, parcel) if parcel.zone.key == self.zone.key else OtherZone() for parcel in group]
+        state = transaction.engine.state
+        self.zone, self._languages = state.settings.zone, state.languages
+        return [
+            _accept_part(transaction, part, documents) if part.zone.key == self.zone.key else OtherZone()
+            for part, documents in zip(group, prepared, strict=True)
+        ]
 
 
 def size_of(document: Document) -> int:
@@ -140,34 +156,38 @@ def _settle(future: asyncio.Future[list[Outcome]], outcome: list[Outcome] | Exce
         future.set_result(outcome)
 
 
-def _accept_parcel(draft: Draft, parcel: _Parcel) -> list[Outcome]:
+def _accept_part(transaction: Transaction, part: _Part, documents: list[Prepared]) -> list[Outcome]:
     """Fewer receipts than documents means that a night is due first."""
     receipts: list[Outcome] = []
-    is_clear = settle_night(draft)
-    for place, document in enumerate(parcel.documents, parcel.offset):
-        if parcel.waits_for_nights and not is_clear:
+    is_clear = start_night(transaction)
+    for place, document in enumerate(documents, part.offset):
+        if part.waits_for_nights and not is_clear:
             break
-        receipts.append(_accept(draft, document, parcel.received_at, place))
-        is_clear = settle_night(draft)
+        receipts.append(_accept(transaction, document, part.received_at, place))
+        is_clear = start_night(transaction)
     return receipts
 
 
-def _accept(draft: Draft, document: Document, received_at: datetime, place: int) -> Outcome:
-    known, fields = draft.answers.get(document.id), fingerprint(document)
+def _accept(transaction: Transaction, prepared: Prepared, received_at: datetime, place: int) -> Outcome:
+    engine, document = transaction.engine, prepared.document
+    known, fields = transaction.answers.get(document.id), fingerprint(document)
     if known == BARRED:
         return DocumentErased()
     if known and known.fingerprint == fields:
         return Receipt(known.assignment, created=False)
     if known and known.has_topic:
-        draft.detector.revise(document)
+        engine.apply(editors_edit(engine.state, prepared.under(engine.state.languages)))
         answer = Answer(fields, known.assignment)
     else:
-        time = draft.detector.time_of(document, received_at)
-        assignment = draft.detector.assign(document, received_at)
+        decision = engine.decide(prepared, received_at)
+        engine.apply(decision.effects)
+        assignment = engine.labelled(decision.assignment)
         answer = Answer.of(fields, assignment)
         if assignment.topic_id:
-            draft.writes.place_document(document.id, assignment.topic_id, time)
-    draft.answers[document.id] = answer
+            transaction.writes.place_document(
+                document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC)
+            )
+    transaction.answers[document.id] = answer
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
-    draft.writes.put_document(document, answer, received_at + timedelta(microseconds=place))
+    transaction.writes.put_document(document, answer, received_at + timedelta(microseconds=place))
     return Receipt(answer.assignment, created=known is None)

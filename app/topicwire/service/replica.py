@@ -1,4 +1,4 @@
-"""A process's working copy of one stream's detector. Redis is the record; the copy can be dropped at any time."""
+"""A process's working copy of one stream's engine. Redis is the record; the copy can be dropped at any time."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
-from topicwire.detection.journalled import JournalledDetector
+from topicwire.detection.effects.kinds import Configured
+from topicwire.detection.journal import JournalledEngine
+from topicwire.detection.snapshot import load_state, save_state
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.compute import compute
 from topicwire.service.errors import Refusal
@@ -27,10 +29,10 @@ _ATTEMPTS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
-    """A change in the making: the detector at the journal's head, what is known there, and the writes so far."""
+class Transaction:
+    """A commit in the making: the engine at the journal's head, what is known there, and the writes so far."""
 
-    detector: JournalledDetector
+    engine: JournalledEngine
     answers: dict[str, Answer]
     has_documents: bool
     creates_stream: bool
@@ -38,22 +40,22 @@ class Draft:
     writes: Writes
 
     def configure(self, settings: StreamSettings) -> None:
-        self.detector.configure(settings)
+        self.engine.apply([Configured(settings.model_dump())])
         self.writes.set_settings(settings)
 
     def edit_job(self, *edits: JobEdit) -> None:
         """The job's event follows those of the changes so far."""
-        self.writes.record(self.detector.take_news())
+        self.writes.record(self.engine.take_news())
         for edit in edits:
             self.writes.edit_job(edit)
 
 
-_Prepare = Callable[[Position], Awaitable[Callable[[Draft], T]]]
+_Look = Callable[[Position], Awaitable[Callable[[Transaction], T]]]
 
 
 @dataclass(slots=True)
 class _Copy:
-    detector: JournalledDetector
+    engine: JournalledEngine
     position: Position
 
     def replay(self, entries: list[Entry]) -> bool:
@@ -62,13 +64,13 @@ class _Copy:
             if entry.previous_token != self.position.token:
                 return False
             if entry.effects:
-                self.detector.replay(entry.effects)
+                self.engine.replay(entry.effects)
             self.position = entry.position
         return True
 
 
 class Replica:
-    """Lends out the detector, to one user at a time and always up to date."""
+    """Lends out the engine, to one user at a time and always up to date."""
 
     def __init__(self, store: Store, stream: str) -> None:
         self._store = store
@@ -78,58 +80,60 @@ class Replica:
         # Taken out while in use, and put back only when it is known to match the journal.
         self._copy: _Copy | None = None
 
-    async def consult(self, ask: Callable[[JournalledDetector], T], size: int) -> T:
+    async def consult(self, ask: Callable[[JournalledEngine], T], size: int) -> T:
         """Call a function that changes nothing. `size` is the bytes that it works on."""
         async with self._lock:
             copy = await self._current()
-            return await compute(size, ask, copy.detector)
+            return await compute(size, ask, copy.engine)
 
     async def snapshot(self) -> Snapshot:
         async with self._lock:
             copy = await self._current()
-            return Snapshot(copy.position, await asyncio.to_thread(copy.detector.save))
+            return Snapshot(copy.position, await asyncio.to_thread(save_state, copy.engine.state))
 
-    async def change(self, decide: Callable[[Draft], T], document_ids: Sequence[str] = (), size: int = 0) -> T:
+    async def change(self, decide: Callable[[Transaction], T], document_ids: Sequence[str] = (), size: int = 0) -> T:
         """Call `decide` and commit what it did. It is called again if another process gets in first."""
 
-        async def prepare(_: Position) -> Callable[[Draft], T]:
+        async def no_look(_: Position) -> Callable[[Transaction], T]:
             return decide
 
-        return await self._change(prepare, document_ids, size)
+        return await self._change(no_look, document_ids, size)
 
-    async def amend(self, decide: Callable[[Draft], T], size: int = 0) -> T:
+    async def amend(self, decide: Callable[[Transaction], T], size: int = 0) -> T:
         """Like `change`, but raises `NotFound` rather than create the stream."""
-        return await self.amend_after(partial(asyncio.sleep, 0), lambda _, draft: decide(draft), size)
+        return await self.amend_after(partial(asyncio.sleep, 0), lambda _, transaction: decide(transaction), size)
 
     async def amend_after(
-        self, look: Callable[[], Awaitable[Found]], decide: Callable[[Found, Draft], T], size: int = 0
+        self, look: Callable[[], Awaitable[Found]], decide: Callable[[Found, Transaction], T], size: int = 0
     ) -> T:
         """Like `amend`, with what `look` reads from Redis. No other commit comes between the reading and this one."""
 
-        async def prepare(head: Position) -> Callable[[Draft], T]:
+        async def look_first(head: Position) -> Callable[[Transaction], T]:
             if head.sequence == 0:
                 raise NotFound(f"there is no stream {self._stream!r}")
             return partial(decide, await look())
 
-        return await self._change(prepare, (), size)
+        return await self._change(look_first, (), size)
 
-    async def _change(self, prepare: _Prepare[T], document_ids: Sequence[str], size: int) -> T:
+    async def _change(self, look: _Look[T], document_ids: Sequence[str], size: int) -> T:
         async with self._lock:
             for _ in range(_ATTEMPTS):
                 with suppress(Conflict):
-                    return await self._try_change(prepare, document_ids, size)
+                    return await self._try_change(look, document_ids, size)
         raise StoreUnavailable(f"other processes are keeping stream {self._stream!r} busy")
 
-    async def _try_change(self, prepare: _Prepare[T], document_ids: Sequence[str], size: int) -> T:
+    async def _try_change(self, look: _Look[T], document_ids: Sequence[str], size: int) -> T:
         copy, turn = await self._begin(document_ids)
         writes = Writes(self._stream, copy.position.sequence + 1)
-        draft = Draft(copy.detector, turn.answers, turn.has_documents, copy.position.sequence == 0, turn.nights, writes)
+        transaction = Transaction(
+            copy.engine, turn.answers, turn.has_documents, copy.position.sequence == 0, turn.nights, writes
+        )
         try:
-            decide = await prepare(copy.position)
+            decide = await look(copy.position)
             self._copy = None
-            result, effects = await compute(size, _decide, decide, draft)
+            result, effects = await compute(size, _decide, decide, transaction)
         except Exception as error:
-            if isinstance(error, Refusal) and not draft.creates_stream:
+            if isinstance(error, Refusal) and not transaction.creates_stream:
                 self._copy = copy
             await self._journal.release()
             raise
@@ -169,21 +173,20 @@ class Replica:
 
     async def _load(self) -> _Copy:
         if snapshot := await read_snapshot(self._store, self._stream):
-            return _Copy(await asyncio.to_thread(JournalledDetector.load, snapshot.data), snapshot.position)
-        return _Copy(JournalledDetector(), Position())
+            return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
+        return _Copy(JournalledEngine(), Position())
 
 
-def _decide(decide: Callable[[Draft], T], draft: Draft) -> tuple[T, bytes]:
-    if draft.creates_stream:
-        draft.writes.create_stream(datetime.now(UTC))
+def _decide(decide: Callable[[Transaction], T], transaction: Transaction) -> tuple[T, bytes]:
+    if transaction.creates_stream:
+        transaction.writes.create_stream(datetime.now(UTC))
         # Journalled, so that the stream keeps today's defaults when a later release has others.
-        draft.configure(draft.detector.settings)
-    result = decide(draft)
-    detector = draft.detector
-    changes = detector.take_changes()
-    if changes.entry or draft.writes.arguments:
-        draft.writes.record(changes)
-        draft.writes.count_entry(changes.entry)
-        if detector.clock is not None and detector.day is not None:
-            draft.writes.set_clock(detector.clock, detector.day, detector.is_live)
-    return result, changes.entry
+        transaction.configure(transaction.engine.state.settings)
+    result = decide(transaction)
+    state, writes, entry = transaction.engine.state, transaction.writes, transaction.engine.take_entry()
+    if entry or writes.arguments:
+        writes.record(transaction.engine.take_news())
+        writes.count_entry(entry)
+        if state.clock.now is not None and state.day is not None:
+            writes.set_clock(state.clock.now, state.day, state.clock.is_live)
+    return result, entry

@@ -10,6 +10,7 @@ from functools import partial
 from time import monotonic
 from zoneinfo import ZoneInfo
 
+from topicwire.detection.engine import Engine
 from topicwire.domain.assignment import Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
@@ -35,7 +36,8 @@ from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
-from topicwire.store.streams import delete_stream, read_stream
+from topicwire.store.streams import StreamRecord, delete_stream, read_stream
+from topicwire.text.prepared import prepare
 
 logger = logging.getLogger(__name__)
 
@@ -101,10 +103,12 @@ class Service:
 
     async def match(self, stream: str, record: object) -> Match:
         now, size = datetime.now(UTC), size_of(self._parse(record, ZoneInfo("UTC")))
-        with self._room_for(1), self._open(stream) as opened:
-            return await opened.replica.consult(
-                lambda detector: detector.match(self._parse(record, detector.settings.zone), now), size
-            )
+
+        def ask(engine: Engine) -> Match:
+            return engine.match(prepare(self._parse(record, engine.state.settings.zone), engine.state.languages), now)
+
+        with self.replica(stream) as replica:
+            return await replica.consult(ask, size)
 
     async def configure(self, stream: str, changes: Mapping[str, object]) -> bool:
         """Change the settings named. True if that created the stream."""
@@ -114,7 +118,7 @@ class Service:
     async def bursts(self, stream: str, limit: int) -> list[Burst]:
         await read_stream(self.store, stream)
         with self.replica(stream) as replica:
-            return await replica.consult(lambda detector: detector.bursts(limit), LONG)
+            return await replica.consult(lambda engine: engine.bursts(limit), LONG)
 
     async def erase(self, stream: str, document_id: str) -> None:
         with self.replica(stream) as replica:
@@ -129,6 +133,10 @@ class Service:
     async def recluster(self, stream: str, job: Job) -> None:
         with self._open(stream) as opened:
             await opened.reclustering.run(job)
+
+    async def unfinished_night(self, record: StreamRecord) -> Job | None:
+        opened = self._streams.get(record.name) or _OpenStream(self.store, record.name)
+        return await opened.reclustering.unfinished_night(record)
 
     async def delete(self, stream: str) -> None:
         await delete_stream(self.store, stream)

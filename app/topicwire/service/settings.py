@@ -6,19 +6,19 @@ from pydantic import ValidationError
 
 from topicwire.domain.settings import FIXED_ONCE_THERE_IS_DATA, StreamSettings
 from topicwire.service.errors import InvalidSettings, SettingIsFixed
-from topicwire.service.replica import Draft
+from topicwire.service.replica import Transaction
 
 
-def change_settings(changes: Mapping[str, object], draft: Draft) -> bool:
+def change_settings(changes: Mapping[str, object], transaction: Transaction) -> bool:
     """Change the settings named and no others. True if that creates the stream."""
-    old = draft.detector.settings
+    old = transaction.engine.state.settings
     new = _validated({**old.model_dump(), **changes})
-    for field in FIXED_ONCE_THERE_IS_DATA if draft.has_documents else ():
+    for field in FIXED_ONCE_THERE_IS_DATA if transaction.has_documents else ():
         if getattr(new, field) != getattr(old, field):
             raise SettingIsFixed(field)
     if new != old:
-        draft.configure(new)
-    return draft.creates_stream
+        transaction.configure(new)
+    return transaction.creates_stream
 
 
 def _validated(values: Mapping[str, object]) -> StreamSettings:

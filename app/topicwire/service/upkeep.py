@@ -6,8 +6,8 @@ from functools import partial
 from topicwire.service.compute import LONG
 from topicwire.service.config import ServerConfig
 from topicwire.service.erasure import expire_documents
-from topicwire.service.nights import settle_night
-from topicwire.service.replica import Draft, Replica
+from topicwire.service.nights import start_night
+from topicwire.service.replica import Replica, Transaction
 from topicwire.store.connection import Store
 from topicwire.store.events import trim_events
 from topicwire.store.jobs import trim_jobs
@@ -67,12 +67,12 @@ def _has_gone_quiet(record: StreamRecord, now: datetime, config: ServerConfig) -
     return now - record.clock >= _CLOCK_STEP or now.astimezone(record.settings.zone).toordinal() != record.day
 
 
-def _let_time_pass(now: datetime, draft: Draft) -> None:
-    detector = draft.detector
-    if detector.day and detector.unreviewed and settle_night(draft):
+def _let_time_pass(now: datetime, transaction: Transaction) -> None:
+    engine, state = transaction.engine, transaction.engine.state
+    if state.day and state.filed > state.reviewed and start_night(transaction):
         # After a long downtime the last documents get their night first, or they would leave the window without one.
-        midnight = datetime.combine(datetime.fromordinal(detector.day + 1), time(), detector.settings.zone)
-        detector.advance(min(now, midnight.astimezone(UTC)))
-    if settle_night(draft):
-        detector.advance(now)
-        settle_night(draft)
+        midnight = datetime.combine(datetime.fromordinal(state.day + 1), time(), state.settings.zone)
+        engine.apply(engine.pass_time(min(now, midnight.astimezone(UTC))))
+    if start_night(transaction):
+        engine.apply(engine.pass_time(now))
+        start_night(transaction)

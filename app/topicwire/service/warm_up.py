@@ -1,22 +1,26 @@
-"""Pays the detector's one-off costs at start."""
+"""Pays the engine's one-off costs at start."""
 
-from topicwire.detection.journalled import JournalledDetector
+from collections.abc import Sequence
+
+from topicwire.detection.journal import JournalledEngine
 from topicwire.domain.document import Document
+from topicwire.text.prepared import Languages, prepare
 
 _HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Lindau")
 
 
 def warm_up() -> None:
     """Load the kernels and word lists now. Short posts are decided on the event loop, which that would stall."""
-    detector = JournalledDetector()
-    for headline in _HEADLINES:
-        detector.assign(Document(title=headline))
-    JournalledDetector().replay(detector.take_changes().entry)
+    JournalledEngine().replay(_engine_after(_HEADLINES).take_entry())
 
 
 def warm_up_nights() -> None:
     """Likewise for a light night, which runs inside a post. Its kernels take seconds to compile on a first start."""
-    detector = JournalledDetector()
-    for number, headline in enumerate(_HEADLINES * 3):
-        detector.assign(Document(id=str(number), title=headline))
-    detector.plan_recluster()
+    _engine_after(_HEADLINES * 3).plan_night()
+
+
+def _engine_after(headlines: Sequence[str]) -> JournalledEngine:
+    engine = JournalledEngine()
+    for number, headline in enumerate(headlines):
+        engine.apply(engine.decide(prepare(Document(id=str(number), title=headline), Languages())).effects)
+    return engine

@@ -6,7 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 STREAM_NAMES = "topicwire:streams"
 QUEUE_NAME = "topicwire:queue"

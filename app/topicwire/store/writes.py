@@ -6,7 +6,7 @@ from datetime import datetime
 
 import orjson
 
-from topicwire.detection.journalled import Changes
+from topicwire.detection.journal import News
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
@@ -83,12 +83,12 @@ class Writes:
         """With all the ids that were merged into it."""
         self._add("forget", topic_id)
 
-    def record(self, changes: Changes) -> None:
-        for topic in changes.topics:
-            self.put_topic(topic, changes.heat[topic.id])
-        for document_id, topic_id in changes.moves.items():
+    def record(self, news: News) -> None:
+        for topic, heat in news.topics:
+            self.put_topic(topic, heat)
+        for document_id, topic_id in news.moves.items():
             self._add("move", id_digest(document_id), topic_id)
-        for notice in changes.notices:
+        for notice in news.notices:
             self._announce(notice)
 
     def count_entry(self, effects: bytes) -> None:

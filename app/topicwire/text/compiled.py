@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_config: Any = numba.config
 _PACKAGE = Path(__file__).parents[1]
 _OWN_CACHE = _PACKAGE / "__pycache__" / "kernels"
 _IMPORT = re.compile(rb"\nfrom (topicwire\.[\w.]+) import")
@@ -32,11 +33,11 @@ def compiled(function: _Function) -> _Function:
     """Make a function a kernel: it is compiled on first use, and other threads can run while it does."""
     folder = _cache_folder(function.__module__)
     # numba reads this setting once for each function, as it is decorated.
-    setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    setting, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
         return cast(_Function, numba.njit(cache=folder is not None, nogil=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_DIR = setting
+        _config.CACHE_DIR = setting
 
 
 @cache
@@ -55,7 +56,7 @@ def _cache_folder(module: str) -> Path | None:
 @cache
 def _cache_root() -> Path | None:
     """The first place that can be written to."""
-    chosen = [Path(numba.config.CACHE_DIR)] if numba.config.CACHE_DIR else []
+    chosen = [Path(_config.CACHE_DIR)] if _config.CACHE_DIR else []
     users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "topicwire", "kernels")  # noqa: PTH111
     for root in (*chosen, _OWN_CACHE, users):
         with suppress(OSError):

@@ -36,15 +36,21 @@ def _language_code(tag: str) -> str:
 
 def detect_language(title: str, text: str, usual: str) -> str:
     """The language of a document's opening, or the stream's usual one when that is too short or too mixed to tell."""
+    return guess_language(title, text, usual)[0]
+
+
+def guess_language(title: str, text: str, usual: str) -> tuple[str, bool]:
+    """The language that `detect_language` gives, and whether another usual language could have changed it."""
     sample = _REFUSED.sub(" ", f"{title[:_SAMPLE_LENGTH]} {text[:_SAMPLE_LENGTH]}")
     if language := _guess(sample, is_forced=False):
         # A few names can look Danish or Latin, so a short plain text must also use the language's small words.
-        is_doubtful = language != usual and len(sample) < _SHORTEST_TRUSTED and sample.isascii()
-        return usual if is_doubtful and function_words(language).isdisjoint(sample.lower().split()) else language
+        is_short = len(sample) < _SHORTEST_TRUSTED and sample.isascii()
+        is_doubtful = is_short and function_words(language).isdisjoint(sample.lower().split())
+        return usual if is_doubtful else language, is_doubtful
     # A Russian headline in an English stream may be Bulgarian, but it is not English.
     if not sample.isascii() and _script(sample) != _script_of_language(usual):
-        return _guess(sample, is_forced=True) or usual
-    return usual
+        return _guess(sample, is_forced=True) or usual, True
+    return usual, True
 
 
 def _guess(sample: str, is_forced: bool) -> str | None:

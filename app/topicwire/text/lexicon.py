@@ -34,7 +34,8 @@ class Lexicon(dict[str, bytes]):
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.forms: list[str] = [""]
+        # The words as written, by number. The array has room to spare, and grows by being replaced.
+        self._forms, self._form_count = np.full(1024, "", object), 1
         # Streams decide in threads, and neither a stemmer nor the numbering of forms can be shared.
         self._lock = threading.Lock()
         self._scanner = Scanner()
@@ -49,6 +50,11 @@ class Lexicon(dict[str, bytes]):
         """The tokens of a text's first chunks, with a break after each sentence and line."""
         with self._lock:
             return self._scanner.tokens(text, most_chunks, self.__getitem__)
+
+    @property
+    def forms(self) -> NDArray[np.object_]:
+        """The words as written, by the `form` of their tokens."""
+        return self._forms[: self._form_count]
 
     def packed(self, chunks: list[str]) -> list[bytes]:
         """Each chunk's tokens."""
@@ -84,8 +90,15 @@ class Lexicon(dict[str, bytes]):
         if len(word) > _LONGEST_WORD or (self._says_nothing(folded) and not is_acronym):
             return FUNCTION_WORD
         shape = NUMBER if word[0].isdigit() else CAPITALISED if word[0].isupper() else LOWER
-        self.forms.append(word + "." if word[1:2] == "." and word.isupper() else word)
-        return pack_token(self._key(folded, shape), len(self.forms) - 1, self._commonness(folded, shape), shape)
+        form = self._add_form(word + "." if word[1:2] == "." and word.isupper() else word)
+        return pack_token(self._key(folded, shape), form, self._commonness(folded, shape), shape)
+
+    def _add_form(self, word: str) -> int:
+        if self._form_count == len(self._forms):
+            self._forms = np.resize(self._forms, 2 * self._form_count)
+        self._forms[self._form_count] = word
+        self._form_count += 1
+        return self._form_count - 1
 
     def _without_clitic(self, word: str) -> str:
         """Drops the article of "l'état" and the ending of "Oslo's" or "İzmir'de", and keeps "O'Brien"."""

@@ -7,7 +7,6 @@ from functools import partial
 from topicwire.domain.job import Job, JobKind
 from topicwire.service.analyses.supervisor import analyse
 from topicwire.service.jobs import JOB_TASK, run_job
-from topicwire.service.nights import job_for_night
 from topicwire.service.service import Service
 from topicwire.store.jobs import read_job, unfinished_jobs
 from topicwire.store.streams import StreamRecord
@@ -21,7 +20,7 @@ KINDS: dict[JobKind, Callable[[Service, str, Job], Coroutine[None, None, None]]]
 
 async def check(service: Service, record: StreamRecord) -> None:
     """Queue the night that is due, and any job that the queue has lost or never heard of."""
-    await job_for_night(service.store, record)
+    await service.unfinished_night(record)
     for job_id in await unfinished_jobs(service.store, record.name):
         await service.queue.add(JOB_TASK, record.name, job_id)
 

@@ -1,13 +1,18 @@
-"""What every online model offers."""
+"""What every online model offers, and what the paper's models have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from topicwire.detection.draft import Draft
-from topicwire.detection.query import Query
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.scoring.query import Query
+from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe
 from topicwire.detection.state.stream import StreamState
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.detection.state.window import Window
+from topicwire.domain.settings import Granularity, ModelName, StreamSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,8 @@ class Verdict:
     topics: list[int]
     probabilities: list[float]
     novelty: float
+    # What a calibrated model weighed, a row for each topic. Fitting learns from them.
+    features: NDArray[np.float64] | None = field(default=None, repr=False, compare=False)
 
 
 NOTHING_NEAR = Verdict([], [], 1.0)
@@ -32,3 +39,28 @@ class OnlineModel(Protocol):
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         """Line 7 of Algorithm 1. It changes nothing."""
+
+
+def verdict_by_cosine(
+    topics: NDArray[np.int32], cosines: NDArray[np.float64], shares: NDArray[np.float64] | None = None
+) -> Verdict:
+    """Novelty is 1 minus the best topic's cosine. The topics are ranked by their shares, and divide the rest of 1.
+
+    >>> verdict_by_cosine(np.array([7, 9]), np.array([0.25, 0.75]))
+    Verdict(topics=[9, 7], probabilities=[0.5625, 0.1875], novelty=0.25)
+    """
+    if not cosines.any():
+        return NOTHING_NEAR
+    shares = cosines if shares is None else shares
+    order = np.argsort(-shares, kind="stable")
+    best = min(float(cosines[order[0]]), 1.0)
+    return Verdict(topics[order].tolist(), (best * shares[order] / shares.sum()).tolist(), 1 - best)
+
+
+def threshold_of(model: OnlineModel, settings: StreamSettings) -> float:
+    return model.thresholds[settings.granularity] if settings.threshold is None else settings.threshold
+
+
+def topics_near(probe: Probe, state: StreamState, window: Window) -> NDArray[np.int32]:
+    """The likeliest topics that have a document within the window of the probe's time."""
+    return state.index.search(window, probe.vector, probe.idfs, probe.time, state.window_seconds, MOST_CANDIDATES)

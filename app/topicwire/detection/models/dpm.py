@@ -1,19 +1,22 @@
 """The calibrated DPM, which is the default.
 
-DPM's time-aware term statistics give each nearby topic a posterior (Eq. 10), which is weighed with other signals into
-a score s. With "a new topic" scoring 0, a topic's probability is exp(s) / (1 + sum of exp(s)), and what is left of 1
-is the novelty, as in the paper's Property 2.
+DPM's time-aware term statistics give each candidate topic a posterior (Eq. 10). That is one of the features whose
+weighted sum is the topic's score s. With "a new topic" scoring 0, a topic's probability is exp(s) / (1 + sum of
+exp(s)). What is left of 1 is the novelty, as in the paper's Property 2.
+
+>>> _chances(np.log([[3.0], [1.0]]), weights=np.ones(1)).round(2).tolist()  # two topics, then a new one
+[0.6, 0.2, 0.2]
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.draft import Draft
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict
-from topicwire.detection.models.features import FEATURES, features_of
-from topicwire.detection.models.weights import shipped_weights
-from topicwire.detection.query import Query
-from topicwire.detection.signals import MOST_NEIGHBOURS, Neighbours, measured, neighbours_of
+from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.scoring.features import document_features
+from topicwire.detection.scoring.query import Query
+from topicwire.detection.scoring.signals import MOST_CANDIDATES, Candidates, candidates_for, measure
+from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import Granularity, ModelName
 from topicwire.text.compiled import compiled
@@ -25,12 +28,12 @@ _MOVE_ODDS = 3.0
 class CalibratedDpm:
     name: ModelName = "dpm"
 
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.thresholds: dict[Granularity, float] = {"event": 0.3, "broad": 0.23}
-        self.weights = shipped_weights("documents", FEATURES)
+        self._weights = weights.documents
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
-        return self.weigh(neighbours_of(query.probe, state, state.revive_seconds), state)
+        return self._weigh(candidates_for(query.probe, state, state.revive_seconds), state)
 
     def reassign(self, draft: Draft) -> None:
         """DPM's iteration: judge each new document again, left out of its topic, now that later ones are known."""
@@ -42,20 +45,23 @@ class CalibratedDpm:
                 continue
             probe = draft.probe(row)
             near = state.index.search(
-                window, probe.vector, probe.idfs, probe.time, state.window_seconds, MOST_NEIGHBOURS
+                window, probe.vector, probe.idfs, probe.time, state.window_seconds, MOST_CANDIDATES
             )
             topics = np.array(list(dict.fromkeys([own, *near.tolist()])), np.int32)
-            verdict = self.weigh(measured(probe, topics, state, window, row), state)
+            verdict = self._weigh(measure(probe, topics, state, window, row), state)
             staying = verdict.probabilities[verdict.topics.index(own)]
             if verdict.probabilities[0] > _MOVE_ODDS * max(staying, verdict.novelty):
                 draft.move(np.array([row], np.int32), verdict.topics[0])
 
-    def weigh(self, near: Neighbours, state: StreamState) -> Verdict:
+    def _weigh(self, near: Candidates, state: StreamState) -> Verdict:
         if not len(near.topics):
             return NOTHING_NEAR
-        chances = _chances(features_of(near.signals), self.weights[state.settings.granularity]).tolist()
-        ranked = sorted(zip(near.topics.tolist(), chances, strict=False), key=lambda pair: -pair[1])
-        return Verdict([topic for topic, _ in ranked], [chance for _, chance in ranked], chances[-1])
+        features = document_features(near.signals)
+        chances = _chances(features, self._weights[state.settings.granularity])
+        order = (-chances[:-1]).argsort(kind="stable")
+        return Verdict(
+            near.topics[order].tolist(), chances[order].tolist(), float(chances[-1]), features.take(order, 0)
+        )
 
 
 @compiled

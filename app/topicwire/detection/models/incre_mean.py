@@ -3,11 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.models.base import Verdict
-from topicwire.detection.models.cosine import verdict_by_cosine
-from topicwire.detection.models.iterating import topics_near
-from topicwire.detection.query import Query
-from topicwire.detection.signals import Probe, measured
+from topicwire.detection.models.base import Verdict, topics_near, verdict_by_cosine
+from topicwire.detection.scoring.query import Query
+from topicwire.detection.scoring.signals import Probe, measure
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
 from topicwire.domain.settings import Granularity, ModelName
@@ -25,4 +23,4 @@ class IncreMean:
 
 
 def verdict_by_centroid(probe: Probe, topics: NDArray[np.int32], state: StreamState, window: Window) -> Verdict:
-    return verdict_by_cosine(topics, measured(probe, topics, state, window).signals["centroid"])
+    return verdict_by_cosine(topics, measure(probe, topics, state, window).signals["centroid"])

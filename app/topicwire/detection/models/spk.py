@@ -1,10 +1,14 @@
-"""Spherical k-means (section 4.1.1): Incre-mean by day, and Eq. 1 over the window by night."""
+"""Spherical k-means (section 4.1.1).
 
-from topicwire.detection.draft import Draft
-from topicwire.detection.models.base import Verdict
+By day it is Incre-mean. By night it raises Eq. 1, the sum of the cosines between documents and their topics' centroids,
+by moving each document to the nearest centroid until none moves.
+"""
+
+from topicwire.detection.models.base import Verdict, topics_near
 from topicwire.detection.models.incre_mean import verdict_by_centroid
-from topicwire.detection.models.iterating import iterate, topics_near
-from topicwire.detection.query import Query
+from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.recluster.reassign import iterate
+from topicwire.detection.scoring.query import Query
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import Granularity, ModelName
 

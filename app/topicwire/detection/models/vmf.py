@@ -7,12 +7,11 @@ with hard assignments weighs each density by its topic's size (Eq. 5).
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.draft import Draft
-from topicwire.detection.models.base import NOTHING_NEAR, Verdict
-from topicwire.detection.models.cosine import verdict_by_cosine
-from topicwire.detection.models.iterating import iterate, sizes_of, topics_near
-from topicwire.detection.query import Query
-from topicwire.detection.signals import Neighbours, Probe, measured
+from topicwire.detection.models.base import NOTHING_NEAR, Verdict, topics_near, verdict_by_cosine
+from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.recluster.reassign import iterate
+from topicwire.detection.scoring.query import Query
+from topicwire.detection.scoring.signals import Candidates, Probe, measure
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import Granularity, ModelName
 
@@ -34,16 +33,16 @@ class VonMisesFisher:
         topics = topics_near(query.probe, state, state.window)
         if not len(topics):
             return NOTHING_NEAR
-        return self._weigh(measured(query.probe, topics, state, state.window), np.ones(len(topics)), state)
+        return self._weigh(measure(query.probe, topics, state, state.window), np.ones(len(topics)), state)
 
     def reassign(self, draft: Draft) -> None:
         def expect(probe: Probe, topics: NDArray[np.int32]) -> Verdict:
-            near = measured(probe, topics, draft.state, draft.window)
-            return self._weigh(near, sizes_of(topics, draft.window), draft.state)
+            near = measure(probe, topics, draft.state, draft.window)
+            return self._weigh(near, draft.window.sizes_of(topics), draft.state)
 
         iterate(draft, self, expect)
 
-    def _weigh(self, near: Neighbours, priors: NDArray[np.float64], state: StreamState) -> Verdict:
+    def _weigh(self, near: Candidates, priors: NDArray[np.float64], state: StreamState) -> Verdict:
         dimensions = max(state.vocabulary.statistics.count, _FEWEST_DIMENSIONS)
         cosines, kappas = near.signals["centroid"], self._kappas(near.signals["cohesion"], dimensions)
         return verdict_by_cosine(near.topics, cosines, posteriors(cosines, priors, kappas, dimensions))

@@ -1,12 +1,21 @@
-"""Daily trajectories of words, and their Fourier burst scores (section 5.3.2)."""
+"""Bursts: words that are in many more documents than usual (section 5.3.2).
+
+A word's *trajectory* is its share of each day's documents. A steady word has a flat trajectory, and a word of the news
+has a bump. The discrete Fourier transform X of the trajectory tells them apart, and Eq. 16 scores a word by its
+strongest frequency: b = max over k > 0 of |X(k)|². The scores are signals for the default model, and rank `bursts_now`.
+"""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.rows import Records
+from topicwire.detection.state.arrays import Places, Records, scratch_places
+from topicwire.detection.state.vocabulary import USUAL_SHARE, Vocabulary
+from topicwire.domain.burst import Burst, DailyUse
 from topicwire.text.compiled import compiled
+from topicwire.text.usage import weekday_names
 
 HORIZON_DAYS = 28
 _FREQUENCIES = HORIZON_DAYS // 2
@@ -52,7 +61,9 @@ class Trajectories:
         # A day without documents is missing, not zero: it takes the word's mean, and so adds nothing.
         waves -= waves.mean(axis=0)
         documents = np.array([day.documents for day in self.days])
-        return _strongest(statistics, uses, ends, documents, waves.astype(np.complex64).view(np.float32))
+        return _strongest(
+            scratch_places(len(statistics)), uses, ends, documents, waves.astype(np.complex64).view(np.float32)
+        )
 
     def renumber(self, new_slots: NDArray[np.int32]) -> None:
         for day in self.days:
@@ -85,29 +96,89 @@ def _start_day(statistics: Records) -> None:
 
 @compiled
 def _strongest(
-    statistics: Records,
+    places: Places,
     uses: Records,
     ends: NDArray[np.int64],
     documents: NDArray[np.int64],
     waves: NDArray[np.float32],
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """`waves` has a row for each day, with the real and the imaginary part of each frequency in turn."""
+    """The slots of the terms in `uses`, and the highest power in each one's spectrum.
+
+    `waves` has a row for each day, with the real and the imaginary part of each frequency in turn.
+    """
     slots = np.empty(len(uses), np.int32)
     found = 0
     for use in uses:
-        if statistics[use["slot"]]["scratch"] == 0:
+        if places[use["slot"]] == 0:
             slots[found] = use["slot"]
             found += 1
-            statistics[use["slot"]]["scratch"] = found
+            places[use["slot"]] = found
     spectra, scores = np.zeros((found, 2 * _FREQUENCIES), np.float32), np.zeros(found, np.float32)
     for day in range(len(ends)):
         for use in uses[ends[day - 1] if day else 0 : ends[day]]:
-            place = np.uint32(statistics[use["slot"]]["scratch"] - 1)
+            place = np.uint32(places[use["slot"]] - 1)
             share = np.float32(use["documents"] / documents[day])
             for k in range(waves.shape[1]):
                 spectra[place, k] += share * waves[day, k]
     for term in range(found):
-        statistics[slots[term]]["scratch"] = 0
+        places[slots[term]] = 0
         for k in range(_FREQUENCIES):
             scores[term] = max(scores[term], spectra[term, 2 * k] ** 2 + spectra[term, 2 * k + 1] ** 2)
     return slots[:found], scores
+
+
+# A day with fewer documents than this is still too young to rank by, if there is one before it.
+_YOUNG_DAY_DOCUMENTS = 10
+_BACKGROUND_DOCUMENTS = 20
+_LEAST_EXCESS = 1.5
+_RARE_SHARE = 0.005
+_WEEK = 7
+
+
+def bursts_now(
+    vocabulary: Vocabulary, trajectories: Trajectories, today: int | None, language: str, limit: int
+) -> list[Burst]:
+    """Ranked by the Fourier score times today's excess: the score alone says nothing of when a burst was."""
+    statistics = vocabulary.statistics.used
+    days = _days_to_date(trajectories, today, statistics)
+    if not days or not len(days[-1].uses):
+        return []
+    slots = days[-1].uses["slot"]
+    counts = np.array([_by_slot(day.uses["slot"], day.uses["documents"], len(statistics))[slots] for day in days])
+    scored, energies = Trajectories(days).scores(statistics)
+    strength = normalised(energies) if energies.std() > 0 else np.full(len(scored), 0.5)
+    at_large = USUAL_SHARE[statistics["commonness"][slots]]
+    usual = _usual_shares(days, counts, at_large)
+    share = counts[-1] / days[-1].documents
+    scores = _by_slot(scored, strength, len(statistics))[slots] * share * np.log(share / usual / _LEAST_EXCESS)
+    # Of two words that rise alike, the rarer says more about why.
+    scores *= np.log1p(1 / (at_large + _RARE_SHARE))
+    # After a gap in the stream, no earlier Monday shows that the word is no news.
+    weekdays = weekday_names(language)
+    bursts: list[Burst] = []
+    for place in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]:
+        word = vocabulary.forms.get(int(statistics["key"][slots[place]]))
+        if word and not word[0].isdigit() and word.casefold() not in weekdays and len(bursts) < limit:
+            uses = zip(days, counts[:, place].tolist(), strict=True)
+            trajectory = [DailyUse(date.fromordinal(day.ordinal), int(n), n / day.documents) for day, n in uses]
+            bursts.append(Burst(word, float(scores[place]), trajectory[-1].count, trajectory))
+    return bursts
+
+
+def _days_to_date(trajectories: Trajectories, today: int | None, statistics: Records) -> list[Day]:
+    days, documents = trajectories.days, trajectories.documents_today
+    if today is None or documents < (_YOUNG_DAY_DOCUMENTS if days else 1):
+        return days
+    return [*days, Day(today, documents, uses_today(statistics))]
+
+
+def _by_slot(slots: NDArray[np.int32], values: NDArray[np.generic], size: int) -> NDArray[np.float64]:
+    return np.asarray(np.bincount(slots, values.astype(float), size), np.float64)
+
+
+def _usual_shares(days: list[Day], counts: NDArray[np.float64], at_large: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Over the days before, or on this weekday if that is more: "Monday" bursts every week, and is no news."""
+    documents = np.array([day.documents for day in days[:-1]], float)
+    usual = (counts[:-1].sum(axis=0) + _BACKGROUND_DOCUMENTS * at_large + 1) / (documents.sum() + _BACKGROUND_DOCUMENTS)
+    is_weekday = np.array([(days[-1].ordinal - day.ordinal) % _WEEK == 0 for day in days[:-1]], bool)
+    return np.asarray(np.maximum(usual, counts[:-1][is_weekday].sum(axis=0) / max(documents[is_weekday].sum(), 1)))

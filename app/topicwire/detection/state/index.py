@@ -1,10 +1,14 @@
-"""An inverted index that proposes the few topics worth measuring."""
+"""An inverted index that proposes the few topics worth measuring.
+
+Each term lists the latest rows in which it weighs much. A search adds up, for each listed row, its part of the cosine
+with the vector. A topic is ranked by its best row, and a row counts for less the further away it is in time.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topicwire.detection.state.arrays import RecordArray, Records, scratch_places
 from topicwire.detection.state.clock import HOUR
-from topicwire.detection.state.rows import Records, Rows
 from topicwire.detection.state.window import NONE, Window
 from topicwire.text.compiled import compiled
 
@@ -24,11 +28,9 @@ class Index:
 
     def __init__(self, window: Window, slots: int = 0) -> None:
         self._window = window
-        self._lists = Rows(_LIST)
-        self._postings = Rows(_POSTING)
+        self._lists = RecordArray(_LIST)
+        self._postings = RecordArray(_POSTING)
         self._indexed = 0
-        # By row; 0 between searches.
-        self._scores = np.zeros(0, np.float32)
         self.catch_up(slots)
 
     def catch_up(self, slots: int) -> None:
@@ -55,13 +57,13 @@ class Index:
         `window` is the indexed one, or a draft of it with rows in other topics.
         """
         rows = window.rows.array
-        if len(self._scores) < len(rows):
-            self._scores = np.zeros(len(rows), np.float32)
-        return _search(self._lists.array, self._postings.array, self._scores, rows, vector, idfs, time, reach, most)
+        scores = scratch_places(len(rows)).view(np.float32)
+        return _search(self._lists.array, self._postings.array, scores, rows, vector, idfs, time, reach, most)
 
 
 @compiled
 def _add(lists: Records, postings: Records, used: int, rows: Records, entries: Records, row: int) -> tuple[int, int]:
+    """Index rows from `row` on, while there is room. A full list overwrites its oldest posting."""
     while row < len(rows) and used + _INDEXED_TERMS * _LONGEST_LIST <= len(postings):
         start = rows[row]["start"]
         for entry in entries[start : start + min(rows[row]["length"], _INDEXED_TERMS)]:
@@ -107,6 +109,7 @@ def _search(
 def _score_rows(
     lists: Records, postings: Records, scores: NDArray[np.float32], vector: Records, idfs: NDArray[np.float32]
 ) -> NDArray[np.uint32]:
+    """Add each listed row's part of the cosine into `scores`, and return the rows that were reached."""
     found = np.empty(_SEARCHED_TERMS * _LONGEST_LIST + 1, np.uint32)
     count = 0
     for i in range(min(len(vector), _SEARCHED_TERMS)):

@@ -1,23 +1,19 @@
 """Everything that a detector remembers of a stream."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from topicwire.detection.state.arrays import KeyTable, Records
 from topicwire.detection.state.bursts import Trajectories
-from topicwire.detection.state.centroid import centroid_of
 from topicwire.detection.state.clock import DAY, StreamClock
 from topicwire.detection.state.index import Index
-from topicwire.detection.state.key_table import KeyTable
-from topicwire.detection.state.rows import Records
-from topicwire.detection.state.story import Member, Story
+from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.vectors import centroid_of
 from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
-from topicwire.domain.event import EventType, Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.text.language import DEFAULT_LANGUAGE
+from topicwire.text.prepared import Languages
 
 
 class StreamState:
@@ -39,11 +35,14 @@ class StreamState:
         # By row; None for a signature or a dropped row.
         self.members: list[Member | None] = []
         self.rows_by_id: dict[str, int] = {}
-        self.stories: dict[int, Story] = {}
-        self.stories_by_id: dict[str, Story] = {}
+        # By number, which is how rows and kernels name a topic.
+        self.topics: dict[int, TopicState] = {}
+        self.topics_by_id: dict[str, TopicState] = {}
         self.free_numbers: list[int] = []
-        self.on_notice: Callable[[Notice], None] | None = None
-        self.on_touch: Callable[[Story], None] | None = None
+
+    @property
+    def languages(self) -> Languages:
+        return Languages(self.settings.language, self.usual_language)
 
     @property
     def window_seconds(self) -> float:
@@ -54,36 +53,34 @@ class StreamState:
         """How long after its last document a topic can still be joined."""
         return self.window_seconds + self.settings.revive_days * DAY
 
-    def announce(self, event: EventType, **data: Any) -> None:
-        if self.on_notice:
-            self.on_notice(Notice(event, data))
+    def open_topic(self, topic_id: str, time: float) -> TopicState:
+        number = self.free_numbers.pop() if self.free_numbers else len(self.topics)
+        topic = self.topics[number] = self.topics_by_id[topic_id] = TopicState(topic_id, number, time, time)
+        return topic
 
-    def touch(self, story: Story) -> None:
-        if self.on_touch:
-            self.on_touch(story)
+    def forget_topic(self, topic: TopicState) -> None:
+        del self.topics[topic.number], self.topics_by_id[topic.id]
+        self.free_numbers.append(topic.number)
 
-    def open_story(self, topic_id: str, time: float) -> Story:
-        number = self.free_numbers.pop() if self.free_numbers else len(self.stories)
-        story = self.stories[number] = self.stories_by_id[topic_id] = Story(topic_id, number, time, time)
-        return story
+    def member(self, document_id: str) -> Member | None:
+        """A document, if it is in the window."""
+        row = self.rows_by_id.get(document_id)
+        return None if row is None else self.members[row]
 
-    def archive(self, story: Story) -> None:
-        if story.status == "active":
-            story.status = "archived"
-            self.announce("topic.archived", topic_id=story.id)
-            self.touch(story)
-
-    def forget_story(self, story: Story) -> None:
-        del self.stories[story.number], self.stories_by_id[story.id]
-        self.free_numbers.append(story.number)
-
-    def story_of(self, row: int) -> Story:
-        return self.stories[self.window.topic_of(row)]
+    def topic_of(self, row: int) -> TopicState:
+        return self.topics[self.window.topic_of(row)]
 
     def centroid(self, rows: NDArray[np.int32], most: int) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
+        """See `centroid_of`."""
         vocabulary, window = self.vocabulary, self.window
         return centroid_of(
-            vocabulary.statistics.array, vocabulary.documents, window.rows.array, window.entries.array, rows, most
+            vocabulary.statistics.array,
+            vocabulary.places,
+            vocabulary.documents,
+            window.rows.array,
+            window.entries.array,
+            rows,
+            most,
         )
 
     def drop_rows(self, rows: NDArray[np.int32]) -> None:

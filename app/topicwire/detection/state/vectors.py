@@ -1,13 +1,18 @@
-"""Terms to sparse vectors.
+"""The sparse vectors of documents and of topics.
 
-A vector holds term frequencies only. IDF is applied when two are compared, so both always have today's.
+A document's vector has an *entry* for each of its weightiest terms. An entry holds a term frequency only:
+
+    lead = exp(-position / 25)        position: of the term's first use; the whole headline is at 0
+    body = 1 + ln(count) + lead
+
+IDF is applied when two vectors are compared, so both always have today's. A topic's vector, its *centroid*, is summed
+from its documents when it is needed, so it cannot go stale when IDF shifts or when documents move.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.key_table import ABSENT, cell_of
-from topicwire.detection.state.rows import Records
+from topicwire.detection.state.arrays import ABSENT, Places, Records, cell_of
 from topicwire.detection.state.vocabulary import log_documents, log_uses
 from topicwire.text.compiled import compiled
 from topicwire.text.terms import PLAIN, PROPER
@@ -73,3 +78,79 @@ def vector_of(ranked_terms: Records, slots: NDArray[np.int32]) -> Records:
         entry["slot"], entry["commonness"], entry["kind"] = slots[i], term["commonness"], term["kind"]
         entry["body"], entry["lead"] = _frequencies(term["count"], term["position"])
     return vector
+
+
+# A centroid sums a topic's newest rows up to this many entries: some 30 articles, or 500 headlines.
+MOST_ENTRIES = 3000
+_HEAVIEST_SIGNATURE = 4
+
+
+@compiled
+def row_weight(folded: int) -> float:
+    """A signature counts as the documents behind it, but never drowns what the topic is about now."""
+    return float(min(max(folded, 1), _HEAVIEST_SIGNATURE))
+
+
+@compiled
+def centroid_of(
+    statistics: Records,
+    places: Places,
+    documents: float,
+    rows: Records,
+    entries: Records,
+    chosen: NDArray[np.int32],
+    most: int,
+) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
+    """Sum the unit vectors of the first chosen rows, up to `MOST_ENTRIES` entries.
+
+    Returns the sum's `most` weightiest entries, their TF-IDF weights, and each summed row's inner product with the sum.
+    """
+    summed = size = 0
+    while summed < len(chosen) and size < MOST_ENTRIES:
+        size += rows[chosen[summed]]["length"]
+        summed += 1
+    centroid, idfs, kinds = np.zeros(size, ENTRY), np.empty(size, np.float32), np.zeros(size, np.float32)
+    norms = np.zeros(summed, np.float32)
+    terms, log_total, scales = 0, log_documents(documents), 0.0
+    for i in range(summed):
+        row = rows[chosen[i]]
+        vector = entries[row["start"] : row["start"] + row["length"]]
+        for entry in vector:
+            if places[entry["slot"]] == 0:
+                centroid[terms]["slot"], centroid[terms]["commonness"] = entry["slot"], entry["commonness"]
+                idfs[terms] = log_total - statistics[entry["slot"]]["log_uses"]
+                terms += 1
+                places[entry["slot"]] = terms
+            norms[i] += (entry["body"] * idfs[places[entry["slot"]] - 1]) ** 2
+        norms[i] = np.sqrt(norms[i])
+        scale = row_weight(row["folded"]) / norms[i]
+        scales += scale
+        for entry in vector:
+            place = places[entry["slot"]] - 1
+            centroid[place]["body"] += scale * entry["body"]
+            centroid[place]["lead"] += scale * entry["lead"]
+            kinds[place] += scale * entry["body"] * entry["kind"]
+    closeness = np.zeros(summed, np.float32)
+    for i in range(summed):
+        row = rows[chosen[i]]
+        for entry in entries[row["start"] : row["start"] + row["length"]]:
+            place = places[entry["slot"]] - 1
+            closeness[i] += entry["body"] * centroid[place]["body"] * idfs[place] ** 2 / norms[i]
+    order, weights = np.empty(terms, np.int64), np.empty(terms, np.float32)
+    for place in range(terms):
+        places[centroid[place]["slot"]] = 0
+        centroid[place]["kind"] = round(kinds[place] / centroid[place]["body"])
+        # A weighted mean, so that the entries are on the scale of one document's.
+        centroid[place]["body"] /= scales
+        centroid[place]["lead"] /= scales
+        weights[place] = centroid[place]["body"] * idfs[place]
+        order[place] = sort_key(weights[place], place)
+    order = places_of(order)[:most]
+    return centroid[order], weights[order], closeness
+
+
+@compiled
+def count_of(entry: np.void) -> float:
+    """How often the document has the term: the inverse of its stored weight, 1 + log(count) + lead."""
+    log_count = entry["body"] - 1.0 - entry["lead"]
+    return 1.0 if log_count < 0.1 else float(np.rint(np.exp(log_count)))

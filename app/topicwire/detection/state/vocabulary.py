@@ -1,18 +1,20 @@
-"""Incremental statistics of every term in a stream."""
+"""Statistics of every term in a stream, kept up to date one document at a time.
+
+A term's inverse document frequency is IDF = ln((N + B + 2) / (n + B u + 1)). N counts the stream's documents and n
+those that have the term. The language at large counts as B more documents, of which the share u have the term.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.key_table import KeyTable, cell_of
-from topicwire.detection.state.rows import Records, Rows
+from topicwire.detection.state.arrays import KeyTable, Places, RecordArray, Records, cell_of, scratch_places
 from topicwire.text.compiled import compiled
 
-# TF' is a term's share of a document's words (Eq. 8). Scoring reads `log_uses` and `scratch` most, so they adjoin.
+# TF' is a term's share of a document's words (Eq. 8).
 STATISTICS = np.dtype(
     [
         ("key", "<i8"),
-        ("log_uses", "<f4"),
-        ("scratch", "<i4"),  # a kernel's own number for the term; 0 between calls
+        ("log_uses", "<f4"),  # see the function of that name
         ("documents", "<f4"),  # that used it
         ("commonness", "<i4"),  # in its language at large
         ("case", "<f4"),  # above 0 if it has lately been written with a capital, below if without
@@ -40,7 +42,7 @@ class Vocabulary:
     """Gives each term a slot, and keeps its statistics there."""
 
     def __init__(self) -> None:
-        self.statistics = Rows(STATISTICS)
+        self.statistics = RecordArray(STATISTICS)
         self.slots = KeyTable()
         self.forms: dict[int, str] = {}
         self.documents = 0.0
@@ -56,6 +58,10 @@ class Vocabulary:
         self.documents += 1
         self.recent_documents, self.hour = self.recent_documents_at(hour) + 1, hour
         return slots
+
+    @property
+    def places(self) -> Places:
+        return scratch_places(self.statistics.count)
 
     def recent_documents_at(self, hour: int) -> float:
         return float(self.recent_documents * 0.5 ** ((hour - self.hour) / RECENT_HALF_LIFE_HOURS))
@@ -91,12 +97,13 @@ def log_documents(documents: float) -> float:
 
 @compiled
 def log_uses(documents: float, commonness: int) -> float:
-    """The stream's count of a term, laid over its language's."""
+    """The log of the denominator of IDF: ln(n + B u + 1)."""
     return float(np.log(documents + BACKGROUND_DOCUMENTS * USUAL_SHARE[commonness] + 1.0))
 
 
 @compiled
 def _count(statistics: Records, known: int, cells: Records, terms: Records, hour: int) -> tuple[NDArray[np.int32], int]:
+    """Add one document to each of its terms' statistics. Returns their slots, and the new number of slots."""
     slots = np.empty(len(terms), np.int32)
     words = terms["count"].sum()
     for i in range(len(terms)):

@@ -1,9 +1,13 @@
-"""The vectors of the documents in the window, and of what each topic held before it."""
+"""The vectors of the documents in the window.
+
+Each document is a *row*. When a topic's documents leave the window, their centroid stays as one more row, the topic's
+*signature*, so that the story is recognised if it comes back.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.rows import Records, Rows
+from topicwire.detection.state.arrays import RecordArray, Records
 from topicwire.detection.state.vectors import ENTRY
 from topicwire.text.compiled import compiled
 
@@ -28,8 +32,8 @@ class Window:
     """Rows in order of arrival. Each topic's rows are chained from `newest`, so moving one rewrites no vector."""
 
     def __init__(self) -> None:
-        self.rows = Rows(ROW)
-        self.entries = Rows(ENTRY)
+        self.rows = RecordArray(ROW)
+        self.entries = RecordArray(ENTRY)
         self.newest: NDArray[np.int32] = np.full(64, NONE, np.int32)
 
     def add(
@@ -75,6 +79,10 @@ class Window:
         """A topic's rows, newest first."""
         return chain(self.rows.array, self.newest[topic], most)
 
+    def sizes_of(self, topics: NDArray[np.int32]) -> NDArray[np.float64]:
+        """How many documents each topic has, with those that its signature stands for."""
+        return _sizes(self.rows.array, self.newest[topics])
+
     def move(self, rows: NDArray[np.int32], topic: int) -> None:
         """Put rows in another topic, or drop them with NONE."""
         self._make_room(topic)
@@ -101,6 +109,7 @@ class Window:
 
 @compiled
 def chain(rows: Records, first: int, most: int) -> NDArray[np.int32]:
+    """Up to `most` rows of a topic, from its row `first` back to older ones."""
     count, row = 0, first
     while row != NONE and count < most:
         count, row = count + 1, rows[row]["older"]
@@ -112,6 +121,7 @@ def chain(rows: Records, first: int, most: int) -> NDArray[np.int32]:
 
 @compiled
 def _link(rows: Records, newest: NDArray[np.int32]) -> None:
+    """Chain every topic's rows afresh."""
     newest[:] = NONE
     for row in range(len(rows)):
         topic = rows[row]["topic"]
@@ -144,3 +154,13 @@ def _move(rows: Records, newest: NDArray[np.int32], moving: NDArray[np.int32], t
             else:
                 rows[newer]["older"] = row
             rows[row]["topic"], rows[row]["older"], newer = topic, member, row
+
+
+@compiled
+def _sizes(rows: Records, newest_rows: NDArray[np.int32]) -> NDArray[np.float64]:
+    sizes = np.zeros(len(newest_rows))
+    for topic, row in enumerate(newest_rows):
+        while row != NONE:
+            sizes[topic] += max(rows[row]["folded"], 1)
+            row = rows[row]["older"]
+    return sizes

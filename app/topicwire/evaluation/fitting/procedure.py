@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from topicwire.detection.models.features import FEATURES
-from topicwire.detection.models.rules import RULED_OUT_WEIGHT
-from topicwire.detection.models.weights import Weights
-from topicwire.detection.nightly.pairs import PAIR_FEATURES
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.rules import RULED_OUT_WEIGHT
+from topicwire.detection.scoring.weights import Weights
 from topicwire.evaluation.fitting.logit import Choices, Floats, fit_logit, pooled
 from topicwire.evaluation.fitting.recording import FIRST_STORY_WEIGHT, Recording
 
@@ -22,55 +20,45 @@ _TIME_FEATURES = ("days", "quiet", "span")
 Recordings = Sequence[tuple[Recording, float]]
 
 
-@dataclass(frozen=True, slots=True)
-class Fit:
-    """The weights for documents on arrival, and for pairs of topics at night."""
-
-    documents: Weights
-    pairs: Weights
-
-    def as_tables(self) -> dict[str, dict[str, dict[str, float]]]:
-        """The contents of weights.json."""
-        return {"documents": _table(FEATURES, self.documents), "pairs": _table(PAIR_FEATURES, self.pairs)}
-
-
-def first_guess() -> Fit:
+def first_guess() -> Weights:
     """Plain cosines with a threshold, for the first round to run with."""
-    documents = _vector(FEATURES, {"constant": -6.1, "centroid": 20, "quiet": -1})
+    documents = _vector(DOCUMENT_FEATURES, {"constant": -6.1, "centroid": 20, "quiet": -1})
     pairs = _vector(PAIR_FEATURES, {"constant": -9, "ratio": 10, "days": -1, "halves": 3})
-    return Fit({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
+    return Weights({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
 
 
-def fit_events(recordings: Recordings, without: Collection[str] = ()) -> Fit:
+def fit_events(recordings: Recordings, without: Collection[str] = ()) -> Weights:
     """Each recording counts as much as its share. Features in `without` get no weight."""
-    documents = _fitted(FEATURES, pooled([(run.documents, share) for run, share in recordings]), without, _RIDGE)
+    documents = _fitted(
+        DOCUMENT_FEATURES, pooled([(run.documents, share) for run, share in recordings]), without, _RIDGE
+    )
     pairs = _fitted(PAIR_FEATURES, pooled([(run.pairs, share) for run, share in recordings]), without, _PAIR_RIDGE)
     documents = documents + _recalibration()
-    return Fit({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
+    return Weights({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
 
 
-def first_broad_guess(fit: Fit) -> Fit:
+def first_broad_guess(fit: Weights) -> Weights:
     """The event weights, readier to join and slower to forget."""
     documents, pairs = fit.documents["event"], fit.pairs["event"]
-    return _with_broad(fit, _loosened(FEATURES, documents, 1), _loosened(PAIR_FEATURES, pairs, 2))
+    return _with_broad(fit, _loosened(DOCUMENT_FEATURES, documents, 1), _loosened(PAIR_FEATURES, pairs, 2))
 
 
-def fit_broad(fit: Fit, recordings: Recordings) -> Fit:
+def fit_broad(fit: Weights, recordings: Recordings) -> Weights:
     """Shift the event weights. No rule applies: two hurricanes may well be one broad topic."""
     documents = pooled([(run.documents, share) for run, share in recordings])
     pairs = pooled([(run.pairs, share) for run, share in recordings])
-    shifted = _shifted(FEATURES, documents, fit.documents["event"] - _recalibration())
+    shifted = _shifted(DOCUMENT_FEATURES, documents, fit.documents["event"] - _recalibration())
     return _with_broad(fit, shifted + _recalibration(), _shifted(PAIR_FEATURES, pairs, fit.pairs["event"]))
 
 
-def tempered(fit: Fit) -> Fit:
+def tempered(fit: Weights) -> Weights:
     """Broad weights for arrivals, halfway back to the first guess. Three streams are too few to trust them whole."""
     halfway = (fit.documents["broad"] + first_broad_guess(fit).documents["broad"]) / 2
     return _with_broad(fit, halfway.round(3), fit.pairs["broad"])
 
 
-def _with_broad(fit: Fit, documents: Floats, pairs: Floats) -> Fit:
-    return Fit(fit.documents | {"broad": documents}, fit.pairs | {"broad": pairs})
+def _with_broad(fit: Weights, documents: Floats, pairs: Floats) -> Weights:
+    return Weights(fit.documents | {"broad": documents}, fit.pairs | {"broad": pairs})
 
 
 def _loosened(names: Sequence[str], weights: Floats, bonus: float) -> Floats:
@@ -80,7 +68,7 @@ def _loosened(names: Sequence[str], weights: Floats, bonus: float) -> Floats:
 
 def _recalibration() -> Floats:
     """Undoes the extra weight that first stories had in the fit, so that novelty is a probability again."""
-    return np.array([math.log(FIRST_STORY_WEIGHT) * (name == "constant") for name in FEATURES])
+    return np.array([math.log(FIRST_STORY_WEIGHT) * (name == "constant") for name in DOCUMENT_FEATURES])
 
 
 def _fitted(names: Sequence[str], choices: Choices, without: Collection[str], ridge: float) -> Floats:
@@ -98,11 +86,3 @@ def _free(names: Sequence[str], without: Collection[str]) -> list[int]:
 
 def _vector(names: Sequence[str], weights: dict[str, float]) -> Floats:
     return np.array([({"ruled_out": RULED_OUT_WEIGHT} | weights).get(name, 0.0) for name in names], np.float64)
-
-
-def _table(names: Sequence[str], weights: Weights) -> dict[str, dict[str, float]]:
-    event, shifts = weights["event"].round(3).tolist(), (weights["broad"] - weights["event"]).round(3).tolist()
-    return {
-        "event": dict(zip(names, event, strict=True)),
-        "broad": {name: shift for name, shift in zip(names, shifts, strict=True) if shift},
-    }

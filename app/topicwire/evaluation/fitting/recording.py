@@ -1,6 +1,7 @@
-"""A free run of the detector that notes each choice it faced, and what the labels say it should have chosen.
+"""A run of the detector that notes each choice it faced, and what the labels say it should have chosen.
 
-Weights fitted on the true topics collapse when run free, because they have never met a topic with a mistake in it.
+Weights fitted on the true topics fail when the detector uses its own, because they have never met a topic with a
+mistake in it. So they are fitted on the topics that the detector made itself.
 """
 
 import math
@@ -10,24 +11,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.deciding import MODELS
-from topicwire.detection.detector import Detector
-from topicwire.detection.draft import Draft
-from topicwire.detection.models.base import Verdict
-from topicwire.detection.models.dpm import CalibratedDpm
-from topicwire.detection.models.features import FEATURES, features_of
-from topicwire.detection.models.weights import Weights
-from topicwire.detection.nightly.pairs import PAIR_FEATURES, PairJudge
-from topicwire.detection.nightly.planning import plan_reclustering
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.engine import Engine
 from topicwire.detection.placements import Placements
-from topicwire.detection.query import Query
-from topicwire.detection.signals import neighbours_of
+from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.recluster.pairs import PairJudge
+from topicwire.detection.recluster.plan import is_night_due
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.fitting.logit import Choices, Floats
 from topicwire.evaluation.fitting.views import Labelled
+from topicwire.text.prepared import prepare
 
 # Missing a first story costs more than a stray follow-up, and dense streams have few first stories to learn from.
 FIRST_STORY_WEIGHT = 4.0
@@ -47,47 +45,45 @@ class Recording:
     pairs: Choices
 
 
-def recorded_run(stream: Labelled, settings: StreamSettings, documents: Weights, pairs: Weights) -> Recording:
-    truth = _Truth({document.id: label for document, label in stream})
-    model, judge, shipped = _RecordingDpm(truth, documents), _RecordingJudge(truth, pairs), MODELS["dpm"]
-    detector = _DetectorWithJudge(settings, on_notice=truth.follow)
-    detector.judge, assignments = judge, []
-    MODELS["dpm"] = model
-    try:
-        for document, truth.label in stream:
-            assignments.append(detector.assign(document))
-            truth.record(assignments[-1])
-        detector.recluster()
-    finally:
-        MODELS["dpm"] = shipped
+def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -> Recording:
+    """The same run as `Detector` would make with these weights, and a last night."""
+    truth, notes = _Truth({document.id: label for document, label in stream}), _Notes(len(DOCUMENT_FEATURES))
+    judge, state, assignments = _RecordingJudge(truth, weights), StreamState(settings), []
+    engine = Engine(state, weights, judge)
+    for document, label in stream:
+        day, decision = state.day, engine.decide(prepare(document, state.languages))
+        if decision.verdict.features is not None:
+            topics = [truth.by_topic[state.topics[number].id] for number in decision.verdict.topics]
+            _note_choice(notes, decision.verdict.features, topics, label, label in truth.seen)
+        truth.record(decision.assignment)
+        truth.follow(engine.apply(decision.effects))
+        assignments.append(engine.labelled(decision.assignment))
+        if is_night_due(state.day, day, settings):
+            truth.follow(engine.apply(engine.plan_night()))
+    truth.follow(engine.apply(engine.plan_night()))
     final = [truth.placements.current_topic_id(assignment.id) for assignment in assignments]
-    return Recording(assignments, final, model.notes.choices(), judge.notes.choices())
-
-
-class _DetectorWithJudge(Detector):
-    judge: PairJudge
-
-    def recluster(self) -> list[Notice]:
-        for effect in plan_reclustering(self._state, self.judge):
-            self._apply(effect)
-        return []
+    return Recording(assignments, final, notes.choices(), judge.notes.choices())
 
 
 class _Truth:
-    """The labels of each topic's documents, and of the one that is being assigned."""
+    """The labels of each topic's documents."""
 
     def __init__(self, labels: dict[str, str]) -> None:
-        self.labels, self.label = labels, ""
+        self.labels = labels
         self.seen: set[str] = set()
         self.by_topic: dict[str, Counter[str]] = defaultdict(Counter)
         self.placements = Placements()
 
     def record(self, assignment: Assignment) -> None:
         self.placements.record(assignment)
-        self.seen.add(self.label)
-        self.by_topic[self.placements.current_topic_id(assignment.id) or ""][self.label] += 1
+        self.seen.add(self.labels[assignment.id])
+        self.by_topic[assignment.topic_id or ""][self.labels[assignment.id]] += 1
 
-    def follow(self, notice: Notice) -> None:
+    def follow(self, changes: Changes) -> None:
+        for notice in changes.notices:
+            self._follow(notice)
+
+    def _follow(self, notice: Notice) -> None:
         data = notice.data
         self.placements.follow(notice)
         if notice.type == "topic.merged":
@@ -116,37 +112,21 @@ class _Notes:
         return Choices(np.concatenate(self._features), np.array(self._targets), starts, np.array(self._weights))
 
 
-class _RecordingDpm(CalibratedDpm):
-    def __init__(self, truth: _Truth, weights: Weights) -> None:
-        super().__init__()
-        self.truth, self.weights, self.notes = truth, weights, _Notes(len(weights["event"]))
-
-    def judge(self, query: Query, state: StreamState) -> Verdict:
-        near = neighbours_of(query.probe, state, state.revive_seconds)
-        if len(near.topics):
-            self._note(
-                features_of(near.signals), [self.truth.by_topic[state.stories[t].id] for t in near.topics.tolist()]
-            )
-        return self.weigh(near, state)
-
-    def _note(self, features: Floats, topics: list[Counter[str]]) -> None:
-        """Among pieces of the right story the largest and purest is best, or a story would stay in pieces."""
-        label = self.truth.label
-        purities = [labels[label] / max(labels.total(), 1) for labels in topics]
-        # What a rule forbids is not the weights' to learn.
-        purities = [
-            purity * (1 - ruled)
-            for purity, ruled in zip(purities, features[:, FEATURES.index("ruled_out")], strict=True)
-        ]
-        merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
-        joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
-        weight = _STRANDED_WEIGHT + (1 - _STRANDED_WEIGHT) * joining if label in self.truth.seen else FIRST_STORY_WEIGHT
-        self.notes.add(features, [joining * merit / total for merit in merits], weight)
+def _note_choice(notes: _Notes, features: Floats, topics: list[Counter[str]], label: str, is_follow_up: bool) -> None:
+    """Among pieces of the right story the largest and purest is best, or a story would stay in pieces."""
+    # What a rule forbids is not the weights' to learn.
+    allowed = 1 - features[:, DOCUMENT_FEATURES.index("ruled_out")]
+    purities = [labels[label] / max(labels.total(), 1) * may for labels, may in zip(topics, allowed, strict=True)]
+    merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
+    joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
+    weight = _STRANDED_WEIGHT + (1 - _STRANDED_WEIGHT) * joining if is_follow_up else FIRST_STORY_WEIGHT
+    notes.add(features, [joining * merit / total for merit in merits], weight)
 
 
 class _RecordingJudge(PairJudge):
     def __init__(self, truth: _Truth, weights: Weights) -> None:
-        self.truth, self.weights, self.notes = truth, weights, _Notes(len(weights["event"]))
+        super().__init__(weights)
+        self.truth, self.notes = truth, _Notes(len(PAIR_FEATURES))
 
     def score(self, draft: Draft, topic: int, others: NDArray[np.int32], features: Floats) -> Floats:
         scores = super().score(draft, topic, others, features)
@@ -166,7 +146,7 @@ class _RecordingJudge(PairJudge):
             if member := state.members[row]:
                 labels[self.truth.labels[member.id]] += 1
             else:
-                labels.update(dict(self.truth.by_topic[state.story_of(row).id].most_common(1)))
+                labels.update(dict(self.truth.by_topic[state.topic_of(row).id].most_common(1)))
         return labels
 
 

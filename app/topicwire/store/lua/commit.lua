@@ -81,7 +81,8 @@ function steps.purge_by(time)
 end
 
 redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', previous, 'entry', entry)
-redis.call('HSET', meta, 'token', token)
+-- From its first write on, a stream that an older release stored is one that the older release must refuse.
+redis.call('HSET', meta, 'token', token, 'format', FORMAT_VERSION)
 
 -- The rest is a series of: a length, a step or a command, its arguments.
 local at = 6

@@ -20,5 +20,5 @@ if tonumber(sequence) >= (tonumber(redis.call('HGET', meta, 'erased_at_sequence'
   redis.call('XTRIM', journal, 'MINID', sequence)
   redis.call('HDEL', meta, 'erased_at_sequence', 'purge_by')
 end
-redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size)
+redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size, 'format', FORMAT_VERSION)
 return true

@@ -1,0 +1,56 @@
+"""The only way in which a stream's state changes."""
+
+from collections.abc import Iterable
+
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.documents import erase_document, file_document, retitle_document
+from topicwire.detection.effects.expiry import follow_clock
+from topicwire.detection.effects.kinds import (
+    Advanced,
+    Configured,
+    Effect,
+    Erased,
+    Filed,
+    Merged,
+    Moved,
+    Retitled,
+    Reviewed,
+    Split,
+)
+from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split
+from topicwire.detection.state.stream import StreamState
+from topicwire.domain.settings import StreamSettings
+
+
+def apply_effects(state: StreamState, effects: Iterable[Effect]) -> Changes:
+    changes = Changes()
+    for effect in effects:
+        _apply(state, changes, effect)
+    return changes
+
+
+def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
+    match effect:
+        case Filed():
+            if effect.arrival != "borrowed":
+                state.clock.hear(effect.time, effect.arrival == "punctual")
+            # Filed first: the new day must not archive the topic that this document was just given.
+            file_document(state, changes, effect)
+            follow_clock(state, changes)
+        case Retitled():
+            retitle_document(state, changes, effect)
+        case Advanced():
+            state.clock.advance(effect.time)
+            follow_clock(state, changes)
+        case Configured():
+            state.settings = StreamSettings(**effect.settings)
+        case Merged():
+            apply_merge(state, changes, effect)
+        case Split():
+            apply_split(state, changes, effect)
+        case Moved():
+            apply_move(state, changes, effect)
+        case Reviewed():
+            state.reviewed = max(state.reviewed, min(effect.documents, state.filed))
+        case Erased():
+            erase_document(state, changes, effect)

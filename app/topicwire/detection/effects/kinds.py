@@ -1,0 +1,102 @@
+"""The kinds of effect. A journal of these rebuilds a detector without deciding anything again.
+
+Their names and fields are part of the stored format. A new field needs a default, for the entries that lack it.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.state.arrays import Records
+from topicwire.detection.timing import Arrival
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    """A document enters a topic, which starts if it does not exist. `terms` are weightiest first."""
+
+    id: str
+    time: float
+    arrival: Arrival
+    headline: str
+    has_body: bool
+    language: str
+    source: str | None
+    duplicate_of: str | None
+    topic_id: str
+    forms: list[str]
+    terms: Records
+    fingerprints: NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Retitled:
+    """A document's headline was corrected."""
+
+    id: str
+    headline: str
+
+
+@dataclass(frozen=True, slots=True)
+class Advanced:
+    """Time passed without documents."""
+
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Configured:
+    """The stream's settings changed."""
+
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Merged:
+    """Topics become one. The largest survives."""
+
+    topic_ids: list[str]
+    by_editor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """Documents leave a topic for a new one."""
+
+    topic_id: str
+    new_topic_id: str
+    document_ids: list[str]
+    by_editor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    """Documents go to another topic."""
+
+    topic_id: str
+    from_topic_id: str
+    document_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewed:
+    """The nightly step has seen this many of the stream's documents."""
+
+    documents: int
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """A document is deleted. Its headline and terms are here only as hashes."""
+
+    id: str
+    topic_id: str
+    time: float
+    source: str | None
+    headline_hash: str
+    keys: NDArray[np.int64]
+
+
+Effect = Filed | Retitled | Advanced | Configured | Merged | Split | Moved | Reviewed | Erased

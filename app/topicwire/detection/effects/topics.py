@@ -1,0 +1,128 @@
+"""How topics are merged and split, exchange documents, and change their status.
+
+Each effect checks that it still holds, since documents arrive while a night is planned.
+"""
+
+import numpy as np
+
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.kinds import Merged, Moved, Split
+from topicwire.detection.labels import describe
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import Member, TopicState
+
+
+def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
+    topics = [state.topics_by_id[topic_id] for topic_id in merged.topic_ids if topic_id in state.topics_by_id]
+    if len(topics) < 2:
+        return
+    survivor, *others = sorted(topics, key=lambda topic: (-topic.documents, topic.first_seen))
+    for topic in others:
+        if merged.by_editor or topic.id not in survivor.apart:
+            _absorb(state, changes, survivor, topic)
+    survivor.is_edited |= merged.by_editor
+    _settle(state, changes, survivor)
+
+
+def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
+    topic = state.topics_by_id.get(split.topic_id)
+    if topic is None or split.new_topic_id in state.topics_by_id or (topic.is_edited and not split.by_editor):
+        return
+    members = _members_in(state, topic, split.document_ids)
+    if not members:
+        return
+    part = state.open_topic(split.new_topic_id, members[0].time)
+    part.confirmed = topic.confirmed
+    state.splits += 1
+    if split.by_editor:
+        topic.is_edited = part.is_edited = True
+        topic.apart.append(part.id)
+        part.apart.append(topic.id)
+    changes.announce("topic.split", topic_id=topic.id, new_topic_id=part.id, document_ids=[m.id for m in members])
+    _transfer(state, changes, members, topic, part)
+
+
+def apply_move(state: StreamState, changes: Changes, moved: Moved) -> None:
+    topic, target = state.topics_by_id.get(moved.from_topic_id), state.topics_by_id.get(moved.topic_id)
+    if topic is None or target is None or topic.is_edited:
+        return
+    if members := _members_in(state, topic, moved.document_ids):
+        changes.announce(
+            "documents.moved", topic_id=target.id, from_topic_id=topic.id, document_ids=[m.id for m in members]
+        )
+        reactivate(changes, target)
+        _transfer(state, changes, members, topic, target)
+
+
+def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -> None:
+    rows = state.window.rows_of(topic.number)
+    topic.narrow(state.window.rows.array["time"][rows].tolist())
+    _settle(state, changes, topic)
+    if not any(state.members[row] for row in rows.tolist()):
+        archive(changes, topic)
+    if not len(rows):
+        state.forget_topic(topic)
+
+
+def _members_in(state: StreamState, topic: TopicState, document_ids: list[str]) -> list[Member]:
+    """Those of the documents that are still in the topic; none if it would be left empty."""
+    rows = (state.rows_by_id.get(document_id) for document_id in document_ids)
+    members = [
+        member for row in rows if row is not None and (member := state.members[row]) and state.topic_of(row) is topic
+    ]
+    return members if len(members) < topic.documents else []
+
+
+def _transfer(
+    state: StreamState, changes: Changes, members: list[Member], topic: TopicState, target: TopicState
+) -> None:
+    state.window.move(np.array([state.rows_by_id[member.id] for member in members], np.int32), target.number)
+    for member in members:
+        topic.remove(member.time, member.source)
+        target.add(member.time, member.source)
+        changes.moves[member.id] = target.id
+    _settle(state, changes, target)
+    settle_after_loss(state, changes, topic)
+
+
+def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: TopicState) -> None:
+    changes.announce("topic.merged", topic_id=topic.id, merged_into=survivor.id)
+    if topic.status == "active":
+        reactivate(changes, survivor)
+    state.window.move(state.window.rows_of(topic.number), survivor.number)
+    for other in filter(None, map(state.topics_by_id.get, topic.apart)):
+        other.apart.append(survivor.id)
+    survivor.absorb(topic)
+    state.forget_topic(topic)
+    changes.touch(topic)
+
+
+def _settle(state: StreamState, changes: Changes, topic: TopicState) -> None:
+    describe(state, topic)
+    confirm_if_due(state, changes, topic)
+    changes.touch(topic)
+
+
+def confirm_if_due(state: StreamState, changes: Changes, topic: TopicState) -> None:
+    if not topic.confirmed and topic.source_count >= state.settings.confirm_sources:
+        topic.confirmed = True
+        changes.announce(
+            "topic.confirmed",
+            topic_id=topic.id,
+            label=topic.label,
+            headline=topic.headline,
+            source_count=topic.source_count,
+        )
+
+
+def reactivate(changes: Changes, topic: TopicState) -> None:
+    if topic.status == "archived":
+        topic.status = "active"
+        changes.announce("topic.reactivated", topic_id=topic.id)
+
+
+def archive(changes: Changes, topic: TopicState) -> None:
+    if topic.status == "active":
+        topic.status = "archived"
+        changes.announce("topic.archived", topic_id=topic.id)
+        changes.touch(topic)

@@ -1,0 +1,144 @@
+"""Algorithm 1 of the DPM paper, as two steps: deciding, which only reads, and applying, which is the only writer."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from datetime import datetime
+from typing import NamedTuple
+
+import xxhash
+
+from topicwire.detection.effects.apply import apply_effects
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.kinds import Advanced, Effect, Filed
+from topicwire.detection.labels import words_behind
+from topicwire.detection.models.base import NOTHING_NEAR, Verdict
+from topicwire.detection.models.choice import choose, online_models
+from topicwire.detection.recluster.pairs import PairJudge
+from topicwire.detection.recluster.plan import plan_night
+from topicwire.detection.scoring.query import Query, query_for
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
+from topicwire.detection.state.bursts import bursts_now
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+from topicwire.detection.timing import Timing, timing_of
+from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
+from topicwire.domain.burst import Burst
+from topicwire.domain.document import Document
+from topicwire.domain.topic import Topic
+from topicwire.text.prepared import Prepared
+
+_SHOWN_CANDIDATES = 5
+_REMEMBERED_FORMS = 16
+_NO_WORDS = Caveat("no_words", "The document has only stop words, punctuation or emoji, so it has no topic.")
+
+
+class Decision(NamedTuple):
+    """The answer to a document, and the effects that make it true.
+
+    The answer has no label yet, since that depends on the topic with the document in it.
+    """
+
+    assignment: Assignment
+    effects: list[Effect]
+    time: float
+    query: Query
+    verdict: Verdict
+
+
+class Engine:
+    """One stream's state, with the models that read it.
+
+    >>> from topicwire.domain.settings import StreamSettings
+    >>> from topicwire.text.prepared import prepare
+    >>> engine = Engine(StreamState(StreamSettings()))
+    >>> prepared = prepare(Document(title="Ferry runs aground off Skarvik"), engine.state.languages)
+    >>> decision = engine.decide(prepared)
+    >>> [notice.type for notice in engine.apply(decision.effects).notices]
+    ['topic.created']
+    """
+
+    def __init__(self, state: StreamState, weights: Weights = SHIPPED_WEIGHTS, judge: PairJudge | None = None) -> None:
+        self.state = state
+        self._models = online_models(weights)
+        self._judge = judge or PairJudge(weights)
+
+    def decide(self, prepared: Prepared, received_at: datetime | None = None) -> Decision:
+        """Which topic a document belongs to."""
+        state, document = self.state, prepared.document
+        timing = timing_of(document.published_at, received_at, state.clock, state.settings)
+        query = query_for(prepared.under(state.languages), timing.time, state)
+        if not len(query.terms):
+            warnings = [*timing.warnings, _NO_WORDS]
+            assignment = Assignment(document.id, None, False, 0.0, [], state.settings.model, None, None, warnings)
+            return Decision(assignment, [], timing.time, query, NOTHING_NEAR)
+        model, verdict, is_new = choose(query, state, self._models)
+        likeliest = zip(verdict.topics[:_SHOWN_CANDIDATES], verdict.probabilities, strict=False)
+        candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
+        topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
+        copied = None if query.copied_row is None else state.members[query.copied_row]
+        original = (copied.duplicate_of or copied.id) if copied else None
+        assignment = Assignment(
+            document.id, topic_id, is_new, verdict.novelty, candidates, model, None, original, timing.warnings
+        )
+        return Decision(assignment, [_filed(query, timing, topic_id, original)], timing.time, query, verdict)
+
+    def plan_night(self) -> list[Effect]:
+        """Which topics to split and merge, and which documents to move."""
+        return plan_night(self.state, self._models[self.state.settings.model], self._judge)
+
+    def pass_time(self, moment: datetime) -> list[Effect]:
+        """Whether the clock moves on without documents: it does on a live stream, and a replay keeps its own time."""
+        clock = self.state.clock
+        is_behind = clock.is_live and clock.now is not None and moment.timestamp() > clock.now
+        return [Advanced(moment.timestamp())] if is_behind else []
+
+    def apply(self, effects: Iterable[Effect]) -> Changes:
+        return apply_effects(self.state, effects)
+
+    def labelled(self, assignment: Assignment) -> Assignment:
+        """A decision's answer with its topic's label, once its effects have been applied."""
+        if assignment.topic_id is None:
+            return assignment
+        return replace(assignment, label=self.state.topics_by_id[assignment.topic_id].label)
+
+    def match(self, prepared: Prepared, received_at: datetime | None = None) -> Match:
+        """The answer that a document would get, with the words behind it."""
+        decision = self.decide(prepared, received_at)
+        topic = self.state.topics_by_id.get(decision.assignment.topic_id or "")
+        words, label = words_behind(decision.query, self.state, topic)
+        answer = replace(decision.assignment, label=label)
+        return Match(**{field.name: getattr(answer, field.name) for field in fields(answer)}, words=words)
+
+    def bursts(self, limit: int) -> list[Burst]:
+        state = self.state
+        return bursts_now(state.vocabulary, state.trajectories, state.day, state.usual_language, limit)
+
+    def summary(self, topic: TopicState) -> Topic:
+        return topic.summary(self.state.clock.now or 0.0, self.state.settings.zone)
+
+    def _new_topic_id(self, document: Document) -> str:
+        """From the founding document and not a counter, which would rewind if a store lost its last writes."""
+        topic_id = xxhash.xxh3_64_hexdigest(
+            f"{document.id}\n{document.published_at}\n{document.title}\n{document.text[:200]}".encode()
+        )
+        while topic_id in self.state.topics_by_id:
+            topic_id = xxhash.xxh3_64_hexdigest(topic_id.encode())
+        return topic_id
+
+
+def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None) -> Filed:
+    prepared = query.prepared
+    return Filed(
+        id=prepared.document.id,
+        time=timing.time,
+        arrival=timing.arrival,
+        headline=prepared.headline,
+        has_body=query.screening.has_body,
+        language=prepared.language,
+        source=None if duplicate_of else prepared.source,
+        duplicate_of=duplicate_of,
+        topic_id=topic_id,
+        forms=query.words(_REMEMBERED_FORMS),
+        terms=query.terms,
+        fingerprints=query.screening.fingerprints,
+    )

@@ -1,1 +1,0 @@
-"""Line 5 of Algorithm 1: re-clustering the window."""

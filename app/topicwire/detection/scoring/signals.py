@@ -1,0 +1,359 @@
+"""Signals: the numbers that are measured between a probe and each candidate topic.
+
+A *probe* is the vector of a document, or of a whole topic, at a time. It is measured in three steps:
+
+1. `_own_terms` weighs the probe's terms, once.
+2. `_sum_members` adds up the unit vectors of a topic's newest documents, which gives its centroid.
+3. `_compare` goes through the terms that both have.
+
+The DPM paper's posterior (Eq. 10) is P(c|d, t) = sum over words x of P(x|d, t) P(c|x, t): each word of the document
+votes for the topics that have used it. Here P(x|d, t) is `q`, the squared TF-IDF weight times sqrt(P(x|t) / P(x)), and
+P(c|x, t) is the topic's share of the word's recent mass in the stream.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.state.arrays import Places, Records
+from topicwire.detection.state.clock import HOUR
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS, row_weight
+from topicwire.detection.state.vocabulary import (
+    MASS_HALF_LIFE_HOURS,
+    RECENT_HALF_LIFE_HOURS,
+    USUAL_SHARE,
+    log_documents,
+)
+from topicwire.detection.state.window import NONE, Window
+from topicwire.text.compiled import compiled
+from topicwire.text.terms import PLAIN, PROPER
+
+SIGNALS = np.dtype(
+    [
+        (name, "<f8")
+        for name in (
+            "centroid",  # cosine with the centroid
+            "nearest",  # cosine with the nearest member
+            "mean",  # mean cosine with the members
+            "lead",  # cosine of the leads, by rarity in the language at large
+            "core",  # share of the centroid that the vector has
+            "core_names",  # the same for names and numbers
+            "clash",  # each lead has proper names that the other lacks
+            "wording",  # cosine of the terms that are neither names nor numbers
+            "shared",  # how many terms both have
+            "household_names",  # how many of those are well-known proper names
+            "support",  # share of the members that are at least an eighth as near as the nearest
+            "posterior",  # Eq. 10
+            "burst",  # the centroid cosine, each term times its burst score
+            "lift",  # the centroid cosine, each term times log P(x|t) / P(x)
+            "likelihood",  # how much likelier the terms are in the topic than in the stream, per term
+            "evidence",  # IDF of the lead's shared terms, summed
+            "size",  # members measured
+            "cohesion",  # mean cosine between them
+            "quiet",  # hours to the member nearest in time
+            "span",  # hours to the farthest
+            "length",  # the members' mean number of terms
+            "terms",  # of the vector; like the next three, the same for all topics
+            "names",  # share of names and numbers
+            "background",  # cosine to expect with any document of the stream
+            "unseen",  # share that the stream has not had lately: Property 2's chance of a new topic
+        )
+    ]
+)
+
+# Keeps an empty sum from dividing by zero.
+_TINY = 1e-9
+
+
+MOST_CANDIDATES = 8
+
+
+class Probe(NamedTuple):
+    """A document's or a topic's vector at a time, with the IDF of its entries."""
+
+    vector: Records
+    idfs: NDArray[np.float32]
+    time: float
+
+
+class Candidates(NamedTuple):
+    """Topics by number, and a record of `SIGNALS` for each."""
+
+    topics: NDArray[np.int32]
+    signals: Records
+
+
+def candidates_for(probe: Probe, state: StreamState, reach: float) -> Candidates:
+    """The likeliest topics that have a document within `reach` seconds of the probe."""
+    topics = state.index.search(state.window, probe.vector, probe.idfs, probe.time, reach, MOST_CANDIDATES)
+    return measure(probe, topics, state, state.window)
+
+
+def measure(
+    probe: Probe, topics: NDArray[np.int32], state: StreamState, window: Window, skipped_row: int = NONE
+) -> Candidates:
+    """Measure given topics as `window` has them, leaving out the probe's own row if it has one."""
+    vocabulary, hour = state.vocabulary, state.clock.hours
+    signals = _measure(
+        vocabulary.statistics.array,
+        vocabulary.places,
+        vocabulary.documents,
+        vocabulary.recent_documents_at(hour),
+        hour,
+        window.rows.array,
+        window.entries.array,
+        window.newest[topics],
+        skipped_row,
+        probe.vector,
+        probe.idfs,
+        probe.time,
+    )
+    return Candidates(topics, signals)
+
+
+# A lone document has no cohesion to measure, so every topic is given one typical pair.
+_TYPICAL_COHESION = 0.2
+
+
+@compiled
+def _measure(
+    statistics: Records,
+    places: Places,
+    documents: float,
+    recent_documents: float,
+    hour: int,
+    rows: Records,
+    entries: Records,
+    newest_rows: NDArray[np.int32],
+    skipped_row: int,
+    vector: Records,
+    idfs: NDArray[np.float32],
+    time: float,
+) -> Records:
+    """The signals of each topic, given by its newest row."""
+    signals, sums = np.zeros(len(newest_rows), SIGNALS), np.zeros(_MOST_SUMS, _SUM)
+    own = _own_terms(signals, statistics, documents, recent_documents, hour, vector, idfs)
+    log_total = np.float32(log_documents(documents))
+    number_terms(places, vector, 1)
+    for topic in range(len(newest_rows)):
+        members = _newest_members(rows, newest_rows[topic], skipped_row)
+        used = _sum_members(
+            sums, signals[topic], own, statistics, places, log_total, hour, rows, entries, members, time
+        )
+        _compare(own, sums[:used], signals[topic])
+        _clear(sums, used, len(vector), places)
+    number_terms(places, vector, 0)
+    return signals
+
+
+@compiled
+def number_terms(places: Places, vector: Records, step: int) -> None:
+    """With a step of 1, number the vector's terms from 1. With 0, restore the zeros."""
+    for i in range(len(vector)):
+        if vector[i]["slot"] >= 0:
+            places[vector[i]["slot"]] = step * (i + 1)
+
+
+@compiled
+def _compare(own: Records, sums: Records, signal: np.void) -> None:
+    """Set the signals that compare the probe with the topic's centroid."""
+    size = signal["size"] = max(signal["size"], 1.0)
+    squares = lead_squares = name_squares = topic_proper = plain_squares = _TINY
+    for place in range(len(sums)):
+        summed = sums[place]
+        squares += summed["body"] ** 2
+        lead_squares += summed["lead"] ** 2
+        plain_squares += (summed["body"] - summed["name"]) ** 2
+        name_squares += summed["name"] ** 2
+        topic_proper += summed["proper"]
+    own_proper = product = own_shared = topic_shared = 0.0
+    for place in range(len(own) - 1):
+        term, summed = own[place], sums[place]
+        own_proper += term["proper"]
+        if summed["members"] > 0:
+            product += summed["body"] * term["body"]
+            own_shared += term["proper"]
+            topic_shared += summed["proper"]
+            _add_shared_term(signal, term, summed)
+    length = np.sqrt(squares)
+    signal["centroid"], signal["mean"] = product / length, product / size
+    signal["burst"], signal["lift"] = signal["burst"] / length, signal["lift"] / length
+    signal["lead"] /= np.sqrt(lead_squares)
+    signal["wording"] /= np.sqrt(plain_squares * (1 - signal["names"] + 1e-6))
+    signal["core"] /= squares
+    signal["core_names"] /= name_squares
+    # The 1 and the 0.01 keep names from deep in the text, which weigh almost nothing, from clashing.
+    own_lacking = (own_proper - own_shared) / (own_proper + 1)
+    signal["clash"] = own_lacking * (topic_proper - topic_shared) / (topic_proper + 0.01 * size)
+    pairs = size**2 - signal["cohesion"]
+    signal["cohesion"] = (max(squares - signal["cohesion"], 0) + 2 * _TYPICAL_COHESION) / (pairs + 2)
+
+
+@compiled
+def _add_shared_term(signal: np.void, term: np.void, summed: np.void) -> None:
+    """Add the part of one term that the probe and the topic both have."""
+    part = summed["body"] * term["body"]
+    signal["shared"] += 1
+    signal["household_names"] += term["household"] * (term["proper"] + summed["proper"] > 0)
+    signal["wording"] += (summed["body"] - summed["name"]) * term["body"] * term["plain"]
+    signal["burst"] += part * term["burst"]
+    signal["lift"] += part * term["lift"]
+    signal["lead"] += summed["lead"] * term["lead"]
+    signal["core"] += summed["body"] ** 2
+    signal["core_names"] += summed["name"] ** 2
+    signal["posterior"] += term["q"] * min(1.0, summed["mass"] / term["mass"])
+    signal["likelihood"] += term["share"] * np.log1p(summed["members"] / (signal["size"] + 2) * np.exp(term["idf"]))
+    signal["evidence"] += term["raw_lead"] * np.sqrt(summed["members"] / signal["size"])
+
+
+# `body` and `lead` have unit length over the vector, and `q` sums to 1.
+_FIELDS = ("idf", "body", "lead", "raw_lead", "share", "q", "mass", "burst", "lift", "proper", "plain", "household")
+_TERM = np.dtype([(name, "<f4") for name in _FIELDS])
+# By commonness: the IDF in the language at large.
+_RARITY = -np.log(0.99 * USUAL_SHARE + 1e-4).astype(np.float32)
+# P(x|t) is drawn towards P(x) by this many documents, since a day's first ones say little.
+_SMOOTHING_DOCUMENTS = 20.0
+# Three uses in a million words, which most countries have.
+_WELL_KNOWN = 35
+
+
+@compiled
+def _own_terms(
+    signals: Records,
+    statistics: Records,
+    documents: float,
+    recent_documents: float,
+    hour: int,
+    vector: Records,
+    idfs: NDArray[np.float32],
+) -> Records:
+    """A record for each of the vector's terms, and a last one of zeros. Sets the signals of the vector alone."""
+    terms = np.zeros(len(vector) + 1, _TERM)
+    total = squares = lead_squares = q_total = names = background = unseen = _TINY
+    for i in range(len(vector)):
+        total += vector[i]["body"]
+    for i in range(len(vector)):
+        entry, term = vector[i], terms[i]
+        term["idf"], term["body"], term["raw_lead"] = idfs[i], entry["body"] * idfs[i], entry["lead"] * idfs[i]
+        term["lead"] = entry["lead"] * _RARITY[entry["commonness"]]
+        term["proper"] = term["raw_lead"] ** 2 * (entry["kind"] == PROPER)
+        term["household"], term["plain"] = entry["commonness"] >= _WELL_KNOWN, entry["kind"] == PLAIN
+        share = term["share"] = entry["body"] / total
+        ever, lately, mass = share, share, 0.0
+        if entry["slot"] >= 0:
+            known = statistics[entry["slot"]]
+            term["burst"] = known["burst"]
+            ever += known["total"]
+            lately += known["recent"] * np.exp2((known["hour"] - hour) / RECENT_HALF_LIFE_HOURS)
+            mass = known["mass"] * np.exp2((known["hour"] - hour) / MASS_HALF_LIFE_HOURS)
+            background += term["body"] * idfs[i] * known["documents"]
+        usual = ever / (documents + 1)
+        ratio = (lately + _SMOOTHING_DOCUMENTS * usual) / (recent_documents + 1 + _SMOOTHING_DOCUMENTS) / usual
+        term["q"], term["lift"] = term["body"] ** 2 * np.sqrt(ratio), np.log(max(ratio, 1.0))
+        term["mass"] = mass + share / 4
+        squares += term["body"] ** 2
+        lead_squares += term["lead"] ** 2
+        q_total += term["q"]
+        names += term["body"] ** 2 * (entry["kind"] != PLAIN)
+        unseen += term["q"] * share / (mass + share)
+    for term in terms:
+        term["body"] /= np.sqrt(squares)
+        term["lead"] /= np.sqrt(lead_squares)
+        term["q"] /= q_total
+    for signal in signals:
+        signal["terms"], signal["names"], signal["unseen"] = len(vector), names / squares, unseen / q_total
+        signal["background"] = background / np.exp(log_documents(documents)) / squares
+    return terms
+
+
+# A topic's totals for one term. The probe's terms come first. `places` gives each term's index among these, plus 1.
+_SUM = np.dtype([(name, "<f4") for name in ("body", "lead", "name", "proper", "mass", "members")] + [("slot", "<i4")])
+_MOST_SUMS = MOST_ENTRIES + 2 * MOST_TERMS + 1
+
+
+@compiled
+def _newest_members(rows: Records, row: int, skipped_row: int) -> NDArray[np.int32]:
+    """The rows of a topic that are measured: its newest, up to `MOST_ENTRIES` entries in all."""
+    members = np.empty(MOST_ENTRIES, np.int32)
+    count = size = 0
+    while row != NONE and size < MOST_ENTRIES:
+        if row != skipped_row:
+            members[count] = row
+            count, size = count + 1, size + rows[row]["length"]
+        row = rows[row]["older"]
+    return members[:count]
+
+
+@compiled
+def _sum_members(
+    sums: Records,
+    signal: np.void,
+    own: Records,
+    statistics: Records,
+    places: Places,
+    log_total: np.float32,
+    hour: int,
+    rows: Records,
+    entries: Records,
+    members: NDArray[np.int32],
+    time: float,
+) -> int:
+    """Add the members' unit vectors into `sums`, and set the signals that need each member by itself.
+
+    Returns how many of `sums` are in use. Most of the detector's time is spent here, so the inner loops do not branch.
+    """
+    indices, idfs = np.empty(MOST_TERMS, np.uint32), np.empty(MOST_TERMS, np.float32)
+    cosines, used = np.empty(len(members)), len(own) - 1
+    signal["quiet"] = np.inf if len(members) else 0
+    for nth in range(len(members)):
+        row = rows[members[nth]]
+        start, length = np.uint64(row["start"]), np.uint64(row["length"])
+        squares = lead_squares = total = cosine = np.float32(_TINY)
+        for i in range(length):
+            entry = entries[start + i]
+            slot = np.uint32(entry["slot"])
+            is_new = places[slot] == 0
+            sums[np.uint32(used)]["slot"] = entry["slot"]
+            used += is_new
+            places[slot] += used * is_new
+            indices[i], idfs[i] = places[slot] - 1, log_total - statistics[slot]["log_uses"]
+            squares += (entry["body"] * idfs[i]) ** 2
+            lead_squares += (entry["lead"] * idfs[i]) ** 2
+            total += entry["body"]
+            cosine += entry["body"] * idfs[i] * own[min(indices[i], np.uint32(len(own) - 1))]["body"]
+        weight = np.float32(row_weight(row["folded"]))
+        scale, lead_scale = weight / np.sqrt(squares), weight / np.sqrt(lead_squares)
+        mass_scale = np.float32(np.exp2((row["hour"] - hour) / MASS_HALF_LIFE_HOURS) * max(row["folded"], 1) / total)
+        proper_scale = weight / lead_squares
+        for i in range(length):
+            entry, summed = entries[start + i], sums[indices[i]]
+            body = scale * entry["body"] * idfs[i]
+            summed["body"] += body
+            summed["lead"] += lead_scale * entry["lead"] * _RARITY[entry["commonness"]]
+            summed["name"] += body * np.float32(entry["kind"] != PLAIN)
+            summed["proper"] += proper_scale * (entry["lead"] * idfs[i]) ** 2 * np.float32(entry["kind"] == PROPER)
+            summed["mass"] += mass_scale * entry["body"]
+            summed["members"] += weight
+        hours = np.floor(abs(time - row["time"]) / HOUR)
+        signal["quiet"], signal["span"] = min(signal["quiet"], hours), max(signal["span"], hours)
+        cosines[nth] = cosine / np.sqrt(squares)
+        signal["nearest"] = max(signal["nearest"], cosines[nth])
+        signal["size"] += weight
+        signal["length"] += length / len(members)
+        # Until the comparison is done with it, this holds what the members' own lengths add to the centroid's.
+        signal["cohesion"] += weight**2
+    for nth in range(len(members)):
+        signal["support"] += (8 * cosines[nth] >= signal["nearest"]) / len(members)
+    return used
+
+
+@compiled
+def _clear(sums: Records, used: int, own: int, places: Places) -> None:
+    """Make ready for the next topic. The vector's own terms keep their places."""
+    for place in range(used):
+        summed = sums[place]
+        summed["body"] = summed["lead"] = summed["name"] = summed["proper"] = summed["mass"] = summed["members"] = 0
+    for place in range(own, used):
+        places[np.uint32(sums[place]["slot"])] = 0

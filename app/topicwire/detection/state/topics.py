@@ -1,0 +1,138 @@
+"""What is known of a topic and its documents besides their vectors."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+from topicwire.detection.state.clock import DAY, HOUR
+from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, TimelineBin, Topic, TopicStatus, trend_at
+from topicwire.text.prepared import UNNAMED_SOURCE
+
+_Key = TypeVar("_Key")
+
+_LONGEST_HOURLY_TIMELINE = 3 * DAY
+
+
+@dataclass(slots=True)
+class Member:
+    """A document in the window. `source` is None for a copy, which is no source of its own."""
+
+    id: str
+    time: float
+    headline: str
+    has_body: bool
+    language: str
+    source: str | None
+    duplicate_of: str | None
+    answer: str = ""
+
+
+@dataclass(slots=True)
+class TopicState:
+    """A topic's running totals over all its documents, also those that have left the window."""
+
+    id: str
+    number: int
+    first_seen: float
+    last_seen: float
+    status: TopicStatus = "active"
+    merged_into: str | None = None
+    documents: int = 0
+    confirmed: bool = False
+    # Whether an editor has merged or split it, and the ids of the topics that they parted it from.
+    is_edited: bool = False
+    apart: list[str] = field(default_factory=list)
+    label: str = ""
+    keywords: list[str] = field(default_factory=list)
+    headline: str = ""
+    described_at: int = 0
+    sources: dict[str, int] = field(default_factory=dict)
+    hours: dict[int, int] = field(default_factory=dict)
+
+    def add(self, time: float, source: str | None) -> None:
+        self.documents += 1
+        self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
+        hour = int(time // HOUR)
+        self.hours[hour] = self.hours.get(hour, 0) + 1
+        if source is not None:
+            self.sources[source] = self.sources.get(source, 0) + 1
+
+    def remove(self, time: float, source: str | None) -> None:
+        self.documents -= 1
+        _count_down(self.hours, int(time // HOUR))
+        if source is not None:
+            _count_down(self.sources, source)
+
+    def narrow(self, known_times: list[float]) -> None:
+        """Correct `first_seen` and `last_seen` after a loss. Of documents before the window only the hour is known."""
+        if self.hours:
+            first, last = min(self.hours), max(self.hours)
+            in_first, in_last = ([time for time in known_times if time // HOUR == hour] for hour in (first, last))
+            is_first_known = len(in_first) >= self.hours[first]
+            self.first_seen = min(in_first) if is_first_known else max(self.first_seen, first * HOUR)
+            self.last_seen = max(in_last, default=max(self.first_seen, last * HOUR))
+
+    def absorb(self, other: "TopicState") -> None:
+        """Take over another topic's totals, and leave it as an empty alias."""
+        self.documents += other.documents
+        self.first_seen, self.last_seen = min(self.first_seen, other.first_seen), max(self.last_seen, other.last_seen)
+        self.confirmed, self.is_edited = self.confirmed or other.confirmed, self.is_edited or other.is_edited
+        self.apart = [topic_id for topic_id in self.apart + other.apart if topic_id not in (self.id, other.id)]
+        for hour, count in other.hours.items():
+            self.hours[hour] = self.hours.get(hour, 0) + count
+        for source, count in other.sources.items():
+            self.sources[source] = self.sources.get(source, 0) + count
+        other.status, other.merged_into, other.documents, other.hours, other.sources = "merged", self.id, 0, {}, {}
+        # Its words would outlive the erasure of the documents that they came from.
+        other.label, other.keywords, other.headline = "", [], ""
+
+    @property
+    def source_count(self) -> int:
+        unnamed = self.sources.get(UNNAMED_SOURCE, 0)
+        return max(len(self.sources) - bool(unnamed) + unnamed, min(self.documents, 1))
+
+    @property
+    def heat(self) -> float:
+        """See `trend_at`. A document counts from the start of its hour."""
+        latest = max(self.hours, default=0)
+        per_hour = HOUR / TREND_HALF_LIFE_SECONDS
+        total = sum(count * 2 ** ((hour - latest) * per_hour) for hour, count in self.hours.items())
+        return latest * per_hour + math.log2(total or 1)
+
+    def summary(self, clock: float, zone: ZoneInfo) -> Topic:
+        return Topic(
+            id=self.id,
+            status=self.status,
+            merged_into=self.merged_into,
+            label=self.label,
+            keywords=list(self.keywords),
+            headline=self.headline,
+            document_count=self.documents,
+            source_count=self.source_count,
+            first_seen=datetime.fromtimestamp(self.first_seen, UTC),
+            last_seen=datetime.fromtimestamp(self.last_seen, UTC),
+            trend=trend_at(self.heat, max(clock, self.last_seen)),
+            timeline=self._timeline(zone),
+        )
+
+    def _timeline(self, zone: ZoneInfo) -> list[TimelineBin]:
+        is_daily = self.last_seen - self.first_seen > _LONGEST_HOURLY_TIMELINE
+        counts: dict[datetime, int] = {}
+        for hour, count in sorted(self.hours.items()):
+            start = _day_of(hour, zone) if is_daily else datetime.fromtimestamp(hour * HOUR, UTC)
+            counts[start] = counts.get(start, 0) + count
+        return [TimelineBin(start.astimezone(UTC), count) for start, count in counts.items()]
+
+
+def _day_of(hour: int, zone: ZoneInfo) -> datetime:
+    """By the hour's end: in India one spans midnight, which is the time of every document that has only a date."""
+    return datetime.fromtimestamp((hour + 1) * HOUR - 1, zone).replace(hour=0, minute=0, second=0, fold=0)
+
+
+def _count_down(counts: dict[_Key, int], key: _Key) -> None:
+    if counts.get(key, 0) > 1:
+        counts[key] -= 1
+    else:
+        counts.pop(key, None)
