@@ -154,6 +154,26 @@ def test_a_feed_is_limited_by_its_unpacked_size():
         read(gzip.compress(rss(*[ITEM] * 9).encode()), max_bytes=1000)
 
 
+def test_a_title_in_very_deep_markup_is_read():
+    feed = f"<rss><channel><item><title><![CDATA[{'<ul><li>' * 15_000}{TITLE}]]></title></item></channel></rss>"
+    assert [record["title"] for record in parse_feed(feed.encode(), URL)] == [TITLE]
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [" ".join(f'xmlns:n{n}="a"' for n in range(400)), f'xmlns="{"a" * 4000}"', f'xml:base="{"a/" * 2001}"'],
+    ids=["many namespaces", "a long namespace", "a long base"],
+)
+def test_what_every_element_inherits_is_limited(attributes):
+    with pytest.raises(BrokenInput, match="limit of 4,000 characters"):
+        parse_feed(f"<rss {attributes}><channel><item><title>Ferry</title></item></channel></rss>".encode(), URL)
+
+
+def test_each_item_may_declare_its_own_namespaces():
+    items = "".join(f'<item xmlns:n{n}="https://a.example/{n}"><title>Ferry {n}</title></item>' for n in range(500))
+    assert len(parse_feed(f"<rss><channel>{items}</channel></rss>".encode(), URL)) == 500
+
+
 def test_opml_gives_each_feed_once():
     feeds = '<outline xmlUrl="https://a.example/?b=1&c=2"/><outline><outline xmlurl=" https://b.example "/></outline>'
     assert parse_opml(f"<opml><body>{feeds * 2}</body></opml>".encode()) == [

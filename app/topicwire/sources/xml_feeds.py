@@ -45,8 +45,9 @@ def read_xml_feed(
     items = [
         child for parent in dict.fromkeys([channel, root]) for child in parent if local_name(child) in ("item", "entry")
     ]
-    records = [_record(_Fields(item), origin.base or own_url or home, feed.text("title")) for item in items]
-    scope = origin.scope or own_url or feed.text("id") or f"{home} {feed.text('title')}"
+    title = feed.text("title")
+    records = [_record(_Fields(item), origin.base or own_url or home, title) for item in items]
+    scope = origin.scope or own_url or feed.text("id") or f"{home} {title}"
     records = with_lasting_ids(records, scope, home)
     return [InputRecord(item.sourceline, record, from_feed=True) for item, record in zip(items, records, strict=True)]
 

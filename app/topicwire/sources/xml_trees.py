@@ -13,6 +13,8 @@ Element: TypeAlias = Any
 
 # A tag costs far more as a node than as bytes. A long feed has some tens of thousands.
 _MAX_TAGS = 2_000_000
+# Elements inherit namespaces and `xml:base`, so reading a feed costs their length times the number of its elements.
+_MAX_INHERITED_CHARACTERS = 4000
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml\s[^>]*>)?")
 _FORBIDDEN = re.compile(
@@ -30,7 +32,10 @@ def parse_xml(data: bytes, encoding: str | None = None, charset: str | None = No
     if text.count("<") + text.count("&") > _MAX_TAGS:
         raise BrokenInput(f"over the limit of {_MAX_TAGS:,} XML tags and entities")
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text)
-    return _tree(_CDATA_OR_LOOSE_MARKUP.sub(_escaped, _FORBIDDEN.sub(" ", text)))
+    root = _tree(_CDATA_OR_LOOSE_MARKUP.sub(_escaped, _FORBIDDEN.sub(" ", text)))
+    if _inherits_too_much(root):
+        raise BrokenInput(f"over the limit of {_MAX_INHERITED_CHARACTERS:,} characters of namespaces or xml:base")
+    return root
 
 
 def local_name(element: Element) -> str:
@@ -72,6 +77,19 @@ def _escaped(found: re.Match[str]) -> str:
         return found[0]
     name = found[1] or ""
     return "".join(f"&#{ord(character)};" for character in html5[name]) if name in html5 else f"&amp;{name}"
+
+
+def _inherits_too_much(root: Element) -> bool:
+    # For each declaration in force, its length together with those around it.
+    lengths = [0]
+    for event, prefix_and_address in etree.iterwalk(root, events=("start-ns", "end-ns")):
+        if event == "end-ns":
+            lengths.pop()
+            continue
+        lengths.append(lengths[-1] + len('xmlns:{}="{}"'.format(*prefix_and_address)))
+        if lengths[-1] > _MAX_INHERITED_CHARACTERS:
+            return True
+    return bool(root.xpath("//@xml:base[string-length() > $most]", most=_MAX_INHERITED_CHARACTERS))
 
 
 def _tree(text: str) -> Element:
