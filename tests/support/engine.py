@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 
 from topicwire import Detector, StreamSettings
-from topicwire.detection.corrections import editors_edit, editors_erasure, editors_merge, editors_split
+from topicwire.detection.corrections import editors_merge, editors_split
 from topicwire.detection.journal import JournalledEngine
+from topicwire.detection.revisions import editors_edit, editors_erasure
 from topicwire.detection.state.stream import StreamState
 from topicwire.text.prepared import prepare
 

@@ -1,15 +1,10 @@
-"""An editor's merge, split, edit or deletion, checked and turned into an effect. It only reads the state."""
-
-from datetime import datetime
+"""An editor's merge or split, checked and turned into an effect. It only reads the state."""
 
 import xxhash
 
-from topicwire.detection.effects.documents import text_hash
-from topicwire.detection.effects.kinds import Effect, Erased, Merged, Retitled, Split
+from topicwire.detection.effects.kinds import Merged, Split
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
-from topicwire.text.prepared import Prepared
-from topicwire.text.terms import count_terms
 
 
 class CorrectionError(ValueError):
@@ -36,17 +31,6 @@ def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) ->
     if 2 * len(leaving) > len(members) == topic.documents:
         leaving = dict.fromkeys(member for member in members if member not in leaving)
     return Split(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), by_editor=True)
-
-
-def editors_edit(state: StreamState, prepared: Prepared) -> list[Effect]:
-    """An edited document keeps its topic."""
-    return [Retitled(prepared.document.id, prepared.headline)] if state.member(prepared.document.id) else []
-
-
-def editors_erasure(prepared: Prepared, topic_id: str, time: datetime, is_copy: bool) -> Erased:
-    keys = count_terms(prepared.title, prepared.body)[0]["key"].copy()
-    source = None if is_copy else prepared.source
-    return Erased(prepared.document.id, topic_id, time.timestamp(), source, text_hash(prepared.headline), keys)
 
 
 def part_id(state: StreamState, topic_id: str, document_id: str) -> str:

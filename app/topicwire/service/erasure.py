@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from topicwire.detection.corrections import editors_erasure
+from topicwire.detection.revisions import editors_erasure
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from topicwire.detection.corrections import editors_edit
+from topicwire.detection.revisions import editors_edit
 from topicwire.domain.document import Document
 from topicwire.service.compute import compute
 from topicwire.service.errors import DocumentErased
