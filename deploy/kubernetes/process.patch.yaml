@@ -5,10 +5,6 @@ metadata:
   name: any
 spec:
   template:
-    metadata:
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "8000"
     spec:
       # A service's address would arrive as TOPICWIRE_* variables, and be taken for settings.
       enableServiceLinks: false

@@ -7,5 +7,7 @@ stringData:
   # Without keys, the pods refuse to start.
   TOPICWIRE_API_KEYS: ""
   TOPICWIRE_READ_KEYS: ""
+  # One of the read keys, for Prometheus.
+  SCRAPE_KEY: ""
   VALKEY_PASSWORD: ""
   TOPICWIRE_REDIS_URL: redis://:THE-SAME-PASSWORD@topicwire-valkey:6379

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.wire import invented_records, stream_name
@@ -44,3 +45,24 @@ def test_deployments_set_only_variables_that_are_read():
     files = [ROOT / "Dockerfile", ROOT / "docker-compose.yml", *(ROOT / "deploy").rglob("*.yaml")]
     named = {name.lower() for file in files for name in VARIABLE.findall(file.read_text())}
     assert named - set(ServerConfig.model_fields) == {"metrics_port"}  # The worker command reads that one.
+
+
+def test_kubernetes_scrapes_send_a_key_under_a_job_name_that_the_alerts_know():
+    def first(name):
+        return next(yaml.safe_load_all((ROOT / "deploy" / name).read_text()))
+
+    (expected_job,) = set(re.findall(r'job=~"(.+?)"', (ROOT / "deploy/prometheus/alerts.yml").read_text()))
+    (job,) = first("prometheus/kubernetes-scrape.yml")["scrape_configs"]
+    assert re.fullmatch(expected_job, job["job_name"]) and job["authorization"]["credentials_file"]
+
+    monitor, secret = first("kubernetes/pod-monitor.yaml")["spec"], first("kubernetes/secret.example.yaml")
+    for name in ("api", "worker"):
+        labels = first(f"kubernetes/{name}.yaml")["spec"]["template"]["metadata"]["labels"]
+        assert monitor["selector"]["matchLabels"].items() <= labels.items()
+        assert all(labels[rule["key"]] in rule["values"] for rule in monitor["selector"]["matchExpressions"])
+        assert re.fullmatch(expected_job, labels[monitor["jobLabel"]])
+    (endpoint,), pod = monitor["podMetricsEndpoints"], first("kubernetes/process.patch.yaml")["spec"]["template"]
+    key = endpoint["authorization"]["credentials"]
+    assert key["name"] == secret["metadata"]["name"] and key["key"] in secret["stringData"]
+    assert endpoint["port"] == pod["spec"]["containers"][0]["ports"][0]["name"]
+    assert "metadata" not in pod  # Annotations would invite a scrape without a key.
