@@ -6,6 +6,9 @@ tests:
     input_series:
       - {series: 'up{job="topicwire"}', values: 0x200}
       - {series: 'topicwire_store_up', values: 0x200}
+      - {series: 'topicwire_warning{code="no_worker"}', values: 1x200}
+      - {series: 'topicwire_warning{code="info_refused"}', values: 1x200}
+      - {series: 'topicwire_worker_errors_total', values: 0+1x200}
       - {series: 'topicwire_store_memory_ratio', values: 0.75x200}
       - {series: 'topicwire_request_duration_seconds_count{status="201"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_count{status="503"}', values: 0+5x200}
@@ -27,6 +30,9 @@ tests:
         exp_samples:
           - {labels: '{alertname="TopicwireDown"}', value: 1}
           - {labels: '{alertname="TopicwireStoreDown"}', value: 1}
+          - {labels: '{alertname="TopicwireWorkerStopped"}', value: 1}
+          - {labels: '{alertname="TopicwireWorkerFailing"}', value: 1}
+          - {labels: '{alertname="TopicwireGuaranteeOff"}', value: 1}
           - {labels: '{alertname="TopicwireStoreFilling"}', value: 1}
           - {labels: '{alertname="TopicwireRequestsFailing"}', value: 1}
           - {labels: '{alertname="TopicwirePostsSlow"}', value: 1}
@@ -41,6 +47,9 @@ tests:
     input_series:
       - {series: 'up{job="topicwire"}', values: 1x200}
       - {series: 'topicwire_store_up', values: 1x200}
+      - {series: 'topicwire_warning{code="no_worker"}', values: 0x200}
+      - {series: 'topicwire_warning{code="info_refused"}', values: 0x200}
+      - {series: 'topicwire_worker_errors_total', values: 3x200}
       - {series: 'topicwire_store_memory_ratio', values: 0.5x200}
       - {series: 'topicwire_request_duration_seconds_count{status="201"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_count{status="503"}', values: 0+1x200}

@@ -14,6 +14,24 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Redis does not serve. /readyz says why.
+      - alert: TopicwireWorkerStopped
+        expr: max by (code) (topicwire_warning{code=~"no_worker|worker_refused"}) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Feeds, webhooks and jobs wait. Check that a worker runs, and read its log.
+      - alert: TopicwireWorkerFailing
+        expr: sum(increase(topicwire_worker_errors_total[5m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A worker's rounds or tasks keep failing. Its log says which.
+      - alert: TopicwireGuaranteeOff
+        expr: max by (code) (topicwire_warning{code!~"no_worker|worker_refused"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis's settings switch off a guarantee. /readyz says what to change.
       - alert: TopicwireStoreFilling
         expr: max(topicwire_store_memory_ratio) > 0.7
         for: 10m

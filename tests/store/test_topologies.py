@@ -139,7 +139,7 @@ async def test_a_url_that_does_not_suit_its_server_is_explained(nodes):
     url = nodes.url("rediss", [node])
     assert "password" in await complaint(url.replace("word@", "@"))
     assert "certificate" in await complaint(url.partition("?")[0])
-    assert "permission" in await complaint(url.replace("//:", "//guest:"))
+    assert "permission" in await complaint(url.replace("//topicwire:", "//guest:"))
     assert "not a cluster" in await complaint(nodes.url("rediss+cluster", [node]))
 
 

@@ -1,7 +1,9 @@
-"""Real clusters and Sentinel groups on loopback. Every link has TLS and a password."""
+"""Real clusters and Sentinel groups on loopback, with TLS, passwords and a user of limited rights."""
 
+import re
 import subprocess
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 from redis import Redis, RedisError
@@ -13,6 +15,10 @@ from tests.support.servers import free_port, wait_until
 from topicwire.store.embedded_program import find_program
 
 PASSWORD = "p@ss/word"
+# Those that the manual gives.
+(USER_RULES,) = re.findall(
+    r"ACL SETUSER topicwire on >\S+ (.+)", (Path(__file__).parents[2] / "docs/operations.md").read_text()
+)
 SENTINEL_PASSWORD = "lookout"
 SLOTS = 16384
 
@@ -30,10 +36,11 @@ class Nodes(ExitStack):
 
     def url(self, scheme, nodes, path="", options=""):
         hosts = ",".join(f"127.0.0.1:{node.port}" for node in nodes)
-        return f"{scheme}://:{quote(PASSWORD, safe='')}@{hosts}{path}?ssl_ca_certs={self.certificate}{options}"
+        return f"{scheme}://topicwire:{quote(PASSWORD, safe='')}@{hosts}{path}?ssl_ca_certs={self.certificate}{options}"
 
     def server(self, *lines):
-        return self._start(PASSWORD, [f"masterauth {PASSWORD}", "repl-diskless-sync-delay 0", 'save ""', *lines])
+        access = [f"masterauth {PASSWORD}", f"user topicwire on >{PASSWORD} {USER_RULES}"]
+        return self._start(PASSWORD, [*access, "repl-diskless-sync-delay 0", 'save ""', *lines])
 
     def sentinel(self, primary):
         watch = [f"monitor news 127.0.0.1 {primary.port} 1", f"auth-pass news {PASSWORD}"]

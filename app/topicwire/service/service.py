@@ -23,6 +23,7 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.erasure import erase_document
 from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
+from topicwire.service.health import Health
 from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
 from topicwire.service.nights import Reclustering
 from topicwire.service.queries import Queries
@@ -64,6 +65,7 @@ class Service:
         self.store = Store(config.redis_url)
         self.queue = Queue(config.redis_url)
         self.outbound_queue = Queue(config.redis_url, is_outbound=True)
+        self.health = Health(self.store, (self.queue, self.outbound_queue), config.lease_seconds)
         # A parsed feed takes many times its size.
         self.reading_feeds = asyncio.Semaphore(4)
         self.subscriptions = Subscriptions(self.store)
@@ -85,6 +87,7 @@ class Service:
         except StoreUnavailable as error:
             logger.warning("%s. Nothing can be done until it can.", error)
         await asyncio.to_thread(warm_up)
+        await self.health.refresh()
 
     async def ingest(self, stream: str, record: object) -> Receipt:
         (outcome,) = await self.ingest_batch(stream, [record])
@@ -147,6 +150,7 @@ class Service:
         await asyncio.to_thread(warm_up_nights)  # Not worth delaying the start for.
         while True:
             await asyncio.sleep(self.config.upkeep_seconds)
+            await self.health.refresh()
             await self.upkeep()
 
     async def upkeep(self) -> None:

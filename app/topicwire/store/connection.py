@@ -11,10 +11,24 @@ from redis import exceptions
 
 from topicwire.store.clients import TIMEOUT_SECONDS, close_client, open_client, primaries, url_by_way_of
 from topicwire.store.errors import StoreUnavailable, UnusableStore
-from topicwire.store.failures import translated
+from topicwire.store.failures import translated, translation
 from topicwire.store.layout import FORMAT_VERSION, STREAM_NAMES, Keys, keys_of
 
 Argument = str | bytes | int | float
+
+
+class ServerState(NamedTuple):
+    """What the guarantees depend on, in one server that holds data. `memory_limit` is 0 if there is none."""
+
+    memory_used: int
+    memory_limit: int
+    eviction_policy: str
+    has_append_only_file: bool
+    loads_torn_file: bool  # False if the server will not say
+
+    @property
+    def may_evict(self) -> bool:
+        return self.memory_limit > 0 and self.eviction_policy.startswith("allkeys")
 
 
 class Store:
@@ -25,6 +39,7 @@ class Store:
         self._quick = _Lane(url, connections=64)
         # Blocking reads hold their connections, so they must not share a pool with writes.
         self._waiting = _Lane(url, connections=1024)
+        self._may_read_config = True
 
     async def run(self, script: str, stream: str, *arguments: Argument, extra_key: str | None = None) -> Any:
         """Run `lua/<script>.lua` on a stream's keys."""
@@ -47,32 +62,53 @@ class Store:
 
     async def check(self) -> None:
         """Raise unless Redis answers and will keep what it is given."""
-        for memory in await self._memory_limits():
-            if (policy := memory["maxmemory_policy"]).startswith("allkeys"):
+        for server in await self.servers():
+            if server and server.may_evict:
                 raise UnusableStore(
-                    f"Redis would evict stored documents under its maxmemory-policy, {policy}: set it to noeviction"
+                    f"Redis would evict stored documents under its maxmemory-policy, {server.eviction_policy}: "
+                    "set it to noeviction"
                 )
 
     async def memory_share(self) -> float:
         """How much of its `maxmemory` the fullest server uses, as `begin.lua` reckons it."""
-        shares = (
-            (memory["used_memory"] - memory.get("mem_not_counted_for_evict", 0)) / memory["maxmemory"]
-            for memory in await self._memory_limits()
-        )
-        return float(max(shares, default=0))
+        limited = (server for server in await self.servers() if server and server.memory_limit)
+        return max((server.memory_used / server.memory_limit for server in limited), default=0.0)
+
+    async def servers(self) -> list[ServerState | None]:
+        """The primaries that answer. None stands for one that refuses INFO, as some managed servers do."""
+        await self.call("EXISTS", STREAM_NAMES)  # A cluster that is down still answers PING and INFO.
+        states = []
+        for node in primaries(self._quick.client):
+            with suppress(StoreUnavailable), translated():  # One node's absence leaves the others' streams in service.
+                states.append(await self._state_of(node))
+        return states
 
     async def close(self) -> None:
         await close_client(self._quick.client)
         await close_client(self._waiting.client)
 
-    async def _memory_limits(self) -> list[dict[str, Any]]:
-        await self.call("EXISTS", STREAM_NAMES)  # A cluster that is down still answers PING and INFO.
-        memories = []
-        for node in primaries(self._quick.client):
-            # One node's absence leaves the others' streams in service, and some hosted servers withhold INFO.
-            with suppress(StoreUnavailable), translated(), suppress(exceptions.ResponseError):
-                memories.append(await self._quick.send("INFO", "memory", **node))
-        return [memory for memory in memories if memory.get("maxmemory")]
+    async def _state_of(self, node: dict[str, Any]) -> ServerState | None:
+        if not (info := await self._ask_if_allowed("INFO", "memory", "persistence", **node)):
+            return None
+        config = {}
+        if self._may_read_config:  # It is not asked again once refused, since a server logs each refusal.
+            config = await self._ask_if_allowed("CONFIG GET", "aof-load-truncated", **node)
+            self._may_read_config = config is not None
+        return ServerState(
+            memory_used=info.get("used_memory", 0) - info.get("mem_not_counted_for_evict", 0),
+            memory_limit=info.get("maxmemory", 0),
+            eviction_policy=info.get("maxmemory_policy", ""),
+            has_append_only_file=bool(info.get("aof_enabled")),
+            loads_torn_file=config == {"aof-load-truncated": "yes"},
+        )
+
+    async def _ask_if_allowed(self, *command: Argument, **node: Any) -> Any:
+        try:
+            return await self._quick.send(*command, **node)
+        except exceptions.ResponseError as error:
+            if isinstance(translation(error), StoreUnavailable):
+                raise
+            return None
 
 
 def as_dict(flat: list[bytes]) -> dict[str, bytes]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from topicwire.service.config import ServerConfig
+from topicwire.service.metrics import WORKER_ERRORS
 from topicwire.service.service import Service
 from topicwire.service.shutdown import exit_by_deadline
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
@@ -72,7 +73,7 @@ class _Hands:
     async def take_tasks(self, queue: Queue) -> None:
         while not self._is_stopping:
             with _survived("Taking tasks"):
-                await queue.work(self._handle, self._service.config.lease_seconds)
+                await queue.work(self._handle, self._service.config.lease_seconds, _report_queue_failure)
             await asyncio.sleep(self._service.config.upkeep_seconds)
 
     def drop_tasks(self) -> None:
@@ -92,6 +93,11 @@ class _Hands:
                 running.result()
 
 
+def _report_queue_failure(error: Exception) -> None:
+    WORKER_ERRORS.inc()
+    logger.warning("Taking tasks failed: %s", error, exc_info=not isinstance(error, StoreError))
+
+
 @contextmanager
 def _survived(what: str, ends_on: type[Exception] | tuple[()] = ()) -> Iterator[None]:
     """One stream's trouble must not end the work on all. What was missed is still due in the next round."""
@@ -102,4 +108,5 @@ def _survived(what: str, ends_on: type[Exception] | tuple[()] = ()) -> Iterator[
     except Exception as error:
         if isinstance(error, ends_on):
             raise
+        WORKER_ERRORS.inc()
         logger.warning("%s failed: %s", what, error, exc_info=not isinstance(error, StoreError))

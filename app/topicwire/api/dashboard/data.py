@@ -6,6 +6,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ, may_write
+from topicwire.api.health import warnings_of
 from topicwire.api.parameters import After, StreamName, queries_of
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.domain.page import Page
@@ -24,6 +25,11 @@ _MOST_MARKUP = 50_000
 @router.get("/access")
 async def get_access(request: Request) -> JsonResponse:
     return JsonResponse({"may_write": await may_write(request)})
+
+
+@router.get("/warnings")
+async def list_warnings(request: Request) -> JsonResponse:
+    return JsonResponse({"warnings": warnings_of(request)})
 
 
 @router.get("/streams/{stream}/topics/{id}/articles")

@@ -15,6 +15,7 @@ import { topic } from "./pages/topic.js";
 import { topics } from "./pages/topics.js";
 import { showMasthead } from "./parts/masthead.js";
 import { failure, loading, notFound } from "./parts/states.js";
+import { clearWarnings, watchWarnings } from "./parts/warnings.js";
 
 // By section: its list, and the page of one item.
 const PAGES = new Map([
@@ -62,6 +63,7 @@ async function pageFor(route, signal) {
     stream = route.stream ? new LiveStream(route.stream) : null;
   }
   showMasthead({ stream, route, writes, signal, signOut });
+  watchWarnings(signal);
   if (!stream || !page) return notFound("This address names no page.");
   await stream.read();
   signal.throwIfAborted();
@@ -88,6 +90,7 @@ function signOut() {
   forgetKey();
   stream?.close();
   stream = writes = null;
+  clearWarnings();
   showMasthead({ signal });
   main.replaceChildren(signIn(() => show()));
   main.querySelector("input").focus();
