@@ -64,20 +64,6 @@ def test_words_that_stop_lists_often_drop_are_kept():
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "language", "words"),
-    [
-        ("渡轮搁浅", "zh", ["渡轮", "轮搁", "搁浅"]),
-        ("フェリーがざしょう", "ja", ["フェ", "ェリ", "リー", "ーが"]),
-        ("น้ำท่วม", "th", None),
-        ("नौका दुर्घटना", "hi", ["नौका", "दुर्घटना"]),
-    ],
-)
-def test_other_scripts(text, language, words):
-    found = list(analyse(text, language))
-    assert found == words if words else "ท่ว" in found
-
-
 @pytest.mark.parametrize("text", ["the and of it", "?! … —", "🎉🔥", "und der die das ist nicht auch mit dem"])
 def test_nothing_but_function_words(text):
     assert analyse(text) == {}

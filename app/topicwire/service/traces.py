@@ -1,6 +1,6 @@
 """What erased documents would leave behind in the words that describe others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from topicwire.domain.document import Document
@@ -9,7 +9,7 @@ from topicwire.domain.topic import Topic
 from topicwire.store.documents import Filing
 from topicwire.text.headline import bare_headline
 from topicwire.text.markup import plain_text
-from topicwire.text.words import split_words
+from topicwire.text.words import character_pairs, split_words
 
 _LABEL_KEYWORDS = 3
 
@@ -18,9 +18,9 @@ class Traces:
     """The words of documents that leave a topic which are in no title that stays."""
 
     def __init__(self, leaving: Sequence[Document], staying: Sequence[ListedDocument]) -> None:
-        self._words = {word for document in leaving for word in _words(f"{document.title}\n{document.text}")}
+        self._words = {word for document in leaving for word in _all_words(f"{document.title}\n{document.text}")}
         for member in staying:
-            self._words -= _words(member.title)
+            self._words -= _all_words(member.title)
 
     def are_in(self, text: str) -> bool:
         return not self._words.isdisjoint(_words(text))
@@ -46,6 +46,11 @@ def topic_without(topic: Topic, filing: Filing, staying: Sequence[ListedDocument
     )
 
 
-def _words(text: str) -> set[str]:
+def _all_words(text: str) -> set[str]:
+    """In a script without spaces, a keyword can be any piece of a run: one character, or several pairs."""
+    return _words(text) | _words(text, list)
+
+
+def _words(text: str, cut: Callable[[str], list[str]] = character_pairs) -> set[str]:
     # A label drops the ending of "Skarvik's".
-    return {word.replace("’", "'").removesuffix("'s") for word in split_words(plain_text(text).casefold())}
+    return {word.replace("’", "'").removesuffix("'s") for word in split_words(plain_text(text).casefold(), cut)}

@@ -12,19 +12,24 @@ import xxhash
 from numpy.typing import NDArray
 
 from topicwire.text.scanning import Scanner
-from topicwire.text.tokens import CAPITALISED, FUNCTION_WORD, LOWER, NUMBER, SENTENCE_BREAK, pack_token
-from topicwire.text.usage import function_words, word_frequencies
-from topicwire.text.words import is_unspaced, split_words
+from topicwire.text.segmentation import language_of, segment
+from topicwire.text.tokens import CAPITALISED, FUNCTION_WORD, LOWER, NUMBER, SENTENCE_BREAK, UNCASED, pack_token
+from topicwire.text.usage import frequency_of, function_words, is_function_word, listed_spelling, word_frequencies
+from topicwire.text.words import split_words
 
 # A dash alone counts too: it parts a dateline, which each outlet writes its own way, from the sentence.
 _SENTENCE_END = re.compile(r"[.!?।؟][\"'”’»)]*$|^[–—-]+$")
-_UNSPACED_SENTENCE_END = re.compile("[。！？]")
+_UNSPACED_SENTENCE_END = re.compile("[。！？။។።]")
 _PUNCTUATION = ".,:;!?()[]\"'‘’“”«»"
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 _ELIDING_LANGUAGES = {"fr", "it", "ca"}
 _STEMMER_CODES = {"nb": "no", "hr": "sr", "bs": "sr"}
+_WORD_OF_ONE_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 _UNLISTED_FREQUENCY = 2e-7
+_LONE_CHARACTER_FREQUENCY = 2e-4
+# In a language without a list, a capital is the only sign of a name.
+_SHARE_WITH_A_CAPITAL = 0.1
 _LONGEST_WORD = 40
 _MOST_CACHED = 250_000
 
@@ -39,7 +44,8 @@ class Lexicon(dict[str, bytes]):
         # Streams decide in threads, and neither a stemmer nor the numbering of forms can be shared.
         self._lock = threading.Lock()
         self._scanner = Scanner()
-        self._frequencies = word_frequencies(language)
+        # By word. Kept apart from the chunks, since a word that stood alone might be cut differently.
+        self._tokens: dict[str, bytes] = {}
         self._function_words = function_words(language)
         try:
             self._stem = Stemmer.Stemmer(_STEMMER_CODES.get(language, language), 0).stemWord
@@ -56,6 +62,10 @@ class Lexicon(dict[str, bytes]):
         """The words as written, by the `form` of their tokens."""
         return self._forms[: self._form_count]
 
+    @property
+    def is_full(self) -> bool:
+        return max(len(self), len(self._tokens)) > _MOST_CACHED
+
     def packed(self, chunks: list[str]) -> list[bytes]:
         """Each chunk's tokens."""
         with self._lock:
@@ -66,7 +76,7 @@ class Lexicon(dict[str, bytes]):
         if word.isascii() and word.isalpha():
             if word != chunk:
                 return self[word] + SENTENCE_BREAK if _SENTENCE_END.search(chunk, len(word)) else self[word]
-            packed = self._token(chunk)
+            packed = self._tokens.get(chunk) or self._remembered_token(chunk)
         else:
             packed = SENTENCE_BREAK.join(map(self._words, _UNSPACED_SENTENCE_END.split(chunk)))
             packed += SENTENCE_BREAK if _SENTENCE_END.search(chunk) else b""
@@ -75,23 +85,31 @@ class Lexicon(dict[str, bytes]):
         return packed
 
     def _words(self, chunk: str) -> bytes:
-        words = split_words(unicodedata.normalize("NFKC", chunk).replace("’", "'").replace("\u00ad", ""))
-        return b"".join([self.get(word) or self._remembered_token(word) for word in words])
+        chunk = unicodedata.normalize("NFKC", chunk).replace("’", "'").replace("\u00ad", "")
+        words = split_words(chunk, self._cut)
+        return b"".join([self._tokens.get(word) or self._remembered_token(word) for word in words])
+
+    def _cut(self, run: str) -> list[str]:
+        return segment(run, self.language)
 
     def _remembered_token(self, word: str) -> bytes:
-        packed = self[word] = self._token(word)
+        packed = self._tokens[word] = self._token(word)
         return packed
 
     def _token(self, word: str) -> bytes:
         if "'" in word and word.casefold() not in self._function_words:
             word = self._without_clitic(word)
         folded = word.replace("İ", "i").casefold()
+        language = self.language if word.isascii() else language_of(word, self.language)
+        spelling = folded if language == "en" else listed_spelling(word, language)
         is_acronym = word.isupper() and folded in ("us", "who", "it")
-        if len(word) > _LONGEST_WORD or (self._says_nothing(folded) and not is_acronym):
+        if len(word) > _LONGEST_WORD or (_says_nothing(spelling, language) and not is_acronym):
             return FUNCTION_WORD
-        shape = NUMBER if word[0].isdigit() else CAPITALISED if word[0].isupper() else LOWER
+        shape = _shape(word[0])
         form = self._add_form(word + "." if word[1:2] == "." and word.isupper() else word)
-        return pack_token(self._key(folded, shape), form, self._commonness(folded, shape), shape)
+        # Traditional and simplified characters write the same words.
+        key = self._key(spelling if language == "zh" else folded, shape)
+        return pack_token(key, form, _commonness(spelling, shape, language), shape)
 
     def _add_form(self, word: str) -> int:
         if self._form_count == len(self._forms):
@@ -107,11 +125,6 @@ class Lexicon(dict[str, bytes]):
             return after if len(after) > 1 else before or word
         return before if before and (len(before) > 1 or len(after) < 3) else word
 
-    def _says_nothing(self, folded: str) -> bool:
-        if folded.isdigit():
-            return False
-        return len(folded) < 2 or folded in self._function_words or _HIRAGANA.fullmatch(folded) is not None
-
     def _key(self, folded: str, shape: int) -> int:
         stem = folded.replace(",", "") if shape == NUMBER else self._stem(folded.replace(".", ""))
         # Outlets differ on "Erdoğan" and "Erdogan", but in Vietnamese the accents make the word.
@@ -119,14 +132,31 @@ class Lexicon(dict[str, bytes]):
             stem = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", stem))
         return xxhash.xxh3_64_intdigest(stem.encode()) >> 1 or 1
 
-    def _commonness(self, folded: str, shape: int) -> int:
-        frequency = self._frequencies.get(folded, _UNLISTED_FREQUENCY)
-        if shape == NUMBER:
-            # Each further digit makes a number about ten times rarer.
-            frequency = max(3e-3 * 0.1 ** len(folded.rstrip("0,.") or "0"), _UNLISTED_FREQUENCY)
-        elif is_unspaced(folded):
-            frequency += self._frequencies.get(folded[0], 1e-4) * self._frequencies.get(folded[-1], 1e-4)
-        return round(10 * math.log10(frequency * 1e9))
+
+def _says_nothing(spelling: str, language: str) -> bool:
+    if spelling.isdigit():
+        return False
+    if len(spelling) < 2 and not _WORD_OF_ONE_CHARACTER.match(spelling):
+        return True
+    return is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
+
+
+def _commonness(spelling: str, shape: int, language: str) -> int:
+    if shape == NUMBER:
+        # Each further digit makes a number about ten times rarer.
+        frequency = 3e-3 * 0.1 ** len(spelling.rstrip("0,.") or "0")
+    else:
+        frequency = frequency_of(spelling, language)
+    if shape == CAPITALISED and not word_frequencies(language):
+        frequency *= _SHARE_WITH_A_CAPITAL
+    if shape == UNCASED and len(spelling) == 1:
+        # Alone, a character is often what is left of a longer word, so it says little however rare it is.
+        frequency = max(frequency, _LONE_CHARACTER_FREQUENCY)
+    return round(10 * math.log10(max(frequency, _UNLISTED_FREQUENCY) * 1e9))
+
+
+def _shape(first: str) -> int:
+    return NUMBER if first.isdigit() else CAPITALISED if first.isupper() else LOWER if first.islower() else UNCASED
 
 
 @lru_cache(maxsize=32)
@@ -137,6 +167,6 @@ def _shelf(language: str) -> list[Lexicon]:
 def lexicon_for(language: str) -> Lexicon:
     """The process's lexicon for a language. A full one is replaced, which bounds memory and changes no result."""
     shelf = _shelf(language)
-    if len(shelf[0]) > _MOST_CACHED:
+    if shelf[0].is_full:
         shelf[0] = Lexicon(language)
     return shelf[0]

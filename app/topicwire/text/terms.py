@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.text.compiled import compiled
-from topicwire.text.tokens import BREAK, CAPITALISED, LOWER, NUMBER
+from topicwire.text.tokens import BREAK, CAPITALISED, LOWER, NUMBER, UNCASED
 
 # `position` is that of the first use, in content words after the headline, which is all at 0.
 # `case` is 1 or -1 if the middle of a sentence has shown it with or without a capital, else 0.
@@ -15,11 +15,13 @@ TERM = np.dtype(
 SENTENCE = np.dtype([("key", "<i8"), ("words", "<i4"), ("start", "<i4"), ("end", "<i4")])
 
 # A rare word or a number may name something; a proper name is known by its capital.
+# Where there are no capitals, a word that is rarer still is taken for a name.
 PLAIN, RARE, PROPER = range(3)
 
 _SHORTEST_SENTENCE = 4
 # Under three uses in a million words.
 _RARE = 35
+_RARE_AS_A_NAME = 30
 # A first word has its capital anyway. Unless it is an everyday one, it is often what the headline is about.
 _EVERYDAY = 50
 
@@ -60,7 +62,7 @@ def count_terms(headline: NDArray[np.void], body: NDArray[np.void]) -> tuple[NDA
             place = places[cell]
             terms[place]["count"] += 1
             # The middle of a sentence is the best evidence of how a word is written.
-            if in_body and not opens_sentence and token["shape"] != NUMBER:
+            if in_body and not opens_sentence and token["shape"] in (LOWER, CAPITALISED):
                 if capitals[place] == 0:
                     forms[place] = token["form"]
                 capitals[place] += 1 if token["shape"] == CAPITALISED else -1
@@ -73,7 +75,7 @@ def count_terms(headline: NDArray[np.void], body: NDArray[np.void]) -> tuple[NDA
 @compiled
 def _is_sentence_case(headline: NDArray[np.void]) -> bool:
     for token in headline:  # noqa: SIM110
-        if token["key"] != 0 and token["shape"] == LOWER:
+        if token["key"] != 0 and token["shape"] in (LOWER, UNCASED):
             return True
     return False
 
@@ -81,6 +83,8 @@ def _is_sentence_case(headline: NDArray[np.void]) -> bool:
 @compiled
 def _kind_by_look(shape: int, commonness: int, capital_tells: bool) -> int:
     if shape == CAPITALISED and (capital_tells or commonness < _RARE):
+        return PROPER
+    if shape == UNCASED and commonness < _RARE_AS_A_NAME:
         return PROPER
     return RARE if shape == NUMBER or commonness < _RARE else PLAIN
 

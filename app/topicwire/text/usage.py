@@ -1,8 +1,15 @@
 """How common a word is in its language at large. A new stream has no counts of its own to go by."""
 
-from functools import cache
+import gzip
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
 
+import msgpack
+import stopwordsiso
 import wordfreq
+from wordfreq.preprocess import preprocess_text
 
 # Written out, because the most frequent English words include ones that news turns on: new, people, war.
 # Acronyms that look like these (US, WHO, IT) are told apart by their capitals.
@@ -21,8 +28,12 @@ _ENGLISH_FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 # Roughly the hundred most frequent words of a language.
-_FUNCTION_WORD_FREQUENCY = 9e-4
+FUNCTION_WORD_FREQUENCY = 9e-4
 _SHARED_LISTS = {"hr": "sh", "sr": "sh", "bs": "sh"}
+# A word here is a syllable or two, and the most frequent ones include China, Japan and government.
+_DENSE_LANGUAGES = {"zh", "ja", "ko"}
+_SHARE_IN_A_COMPOUND = 0.05
+_ETHIOPIC = re.compile("[\u1200-\u139f]")
 
 
 @cache
@@ -35,12 +46,78 @@ def word_frequencies(language: str) -> dict[str, float]:
     return frequencies
 
 
+def listed_spelling(word: str, language: str) -> str:
+    """A word as the lists write it: in small letters, without vowel marks, and in one script of the language.
+
+    >>> listed_spelling("IŞIK", "tr"), listed_spelling("Влада", "sr"), listed_spelling("經濟", "zh")
+    ('ışık', 'vlada', '经济')
+    """
+    if language == "zh":
+        return word.casefold().translate(_simplified_characters())
+    if language in _DENSE_LANGUAGES or not word_frequencies(language):
+        return unicodedata.normalize("NFKC", word).casefold()
+    spelling: str = preprocess_text(word, "sr" if language in _SHARED_LISTS else language)
+    return spelling
+
+
+@cache
+def _simplified_characters() -> dict[int, str]:
+    # wordfreq's own reader of this table imports a segmenter that is not needed here.
+    packed = (files("wordfreq") / "data" / "_chinese_mapping.msgpack.gz").read_bytes()
+    table: dict[int, str] = msgpack.unpackb(gzip.decompress(packed), strict_map_key=False)
+    return table
+
+
+@lru_cache(maxsize=2**16)
+def listed_frequency(word: str, language: str) -> float:
+    """A word's share of running text, or 0 if the language's list lacks it."""
+    return word_frequencies(language).get(listed_spelling(word, language), 0.0)
+
+
+def frequency_of(spelling: str, language: str) -> float:
+    """A word's share of running text: from the language's list, or a guess."""
+    frequencies = word_frequencies(language)
+    if not frequencies:
+        return _frequency_by_length(spelling)
+    if language not in _DENSE_LANGUAGES or spelling in frequencies or spelling.isascii():
+        return frequencies.get(spelling, 0.0)
+    # The list was cut into words by another dictionary, so it may have only the two halves of an everyday word.
+    rarer_halves = (min(frequencies.get(half, 0.0) for half in halves) for halves in _halves(spelling))
+    return _SHARE_IN_A_COMPOUND * max(rarer_halves, default=0.0)
+
+
+def is_function_word(spelling: str, language: str) -> bool:
+    words = function_words(language)
+    if spelling in words or language not in _DENSE_LANGUAGES or spelling in word_frequencies(language):
+        return spelling in words
+    return any(words.issuperset(halves) for halves in _halves(spelling))
+
+
+def _halves(word: str) -> list[tuple[str, str]]:
+    return [(word[:cut], word[cut:]) for cut in range(1, len(word))]
+
+
+def _frequency_by_length(word: str) -> float:
+    """A guess for a language without a list: in every language, the frequent words are the short ones.
+
+    >>> [f"{_frequency_by_length(word):.0e}" for word in ("na", "meli", "wafanyakazi")]
+    ['3e-03', '1e-04', '6e-07']
+    """
+    # An Ethiopic character is a consonant with its vowel.
+    letters = len(word) + len(_ETHIOPIC.findall(word))
+    return 0.1 / max(letters, 2) ** 5
+
+
 @cache
 def function_words(language: str) -> frozenset[str]:
-    """The words that say nothing about a story."""
+    """The words that say nothing about a story, in their listed spelling."""
     if language == "en":
         return _ENGLISH_FUNCTION_WORDS
-    return frozenset(word for word, share in word_frequencies(language).items() if share >= _FUNCTION_WORD_FREQUENCY)
+    frequent = {word for word, share in word_frequencies(language).items() if share >= FUNCTION_WORD_FREQUENCY}
+    if frequent and language not in _DENSE_LANGUAGES:
+        return frozenset(frequent)
+    stop_words = {listed_spelling(word, language) for word in stopwordsiso.stopwords(language)}
+    return frozenset(stop_words | {word for word in frequent if len(word) == 1})
 
 
 @cache

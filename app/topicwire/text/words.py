@@ -1,13 +1,15 @@
-"""Cutting a run of characters without spaces into words."""
+"""Cutting what stands between two spaces into words."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from unicode_segmentation_rs import graphemes, unicode_words
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul. Korean has spaces, but glues its particles to names.
 _UNSPACED_RUN = re.compile(
-    "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f]+)"
+    "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005"
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f]+)"
 )
 _HAS_COMBINING_MARKS_BELOW = "\u3041"
 _ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*", re.IGNORECASE)
@@ -16,12 +18,18 @@ _MISSING_SPACE = re.compile(r"(?<=[a-z]{2})[.:](?=[A-Z])|_")
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether the word is in a script that is read in pairs of characters."""
+    """Whether the word is in a script in which spaces do not mark off words."""
     return not word.isascii() and _UNSPACED_RUN.match(word) is not None
 
 
-def split_words(chunk: str) -> list[str]:
-    """Unicode words, and overlapping pairs of characters in scripts that have no spaces.
+def character_pairs(run: str) -> list[str]:
+    """Overlapping pairs. Unlike words, they are the same wherever the run stands."""
+    characters = graphemes(run, True) if run[0] < _HAS_COMBINING_MARKS_BELOW else run
+    return [first + second for first, second in pairwise(characters)] or [run]
+
+
+def split_words(chunk: str, cut: Callable[[str], list[str]] = character_pairs) -> list[str]:
+    """Unicode words. Each run in a script without spaces is left to `cut`.
 
     >>> split_words("co-op's北京市")
     ['co', "op's", '北京', '京市']
@@ -31,10 +39,5 @@ def split_words(chunk: str) -> list[str]:
         return list(unicode_words(chunk))
     words: list[str] = []
     for place, part in enumerate(_UNSPACED_RUN.split(chunk)):
-        words += _pairs(part) if place % 2 else unicode_words(part)
+        words += cut(part) if place % 2 else unicode_words(part)
     return words
-
-
-def _pairs(run: str) -> list[str]:
-    characters = graphemes(run, True) if run[0] < _HAS_COMBINING_MARKS_BELOW else run
-    return [first + second for first, second in pairwise(characters)] or [run]
