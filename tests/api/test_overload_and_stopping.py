@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from http.client import HTTPResponse
 from itertools import islice
+from select import select
 
 import pytest
 from redis import Redis
@@ -31,7 +32,7 @@ def small(redis_url):
 @contextmanager
 def half_sent(server, path, body):
     """A post that lacks its last byte. Yields a function that gives the answer, after sending that byte if asked."""
-    with socket.create_connection(("127.0.0.1", server.client.base_url.port)) as connection:
+    with socket.create_connection(("127.0.0.1", server.client.base_url.port), timeout=30) as connection:
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
         connection.sendall(head.encode() + body[:-1])
 
@@ -68,6 +69,32 @@ def test_bodies_count_against_the_queue_while_they_arrive(small, stream):
         wait_until(lambda: post() == 429)
         assert answer(complete=True)[0] == 201
     assert post() == 200
+
+
+@pytest.fixture(scope="module")
+def impatient(redis_url):
+    with ApiProcess(redis_url, max_waiting_bytes=100_000, upload_timeout_seconds=1) as server:
+        yield server
+
+
+def test_an_upload_that_goes_silent_gets_408_and_makes_room_for_others(impatient, stream):
+    with half_sent(impatient, f"{stream}/documents/batch", json.dumps({"text": "ferry " * 30_000}).encode()) as answer:
+        status, problem = answer(complete=False)
+        assert (status, problem["code"]) == (408, "upload_timeout")
+        assert impatient.client.post(f"{stream}/documents", json=RECORDS[0]).status_code == 201
+
+
+def test_an_upload_may_outlast_the_timeout_but_not_trickle(impatient, stream):
+    def status_of_upload(chunk_bytes):
+        with socket.create_connection(("127.0.0.1", impatient.client.base_url.port), timeout=30) as connection:
+            head = f"POST {stream}/documents/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {20 * chunk_bytes}"
+            connection.sendall(f"{head}\r\n\r\n".encode())
+            for _ in range(20):
+                if not select([connection], [], [], 0.1)[0]:
+                    connection.sendall(b"\n" * chunk_bytes)
+            return int(connection.recv(12).split()[1])
+
+    assert (status_of_upload(4000), status_of_upload(1)) == (200, 408)
 
 
 def test_sigterm_finishes_the_requests_that_it_can_and_turns_away_the_rest(redis_url, client, stream):

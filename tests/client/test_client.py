@@ -1,6 +1,8 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from threading import Event
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -9,6 +11,7 @@ from tests.support.servers import ApiProcess, free_port
 from tests.support.wire import all_items, invented_records, stream_name
 from topicwire import Document
 from topicwire.client import Client, ServiceError
+from topicwire.sources.files import DocumentReader
 
 FERRY = Document(id="a", title="Ferry runs aground\u2028off Skarvik")
 BAKERS = {"Headline": "Bakers strike in Lindau"}
@@ -16,7 +19,8 @@ BAKERS = {"Headline": "Bakers strike in Lindau"}
 
 @pytest.fixture(scope="module")
 def server(redis_url):
-    with ApiProcess(redis_url, api_keys="secret", max_batch_documents=100, max_document_bytes=5000) as process:
+    settings = {"max_batch_documents": 100, "max_document_bytes": 5000, "allow_private_addresses": "127.0.0.1"}
+    with ApiProcess(redis_url, api_keys="secret", **settings) as process:
         process.client.headers["Authorization"] = "Bearer secret"
         yield process
 
@@ -153,3 +157,29 @@ def test_a_document_that_json_cannot_hold_fails_alone(client):
 def test_changing_a_webhook_takes_types_as_adding_does(client, types):
     webhook = client.webhooks.add("https://receiver.invalid/hook")
     assert list(client.webhooks.change(webhook.id, types=types).types) == ["topic.created"]
+
+
+def test_a_delete_whose_answer_was_lost_succeeds(server, client):
+    for resource in ("feeds", "webhooks"):
+        id = getattr(client, resource).add(f"{server.client.base_url}/nothing").id
+        with CuttingProxy(server, [1]) as proxy, through(proxy, client) as cut:
+            getattr(cut, resource).delete(id)
+            assert (proxy.cuts, list(getattr(client, resource))) == ([], [])
+            with pytest.raises(ServiceError, match="has no"):
+                getattr(cut, resource).delete(id)
+
+
+def test_a_document_at_the_size_limit_comes_back_from_an_export(server, client, tmp_path):
+    record = {"text": "ferry " * 831}
+    assert 4990 < len(json.dumps(record)) <= 5000
+    client.post(record)
+    (line,) = server.client.get(f"/v1/streams/{client.stream}/export").content.splitlines()
+    (tmp_path / "export.jsonl").write_bytes(b'{"title": "Bakers strike"}\n' + line)
+    rejections = []
+    _, from_file = DocumentReader(ZoneInfo("UTC"), rejections.append, 5000).read_files([tmp_path / "export.jsonl"])
+    assert (len(line) > 5000, rejections) == (True, [])
+
+    with Client(stream_name(), url=str(server.client.base_url), api_key="secret") as copy:
+        too_long = json.loads(line) | {"text": "ferry " * 834}
+        first, second, refused = copy.post_many([json.loads(line), from_file, too_long])
+        assert (first.is_new, second, refused.code) == (True, first, "too_large")

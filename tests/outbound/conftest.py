@@ -9,14 +9,18 @@ from topicwire.store.embedded import embedded_redis
 
 
 @pytest.fixture(scope="package")
-def client(tmp_path_factory):
-    """A server with its worker, on a Redis that no other worker serves."""
+def own_redis_url(tmp_path_factory):
+    """A Redis that no other package's worker serves."""
+    with embedded_redis(tmp_path_factory.mktemp("outbound")) as url:
+        yield url
+
+
+@pytest.fixture(scope="package")
+def client(own_redis_url):
+    """A server with its worker."""
     settings = {"api_keys": "w", "read_keys": "r", "allow_private_addresses": "127.0.0.1", "upkeep_seconds": 0.1}
     settings |= {"webhook_retry_seconds": "0.1,0.1,0.1", "webhook_timeout_seconds": 600, "feed_timeout_seconds": 600}
-    with (
-        embedded_redis(tmp_path_factory.mktemp("outbound")) as url,
-        ApiProcess(url, no_worker=False, **settings) as api,
-    ):
+    with ApiProcess(own_redis_url, no_worker=False, **settings) as api:
         api.client.headers["Authorization"] = "Bearer w"
         yield api.client
 

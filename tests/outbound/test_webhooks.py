@@ -1,5 +1,6 @@
 """Real workers deliver to a receiver that checks every signature with the specification's own package."""
 
+import json
 import threading
 from datetime import UTC, datetime, timedelta
 
@@ -9,7 +10,9 @@ from standardwebhooks import Webhook
 
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, invented_records
+from topicwire.client import Client
 from topicwire.store.embedded import embedded_redis
+from topicwire.store.layout import id_digest, keys_of
 
 FERRY = {"title": "Ferry runs aground off Skarvik", "source": "Courier"}
 TUGS = {"title": "Tugs reach ferry aground off Skarvik", "source": "Herald"}
@@ -59,6 +62,30 @@ def test_a_receiver_gets_the_events_from_its_creation_on_that_it_asked_for(clien
     assert [(d["event_id"], d["outcome"], d["status"]) for d in every.log(limit=2)] == [
         (event["id"], "delivered", 204) for event in events[:0:-1]
     ]
+
+
+def test_an_update_reaches_only_those_who_name_its_type(client, own_redis_url, stream, site):
+    name, types = stream.rpartition("/")[2], ["document.updated"]
+    default, named = Receiver(client, stream, site), Receiver(client, stream, site, "/named", types=types)
+    chat = Receiver(client, stream, site, "/chat", types=types, format="text")
+    with (
+        Client(name, url=str(client.base_url), api_key="r") as reader,
+        reader.subscribe() as default_live,
+        reader.subscribe(types=types) as named_live,
+        Redis.from_url(own_redis_url) as redis,
+    ):
+        (created,) = post(client, stream, FERRY | {"id": "a"})
+        data = json.dumps({"topic_id": created["data"]["topic_id"], "document": {"id": "a"}})
+        redis.xadd(keys_of(name).events, {"type": "document.updated", "data": data, "document": id_digest("a")})
+        others = post(client, stream, BAKERS)
+        (update,) = all_items(client, f"{stream}/events", types=types)
+        assert [event["type"] for event in others] == ["topic.created"] * 2
+        assert update["data"] == {field: created["data"][field] for field in ("topic_id", "document")}
+        assert [next(live).id for live in (default_live, default_live, named_live)] == [
+            event["id"] for event in (*others, update)
+        ]
+    assert (default.wait_for(2), named.wait_for(1)) == (others, [update])
+    assert chat.wait_for(1) == [{"text": f"Updated in {name}: {FERRY['title']}"}]
 
 
 def test_the_secret_is_shown_once_and_a_read_key_sees_no_path(client, stream, site):

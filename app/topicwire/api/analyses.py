@@ -9,6 +9,7 @@ from pydantic import ValidationInfo, field_validator
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_model
+from topicwire.api.ignored_parameters import page_response
 from topicwire.api.jobs import accepted
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, queries_of, service_of
 from topicwire.api.responses import JsonResponse, fields_of
@@ -60,7 +61,7 @@ async def list_analyses(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List the analyses' jobs, newest first."""
-    return JsonResponse(await queries_of(request).analyses(stream, after, limit))
+    return page_response(request, await queries_of(request).analyses(stream, after, limit))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=FinishedAnalysis | Job)
@@ -80,7 +81,8 @@ async def list_mixtures(
     after: After = None,
 ) -> JsonResponse:
     """List the analysed documents in order of arrival, each with its mixture of topics."""
-    return JsonResponse(await service_of(request).results.mixtures(stream, id, offset_of(after), limit, top))
+    page = await service_of(request).results.mixtures(stream, id, offset_of(after), limit, top)
+    return page_response(request, page)
 
 
 @router.get("/{id}/links", dependencies=[READ], response_model=Page[ScoredDocument])
@@ -95,8 +97,10 @@ async def list_links(
     after: After = None,
 ) -> JsonResponse:
     """List the documents on the same story as a given one, likeliest first."""
-    results = service_of(request).results
-    return JsonResponse(await results.links(stream, id, document_id, offset_of(after), limit, threshold, weighting))
+    page = await service_of(request).results.links(
+        stream, id, document_id, offset_of(after), limit, threshold, weighting
+    )
+    return page_response(request, page)
 
 
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)

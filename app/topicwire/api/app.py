@@ -16,6 +16,7 @@ from topicwire.api import (
     export,
     feeds,
     health,
+    ignored_parameters,
     jobs,
     metrics,
     streams,
@@ -25,6 +26,7 @@ from topicwire.api import (
 from topicwire.api.admission import Admit
 from topicwire.api.dashboard import data, files
 from topicwire.api.foreign_pages import RefuseForeignPages
+from topicwire.api.methods import AnswerHead
 from topicwire.api.problems import answer_with_problems
 from topicwire.api.schemas import PROBLEMS
 from topicwire.service.service import Service
@@ -61,10 +63,18 @@ def _completed(app: FastAPI, service: Service) -> FastAPI:
     app.include_router(health.router)
     app.include_router(metrics.router)
     answer_with_problems(app)
+    app.add_middleware(ignored_parameters.NameIgnoredParameters)
     app.add_middleware(Admit, max_bytes=service.config.max_waiting_bytes)
     if origins := service.config.allowed_origins:
-        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=[ignored_parameters.HEADER],
+        )
     if not service.config.has_keys:
         app.add_middleware(RefuseForeignPages, config=service.config)
     app.add_middleware(metrics.TimeRequests)
+    app.add_middleware(AnswerHead)
     return app

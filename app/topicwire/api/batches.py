@@ -11,6 +11,7 @@ from topicwire.api.bodies import decode, document_too_large, read_chunks, too_la
 from topicwire.api.problems import Problem
 from topicwire.service.compute import compute
 from topicwire.service.config import ServerConfig
+from topicwire.sources.size_limit import is_within_limit
 
 _LINE = re.compile(rb"\S[^\n]*")
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
@@ -43,7 +44,7 @@ def _records(body: bytes, config: ServerConfig) -> list[object]:
 
 def _record(item: bytes, limit: int) -> object:
     try:
-        return decode(item) if len(item) <= limit else document_too_large(limit)
+        return decode(item) if is_within_limit(item, limit) else document_too_large(limit)
     except Problem as problem:
         return problem
 
@@ -58,7 +59,7 @@ def _array_items(body: bytes, max_item_bytes: int) -> Iterator[bytes]:
         mark, at = found[1], found.end()
         depth += (mark in b"[{") - (mark in b"]}")
         brackets += 1
-        if brackets > max_item_bytes:  # Not worth a long search for its end.
+        if brackets > max_item_bytes:  # The item is too large already, so do not search on for its end.
             raise document_too_large(max_item_bytes)
         if mark == b"," or not depth:
             if (item := body[start : at - 1]).strip() or mark == b",":

@@ -1,5 +1,6 @@
-"""Reading request bodies, no further than a limit. The content type is not asked for: `curl -d` sends a wrong one."""
+"""Request bodies, within limits of size and time. Any content type is accepted: `curl -d` sends a wrong one."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import TypeVar
 
@@ -12,6 +13,8 @@ from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_json
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_SLOWEST_BYTES_A_SECOND = 10_000
 
 
 def too_large(what: str, limit: int, setting: str) -> Problem:
@@ -28,10 +31,30 @@ async def read_chunks(request: Request, limit: int, excess: Problem) -> AsyncIte
     if int(request.headers.get("content-length", 0)) > limit:
         raise excess
     size = 0
-    async for chunk in request.stream():
+    async for chunk in _arriving_in_time(request):
         size += len(chunk)
         if size > limit:
             raise excess
+        yield chunk
+
+
+async def _arriving_in_time(request: Request) -> AsyncIterator[bytes]:
+    """A body counts against the limit on waiting bytes, so one that stalls or trickles must not stay for ever.
+
+    The deadline starts one timeout ahead. Each chunk moves it later, but never more than one timeout ahead.
+    """
+    seconds, clock = service_of(request).config.upload_timeout_seconds, asyncio.get_running_loop().time
+    chunks, deadline = request.stream(), clock() + seconds
+    while True:
+        try:
+            async with asyncio.timeout_at(deadline):
+                chunk = await anext(chunks, None)
+        except TimeoutError:
+            cause = f"the body stopped for {seconds:g} seconds, or came too slowly (TOPICWIRE_UPLOAD_TIMEOUT_SECONDS)"
+            raise Problem(408, "upload_timeout", cause) from None
+        if chunk is None:
+            return
+        deadline = min(deadline + len(chunk) / _SLOWEST_BYTES_A_SECOND, clock() + seconds)
         yield chunk
 
 

@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from topicwire.api import schemas
 from topicwire.api.access import READ, SUBSCRIBE
+from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse, to_json
 from topicwire.domain.event import EventFilter, EventPage, EventType
@@ -32,8 +33,7 @@ async def list_events(
     request: Request, stream: StreamName, types: Types = None, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List events, oldest first. A cursor that is too old or unknown gets 410."""
-    page = await queries_of(request).events(stream, types or (), after or None, limit)
-    return JsonResponse({"items": page.items, "next": page.next})
+    return page_response(request, await queries_of(request).events(stream, types or (), after or None, limit))
 
 
 @router.get(

@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from topicwire.api.methods import allowed_methods
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.service.errors import (
     AnalysisTooLarge,
@@ -44,7 +45,12 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     UnusableStore: (503, "store_unusable"),
     StoreFull: (507, "store_full"),
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
 _STREAM_NAME_RULE = "use up to 64 lower-case letters, digits, '-' and '_', starting with a letter or a digit"
 
 
@@ -90,10 +96,12 @@ def answer_with_problems(app: FastAPI) -> None:
         app.add_exception_handler(kind, _respond)
 
 
-async def _respond(_: Request, error: Exception) -> JsonResponse:
+async def _respond(request: Request, error: Exception) -> JsonResponse:
     response = problem_of(error).as_response()
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
+    if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+        response.headers["Allow"] = allowed_methods(request) or "GET, HEAD"  # A static file matches no route.
     return response
 
 

@@ -1,7 +1,7 @@
 """The shapes of requests and answers, for the OpenAPI document. Tests hold the real answers to them."""
 
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +13,10 @@ from topicwire.domain.event import Event
 from topicwire.domain.settings import StreamSettings
 
 T = TypeVar("T")
+
+_IGNORED: Any = Field(
+    default=[], description="Query parameters that this route does not know. Absent if there are none."
+)
 
 
 class Problem(BaseModel):
@@ -47,11 +51,13 @@ class Stream(StreamSettings):
 class Page(BaseModel, Generic[T]):
     items: list[T]
     next: str | None = Field(description="Send it as `after` for the next page. Null on the last.")
+    ignored_parameters: list[str] = _IGNORED
 
 
 class EventPage(BaseModel):
     items: list[Event]
     next: str = Field(description="Send it as `after`, now or later, for the events that follow.")
+    ignored_parameters: list[str] = _IGNORED
 
 
 class Health(BaseModel):

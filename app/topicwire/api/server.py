@@ -48,6 +48,9 @@ class _Server(uvicorn.Server):
             ws="none",
             log_config=None,
             access_log=False,  # A URL may hold a key.
+            # Links and redirects take their scheme from any proxy's X-Forwarded-Proto. A false one misleads only
+            # its sender, since nothing here depends on the client's address.
+            forwarded_allow_ips="*",
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         super().__init__(config)

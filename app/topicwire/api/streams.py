@@ -2,11 +2,14 @@
 
 from fastapi import APIRouter, Request, Response
 
+from topicwire.api import schemas
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import decode, read_body
+from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse
-from topicwire.api.schemas import SETTINGS_BODY, Page, Stream
+from topicwire.api.schemas import SETTINGS_BODY, Stream
+from topicwire.domain.page import Page
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import InvalidSettings
 from topicwire.service.queries import StreamSummary
@@ -16,11 +19,11 @@ router = APIRouter(prefix="/v1/streams", tags=["streams"])
 _READ_ONLY = [field for field in Stream.model_fields if field not in StreamSettings.model_fields]
 
 
-@router.get("", dependencies=[READ], response_model=Page[Stream])
+@router.get("", dependencies=[READ], response_model=schemas.Page[Stream])
 async def list_streams(request: Request, limit: Limit = DEFAULT_LIMIT, after: After = None) -> JsonResponse:
     """List streams by name."""
     page = await queries_of(request).streams(after, limit)
-    return JsonResponse({"items": [_stream(summary) for summary in page.items], "next": page.next})
+    return page_response(request, Page([_stream(summary) for summary in page.items], page.next))
 
 
 @router.get("/{stream}", dependencies=[READ], response_model=Stream)

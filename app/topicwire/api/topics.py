@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ
+from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import (
     DEFAULT_LIMIT,
     After,
@@ -40,7 +41,7 @@ async def list_topics(
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
     wanted = TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
-    return JsonResponse(await queries_of(request).topics(stream, wanted, sort, after, limit))
+    return page_response(request, await queries_of(request).topics(stream, wanted, sort, after, limit))
 
 
 @router.get("/{id}", response_model=Topic)
@@ -54,4 +55,4 @@ async def list_topic_documents(
     request: Request, stream: StreamName, id: str, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List a topic's documents, oldest first, without their texts."""
-    return JsonResponse(await queries_of(request).topic_documents(stream, id, after, limit))
+    return page_response(request, await queries_of(request).topic_documents(stream, id, after, limit))

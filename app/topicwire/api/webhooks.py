@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from topicwire.api.access import READ, WRITE, may_write
 from topicwire.api.bodies import read_model
+from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
@@ -34,7 +35,7 @@ async def list_webhooks(
 ) -> JsonResponse:
     """List webhooks, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).webhooks(stream, after, limit)
-    return JsonResponse(replace(page, items=[await _shown(request, webhook) for webhook in page.items]))
+    return page_response(request, replace(page, items=[await _shown(request, webhook) for webhook in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Webhook)
@@ -68,7 +69,7 @@ async def list_deliveries(
     after: After = None,
 ) -> JsonResponse:
     """List the latest attempts, newest first."""
-    return JsonResponse(await queries_of(request).deliveries(stream, id, outcome, after, limit))
+    return page_response(request, await queries_of(request).deliveries(stream, id, outcome, after, limit))
 
 
 @router.post("/{id}/ping", dependencies=[WRITE], response_model=Delivery)

@@ -56,7 +56,7 @@ class Analyses:
         return map(_LINK.validate_python, self._connection.items(f"{_path(id)}/links", **query))
 
     def delete(self, id: str) -> None:
-        self._connection.request("DELETE", _path(id))
+        self._connection.delete(_path(id))
 
 
 def _path(id: str) -> str:

@@ -28,7 +28,7 @@ _ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeA
 class Client:
     """A request that meets an outage or an overload is repeated for `retry_seconds`, and stores nothing twice.
 
-    Then, or at any other refusal, it raises `ServiceError`. `on_retry` hears of the first failure of each spell.
+    Then, or at any other refusal, it raises `ServiceError`. `on_retry` is called with the first of a run of failures.
     """
 
     def __init__(

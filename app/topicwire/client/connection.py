@@ -1,4 +1,4 @@
-"""Requests to one stream's routes, tried again while the trouble may pass."""
+"""Requests to one stream's routes, tried again after a temporary failure."""
 
 import re
 from collections.abc import Iterator
@@ -48,6 +48,18 @@ class Connection:
             with self.attempt(patience), closing(self._send(method, path, "application/json", options)) as response:
                 return orjson.loads(response.read() or b"null")
 
+    def delete(self, path: str) -> None:
+        """If an earlier try may have worked and only lost its answer, a 404 means that it did work."""
+        patience = self.patience()
+        while True:
+            try:
+                with self.attempt(patience), closing(self._send("DELETE", path, "application/json", {})):
+                    return
+            except ServiceError as error:
+                if error.code == "not_found" and patience.may_have_worked:
+                    return
+                raise
+
     def items(self, path: str, **query: object) -> Iterator[Any]:
         """Every page of a list. A parameter that is None is left out."""
         while True:
@@ -71,8 +83,10 @@ class Connection:
         try:
             yield
         except _Refusal as refusal:
+            patience.may_have_worked |= (refusal.error.status or 0) >= httpx.codes.INTERNAL_SERVER_ERROR
             patience.wait_or_raise(refusal.error, refusal.retry_after)
         except httpx.RequestError as error:
+            patience.may_have_worked |= not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             cause = str(error).rstrip(".") or type(error).__name__
             patience.wait_or_raise(ServiceError(None, "unreachable", f"no answer from {self._place}: {cause}"))
 
@@ -98,7 +112,7 @@ class Connection:
 
 
 def segment(id: str) -> str:
-    """An id as one step of a path. Dots would lead up it: to delete the feed `..` would be to delete the stream."""
+    """An id as one segment of a path. `.` and `..` are refused: deleting the feed `..` would delete the stream."""
     if id in ("", ".", ".."):
         raise ServiceError(404, "not_found", f"nothing has the id {id!r}")
     return quote(id, safe="")

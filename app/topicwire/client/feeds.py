@@ -29,4 +29,4 @@ class Feeds:
         return _FEED.validate_python(self._connection.request("GET", f"/feeds/{segment(id)}"))
 
     def delete(self, id: str) -> None:
-        self._connection.request("DELETE", f"/feeds/{segment(id)}")
+        self._connection.delete(f"/feeds/{segment(id)}")

@@ -8,17 +8,19 @@ from topicwire.client.errors import ServiceError
 
 OnRetry = Callable[[ServiceError], None]
 
-_PASSING_STATUSES = (None, 408, 429, 500, 502, 503, 504)
+_TEMPORARY_STATUSES = (None, 408, 429, 500, 502, 503, 504)
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
 
 
 class Patience:
-    """Waits out one spell of failures, for up to `seconds` from the first."""
+    """Pauses between the tries of one request, and gives up `seconds` after the first of a run of failures."""
 
     def __init__(self, seconds: float, on_retry: OnRetry | None) -> None:
         self.seconds = seconds
         self._on_retry = on_retry
+        # Whether the service may have carried out a try that failed.
+        self.may_have_worked = False
         self.renew()
 
     def renew(self) -> None:
@@ -30,7 +32,7 @@ class Patience:
         if self._failing_since is None:
             self._failing_since = time.monotonic()
         left = self._failing_since + self.seconds - time.monotonic()
-        if error.status not in _PASSING_STATUSES or error.code == "store_unusable" or left <= retry_after:
+        if error.status not in _TEMPORARY_STATUSES or error.code == "store_unusable" or left <= retry_after:
             raise error from None
         if is_first and self._on_retry:
             self._on_retry(error)

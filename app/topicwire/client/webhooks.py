@@ -44,7 +44,7 @@ class Webhooks:
         return _WEBHOOK.validate_python(self._connection.request("PATCH", _path(id), content=orjson.dumps(fields)))
 
     def delete(self, id: str) -> None:
-        self._connection.request("DELETE", _path(id))
+        self._connection.delete(_path(id))
 
     def ping(self, id: str) -> Delivery:
         return _DELIVERY.validate_python(self._post_once(f"{_path(id)}/ping", {}))

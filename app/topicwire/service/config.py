@@ -62,13 +62,14 @@ class ServerConfig(BaseSettings):
     max_waiting_bytes: PositiveInt = 256 * MEGABYTE
 
     max_analysis_bytes: PositiveInt = 2_000_000_000
-    # Under half of a worker's hands, so that some are always free for nights and deliveries.
+    # Under half of the tasks that a worker runs at once, so that nights and upkeep always find room.
     concurrent_analyses: int = Field(default=1, ge=0, le=7)
     analysis_niceness: int = Field(default=10, ge=0, le=19)
 
     idle_seconds: PositiveFloat = 600
     upkeep_seconds: PositiveFloat = 5
     quiet_seconds: PositiveFloat = 900
+    upload_timeout_seconds: PositiveFloat = 20
     feed_timeout_seconds: PositiveFloat = 30
     webhook_timeout_seconds: PositiveFloat = 15
     webhook_retry_seconds: Delays = (1, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)

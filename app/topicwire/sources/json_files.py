@@ -10,6 +10,7 @@ from topicwire.sources.fields import Record, find_parts, folded
 from topicwire.sources.input_record import InputRecord, over_limit
 from topicwire.sources.lenient_json import LENIENT_JSON, json_fault
 from topicwire.sources.records import parse_json
+from topicwire.sources.size_limit import ADDED_BYTES, is_within_limit
 from topicwire.sources.unpacking import as_file
 
 PADDING = b"\xef\xbb\xbf \t\r\n"  # white space and the byte-order mark
@@ -33,9 +34,9 @@ _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
 
 def read_json_lines(stream: BufferedReader, max_bytes: int) -> Iterator[InputRecord]:
     """Each line as soon as it is complete. A bad one does not affect the next."""
-    for number, line in enumerate(_lines(stream, max_bytes), start=1):
+    for number, line in enumerate(_lines(stream, max_bytes + ADDED_BYTES), start=1):
         try:
-            if len(line) > max_bytes:
+            if not is_within_limit(line, max_bytes):
                 raise InvalidDocument(None, over_limit(max_bytes))
             if line.strip(PADDING):
                 yield from _unwrapped(InputRecord(number, _object_in(line)), NO_ORIGIN)

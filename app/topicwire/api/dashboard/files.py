@@ -32,7 +32,7 @@ _HEADERS = {
 }
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
+@router.get("/")
 async def get_dashboard(request: Request) -> Response:
     return await get_dashboard_file(request, "index.html")
 

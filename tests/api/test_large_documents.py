@@ -1,0 +1,103 @@
+"""Large documents make no script, and no page, large. The application runs in this process, to watch what it reads."""
+
+import json
+import sys
+
+import httpx
+import pytest
+
+from tests.support.wire import START
+from topicwire.api.app import create_app
+from topicwire.service.config import ServerConfig
+from topicwire.service.service import Service
+from topicwire.text.markup import plain_text
+
+pytestmark = pytest.mark.anyio
+
+MEGABYTE = 2**20
+BULK = {"metadata": "x" * MEGABYTE, "published_at": START.isoformat()}
+
+
+def size_of(reply):
+    return sum(map(size_of, reply)) if isinstance(reply, list) else len(reply) if isinstance(reply, bytes) else 0
+
+
+@pytest.fixture
+async def api(redis_url, monkeypatch):
+    """A client. Its `script_sizes` are the bytes that each script has returned."""
+    service = Service(ServerConfig(redis_url=redis_url))
+    run = service.store.run
+
+    async def measured(*arguments, **options):
+        reply = await run(*arguments, **options)
+        client.script_sizes.append(size_of(reply))
+        return reply
+
+    monkeypatch.setattr(service.store, "run", measured)
+    async with httpx.AsyncClient(
+        transport=httpx.ASGITransport(create_app(service)), base_url="http://localhost"
+    ) as client:
+        client.script_sizes = []
+        yield client
+    await service.close()
+
+
+async def post(api, stream, records):
+    answers = (await api.post(f"{stream}/documents/batch", json=records)).json()["items"]
+    api.script_sizes.clear()
+    return answers
+
+
+async def pages(api, path):
+    found, query = [], {}
+    while (page := (await api.get(path, params=query)).json())["items"]:
+        found.append(page["items"])
+        if not page["next"]:
+            break
+        query = {"after": page["next"]}
+    return found
+
+
+async def test_events_are_filtered_before_their_documents_are_read_and_pages_end_by_size(api, stream):
+    words = ("ferry", "bakers", "comet", "glacier", "violin", "harvest", "tunnel", "senate", "museum", "vaccine")
+    await post(api, stream, [{"id": word, "title": word, **BULK} for word in words])
+    assert (await api.get(f"{stream}/events?types=topic.merged")).json()["items"] == []
+    assert sum(api.script_sizes) < 1000
+
+    found = await pages(api, f"{stream}/events")
+    assert [len(page) for page in found] == [8, 2]
+    assert tuple(event["data"]["document"]["id"] for page in found for event in page) == words
+    assert max(api.script_sizes) < 2 * MEGABYTE
+    await api.delete(stream)
+
+
+async def test_every_read_of_a_topics_documents_is_made_in_small_parts(api, stream):
+    records = [{"id": str(n), "title": "Ferry runs aground off Skarvik", "source": f"s{n}", **BULK} for n in range(10)]
+    records[1]["title"] = "Tugs reach the ferry aground off Skarvik"
+    (topic_id,) = {answer["topic_id"] for answer in await post(api, stream, records)}
+    ids = [record["id"] for record in records]
+
+    assert (await api.get(f"{stream}/topics.atom")).text.count("&lt;li&gt;") == 10
+    assert sum(api.script_sizes) < 10_000
+
+    articles = f"{stream.replace('/v1', '/dashboard')}/topics/{topic_id}/articles"
+    for path, order in ((f"{stream}/topics/{topic_id}/documents", ids), (articles, ids[::-1])):
+        assert [[item["id"] for item in page] for page in await pages(api, path)] == [order[:8], order[8:]]
+    assert sorted(json.loads(line)["id"] for line in (await api.get(f"{stream}/export")).text.splitlines()) == ids
+    assert (await api.delete(f"{stream}/documents/0")).status_code == 204
+    assert max(api.script_sizes) < 2 * MEGABYTE
+    await api.delete(stream)
+
+
+async def test_atom_parses_a_title_once_and_again_when_it_changes(api, stream, monkeypatch):
+    titles = ["<p>Ferry runs aground off Skarvik</p>", "<p>Tugs reach the ferry aground off Skarvik</p>"]
+    await post(api, stream, [{"id": str(n), "title": title, "source": f"s{n}"} for n, title in enumerate(titles)])
+    parsed = []
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("topicwire.api", "topicwire.service")) and hasattr(module, "plain_text"):
+            monkeypatch.setattr(module, "plain_text", lambda markup: parsed.append(markup) or plain_text(markup))
+
+    first, second = [(await api.get(f"{stream}/topics.atom")).text for _ in range(2)]
+    assert (first, parsed) == (second, titles)
+    await post(api, stream, [{"id": "1", "title": "<p>Tugs free the ferry aground off Skarvik</p>", "source": "s1"}])
+    assert "Tugs free the ferry aground off Skarvik (s1)" in (await api.get(f"{stream}/topics.atom")).text
