@@ -9,7 +9,7 @@ from topicwire.service.errors import Overloaded
 
 
 class Admit:
-    """Bodies count from their first byte until they are answered. A request that is alone always fits."""
+    """Limits the bytes of all bodies that are arriving or waiting for an answer. A lone request is always let in."""
 
     def __init__(self, app: ASGIApp, max_bytes: int) -> None:
         self._app = app
@@ -36,7 +36,7 @@ class Admit:
         try:
             await self._app(scope, receive_counted, send_noted)
         except CancelledError:
-            # Only uvicorn cancels a request, when the drain is over. It would answer 500, and log a traceback.
+            # Only uvicorn cancels a request, when shutdown runs out of time. It would answer 500 and log a traceback.
             if not is_answered:
                 problem = Problem(503, "stopping", "the server is stopping: send this again")
                 await problem.as_response()(scope, receive, send)

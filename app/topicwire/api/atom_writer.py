@@ -16,7 +16,7 @@ _NEVER = datetime.fromtimestamp(0, UTC)
 
 def write_feed(stream: str, topics: Sequence[ConfirmedTopic], dashboard_url: str, own_url: str | None) -> bytes:
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, "id", _lasting_id(stream))
+    _add(feed, "id", _permanent_id(stream))
     _add(feed, "title", f"topicwire: {stream}")
     _add(feed, "updated", (topics[0].confirmed_at if topics else _NEVER).isoformat())
     _add(_add(feed, "author"), "name", "topicwire")
@@ -31,7 +31,7 @@ def write_feed(stream: str, topics: Sequence[ConfirmedTopic], dashboard_url: str
 def _add_entry(feed: Element, stream: str, confirmed: ConfirmedTopic, page_url: str) -> None:
     """Its id and `updated` never change, or readers would show the story as unread again."""
     entry, topic = _add(feed, "entry"), confirmed.topic
-    _add(entry, "id", _lasting_id(f"{stream}/{confirmed.announced_id}"))
+    _add(entry, "id", _permanent_id(f"{stream}/{confirmed.announced_id}"))
     _add(entry, "title", topic.headline or topic.label)
     _add(entry, "published", topic.first_seen.isoformat().replace("+00:00", "Z"))
     _add(entry, "updated", confirmed.confirmed_at.isoformat())
@@ -53,7 +53,7 @@ def _link_of(article: Article) -> str | None:
     return article.url if _WEB_LINK.fullmatch(article.url or "") else None
 
 
-def _lasting_id(name: str) -> str:
+def _permanent_id(name: str) -> str:
     """It does not depend on the server's address, which may change."""
     return uuid5(NAMESPACE_URL, f"topicwire:{name}").urn
 

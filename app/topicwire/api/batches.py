@@ -1,4 +1,4 @@
-"""Cuts a batch into its items before any is parsed, so that each fails alone and limits hold from the start."""
+"""Cuts a batch into its items before any is parsed, so that a bad item fails alone and limits apply early."""
 
 import re
 from codecs import BOM_UTF8

@@ -12,7 +12,7 @@ from topicwire.service.config import ServerConfig
 
 
 class RefuseForeignPages:
-    """`Origin` gives away a cross-site request; `Host` gives away a site that points its own name at us."""
+    """`Origin` reveals a cross-site request. `Host` reveals a site that points its own name at our address."""
 
     def __init__(self, app: ASGIApp, config: ServerConfig) -> None:
         self._app = app

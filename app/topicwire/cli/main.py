@@ -39,5 +39,5 @@ def _topicwire(
 def main() -> None:
     # Documents and topics live long and form no cycles. By default, searching them for garbage took 6% of the time.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)  # Spares the searches at exit.
+    atexit.register(gc.freeze)  # Skips garbage collection at exit.
     app(prog_name="topicwire")

@@ -29,7 +29,7 @@ _WATCH_SECONDS = 0.5
 
 
 class Interrupted(Exception):
-    """The work stopped short through no fault of the job's, which stays unfinished and is taken up again."""
+    """The work was stopped from outside. The job stays unfinished, and a worker starts it again."""
 
 
 def new_job_id() -> str:
@@ -39,12 +39,12 @@ def new_job_id() -> str:
 
 async def submit_job(store: Store, queue: Queue, stream: str, kind: JobKind, parameters: Json) -> Job:
     job = await jobs.edit_job(store, stream, jobs.creation(new_job_id(), kind, parameters))
-    await hand_over(queue, stream, job)
+    await enqueue_job(queue, stream, job)
     return job
 
 
-async def hand_over(queue: Queue, stream: str, job: Job) -> None:
-    with suppress(StoreError):  # The record is what counts: a worker's next round finds it.
+async def enqueue_job(queue: Queue, stream: str, job: Job) -> None:
+    with suppress(StoreError):  # The job is stored, so a worker's next round finds it anyway.
         await queue.add(JOB_TASK, stream, job.id)
 
 
@@ -56,7 +56,7 @@ async def run_job(store: Store, stream: str, job_id: str, work: Work, joins: boo
     """Do a job unless it has finished, and record how it ended. `work` may be run again after any interruption.
 
     It is cancelled when the job is. It fails the job by raising; a `Refusal`'s message is shown to the user.
-    One who `joins` a running job works beside whoever has it, which does not count as another attempt.
+    With `joins`, a job that is running elsewhere is also worked on here, which does not count as another attempt.
     """
     began = datetime.now(UTC)
     job = await jobs.edit_job(store, stream, jobs.start(job_id, joins, began))
@@ -65,7 +65,7 @@ async def run_job(store: Store, stream: str, job_id: str, work: Work, joins: boo
     try:
         if job.attempts > _MOST_ATTEMPTS:
             raise Refusal(f"the job was interrupted {_MOST_ATTEMPTS} times")
-        await _while_wanted(store, stream, job, work)
+        await _run_unless_cancelled(store, stream, job, work)
         ending = jobs.ending(job_id, "succeeded")
     except Interrupted:
         return
@@ -77,12 +77,12 @@ async def run_job(store: Store, stream: str, job_id: str, work: Work, joins: boo
         logger.exception("Job %s of stream %s failed", job_id, stream)
         ending = jobs.ending(job_id, "failed", "the worker failed; its log says why")
     job = await jobs.edit_job(store, stream, ending)
-    if job.started_at == began:  # Of all who worked on it, only the last to start it reports its end.
+    if job.started_at == began:  # Several workers may have run it. Only the last to start reports its end.
         JOBS.labels(job.status).inc()
         logger.info("A job ended", extra={"stream": stream, "job": job_id, "kind": job.kind, "status": job.status})
 
 
-async def _while_wanted(store: Store, stream: str, job: Job, work: Work) -> None:
+async def _run_unless_cancelled(store: Store, stream: str, job: Job, work: Work) -> None:
     working = asyncio.create_task(work(job))
     try:
         while not (await asyncio.wait([working], timeout=_WATCH_SECONDS))[0]:

@@ -17,7 +17,7 @@ _NOT_EXTRA = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
 def set_up_logs(log_level: str, log_format: str) -> None:
-    """Libraries only get to warn: below that, they log URLs and arguments."""
+    """Libraries log only warnings and errors, because at lower levels they log URLs and arguments."""
     as_json = log_format == "json" or (log_format == "auto" and not sys.stderr.isatty())
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(as_json))
@@ -61,7 +61,7 @@ def _extras(record: logging.LogRecord) -> dict[str, object]:
 
 
 def _described(error: BaseException) -> str:
-    """An error's message may quote the value that caused it, so only those known not to are kept."""
+    """An error's message may quote the value that caused it, so only safe kinds of error keep their messages."""
     if isinstance(error, StoreError):
         return str(error)
     name = type(error).__name__
@@ -69,7 +69,7 @@ def _described(error: BaseException) -> str:
 
 
 def _trace(error: BaseException | None, depth: int = 8) -> Iterator[str]:
-    """Like Python's own traceback, less the messages."""
+    """Like Python's own traceback, without the errors' messages."""
     if error is None or depth == 0:
         return
     cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)

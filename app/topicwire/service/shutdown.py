@@ -15,7 +15,7 @@ _DEADLINE_SECONDS = 8
 def exit_by_deadline(clean_up: Callable[[], object] | None = None) -> None:
     """A thread that computes cannot be cancelled, and a Redis that hangs is slow to time out.
 
-    Leaving without them loses nothing, any more than being killed does.
+    Exiting without waiting for them is as safe as being killed: nothing is lost.
     """
     timer = Timer(_DEADLINE_SECONDS, _exit, [clean_up])
     timer.daemon = True

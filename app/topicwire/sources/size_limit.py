@@ -1,27 +1,23 @@
 """The limit on a document's size. What the service adds to a document does not count, so an export can be read back."""
 
-from dataclasses import fields
-
 import orjson
 
-from topicwire.domain.stored_document import ListedDocument
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_json
 
 # The most that the service adds. Much of it is for two ids, the document's own and `duplicate_of`.
 ADDED_BYTES = 64 * 1024
 
-# `id` and `published_at` are among them: the service makes up the first, and spells the second in full.
-_ADDED_FIELDS = {field.name for field in fields(ListedDocument)} - {"title", "source", "url", "language", "metadata"}
+_OWN_FIELDS = {"title", "text", "source", "url", "language", "metadata"}
+# The service may have made up the first, and it spells the second in full.
+_COMPLETED_FIELDS = {"id", "published_at"}
 
 
 def is_within_limit(line: bytes, max_bytes: int) -> bool:
-    """Whether a document's JSON is short enough, or would be without the fields that an export adds.
+    """Whether a document's JSON is short enough.
 
-    >>> is_within_limit(b'{"text": "ferry", "topic_id": "5f0c2a1e9b7d3c41"}', 20)
-    True
-    >>> is_within_limit(b'{"text": "ferry aground off Skarvik"}', 20)
-    False
+    An export and the client write every field of a document, even the null ones. In such a line only the values
+    that the document was posted with count.
     """
     if len(line) <= max_bytes:
         return True
@@ -29,9 +25,8 @@ def is_within_limit(line: bytes, max_bytes: int) -> bool:
         return False
     try:
         record = parse_json(line)
-        if not isinstance(record, dict):
+        if not isinstance(record, dict) or not record.keys() >= _OWN_FIELDS | _COMPLETED_FIELDS:
             return False
-        own = (value for name, value in record.items() if name not in _ADDED_FIELDS and value is not None)
-        return sum(len(orjson.dumps(value)) for value in own) <= max_bytes
+        return sum(len(orjson.dumps(record[name])) for name in _OWN_FIELDS if record[name] is not None) <= max_bytes
     except (InvalidDocument, orjson.JSONEncodeError):
         return False

@@ -74,7 +74,7 @@ def _validated(options: dict[str, Any]) -> AnalysisOptions:
 
 
 def _check_outputs(paths: list[Path], inputs: list[str]) -> None:
-    """Before the run, which can take minutes."""
+    """Checked before the run, which can take minutes."""
     taken = {Path(name).resolve() for name in inputs}
     for path in paths:
         if path.is_dir() or not path.parent.is_dir():

@@ -82,7 +82,7 @@ def _names(given: list[str], known: tuple[str, ...]) -> list[str]:
 
 
 def _check_plot(path: Path) -> None:
-    """Before the runs, which can take minutes."""
+    """Checked before the runs, which can take minutes."""
     if path.suffix.lower() not in (".svg", ".html"):
         fail(f"{path}: a plot's name ends in .svg or .html", BAD_USAGE)
     if not path.parent.is_dir():

@@ -50,7 +50,7 @@ def _zone_of(client: "Client") -> ZoneInfo:
 
 
 def _repeats_noted(documents: list[Document]) -> list[Document]:
-    """Two files that each number their rows from 1 would overwrite one another without a word."""
+    """Warns of repeated ids: two files that each number their rows from 1 would overwrite one another."""
     first: dict[str, Document] = {}
     if ids := [document.id for document in documents if first.setdefault(document.id, document) != document]:
         advice = "If they are different articles, use --id-field"

@@ -17,7 +17,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a worker alone: nightly re-clustering, jobs and upkeep. Every option is also a TOPICWIRE_* variable."""
-    # If it listens nowhere, variables that it shares with a server on a public address need no keys.
+    # A worker that opens no port needs no keys, even if TOPICWIRE_HOST is a public address.
     listening = {"allow_unauthenticated": True} if metrics_port is None else {"port": metrics_port}
     config = server_config(redis_url=redis_url, no_worker=False, **listening)
     if config.redis_url is None:

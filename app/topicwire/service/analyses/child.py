@@ -9,16 +9,16 @@ from threading import Thread
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C reaches the worker's children too.
-    niceness, log_level, log_format, *order = json.loads(sys.stdin.readline())
+    niceness, log_level, log_format, *arguments = json.loads(sys.stdin.readline())
     os.nice(niceness)
     Thread(target=_die_with_the_worker, daemon=True).start()
 
-    # Only now, since the imports take seconds.
+    # The imports take seconds, so they come after the thread that notices the worker's death.
     from topicwire.service.analyses.attempt import make_attempt
     from topicwire.service.logs import set_up_logs
 
     set_up_logs(log_level, log_format)
-    sys.exit(0 if make_attempt(*order) else os.EX_TEMPFAIL)
+    sys.exit(0 if make_attempt(*arguments) else os.EX_TEMPFAIL)
 
 
 def _die_with_the_worker() -> None:

@@ -7,7 +7,7 @@ from topicwire.analysis.memory import estimate_memory
 from topicwire.domain.analysis import AnalysisOptions
 from topicwire.domain.job import Job
 from topicwire.service.errors import AnalysisTooLarge, Overloaded
-from topicwire.service.jobs import hand_over, new_job_id
+from topicwire.service.jobs import enqueue_job, new_job_id
 from topicwire.service.service import Service
 from topicwire.store import jobs
 from topicwire.store.analyses import Sample, create_analysis, delete_analysis, sample_documents
@@ -21,7 +21,7 @@ async def submit_analysis(service: Service, stream: str, options: AnalysisOption
     job = await create_analysis(service.store, stream, creation, MOST_UNFINISHED_JOBS)
     if job is None:
         raise Overloaded(f"{MOST_UNFINISHED_JOBS} jobs of this stream are waiting already")
-    await hand_over(service.queue, stream, job)
+    await enqueue_job(service.queue, stream, job)
     return job
 
 

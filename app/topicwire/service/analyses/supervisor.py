@@ -1,4 +1,4 @@
-"""An analysis runs in a child process, which takes no lock from the worker and gives all its memory back."""
+"""An analysis runs in a child process, so that it cannot slow the worker's threads, and frees all its memory."""
 
 import asyncio
 import subprocess
@@ -20,13 +20,13 @@ async def analyse(service: Service, stream: str, job: Job) -> None:
     """The child reads and writes Redis itself. It lives only as long as its standard input is open."""
     config = service.config
     # Not on the command line, where anyone could read the password in the URL.
-    order = [service.store.url_for(stream), config.max_analysis_bytes, stream, job.id, job.attempts]
+    arguments = [service.store.url_for(stream), config.max_analysis_bytes, stream, job.id, job.attempts]
     with subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, bufsize=0) as child:  # noqa: ASYNC220
         assert child.stdin
         try:
             with suppress(BrokenPipeError):
                 child.stdin.write(
-                    orjson.dumps([config.analysis_niceness, config.log_level, config.log_format, *order]) + b"\n"
+                    orjson.dumps([config.analysis_niceness, config.log_level, config.log_format, *arguments]) + b"\n"
                 )
             await _ended(child)
         finally:

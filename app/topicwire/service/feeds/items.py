@@ -1,7 +1,7 @@
 """Which of a feed's items are new or changed since its last poll.
 
 Sending only these saves work. It also keeps an item that outlasts the stream's retention from coming back as news, and
-two feeds that word one link differently from overwriting each other at every poll.
+two feeds with different texts for one link from overwriting each other at every poll.
 """
 
 import struct
@@ -19,7 +19,7 @@ from topicwire.sources.input_record import over_limit
 from topicwire.sources.records import parse_document
 
 # Hashes of an item's id and of its fields.
-_MARK = struct.Struct(">QQ")
+_HASHES = struct.Struct(">QQ")
 
 
 @dataclass(slots=True)
@@ -30,28 +30,28 @@ class Items:
     fresh: list[tuple[str, object]] = field(default_factory=list)
     edited: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
-    marks: bytearray = field(default_factory=bytearray)
+    hashes: bytearray = field(default_factory=bytearray)
 
 
-def sift_items(download: Download, url: str, last_marks: bytes, zone: ZoneInfo, config: ServerConfig) -> Items:
+def find_fresh_items(download: Download, url: str, last_hashes: bytes, zone: ZoneInfo, config: ServerConfig) -> Items:
     """Raises `BrokenInput`."""
     records = parse_feed(download.content, url, charset=download.charset, final_url=download.final_url)
-    items, seen = Items(len(records)), set(_MARK.iter_unpack(last_marks))
+    items, seen = Items(len(records)), set(_HASHES.iter_unpack(last_hashes))
     seen_ids = {id_hash for id_hash, _ in seen}
     for place, record in enumerate(records, 1):
         try:
-            id, mark = _marked(record, zone, config)
+            id, pair = _hashed(record, zone, config)
         except InvalidDocument as error:
             items.faults.append(f"item {place}: {error}")
             continue
-        items.marks += _MARK.pack(*mark)
-        if mark not in seen:
+        items.hashes += _HASHES.pack(*pair)
+        if pair not in seen:
             items.fresh.append((id, record))
-            items.edited.update([id] if mark[0] in seen_ids else [])
+            items.edited.update([id] if pair[0] in seen_ids else [])
     return items
 
 
-def _marked(record: object, zone: ZoneInfo, config: ServerConfig) -> tuple[str, tuple[int, int]]:
+def _hashed(record: object, zone: ZoneInfo, config: ServerConfig) -> tuple[str, tuple[int, int]]:
     document = parse_document(record, zone, max_depth=config.max_metadata_depth)
     fields = orjson.dumps(vars(document))
     if len(fields) > config.max_document_bytes:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download, fetch
-from topicwire.service.feeds.items import Items, sift_items
+from topicwire.service.feeds.items import Items, find_fresh_items
 from topicwire.service.metrics import FEED_POLLS
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
@@ -39,7 +39,7 @@ async def poll(service: Service, stream: str, id: str) -> None:
             await _note_success(service, stream, record, {})
         else:
             items = await _store_items(service, stream, record, download)
-            await _note_success(service, stream, record, _findings(download, items), bytes(items.marks))
+            await _note_success(service, stream, record, _findings(download, items), bytes(items.hashes))
         FEED_POLLS.labels("fetched" if download else "unchanged").inc()
     except (NotFound, StoreUnavailable):
         raise
@@ -58,9 +58,9 @@ def back_off(interval_seconds: float, failures: int) -> float:
 
 async def _store_items(service: Service, stream: str, record: FeedRecord, download: Download) -> Items:
     store, feed = service.store, record.feed
-    zone, marks = (await read_stream(store, stream)).settings.zone, await read_items(store, stream, feed.id)
+    zone, hashes = (await read_stream(store, stream)).settings.zone, await read_items(store, stream, feed.id)
     async with service.reading_feeds:
-        items = await asyncio.to_thread(sift_items, download, feed.url, marks, zone, service.config)
+        items = await asyncio.to_thread(find_fresh_items, download, feed.url, hashes, zone, service.config)
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
         expired = await unknown_ids(store, stream, items.edited)
         if records := [fields for id, fields in items.fresh if id not in expired]:
@@ -77,19 +77,19 @@ def _findings(download: Download, items: Items) -> Json:
 
 
 async def _note_success(
-    service: Service, stream: str, record: FeedRecord, findings: Json, marks: bytes | None = None
+    service: Service, stream: str, record: FeedRecord, findings: Json, hashes: bytes | None = None
 ) -> None:
     changes = {"status": "ok", "failures": 0, "last_success_at": datetime.now(UTC)} | findings
     if "last_error" in findings:
         changes["last_error_at"] = changes["last_success_at"]
-    await note_poll(service.store, stream, record, changes, _after(record.feed.interval_seconds), marks)
+    await note_poll(service.store, stream, record, changes, _after(record.feed.interval_seconds), hashes)
 
 
 async def _note_failure(service: Service, stream: str, record: FeedRecord, cause: Exception) -> None:
     FEED_POLLS.labels("failed").inc()
     feed, error = record.feed, _failure(cause, record.feed.url)
     is_gone = error.status == 410
-    # What is wrong with a feed's content is told in its own words, which stay out of the log.
+    # An error about a feed's content may quote that content, so the log gets only the error's type.
     logger.warning(
         "Feed %s of stream %s failed: %s", feed.id, stream, str(error) if error is cause else type(cause).__name__
     )

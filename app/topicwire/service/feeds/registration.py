@@ -15,7 +15,7 @@ MOST_FEEDS = 5000
 
 
 async def register_feed(service: Service, stream: str, written: str, interval_seconds: int | None) -> tuple[Feed, bool]:
-    """The feed, now due, and whether it is new. A known URL takes the credentials and the interval that are given."""
+    """Returns the feed, now due, and whether it is new. For a known URL, given credentials or an interval apply."""
     url = checked_url(written, service.config.allow_private_addresses)
     id = xxhash.xxh3_64_hexdigest(f"{url.scheme}://".encode() + url.netloc + url.raw_path)
     defaults = {"url": str(url), "interval_seconds": DEFAULT_INTERVAL_SECONDS}

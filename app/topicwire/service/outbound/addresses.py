@@ -10,12 +10,12 @@ SETTING = "TOPICWIRE_ALLOW_PRIVATE_ADDRESSES"
 
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
-# Older releases of Python call most of the first one global. The second is Azure's host agent.
+# Older releases of Python treat most of the first network as public. The second is Azure's host agent.
 _PRIVATE_ALL_THE_SAME = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
 
 
 class AddressRefused(Exception):
-    """It does not give the address, which would show a caller how the server's network is laid out."""
+    """The message leaves out the address, which would show a caller how the server's network is laid out."""
 
     def __init__(self, host: str) -> None:
         super().__init__(
@@ -34,7 +34,7 @@ def is_allowed(address: Address, allowed: Iterable[Network]) -> bool:
 
 
 def _inner_address(address: Address) -> IPv4Address | None:
-    """The IPv4 address that an IPv6 one is a way to."""
+    """The IPv4 address that an IPv6 address leads to."""
     if isinstance(address, IPv4Address):
         return None
     return IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour

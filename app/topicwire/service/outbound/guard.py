@@ -17,7 +17,7 @@ Resolver = Callable[[str], Awaitable[list[Address]]]
 
 # How long one address is waited for when there is another to try, as with a broken route to IPv6.
 _SHORT_TRY_SECONDS = 3
-# A dead name server holds a thread for seconds, and the loop's own few are needed for deciding documents.
+# Look-ups have their own threads. A dead name server blocks one for seconds, and documents need the event loop's.
 _LOOK_UPS = ThreadPoolExecutor(256, "look-up")
 
 

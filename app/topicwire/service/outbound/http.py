@@ -47,7 +47,7 @@ def guarded_client(network: GuardedNetwork) -> httpx.AsyncClient:
 
 @asynccontextmanager
 async def exchange(seconds: float) -> AsyncIterator[None]:
-    """One limit for the whole block, since a server can drip an answer for ever. Raises `RequestFailed`."""
+    """One limit for the whole block, since a server can send an answer slowly for ever. Raises `RequestFailed`."""
     try:
         async with asyncio.timeout(seconds):
             yield
@@ -60,7 +60,7 @@ async def exchange(seconds: float) -> AsyncIterator[None]:
 
 
 def refusal_in(response: httpx.Response) -> RequestFailed:
-    """Nothing of the answer's own text is kept."""
+    """The failure that an answer stands for. It quotes none of the answer's text."""
     status = response.status_code
     cause = f"answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
     return RequestFailed(cause, status, seconds_to_wait(response.headers.get("retry-after", ""), datetime.now(UTC)))

@@ -14,7 +14,7 @@ _LOCALHOST = ("127.0.0.1", "::1")
 
 
 def checked_url(written: str, allowed: Iterable[Network]) -> httpx.URL:
-    """An address that is plainly private is refused now, as a courtesy. The guard proper acts on each connection."""
+    """A plainly private address is refused now, to tell the user early. `GuardedNetwork` checks each connection."""
     try:
         url = httpx.URL(written.strip()).copy_with(fragment=None)
         is_usable = url.scheme in ("http", "https") and url.host and "%" not in url.host
@@ -32,12 +32,12 @@ def checked_url(written: str, allowed: Iterable[Network]) -> httpx.URL:
 
 
 def has_credentials(url: httpx.URL) -> bool:
-    """A URL that was shown, and is sent back, has none."""
+    """The placeholder that `shown_url` puts in their place does not count."""
     return url.userinfo.decode() not in ("", _MASK)
 
 
 def without_secrets(text: str, url: str) -> str:
-    """For a server's own words, which may repeat the key that it was sent.
+    """Cleans a message from a remote server, which may repeat a secret from the URL.
 
     >>> without_secrets("the key 0123456789 is not valid for news", "https://a.example/top?q=news&apiKey=0123456789")
     'the key *** is not valid for news'

@@ -26,7 +26,7 @@ from topicwire.store.webhooks import Progress, Retry, WebhookRecord, edit_webhoo
 
 logger = logging.getLogger(__name__)
 
-# For this long, events are sent at once rather than in the next round. Then others may have the place in the queue.
+# A task waits this long for new events and sends them at once. Then it ends, to make room for other webhooks.
 _TURN_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 2
 _STRIDE = 32
@@ -61,11 +61,11 @@ class _Courier:
         if record.paused_until > time():
             return None
         # After a refusal a new event goes first, or many refused ones could take every turn.
-        first, second = (self._go_on, self._retry) if self._was_refused else (self._retry, self._go_on)
+        first, second = (self._send_next, self._retry) if self._was_refused else (self._retry, self._send_next)
         return await first(record) or await second(record)
 
     async def wait(self, record: WebhookRecord) -> None:
-        """For an event or a retry, but never long, since the webhook may be changed meanwhile."""
+        """Wait for an event or a retry, but not for long, since the webhook may be changed meanwhile."""
         if (pause := record.paused_until - time()) > 0:
             await asyncio.sleep(min(pause, _LONGEST_WAIT_SECONDS))
             return
@@ -78,7 +78,7 @@ class _Courier:
         event = await read_event(self._store, self._stream, retry.event_id)
         return await self._attempt(record, event, retry) if event else Progress(_loss(), retried=retry)
 
-    async def _go_on(self, record: WebhookRecord) -> Progress | None:
+    async def _send_next(self, record: WebhookRecord) -> Progress | None:
         """Send the next wanted event, and move the cursor past it and any that were skipped."""
         webhook = record.webhook
         limit = _STRIDE if webhook.max_age_seconds else 1
@@ -99,7 +99,7 @@ class _Courier:
         attempt = await send(self._client, record, event, self._config.webhook_timeout_seconds)
         progress = progress_after(attempt, record.webhook, retry, self._config.webhook_retry_seconds)
         WEBHOOK_DELIVERIES.labels((progress.delivery or attempt.delivery).outcome).inc()
-        # These two keep the event at the head of the line.
+        # After a pause or a disabling, the failed event must still go first.
         self._was_refused = bool(progress.to_retry) and not progress.changes.keys() & {"paused_until", "enabled"}
         if error := progress.changes.get("last_error"):
             logger.warning("Webhook %s of stream %s failed: %s", record.webhook.id, self._stream, error)

@@ -24,7 +24,7 @@ _PLAIN_URL = re.compile(r"https?://[^\s<>|]+")
 
 
 class Attempt(NamedTuple):
-    """`delivery` describes it as a first attempt that no other follows."""
+    """`delivery` is filled in as a first and last attempt. `progress_after` corrects that."""
 
     delivery: Delivery
     retry_after: float = 0
@@ -66,7 +66,7 @@ async def _post(client: httpx.AsyncClient, record: WebhookRecord, event: Event, 
 
 
 async def _drain(response: httpx.Response) -> None:
-    """The status has told all. Reading on only lets the connection be used again."""
+    """Only the status matters. The body is read so that the connection can be used again."""
     with suppress(TimeoutError, httpx.HTTPError):
         async with asyncio.timeout(_DRAIN_SECONDS):
             async for _ in response.aiter_raw():

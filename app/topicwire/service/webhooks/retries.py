@@ -1,4 +1,4 @@
-"""What follows from an attempt. It does no I/O."""
+"""When to retry an event, pause a webhook or disable it. This does no I/O."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,14 +9,14 @@ from topicwire.service.webhooks.request import Attempt
 from topicwire.store.pages import Json
 from topicwire.store.webhooks import Progress, Retry
 
-# These tell of the receiver, not of the event, so all its events wait. Any other refusal holds up no later event.
+# These mean that the receiver is in trouble, so all its events wait. Any other failure delays only one event.
 _DOWN_OR_BUSY = (None, 408, 429, 502, 503, 504)
-# After this long the next event is tried, in case the one before was the cause after all.
+# After this long the next event is tried, in case the failed event was itself the cause.
 _LONGEST_PAUSE_SECONDS = 60
 
 
 def progress_after(attempt: Attempt, webhook: Webhook, retry: Retry | None, delays: Sequence[float]) -> Progress:
-    """`retry` is what the attempt was for, unless it was an event's first."""
+    """What to store after an attempt. `retry` is None for an event's first attempt."""
     delivery = replace(attempt.delivery, attempt=retry.attempts + 1 if retry else 1)
     if delivery.outcome == "delivered":
         return Progress({"last_success_at": delivery.attempted_at}, retried=retry, delivery=delivery)
