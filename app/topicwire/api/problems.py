@@ -17,12 +17,16 @@ from topicwire.service.errors import (
     InvalidUrl,
     LimitReached,
     NoResult,
+    NotFound,
     Overloaded,
     PrivateAddress,
     SettingIsFixed,
+    StaleCursor,
+    StoreFull,
+    StoreUnavailable,
+    UnusableStore,
 )
 from topicwire.sources.errors import InvalidDocument
-from topicwire.store.errors import NotFound, StaleCursor, StoreFull, StoreUnavailable, UnusableStore
 
 MEDIA_TYPE = "application/problem+json"
 
