@@ -9,10 +9,10 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from topicwire import AnalysisOptions
-from topicwire.analysis.reading import read_corpus
+from topicwire.analysis.reader import read_corpus
 from topicwire.cli.evaluate_analyses import as_text
 from topicwire.domain.analysis import LINK_THRESHOLD
-from topicwire.evaluation.retrospective import LabelledCorpus
+from topicwire.evaluation.analysis_scores import LabelledCorpus
 from topicwire.sources.files import DocumentReader
 from topicwire.sources.labels import Labels
 

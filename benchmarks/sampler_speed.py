@@ -18,9 +18,9 @@ import tomotopy
 
 from topicwire import AnalysisOptions
 from topicwire.analysis.coherence import Coherence
-from topicwire.analysis.gibbs.chain import Chain, word_likelihood
-from topicwire.analysis.gibbs.evidence import Evidence
-from topicwire.analysis.reading import read_corpus
+from topicwire.analysis.gibbs.chain import Chain
+from topicwire.analysis.gibbs.likelihood import CountLikelihood, word_likelihood
+from topicwire.analysis.reader import read_corpus
 from topicwire.sources.files import DocumentReader
 
 TOPICS, ALPHA, BETA, TURN = 100, 0.5, 0.01, 10
@@ -59,8 +59,11 @@ def tallies_of(model):
 
 
 def quality(corpus, by_word, by_document):
-    evidence, coherence = Evidence(by_document, np.zeros(len(by_document), np.int64), 1), Coherence(corpus.counts)
-    joint = evidence.log_likelihood(np.full((1, TOPICS), ALPHA))[0] + word_likelihood(by_word, BETA)
+    likelihood, coherence = (
+        CountLikelihood(by_document, np.zeros(len(by_document), np.int64), 1),
+        Coherence(corpus.counts),
+    )
+    joint = likelihood.log_with_gradient(np.full((1, TOPICS), ALPHA))[0] + word_likelihood(by_word, BETA)
     scores = [coherence.of(np.argsort(-column)) for column in by_word.T]
     error = np.std(scores) / TOPICS**0.5
     return f"log-likelihood a token {joint / corpus.tokens:.4f}, coherence {np.mean(scores):.3f} ± {error:.3f}"

@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from topicwire.analysis.pipeline import analyze
     from topicwire.analysis.result import Analysis
-    from topicwire.analysis.running import analyze
     from topicwire.detection.detector import Detector
     from topicwire.domain.analysis import AnalysisError, AnalysisOptions
     from topicwire.domain.assignment import Assignment, Match
@@ -42,7 +42,7 @@ _MODULES = {
     "Notice": "domain.event",
     "StreamSettings": "domain.settings",
     "Topic": "domain.topic",
-    "analyze": "analysis.running",
+    "analyze": "analysis.pipeline",
 }
 
 

@@ -5,8 +5,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from tests.analysis.test_sampler import corpus_of
-from topicwire.analysis.partitions.bursty import bursty_terms
-from topicwire.analysis.partitions.steps import dpm_step, vmf_step
+from topicwire.analysis.partitions.bursty_words import bursty_terms
+from topicwire.analysis.partitions.dpm import dpm_step
+from topicwire.analysis.partitions.vmf import vmf_step
 from topicwire.analysis.progress import SILENT
 
 APART = np.eye(2, dtype=np.float32)

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import beta
 
 from tests.analysis.test_sampler import log_dirichlet_multinomial
-from topicwire.analysis.gibbs.evidence import Evidence
+from topicwire.analysis.gibbs.lda import FittedPrior
+from topicwire.analysis.gibbs.likelihood import CountLikelihood
 from topicwire.analysis.gibbs.lynda import LyndaPrior
-from topicwire.analysis.gibbs.priors import FittedPrior
 from topicwire.analysis.gibbs.time_axis import TimeAxis
 from topicwire.analysis.gibbs.tot import TotPrior
 from topicwire.analysis.progress import SILENT
@@ -18,7 +18,7 @@ AXIS = TimeAxis(np.append(np.arange(33.0).repeat(3), np.nan), compress_gaps=Fals
 
 def refitted(prior, counts):
     counts = counts.astype(np.float32)
-    prior.refit(counts, Evidence(counts, prior.groups, len(prior.alphas)), SILENT)
+    prior.refit(counts, CountLikelihood(counts, prior.groups, len(prior.alphas)), SILENT)
     return prior
 
 
@@ -28,12 +28,17 @@ def test_the_objective_is_the_likelihood_and_the_gradient_its_slope(model, topic
     random = np.random.default_rng(topics)
     prior = LyndaPrior(AXIS, topics, 0.5) if model == "lynda" else FittedPrior(100, topics, 0.5)
     counts = random.negative_binomial(0.5, 0.1, (100, topics)).astype(np.float32)
-    evidence, logs = Evidence(counts, prior.groups, len(prior.alphas)), random.normal(-1, 0.5, prior.logs.shape)
-    value, gradient = prior.objective(logs, evidence)
+    likelihood, logs = (
+        CountLikelihood(counts, prior.groups, len(prior.alphas)),
+        random.normal(-1, 0.5, prior.logs.shape),
+    )
+    value, gradient = prior.objective(logs, likelihood)
     alphas = prior.alphas_at(logs)[prior.groups]
     assert value == pytest.approx(sum(map(log_dirichlet_multinomial, counts.tolist(), alphas)))
     steps = 1e-5 * np.eye(logs.size).reshape(-1, *logs.shape)
-    rises = [prior.objective(logs + step, evidence)[0] - prior.objective(logs - step, evidence)[0] for step in steps]
+    rises = [
+        prior.objective(logs + step, likelihood)[0] - prior.objective(logs - step, likelihood)[0] for step in steps
+    ]
     assert gradient.ravel() == pytest.approx(np.array(rises) / 2e-5, rel=1e-5, abs=1e-5)
 
 

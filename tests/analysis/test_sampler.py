@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from topicwire import AnalysisOptions
 from topicwire.analysis.corpus import Catalogue, Corpus
 from topicwire.analysis.gibbs.chain import Chain
-from topicwire.analysis.gibbs.evidence import Evidence
+from topicwire.analysis.gibbs.likelihood import CountLikelihood
 from topicwire.analysis.gibbs.sampler import Sampler
 from topicwire.analysis.progress import SILENT
 
@@ -63,7 +63,7 @@ def test_frequencies_match_the_enumerated_posterior(model):
     prior = chain.prior
     if model != "lda":
         counts = np.array([[4, 0], [2, 1], [1, 3]], np.float32)
-        prior.refit(counts, Evidence(counts, prior.groups, len(prior.alphas)), SILENT)
+        prior.refit(counts, CountLikelihood(counts, prior.groups, len(prior.alphas)), SILENT)
         assert np.ptp(prior.alphas * prior.factors) > 0.1
     chain.sampler.set_prior(prior.groups, prior.alphas, prior.factors)
     # Noise alone gives about 0.02, and the slightest wrong count over 0.1.

@@ -1,4 +1,16 @@
-"""Whether a topic's words occur together."""
+"""Coherence: whether a topic's top words occur in the same documents.
+
+Two words score their normalised pointwise mutual information,
+
+    log(P(a, b) / (P(a) * P(b))) / -log P(a, b),
+
+where P is the share of documents that have the words. It is 1 if they always occur together, 0 if they are independent,
+and -1 if they never occur together. A topic's coherence is the mean over all pairs of its top ten words.
+
+>>> coherence = Coherence(csr_array([[1, 1, 0], [2, 1, 0], [0, 0, 1]]))
+>>> round(coherence.of(np.array([0, 1])), 3), coherence.of(np.array([0, 2]))
+(1.0, -1.0)
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +22,7 @@ WORDS = 10
 
 
 class Coherence:
-    """The mean normalised pointwise mutual information of the top ten words' pairs, over the corpus's documents."""
+    """Scores topics on one corpus. `counts` has a row for each document and a column for each term."""
 
     def __init__(self, counts: csr_array) -> None:
         self._uses = with_values(counts, np.ones(counts.nnz, np.bool_)).tocsc()

@@ -1,4 +1,4 @@
-"""Documents as numbers."""
+"""The documents of an analysis as a sparse table of word counts, and helpers for such tables."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -25,7 +25,7 @@ class Catalogue:
         return None if np.isnan(self.times[row]) else moment_of(self.times[row])
 
     def best(self, scores: NDArray[np.floating], limit: int, above: float = 0.0) -> list[ScoredDocument]:
-        """The documents that score highest, the earlier first among equals."""
+        """The documents that score highest. If two are equal, the one that was read first comes first."""
         rows = np.flatnonzero(scores > above)
         if len(rows) > limit > 0:
             rows = rows[scores[rows] >= np.partition(scores[rows], -limit)[-limit]]
@@ -52,8 +52,7 @@ class Corpus:
         return int(self.lengths.sum())
 
     @cached_property
-    def worded(self) -> int:
-        """How many documents have words."""
+    def documents_with_words(self) -> int:
         return int(np.count_nonzero(self.lengths))
 
 
@@ -62,11 +61,12 @@ def document_frequencies(counts: csr_array) -> NDArray[np.int64]:
 
 
 def by_entry(values: NDArray[np.generic], matrix: csr_array) -> NDArray[np.float32]:
-    """A value for each row, repeated for each of the row's entries."""
+    """Repeat each row's value once for each entry of that row, so that it lines up with `matrix.data`."""
     return np.repeat(values.astype(np.float32), np.diff(matrix.indptr))
 
 
 def with_values(matrix: csr_array, values: NDArray[np.generic]) -> csr_array:
+    """A table with entries in the same places as `matrix`, but with other values."""
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
@@ -80,5 +80,5 @@ def moment_of(seconds: float) -> datetime:
 
 
 def rounded(value: float | np.floating) -> float:
-    """To the six digits that single precision holds."""
+    """Rounded to six significant digits, which is all that single precision holds."""
     return float(f"{value:.6g}")

@@ -13,7 +13,7 @@ _PARTITION_STEPS = 50
 
 
 def most_topics(options: AnalysisOptions, documents: int) -> int:
-    """The number of topics; for a partition that was given none, where the search for one ends."""
+    """The number of topics. If a partition must choose its own number, this is the highest that it tries."""
     if options.topics:
         return options.topics
     if options.model in PARTITION_MODELS:
@@ -26,5 +26,9 @@ def iterations_for(options: AnalysisOptions) -> int:
 
 
 def alpha_for(options: AnalysisOptions, corpus: Corpus, topics: int) -> float:
-    """A hundred topics at 0.5 would outweigh a headline's words, so the prior is held to half of a mean document."""
-    return options.alpha or min(_ALPHA, corpus.tokens / corpus.worded / (2 * topics))
+    """The paper's 0.5, but less for short texts.
+
+    The prior adds topics * alpha imaginary tokens to each document, which would outweigh a headline's real ones. So it
+    may add at most half of a mean document's tokens.
+    """
+    return options.alpha or min(_ALPHA, corpus.tokens / corpus.documents_with_words / (2 * topics))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from topicwire.analysis.defaults import most_topics
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 
-# The interpreter, the compiler and the word lists.
+# In bytes. The base is for the interpreter, the compiler and the word lists. A cell is one value of a `Table`.
 _BASE = 400_000_000
 _PER_TOKEN = 26
 _PER_DOCUMENT = 900
@@ -22,7 +22,7 @@ def estimate_memory(options: AnalysisOptions, documents: int, characters: int | 
     `characters` is the length of all titles and texts. Without it, the documents are taken to be full articles.
     """
     tokens = (documents * _CHARACTERS_A_DOCUMENT if characters is None else characters) // _CHARACTERS_A_TOKEN
-    # Heaps' law, with room for names.
+    # Heaps' law: the vocabulary grows as the square root of the tokens. The factor is high, as news has many names.
     return _needed(options, documents, tokens, min(tokens, int(50 * tokens**0.5)))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from topicwire.analysis.archive import Findings, load_findings, save_findings
 from topicwire.analysis.corpus import rounded
+from topicwire.analysis.findings import Findings, load_findings, save_findings
 from topicwire.analysis.links import link_vectors
 from topicwire.domain.analysis import (
     LINK_THRESHOLD,
@@ -65,7 +65,7 @@ class Analysis:
         """A document's cosine with every document, in the order of `mixtures`."""
         row = self._rows[document_id]
         if weighting not in self._vectors:
-            self._vectors[weighting] = link_vectors(self._findings.counts, self._findings.log_chances, weighting)
+            self._vectors[weighting] = link_vectors(self._findings.counts, self._findings.log_probabilities, weighting)
         vectors = self._vectors[weighting]
         return np.asarray(vectors @ vectors[row : row + 1].toarray()[0])
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from topicwire.analysis.corpus import moment_of
-from topicwire.analysis.fit import Table, as_shares
+from topicwire.analysis.fitted_model import Table, as_shares
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, Interval, TrendBin
 
 _DAYS: dict[Interval, float] = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30.44, "year": 365.25}
@@ -27,6 +27,7 @@ class Calendar:
     starts: list[datetime]
 
     def trends(self, times: NDArray[np.float64], shares: Table) -> Iterator[list[TrendBin]]:
+        """Each topic's trend. A document adds its share of the topic to the bin that holds its time."""
         dated = np.flatnonzero(~np.isnan(times))
         bins = np.searchsorted([start.timestamp() for start in self.starts], times[dated], "right") - 1
         members = csr_array((np.ones(len(dated), np.float32), (bins, dated)), shape=(len(self.starts), len(times)))
@@ -40,7 +41,7 @@ def calendar_for(times: NDArray[np.float64], options: AnalysisOptions) -> Calend
     if not len(times):
         return Calendar(None, [])
     days = float(np.ptp(times)) / 86_400
-    interval = options.interval or _suiting(days, has_hours=bool(((times - times[0]) % 86_400).any()))
+    interval = options.interval or _default_interval(days, has_hours=bool(((times - times[0]) % 86_400).any()))
     if days / _DAYS[interval] > _MOST_BINS and interval != "year":
         raise AnalysisError(f"the period has over {_MOST_BINS:,} {interval}s: choose a longer interval")
     starts = _starts(moment_of(times.min()), interval, options.zone)
@@ -48,7 +49,8 @@ def calendar_for(times: NDArray[np.float64], options: AnalysisOptions) -> Calend
     return Calendar(interval, list(takewhile(lambda start: start.timestamp() <= last, starts)))
 
 
-def _suiting(days: float, *, has_hours: bool) -> Interval:
+def _default_interval(days: float, *, has_hours: bool) -> Interval:
+    """The shortest interval that needs few enough bins. Hours are used only if the times of day differ."""
     fitting = (name for name, length in _DAYS.items() if days / length <= _USUAL_BINS and (has_hours or length >= 1))
     return next(fitting, "year")
 

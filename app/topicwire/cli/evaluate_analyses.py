@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from topicwire.analysis.progress import Progress
-from topicwire.analysis.reading import read_corpus
+from topicwire.analysis.reader import read_corpus
 from topicwire.cli.evaluate_output import write_figures
 from topicwire.cli.messages import fail, say
 from topicwire.cli.progress import progress_bar
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 from topicwire.domain.document import Document
-from topicwire.evaluation.retrospective import Figures, LabelledCorpus
+from topicwire.evaluation.analysis_scores import Figures, LabelledCorpus
 
 _LINK_ROWS = {
     "misses": "Links missed",

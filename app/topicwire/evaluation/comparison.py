@@ -33,7 +33,7 @@ class ModelResult:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`truth` has the story of each labelled document."""
+    """The scores of several models on one stream. `truth` has the story of each labelled document."""
 
     documents: int
     truth: Sequence[Hashable]

@@ -1,7 +1,17 @@
-"""Link detection's errors (section 3 of the LYNDA paper).
+"""The errors of link detection (section 3 of the LYNDA paper).
 
-Each document of a story is paired with every document, itself included, and a pair is linked if its similarity is over
-the threshold. Misses and false alarms are shares of one story's pairs, averaged over the stories.
+Each document of a story is paired with every document, including itself. A pair is linked if its similarity is over a
+threshold. For a story with T of the J documents,
+
+    misses = 1 - (linked pairs within the story) / T²
+    false alarms = (linked pairs with other documents) / (T * (J - T))
+
+Both are averaged over the stories, and the cost is misses + 4.9 * false alarms. In this example the story's two
+documents are unlike, so only their pairs with themselves are linked:
+
+>>> costs = link_costs(csr_array(np.eye(3)), [["ferry"], ["ferry"], []])
+>>> costs.misses, costs.false_alarms
+(0.5, 0.0)
 """
 
 from dataclasses import dataclass
@@ -20,7 +30,7 @@ _PAIRS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True, slots=True)
 class LinkCosts:
-    """At one threshold, and the lowest cost at any multiple of 0.005."""
+    """The first three are at one threshold. `min_cost` is the lowest at any multiple of 0.005: `best_threshold`."""
 
     misses: float
     false_alarms: float
@@ -30,7 +40,7 @@ class LinkCosts:
 
 
 def link_costs(vectors: csr_array, stories: Groups, threshold: float = PAPERS_THRESHOLD) -> LinkCosts | None:
-    """A story with one document has no link to find, so it is left out. None if that leaves none."""
+    """A story with one document has no link to find, so it is left out. Returns None if no story is left."""
     by_word, members = vectors.T.tocsr(), memberships(stories).T.tolil().rows
     rates = [_rates(vectors, by_word, rows) for rows in members if len(rows) > 1]
     if not rates:
@@ -53,5 +63,6 @@ def _rates(vectors: csr_array, by_word: csr_array, rows: list[int]) -> NDArray[n
 
 
 def _over_each_threshold(similarities: NDArray[np.float32]) -> NDArray[np.int64]:
+    """For each threshold, how many of the similarities are over it."""
     passed = np.ceil(similarities.ravel() * _STEPS).clip(0, _STEPS).astype(np.int64)
     return np.asarray(passed.size - np.bincount(passed, minlength=_STEPS + 1).cumsum()[:-1])

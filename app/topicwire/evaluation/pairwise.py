@@ -1,12 +1,16 @@
-"""The pairwise score of a soft partition (section 6.2.2 of the DPM paper).
+"""The pairwise score of a soft partition, in which a document can have several topics (section 6.2.2 of the DPM paper).
 
-For two documents, a counts the groups that hold both, b those that hold one, and c those that hold neither. Their
-score compares the counts by true class with those by topic:
+There are two *sides*: the true classes and the model's topics. A *group* is a class or a topic. For two documents and
+one side, a counts the groups that hold both, b those that hold only one, and c those that hold neither. The pair's
+score is
 
-    weighted sum of min(by class, by topic) / max(weighted sum by class, weighted sum by topic)
+    the weighted sum of the smaller a, smaller b and smaller c / the larger of the two sides' weighted sums of a, b and
+    c.
 
-It follows from how many groups each document has and how many they share. So documents with the same groups are taken
-together, and pairs that share nothing are only counted.
+Visiting every pair would be slow. But a, b and c depend only on how many groups each document has, and how many the two
+share. So we first score all pairs as if they shared nothing, which needs only the number of documents of each *kind*:
+each combination of a number of classes and a number of topics. Then we correct the score of the pairs that do share a
+group.
 """
 
 from collections import Counter
@@ -17,7 +21,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 Groups = Sequence[Iterable[Hashable]]
-Whole = NDArray[np.int64]
+Integers = NDArray[np.int64]
 
 PAPERS_WEIGHTS = (1.0, 1.0, 0.0)
 _PAIRS_AT_ONCE = 2_000_000
@@ -34,7 +38,7 @@ def pairwise_score(classes: Groups, topics: Groups, weights: tuple[float, float,
     repeats, sizes = np.array(list(patterns.values())), np.array([np.diff(side.indptr) for side in sides], np.int64)
     groups = max(side.shape[1] for side in sides)
 
-    def score(both: Whole, shared: Whole | int) -> NDArray[np.float64]:
+    def score(both: Integers, shared: Integers | int) -> NDArray[np.float64]:
         return _score(both, shared, groups, np.array(weights))
 
     kinds, kind_of = np.unique(sizes, axis=1, return_inverse=True)
@@ -43,6 +47,7 @@ def pairwise_score(classes: Groups, topics: Groups, weights: tuple[float, float,
     for first, second, shared, pairs in _overlaps(sides, kind_of.ravel(), repeats):
         both = kinds[:, first] + kinds[:, second]
         total += pairs @ (score(both, shared) - score(both, 0))
+    # The total includes each document's pair with itself.
     return float((total - repeats @ score(2 * sizes, sizes)) / (len(classes) * (len(classes) - 1)))
 
 
@@ -55,9 +60,15 @@ def memberships(groups: Groups) -> csr_array:
     return csr_array(entries, shape=(len(rows), len(numbers)))
 
 
-def _overlaps(sides: list[csr_array], kinds: Whole, repeats: Whole) -> Iterable[tuple[Whole, Whole, Whole, Whole]]:
-    """The pairs that share a group, tallied: their two kinds, how many they share on each side, and their number."""
-    # One product gives both overlaps, as two digits in this base.
+def _overlaps(
+    sides: list[csr_array], kinds: Integers, repeats: Integers
+) -> Iterable[tuple[Integers, Integers, Integers, Integers]]:
+    """Count the pairs that share a group, in blocks.
+
+    Yields the first document's kind, the second's kind, the groups shared on each side, and how many pairs are like
+    that.
+    """
+    # One matrix product counts both sides, as shared classes * base + shared topics.
     base, width = int(np.diff(sides[1].indptr).max()) + 1, kinds.max() + 1
     left, right = hstack([sides[0] * base, sides[1]], "csr"), hstack(sides, "csr").T.tocsr()
     step = _PAIRS_AT_ONCE // len(kinds) + 1
@@ -71,8 +82,8 @@ def _overlaps(sides: list[csr_array], kinds: Whole, repeats: Whole) -> Iterable[
         yield keys // width % width, keys % width, np.array(np.divmod(keys // width**2, base)), pairs[keys]
 
 
-def _score(both: Whole, shared: Whole | int, groups: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """`both` is the sum of the two documents' numbers of groups. Like `shared`, it has a row for each side."""
+def _score(both: Integers, shared: Integers | int, groups: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Score pairs. `both` adds the two documents' numbers of groups. It and `shared` have a row for each side."""
     tallies = np.array(np.broadcast_arrays(shared, both - 2 * shared, groups - both + shared))
     most = np.tensordot(weights, tallies, 1).max(axis=0)
     return np.asarray(np.divide(weights @ tallies.min(axis=1), most, out=np.ones(len(most)), where=most > 0))

@@ -8,8 +8,8 @@ from topicwire.domain.assignment import Assignment
 from topicwire.evaluation.det import DetCurve, det_curve, normalised_cost
 from topicwire.evaluation.scores import bcubed_f1, error_rates, first_stories
 
-# Among tiny stories, a topic of a dozen documents is no runaway.
-_SMALLEST_YARDSTICK = 20
+# `largest` divides by at least this. If all stories are tiny, a topic of a dozen documents is still not too large.
+_LEAST_STORY_SIZE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ def score_run(run: Run, stories: Mapping[str, Hashable]) -> Scorecard:
         false_alarms_at_zero_misses=det.false_alarms_at_zero_misses,
         online_topics=len(set(online)),
         topics=len(set(final)),
-        largest=max(Counter(final).values()) / max(*Counter(truth).values(), _SMALLEST_YARDSTICK),
+        largest=max(Counter(final).values()) / max(*Counter(truth).values(), _LEAST_STORY_SIZE),
         seconds=run.seconds,
         det=det,
     )

@@ -7,7 +7,10 @@ from topicwire.evaluation.det import det_curve, normalised_cost
 
 
 def bcubed_f1(truth: Sequence[Hashable], found: Sequence[Hashable]) -> float:
-    """The harmonic mean of the average document's precision and recall, over its own topic and story.
+    """B-cubed F1: the harmonic mean of the documents' mean precision and mean recall.
+
+    A document's precision is the share of its topic that belongs to its story. Its recall is the share of its story
+    that is in its topic. Putting two stories in one topic gives a precision of 1/2 and a recall of 1:
 
     >>> bcubed_f1("aabb", "xxxx")
     0.6666666666666666

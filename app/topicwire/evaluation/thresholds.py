@@ -1,17 +1,20 @@
-"""Looking for a better threshold. Each one gets a run of its own, since an early decision shapes all later ones."""
+"""The search for a better threshold.
+
+Each threshold needs a run of its own, because an early decision changes the topics that later documents meet.
+"""
 
 import math
 from collections.abc import Callable
 from functools import cache
 
 _STRIDES = (1.0, 0.5, 0.25)
-# Less is noise, and no reason to leave the default.
+# A smaller gain is noise, and no reason to change the threshold.
 _SMALLEST_GAIN = 0.002
 _MARGIN = 0.001
 
 
 def shifted(threshold: float, log_odds: float) -> float:
-    """A threshold nearby. Steps in log odds suit every model's scale, however close to 1 it lies.
+    """A threshold moved by a step in log odds. Such a step is smaller near 0 and 1, so it suits every model.
 
     >>> shifted(0.5, 1.0), shifted(0.99, 1.0)
     (0.731, 0.996)
@@ -22,7 +25,11 @@ def shifted(threshold: float, log_odds: float) -> float:
 
 
 def best_threshold(quality: Callable[[float], float], start: float) -> float:
-    """Climb from `start` in ever shorter strides, to a threshold that its neighbours do not beat."""
+    """Hill climbing: step up or down while `quality` improves, then do the same with shorter steps.
+
+    >>> best_threshold(lambda threshold: -abs(threshold - 0.72), start=0.5)
+    0.731
+    """
     best, measure = start, cache(quality)
     for stride in _STRIDES:
         tried = best

@@ -1,23 +1,27 @@
-"""A run of the sampler, with its prior refitted along the way."""
+"""A Markov chain: one run of the sampler, from random topics to a fitted model.
+
+As in section 3 of the LYNDA paper, the prior is fitted to the current counts every ten sweeps. The trace then gets the
+log of p(words, topics), divided by the number of tokens.
+"""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.special import gammaln
 
 from topicwire.analysis.corpus import Corpus
 from topicwire.analysis.defaults import alpha_for, iterations_for, most_topics
-from topicwire.analysis.fit import Fit, Table, as_shares
-from topicwire.analysis.gibbs.evidence import Evidence
+from topicwire.analysis.fitted_model import FittedModel, Table, as_shares
+from topicwire.analysis.gibbs.lda import FittedPrior, FixedPrior
+from topicwire.analysis.gibbs.likelihood import CountLikelihood, word_likelihood
 from topicwire.analysis.gibbs.lynda import LyndaPrior
-from topicwire.analysis.gibbs.priors import FittedPrior, FixedPrior
 from topicwire.analysis.gibbs.sampler import Sampler
 from topicwire.analysis.gibbs.time_axis import TimeAxis, has_time_axis
 from topicwire.analysis.gibbs.tot import TotPrior
 from topicwire.analysis.progress import SILENT, Progress
 from topicwire.domain.analysis import AnalysisOptions, TracePoint
 
+# The model that each of these becomes when the documents have no dates to tell them apart.
 TIMELESS = {"tot": "lda", "lynda": "hyplda"}
 
 _REFIT_EVERY = 10
@@ -27,14 +31,14 @@ _MOST_AVERAGED = 10
 
 class Chain:
     def __init__(self, corpus: Corpus, options: AnalysisOptions, progress: Progress = SILENT) -> None:
-        topics = most_topics(options, corpus.worded)
+        topics = most_topics(options, corpus.documents_with_words)
         self._corpus, self._options = corpus, options
         self.prior = _prior_for(corpus, options, topics)
         self.sampler = Sampler(corpus, topics, options.beta, options.seed, options.threads, progress)
         self.sampler.set_prior(self.prior.groups, self.prior.alphas, self.prior.factors)
         self.trace: list[TracePoint] = []
 
-    def run(self, progress: Progress = SILENT) -> Fit:
+    def run(self, progress: Progress = SILENT) -> FittedModel:
         sweeps = iterations_for(self._options)
         averaged, counts = min(_MOST_AVERAGED, sweeps // 10 + 1), np.zeros_like(self.sampler.by_document)
         for done in self.sweeps(progress):
@@ -44,7 +48,7 @@ class Chain:
         return self._fit(counts)
 
     def sweeps(self, progress: Progress = SILENT) -> Iterator[int]:
-        """Sample, and tell after each sweep how many are done."""
+        """Run the sweeps. After each, yield how many are done."""
         sweeps, threads = iterations_for(self._options), self._options.threads
         with ThreadPoolExecutor(threads) as pool:
             for done in range(1, sweeps + 1):
@@ -56,30 +60,23 @@ class Chain:
     def _refit(self, done: int, progress: Progress) -> None:
         prior, counts = self.prior, self.sampler.by_document
         progress.report()
-        evidence = Evidence(counts, prior.groups, len(prior.alphas))
-        prior.refit(counts, evidence, progress)
+        likelihood = CountLikelihood(counts, prior.groups, len(prior.alphas))
+        prior.refit(counts, likelihood, progress)
         self.sampler.set_prior(prior.groups, prior.alphas, prior.factors)
-        joint = evidence.log_likelihood(prior.alphas)[0] + word_likelihood(self.sampler.by_word, self._options.beta)
+        of_topics, _ = likelihood.log_with_gradient(prior.alphas)
+        joint = of_topics + word_likelihood(self.sampler.by_word, self._options.beta)
         self.trace.append(TracePoint(done, joint / self._corpus.tokens))
 
-    def _fit(self, counts: Table) -> Fit:
+    def _fit(self, counts: Table) -> FittedModel:
         prior, shares = self.prior, as_shares(counts)
         smoothed = counts + prior.alphas.astype(np.float32)[prior.groups]
         predictive = as_shares(smoothed * prior.factors.astype(np.float32)[prior.groups])
-        # A short document can be all one topic by chance, so it starts with half the usual length against it.
+        # A short document can be all one topic by chance. Adding half the median length lowers its score the most.
         lengths = self._corpus.lengths
         typicality = counts / (lengths + np.median(lengths[lengths > 0]) / 2).astype(np.float32)[:, None]
-        return Fit(
+        return FittedModel(
             shares, shares, predictive, typicality, predictive, self.sampler.by_word, prior.describe(), self.trace
         )
-
-
-def word_likelihood(by_word: Table, beta: float) -> float:
-    """Log p(words | topics), with the topics' word distributions integrated out."""
-    counts, prior_mass = by_word[by_word > 0].astype(float), len(by_word) * beta
-    totals = by_word.sum(axis=0, dtype=float)
-    gain = (gammaln(counts + beta) - gammaln(beta)).sum()
-    return float(gain - (gammaln(totals + prior_mass) - gammaln(prior_mass)).sum())
 
 
 def _prior_for(corpus: Corpus, options: AnalysisOptions, topics: int) -> FixedPrior:

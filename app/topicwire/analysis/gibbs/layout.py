@@ -1,8 +1,10 @@
-"""The order in which tokens are visited.
+"""The order in which the sampler visits tokens. Any order is correct, and this one is fast.
 
-Documents of like length form tiles, whose tokens alternate in batches. Those of a batch share no document and no word,
-so one draw need not wait for the one before. For threads, the words are dealt into as many parts: no two threads ever
-hold the same document or the same word.
+- A *tile* is eight documents of similar length, sampled together. A document's *slot* is its place in the tile.
+- A *batch* is the next token of each document in a tile. No two tokens of a batch have the same document or the same
+  word, so they read different counts, and the processor can work on all of them at once.
+- A *shard* is a set of terms, and there is one for each thread. Threads work on different tiles and shards, so
+  they never change the counts of the same document or the same word.
 """
 
 from typing import NamedTuple
@@ -15,70 +17,80 @@ from topicwire.analysis.progress import Progress
 from topicwire.text.compiled import compiled
 
 TILE = 8
-# How many tokens ahead a word's counts are fetched. `words` has that many to spare at its end.
+# The sampler prefetches the counts of the word this many tokens ahead, so `words` is padded by as many.
 LOOK_AHEAD = TILE
 
 
 class Layout(NamedTuple):
-    """The tokens of a part and tile run from `starts[part, tile]` to `starts[part, tile + 1]`.
+    """The tokens of one shard in one tile run from `starts[shard, tile]` to `starts[shard, tile + 1]`.
 
-    A token's document is `tiles[tile, slots[token]]`. The first tile is filled up with the row after the last document.
+    A token's term is `words[token]`, and its document is `tiles[tile, slots[token]]`. The first tile is padded with an
+    empty document, whose row comes after the last real one.
     """
 
     tiles: NDArray[np.int64]
     starts: NDArray[np.int64]
     words: NDArray[np.uint32]
     slots: NDArray[np.uint8]
-    # At a batch's first token, how many it has.
-    sizes: NDArray[np.uint8]
+    # Each batch's number of tokens, stored at its first token.
+    batch_sizes: NDArray[np.uint8]
 
 
-def lay_out(corpus: Corpus, parts: int, progress: Progress) -> Layout:
+def lay_out(corpus: Corpus, shards: int, progress: Progress) -> Layout:
     counts, lengths = corpus.counts, corpus.lengths
     by_length = np.argsort(lengths, kind="stable")
     tiles = np.pad(by_length, (-len(lengths) % TILE, 0), constant_values=len(lengths)).reshape(-1, TILE)
-    starts = np.zeros((parts, len(tiles) + 1), np.int64)
-    slots, sizes = np.zeros((2, corpus.tokens), np.uint8)
-    layout = Layout(tiles, starts, np.zeros(corpus.tokens + LOOK_AHEAD, np.uint32), slots, sizes)
+    starts = np.zeros((shards, len(tiles) + 1), np.int64)
+    slots, batch_sizes = np.zeros((2, corpus.tokens), np.uint8)
+    layout = Layout(tiles, starts, np.zeros(corpus.tokens + LOOK_AHEAD, np.uint32), slots, batch_sizes)
     rows, frequencies = np.append(counts.indptr, counts.nnz), counts.T @ np.ones(len(lengths), np.int32)
-    part_of = _dealt(frequencies, parts)
-    for part in range(parts):
+    shard_of = _shards_of_terms(frequencies, shards)
+    for shard in range(shards):
         progress.report()
-        starts[part, 0] = starts[part - 1, -1]
-        _interleave(layout, part, part_of == part, rows, counts.indices, counts.data)
+        starts[shard, 0] = starts[shard - 1, -1]
+        _interleave(layout, shard, shard_of == shard, rows, counts.indices, counts.data)
     return layout
 
 
-def _dealt(frequencies: NDArray[np.int32], parts: int) -> NDArray[np.int64]:
-    """Back and forth from the most frequent word down, so that the parts come out even."""
-    turns = np.argsort(np.argsort(-frequencies, kind="stable")) % (2 * parts)
-    return np.asarray(np.minimum(turns, 2 * parts - 1 - turns))
+def _shards_of_terms(frequencies: NDArray[np.int32], shards: int) -> NDArray[np.int64]:
+    """Each term's shard. Terms take turns from the most frequent down, forwards then backwards, to even out the work.
+
+    >>> _shards_of_terms(np.array([9, 7, 5, 3, 1]), 2).tolist()
+    [0, 1, 1, 0, 0]
+    """
+    turns = np.argsort(np.argsort(-frequencies, kind="stable")) % (2 * shards)
+    return np.asarray(np.minimum(turns, 2 * shards - 1 - turns))
 
 
 @compiled
 def _interleave(
     layout: Layout,
-    part: int,
-    is_in_part: NDArray[np.bool_],
+    shard: int,
+    is_in_shard: NDArray[np.bool_],
     rows: NDArray[np.int64],
     terms: NDArray[np.int32],
     counts: NDArray[np.uint16],
 ) -> None:
-    token, last_batch = layout.starts[part, 0], np.full(len(is_in_part), -1)
+    """Write one shard's tokens into the layout, batch by batch.
+
+    Each document of the tile offers its next token. If the batch has that word already, the token waits for the next
+    batch.
+    """
+    token, last_batch = layout.starts[shard, 0], np.full(len(is_in_shard), -1)
     for tile, documents in enumerate(layout.tiles):
         entries, taken = rows[documents], np.zeros(TILE, np.int64)
-        before = -1
-        while before < token:
-            before = token
+        batch_start = -1
+        while batch_start < token:
+            batch_start = token
             for slot in range(TILE):
                 entry, end = entries[slot], rows[documents[slot] + 1]
-                while entry < end and (taken[slot] == counts[entry] or not is_in_part[terms[entry]]):
+                while entry < end and (taken[slot] == counts[entry] or not is_in_shard[terms[entry]]):
                     entry, taken[slot] = entry + 1, 0
                 entries[slot] = entry
-                if entry < end and last_batch[terms[entry]] != before:
-                    last_batch[terms[entry]] = before
-                    layout.sizes[before] += 1
+                if entry < end and last_batch[terms[entry]] != batch_start:
+                    last_batch[terms[entry]] = batch_start
+                    layout.batch_sizes[batch_start] += 1
                     layout.words[token], layout.slots[token] = terms[entry], slot
                     taken[slot] += 1
                     token += 1
-        layout.starts[part, tile + 1] = token
+        layout.starts[shard, tile + 1] = token

@@ -1,48 +1,91 @@
-"""The chain's state, and its sweeps on one thread or several."""
+"""Collapsed Gibbs sampling (section 2 of the LYNDA paper).
+
+Every token has a topic. A *sweep* visits each token and draws its topic again, given the topics of all other tokens. A
+token of the word w in the document d gets the topic k with a probability proportional to
+
+    (n_dk + alpha_dk) * factor_dk * (n_wk + beta) / (n_k + V * beta).
+
+n_dk, n_wk and n_k count the other tokens that have topic k: in d, of w, and in all. V is the number of terms. The prior
+gives the alphas and the factors. Only TOT has factors other than 1.
+
+The divisor changes with every draw, so each draw would have to wait for the one before. To avoid that, we propose
+topics for a whole batch of tokens with a fixed *floor* in place of the divisor, slightly below it. Each proposal is
+then accepted with the probability floor / divisor. This is rejection sampling, so the result is exact. About one
+proposal in 300 is rejected and drawn again.
+
+`layout.py` explains tiles, batches and shards. `vector.py` has the instructions that draw one topic.
+"""
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.np.numpy_support import carray
 from numpy.typing import NDArray
 
 from topicwire.analysis.corpus import Corpus
-from topicwire.analysis.fit import Table
-from topicwire.analysis.gibbs.layout import TILE, lay_out
-from topicwire.analysis.gibbs.state import Counts, Weights, aligned_zeros, tally, topics_by_draw, vectors_for
-from topicwire.analysis.gibbs.sweep import SCRATCH_TABLES, sweep
-from topicwire.analysis.gibbs.vector import LANES
+from topicwire.analysis.fitted_model import Table
+from topicwire.analysis.gibbs.layout import LOOK_AHEAD, TILE, Layout, lay_out
+from topicwire.analysis.gibbs.vector import LANES, accumulate, address_of, aim, count_below, prefetch
 from topicwire.analysis.progress import SILENT, Progress
+from topicwire.text.compiled import compiled
 
-# Tokens times topics between two progress reports: about a tenth of a second's.
+# Tokens times topics between two progress reports: about a tenth of a second of work.
 _ROUND_WORK = 400_000_000
 # Setting up a document costs about as much as this many tokens.
 _DOCUMENT_COST = 5
+# The floor, as a share of the divisor.
+_FLOOR = 0.997
+_SCRATCH_TABLES = 7
+_ONE = np.float32(1)
 
 Mapper = Callable[..., Iterable[Any]]
+# One thread's work in one round: a shard, the first tile, and the tile after the last.
+Task = tuple[int, int, int]
+
+
+class Counts(NamedTuple):
+    """Each token's topic, and the counts n_wk and n_dk. Rows are padded to a multiple of `LANES` columns."""
+
+    topics: NDArray[np.uint16]
+    by_word: Table
+    by_document: Table
+
+
+class PriorTables(NamedTuple):
+    """A document's alphas and factors are the rows for its group. Padding has a factor of 0, so it is never drawn."""
+
+    groups: NDArray[np.int64]
+    alphas: Table
+    factors: Table
+    beta: float
 
 
 class Sampler:
-    """One thread samples exactly. Several see each other's changes to the topics' totals only between rounds."""
+    """Holds every token's topic, starting from random ones. Call `set_prior` before the first `sweep`.
+
+    One thread samples exactly. Several threads are approximate: they see each other's changes to n_k only between
+    rounds.
+    """
 
     def __init__(
         self, corpus: Corpus, topics: int, beta: float, seed: int, threads: int = 1, progress: Progress = SILENT
     ) -> None:
         self.topics, self.beta = topics, beta
         self._random = np.random.default_rng(seed)
-        self._vectors, self._topic_at = (0,) * vectors_for(topics), topics_by_draw(topics)
+        self._vectors, self._topic_at = (0,) * _vectors_for(topics), _topics_by_draw(topics)
         self._width = len(self._vectors) * LANES
         self.layout = lay_out(corpus, threads, progress)
         documents, words = corpus.counts.shape
         self.counts = Counts(
             self._random.integers(topics, size=corpus.tokens, dtype=np.uint16),
-            aligned_zeros(words, self._width),
-            aligned_zeros(documents + 1, self._width),
+            _aligned_zeros(words, self._width),
+            _aligned_zeros(documents + 1, self._width),
         )
-        for part in range(threads):
+        for shard in range(threads):
             progress.report()
-            tally(self.layout, self.counts, part)
+            _count_tokens(self.layout, self.counts, shard)
         self._totals = self.counts.by_word.sum(axis=0, dtype=np.float64) + words * beta
         self._rounds = self._plan_rounds(threads)
 
@@ -57,21 +100,24 @@ class Sampler:
     def set_prior(self, groups: NDArray[np.int64], alphas: NDArray[np.float64], factors: NDArray[np.float64]) -> None:
         tables = np.zeros((2, len(alphas), self._width), np.float32)
         tables[:, :, : self.topics] = alphas, factors
-        self._weights = Weights(np.append(groups, 0), tables[0], tables[1], float(self.beta))
+        self._prior = PriorTables(np.append(groups, 0), tables[0], tables[1], float(self.beta))
 
     def sweep(self, progress: Progress = SILENT, run_all: Mapper = map) -> None:
-        for done, blocks in enumerate(self._rounds):
+        for done, tasks in enumerate(self._rounds):
             progress.report(done / len(self._rounds))
-            seeds = self._random.integers(2**62, size=len(blocks)).tolist()
-            self._totals += sum(run_all(self._sweep_block, blocks, seeds))
+            seeds = self._random.integers(2**62, size=len(tasks)).tolist()
+            self._totals += sum(run_all(self._run_task, tasks, seeds))
 
-    def _sweep_block(self, block: tuple[int, int, int], seed: int) -> NDArray[np.float64]:
-        totals, scratch = self._totals.copy(), aligned_zeros(SCRATCH_TABLES * TILE, self._width)
-        sweep(self.layout, self.counts, self._weights, totals, self._topic_at, self._vectors, scratch, block, seed)
+    def _run_task(self, task: Task, seed: int) -> NDArray[np.float64]:
+        totals, scratch = self._totals.copy(), _aligned_zeros(_SCRATCH_TABLES * TILE, self._width)
+        _draw_topics(self.layout, self.counts, self._prior, totals, self._topic_at, self._vectors, scratch, task, seed)
         return np.asarray(np.rint(totals - self._totals))
 
-    def _plan_rounds(self, threads: int) -> list[list[tuple[int, int, int]]]:
-        """Each round has a block for every thread, of equal cost. Over the rounds, each tile meets each part."""
+    def _plan_rounds(self, threads: int) -> list[list[Task]]:
+        """Cut a sweep into rounds. In a round, each thread has one task, and the tasks take about equally long.
+
+        The shards rotate among the threads, so that each shard of each tile is visited once.
+        """
         costs = np.diff(self.layout.starts).sum(axis=0) + _DOCUMENT_COST * TILE * threads
         pieces = math.ceil(costs.sum() * (self._width + 4 * LANES) / _ROUND_WORK / threads**2)
         edges = np.searchsorted(np.cumsum(costs), np.linspace(0, costs.sum(), pieces * threads + 1), "right").tolist()
@@ -80,3 +126,140 @@ class Sampler:
             for turn in range(threads)
             for first in range(0, pieces * threads, threads)
         ]
+
+
+@compiled
+def _draw_topics(
+    layout: Layout,
+    counts: Counts,
+    prior: PriorTables,
+    totals: NDArray[np.float64],
+    topic_at: NDArray[np.uint32],
+    vectors: tuple[int, ...],
+    scratch: Table,
+    task: Task,
+    seed: int,
+) -> None:
+    """Draw a new topic for each token of a task. `totals` has the divisors, n_k + V * beta.
+
+    For each batch: take its tokens out of the counts, propose a topic for each, then accept or reject them in order.
+
+    Only the length of `vectors` matters. A tuple's length belongs to its type, so the compiler knows the width of every
+    table and unrolls the loops. That makes them 1.5 times as fast. The steps are inner functions for the same reason.
+    """
+    width, beta = len(vectors) * LANES, np.float32(prior.beta)
+    words, slots, topics = layout.words, layout.slots, counts.topics
+    by_word = carray(address_of(counts.by_word), (len(counts.by_word), width))
+    # Each table has a row for each document of the tile. `own` is n_dk, and `scales` is factors / floors.
+    # `products` is (own + alphas) * scales: all of the formula except n_wk + beta.
+    room = carray(address_of(scratch), (_SCRATCH_TABLES, TILE, width))
+    own, alphas, scales, products, sums, targets = room[0], room[1], room[2], room[3], room[4], room[5]
+    inverses, points, acceptance_draws, floors = room[6, 0], room[6, 1], room[6, 2], np.empty(width)
+    proposals = np.empty(TILE, np.uint32)
+
+    def load(tile: int) -> None:
+        for k in range(width):
+            floors[k] = _FLOOR * totals[k]
+            inverses[k] = _ONE / np.float32(floors[k])
+        for slot in range(TILE):
+            document = np.uint64(layout.tiles[tile, slot])
+            group = np.uint64(prior.groups[document])
+            for k in range(width):
+                own[slot, k], alphas[slot, k] = counts.by_document[document, k], prior.alphas[group, k]
+                scales[slot, k] = prior.factors[group, k] * inverses[k]
+                products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
+
+    def store(tile: int) -> None:
+        for slot in range(TILE):
+            document = np.uint64(layout.tiles[tile, slot])
+            for k in range(width):
+                counts.by_document[document, k] = own[slot, k]
+
+    def count(token: int | np.uint64, k: int, change: np.float32) -> None:
+        slot = slots[token]
+        by_word[words[token], k] += change
+        own[slot, k] += change
+        products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
+
+    def propose(first: np.uint64, end: np.uint64, serial: int) -> None:
+        # Each step has its own loop, because in a short loop the processor can overlap several tokens.
+        for slot in range(TILE):
+            points[slot], acceptance_draws[slot] = _random(serial + slot)
+        for token in range(first, end):
+            prefetch(by_word, words[token + np.uint64(LOOK_AHEAD)])
+            accumulate(by_word, words[token], products, sums, slots[token], beta)
+        for token in range(first, end):
+            aim(sums, targets, slots[token], points[slots[token]])
+        for token in range(first, end):
+            proposals[slots[token]] = topic_at[count_below(sums, targets, slots[token])]
+
+    def renew_floor(tile: int, k: int) -> None:
+        floors[k] = _FLOOR * totals[k]
+        for slot in range(TILE):
+            scales[slot, k] = prior.factors[prior.groups[layout.tiles[tile, slot]], k] / floors[k]
+            products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
+
+    shard, first_tile, end_tile = task
+    for tile in range(first_tile, end_tile):
+        load(tile)
+        token = end = np.uint64(layout.starts[shard, tile])
+        while token < np.uint64(layout.starts[shard, tile + 1]):
+            if token == end:
+                end += layout.batch_sizes[token]
+                for member in range(token, end):
+                    count(member, topics[member], -_ONE)
+            seed += TILE
+            propose(token, end, seed)
+            while token < end:
+                old, new = topics[token], proposals[slots[token]]
+                totals[old] -= 1
+                is_floor_broken = totals[old] < floors[old]
+                if is_floor_broken or acceptance_draws[slots[token]] * totals[new] >= floors[new]:
+                    # The rest of the batch was proposed under the old floor, so it is proposed again too.
+                    renew_floor(tile, old if is_floor_broken else new)
+                    totals[old] += 1
+                    break
+                count(token, new, _ONE)
+                totals[new] += 1
+                topics[token] = new
+                token += np.uint64(1)
+        store(tile)
+
+
+@compiled
+def _random(serial: int) -> tuple[np.float32, np.float32]:
+    """Two random numbers in [0, 1). They are cut from output number `serial` of the generator SplitMix64."""
+    bits = np.uint64(serial) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    high, low, unit = np.int32(bits >> np.uint64(40)), np.int32(bits & np.uint64(2**24 - 1)), np.float32(2.0**-24)
+    return np.float32(high) * unit, np.float32(low) * unit
+
+
+@compiled
+def _count_tokens(layout: Layout, counts: Counts, shard: int) -> None:
+    """Add one shard's tokens to the counts by word and by document."""
+    for tile, documents in enumerate(layout.tiles):
+        for token in range(layout.starts[shard, tile], layout.starts[shard, tile + 1]):
+            counts.by_word[layout.words[token], counts.topics[token]] += 1
+            counts.by_document[documents[layout.slots[token]], counts.topics[token]] += 1
+
+
+def _vectors_for(topics: int) -> int:
+    """How many vectors of `LANES` topics a row has. It is rounded up, because each number needs its own compilation."""
+    needed = math.ceil(topics / LANES)
+    return next((vectors for vectors in (2, 4, 7) if needed <= vectors), 4 * math.ceil(needed / 4))
+
+
+def _topics_by_draw(topics: int) -> NDArray[np.uint32]:
+    """The topic for each result of `count_below`. A result past the end, from rounding, gives the last topic."""
+    by_lane = np.arange(_vectors_for(topics) * LANES).reshape(-1, LANES).T
+    return np.asarray(np.minimum(np.append(by_lane, topics), topics - 1), np.uint32)
+
+
+def _aligned_zeros(rows: int, width: int) -> Table:
+    """A table of zeros, placed in memory so that each vector lies in one cache line."""
+    room = np.zeros(rows * width + LANES, np.float32)
+    start = -(room.ctypes.data // room.itemsize) % LANES
+    return room[start : start + rows * width].reshape(rows, width)

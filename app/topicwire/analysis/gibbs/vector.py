@@ -1,8 +1,16 @@
-"""Drawing one topic with vector instructions.
+"""Drawing one topic with the processor's vector instructions.
 
-The compiler cannot vectorise a running sum by itself, so this is written in LLVM's portable vectors, which it maps to
-AVX-512, AVX2 or NEON. Topics form rows of 16 lanes. Each lane keeps its own running sum down the rows, and one prefix
-sum across the lanes joins them. The draw is then the number of running sums at or below a random point: no branches.
+To draw from weights, take their running sums and a random point below the total. The draw is the number of sums at or
+below the point. For the weights 1, 3, 2 the sums are 1, 4, 6, and the point 2.5 draws topic 1.
+
+The compiler cannot vectorise a running sum, so this file writes it in LLVM's vectors, which become AVX-512, AVX2 or
+NEON. The topics are laid out in rows of 16 columns, called *lanes*. A draw has three steps and no branches:
+
+1. `accumulate` makes the running sums down each lane.
+2. `aim` chooses the point. For each lane it subtracts the total of the earlier lanes, which gives that lane's target.
+3. `count_below` counts the sums that are at or below their lane's target.
+
+Each instruction is two functions, as numba requires: one gives its types, and one builds its code.
 """
 
 from typing import Any
@@ -31,7 +39,7 @@ def _build_accumulate(context: Any, builder: Any, signature: Any, arguments: Any
     uses, _ = _row(context, builder, signature, arguments, 0, 1)
     factors, _ = _row(context, builder, signature, arguments, 2, 4)
     sums, vectors = _row(context, builder, signature, arguments, 3, 4)
-    beta, total = _spread(builder, arguments[5]), cgutils.alloca_once_value(builder, _ZEROS)
+    beta, total = _broadcast(builder, arguments[5]), cgutils.alloca_once_value(builder, _ZEROS)
     with cgutils.for_range(builder, vectors) as loop:
         smoothed = builder.fadd(_load(builder, uses, loop.index), beta)
         weights = builder.fmul(smoothed, _load(builder, factors, loop.index))
@@ -41,7 +49,7 @@ def _build_accumulate(context: Any, builder: Any, signature: Any, arguments: Any
 
 
 def _aim(typing: Any, sums: Any, targets: Any, slot: Any, point: Any) -> Any:
-    """Fill targets[slot] with the fraction `point` of the whole mass, less the mass of the lanes before each."""
+    """Fill targets[slot] with `point` times the total weight, minus the weight of the lanes before each lane."""
     return types.void(sums, targets, types.uint64, types.float32), _build_aim
 
 
@@ -53,13 +61,13 @@ def _build_aim(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         earlier = _INTS([LANES + lane - step for lane in range(LANES)])
         running = builder.fadd(running, builder.shuffle_vector(_ZEROS, running, earlier))
     whole = builder.shuffle_vector(running, running, _INTS([LANES - 1] * LANES))
-    point = builder.fmul(whole, _spread(builder, arguments[3]))
+    point = builder.fmul(whole, _broadcast(builder, arguments[3]))
     builder.store(builder.fsub(point, builder.fsub(running, totals)), targets, align=4)
     return context.get_dummy_value()
 
 
 def _count_below(typing: Any, sums: Any, targets: Any, slot: Any) -> Any:
-    """How many sums are at or below their lane's target: the draw, counting down lane 0, then lane 1 and so on."""
+    """How many sums are at or below their lane's target. That counts topics down lane 0, then lane 1, and so on."""
     return types.uint64(sums, targets, types.uint64), _build_count_below
 
 
@@ -99,7 +107,7 @@ def _build_address_of(context: Any, builder: Any, signature: Any, arguments: Any
 
 
 def _row(context: Any, builder: Any, signature: Any, arguments: Any, table: int, row: int) -> tuple[Any, Any]:
-    """Where the row of a table begins, and how many vectors it has. Both are given as positions among the arguments."""
+    """A row's address and its number of vectors. `table` and `row` are indexes into `arguments`."""
     array = context.make_array(signature.args[table])(context, builder, arguments[table])
     width = builder.extract_value(array.shape, 1)
     start = builder.gep(array.data, [builder.mul(arguments[row], width)])
@@ -110,7 +118,7 @@ def _load(builder: Any, vectors: Any, index: Any) -> Any:
     return builder.load(builder.gep(vectors, [index]), align=4)
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _broadcast(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_FLOATS(ir.Undefined), value, _INT(0))
     return builder.shuffle_vector(first, first, _INTS([0] * LANES))
 

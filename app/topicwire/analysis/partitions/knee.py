@@ -1,4 +1,8 @@
-"""How many topics: the knee of the curve of error against their number (section 6.2.1 of the DPM paper)."""
+"""Chooses the number of topics (section 6.2.1 of the DPM paper).
+
+More topics always fit the documents better, but after some number they add little. That number is the *knee* of the
+curve of fit against topics. We draw the curve with a few steps of k-means on a sample, for up to 24 numbers of topics.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

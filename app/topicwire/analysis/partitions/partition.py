@@ -1,4 +1,4 @@
-"""A partition from start to end. vMF and DPM start from k-means on their own vectors."""
+"""Fits SPK, vMF or DPM. Each starts with k-means on its own kind of vectors, and vMF and DPM then repeat their step."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,22 +10,24 @@ from scipy.special import entr
 
 from topicwire.analysis.corpus import Corpus, with_values
 from topicwire.analysis.defaults import iterations_for, most_topics
-from topicwire.analysis.fit import Fit, Table
-from topicwire.analysis.partitions.bursty import bursty_terms
+from topicwire.analysis.fitted_model import FittedModel, Table
+from topicwire.analysis.partitions.bursty_words import bursty_terms
+from topicwire.analysis.partitions.dpm import dpm_step, dpm_vectors, word_shares
 from topicwire.analysis.partitions.knee import topics_at_knee
 from topicwire.analysis.partitions.products import one_hot, pool, project, unit_columns
-from topicwire.analysis.partitions.spk import choose_seeds, k_means
-from topicwire.analysis.partitions.steps import dpm_step, dpm_vectors, tfidf_vectors, vmf_step, word_shares
+from topicwire.analysis.partitions.spk import choose_seeds, k_means, tfidf_vectors
+from topicwire.analysis.partitions.vmf import vmf_step
 from topicwire.analysis.progress import Progress
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, TracePoint
 
+# From memberships to new posteriors and the objective.
 Step = Callable[[Table, Progress], tuple[Table, float]]
 
 _SETTLED = 1e-3
 _INFORMATION_KEPT = 0.9
 
 
-def fit_partition(corpus: Corpus, options: AnalysisOptions, progress: Progress) -> Fit:
+def fit_partition(corpus: Corpus, options: AnalysisOptions, progress: Progress) -> FittedModel:
     counts = corpus.counts[:, bursty_terms(corpus, progress.at(0))] if options.bursty_words else corpus.counts
     placed = np.flatnonzero(np.diff(counts.indptr))
     vectors, step = _model(counts[placed], options)
@@ -35,21 +37,23 @@ def fit_partition(corpus: Corpus, options: AnalysisOptions, progress: Progress) 
     members = one_hot(posteriors.argmax(axis=1), posteriors.shape[1])
     progress = progress.at(1)
     cosines = project(vectors, unit_columns(pool(vectors, members, progress)), progress)
-    spread = partial(_spread, placed, counts.shape[0])
-    shares = spread(members)
-    mixtures = spread(posteriors) if options.soft else shares
+    for_all_documents = partial(_with_empty_rows, placed, counts.shape[0])
+    shares = for_all_documents(members)
+    mixtures = for_all_documents(posteriors) if options.soft else shares
     by_word = pool(with_values(corpus.counts, corpus.counts.data.astype(np.float32)), shares, progress)
     points = [TracePoint(done, value) for done, value in enumerate(trace, start=1)]
-    affinities = spread(posteriors if options.model == "dpm" else cosines)
-    return Fit(shares, mixtures, affinities, spread(cosines * members), mixtures, by_word, None, points)
+    affinities = for_all_documents(posteriors if options.model == "dpm" else cosines)
+    return FittedModel(
+        shares, mixtures, affinities, for_all_documents(cosines * members), mixtures, by_word, None, points
+    )
 
 
 def iterate(step: Step, memberships: Table, steps: int, soft: bool, progress: Progress) -> tuple[Table, list[float]]:
-    """Step until the memberships settle, or start to collapse.
+    """Repeat a step until the memberships stop changing, or begin to lose their information.
 
-    Eq. 7 is a random walk between documents and words: run to its end, it gives every document the same mixture, or
-    puts most in one topic. So does vMF with a small kappa. The steps therefore end before the memberships have lost a
-    tenth of the information that they had after the first.
+    DPM's Eq. 7 is a random walk between documents and words. Repeated for long enough, it gives every document the same
+    mixture, or puts most documents in one topic. So does vMF with a small kappa. We therefore stop before the mutual
+    information of documents and topics falls a tenth below the highest value that a step has reached.
     """
     trace: list[float] = []
     least, kept = -np.inf, memberships
@@ -66,6 +70,7 @@ def iterate(step: Step, memberships: Table, steps: int, soft: bool, progress: Pr
 
 
 def _model(counts: csr_array, options: AnalysisOptions) -> tuple[csr_array, Step | None]:
+    """The model's document vectors, and its step. SPK has no step after k-means."""
     if options.model == "dpm":
         shares = word_shares(counts)
         return dpm_vectors(shares), partial(dpm_step, shares)
@@ -80,8 +85,8 @@ def _k_means(vectors: csr_array, options: AnalysisOptions, progress: Progress) -
     if not options.topics:
         topics, progress = topics_at_knee(vectors, topics, random, progress.part(0, 0.6)), progress.part(0.6, 1)
     seeds = choose_seeds(vectors, topics, random, progress.at(0))
-    labels, trace = k_means(vectors, seeds, iterations_for(options), progress)
-    return one_hot(labels, topics), trace
+    topic_of, trace = k_means(vectors, seeds, iterations_for(options), progress)
+    return one_hot(topic_of, topics), trace
 
 
 def _information(memberships: Table) -> float:
@@ -89,7 +94,8 @@ def _information(memberships: Table) -> float:
     return float(entr(memberships.mean(axis=0)).sum() - entr(memberships).sum(axis=1).mean())
 
 
-def _spread(placed: NDArray[np.int64], documents: int, table: Table) -> Table:
+def _with_empty_rows(placed: NDArray[np.int64], documents: int, table: Table) -> Table:
+    """`table` has rows only for the `placed` documents. Give each other document a row of zeros."""
     whole = np.zeros((documents, table.shape[1]), np.float32)
     whole[placed] = table
     return whole

@@ -37,7 +37,7 @@ def analyze(
     _check_outputs([path for path in (report, mixtures, save) if path], files)
     documents = reader.files(files, options.zone)
 
-    from topicwire.analysis.running import analyze as run
+    from topicwire.analysis.pipeline import analyze as run
     from topicwire.cli.analysis_output import mixture_lines, write_file, write_summary
     from topicwire.cli.analysis_report import report_page
 

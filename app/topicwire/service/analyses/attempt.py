@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from time import monotonic, sleep
 
+from topicwire.analysis.pipeline import analyze_corpus
 from topicwire.analysis.progress import Progress
-from topicwire.analysis.reading import read_corpus
-from topicwire.analysis.running import study
+from topicwire.analysis.reader import read_corpus
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
@@ -70,7 +70,7 @@ class _Attempt:
     def _analyse(self, memory_limit: int) -> Result:
         options, progress = AnalysisOptions.model_validate(self.job.parameters), Progress(self._report)
         corpus, warnings = read_corpus(self, options, progress.part(0, _READING), memory_limit)
-        return pack_result(corpus, study(corpus, options, warnings, progress.part(_READING, 0.99)))
+        return pack_result(corpus, analyze_corpus(corpus, options, warnings, progress.part(_READING, 0.99)))
 
     def _keep(self, result: Result) -> None:
         """It may have taken hours, so it is worth waiting for Redis to come back or make room."""

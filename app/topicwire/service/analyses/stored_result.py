@@ -10,8 +10,8 @@ import numpy as np
 import orjson
 from pydantic import TypeAdapter
 
-from topicwire.analysis.archive import Findings, save_findings
 from topicwire.analysis.corpus import Corpus, document_frequencies
+from topicwire.analysis.findings import Findings, save_findings
 from topicwire.domain.analysis import AnalysisSummary
 from topicwire.store.pages import Json
 from topicwire.store.results import Result

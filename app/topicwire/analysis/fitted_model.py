@@ -1,4 +1,4 @@
-"""What every model hands over."""
+"""The result of fitting any of the models, in one form."""
 
 from dataclasses import dataclass
 
@@ -11,18 +11,20 @@ Table = NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class FittedModel:
     """Each table has a column for each topic. A document that the model could not place has a row of zeros."""
 
     # How much of each document counts toward each topic's size and trend.
     shares: Table
-    # P(topic | document), and a score that ranks a document's topics even where that is 0.
+    # P(topic | document).
     mixtures: Table
+    # Ranks a document's topics when their values in `mixtures` are equal, as most are at 0.
     affinities: Table
     # How typical each document is of each topic, from 0 to 1.
     typicality: Table
-    # p(word | document) is `predictive` times the columns of `by_word`, once these are smoothed and scaled to 1.
+    # P(topic | document) with the prior included, which is used to predict the document's words.
     predictive: Table
+    # A row for each term, with its count in each topic.
     by_word: Table
     priors: list[TopicPrior] | None
     trace: list[TracePoint]

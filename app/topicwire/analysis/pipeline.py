@@ -1,26 +1,27 @@
-"""From documents to a finished analysis."""
+"""The steps of an analysis: read the documents, fit a model, and describe what it found."""
 
 from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.analysis.archive import Findings
 from topicwire.analysis.corpus import Corpus, moment_of
-from topicwire.analysis.describing import describe_topics
-from topicwire.analysis.fit import Fit, Table
+from topicwire.analysis.findings import Findings
+from topicwire.analysis.fitted_model import FittedModel, Table
 from topicwire.analysis.gibbs.chain import TIMELESS, Chain
 from topicwire.analysis.gibbs.time_axis import has_time_axis
-from topicwire.analysis.links import log_word_chances
+from topicwire.analysis.links import log_word_probabilities
 from topicwire.analysis.partitions.partition import fit_partition
 from topicwire.analysis.progress import SILENT, Progress
-from topicwire.analysis.reading import read_corpus
+from topicwire.analysis.reader import read_corpus
 from topicwire.analysis.result import Analysis
+from topicwire.analysis.topics import describe_topics
 from topicwire.analysis.trends import calendar_for
 from topicwire.domain.analysis import PARTITION_MODELS, AnalysisError, AnalysisOptions, AnalysisSummary
 from topicwire.domain.document import Document
 
 _KEPT_TOPICS = 20
+# Warn if all dates span this many times as long as the middle 96% of them.
 _STRAY_SPAN = 10
 
 
@@ -44,19 +45,23 @@ def analyze(
     """
     options, progress = options or AnalysisOptions(), Progress(on_progress)
     corpus, warnings = read_corpus(documents, options, progress.part(0, 0.15), memory_limit)
-    findings = study(corpus, options, warnings, progress.part(0.15, 1))
+    findings = analyze_corpus(corpus, options, warnings, progress.part(0.15, 1))
     Progress(on_progress).report(1)
     return Analysis(findings)
 
 
-def study(
+def analyze_corpus(
     corpus: Corpus, options: AnalysisOptions, warnings: Iterable[str] = (), progress: Progress = SILENT
 ) -> Findings:
-    if options.topics and options.topics > corpus.worded:
-        raise AnalysisError(f"more topics ({options.topics:,}) than documents with words ({corpus.worded:,})")
+    """Fit and describe a corpus that has been read already. `warnings` are those from reading it."""
+    if options.topics and options.topics > corpus.documents_with_words:
+        raise AnalysisError(
+            f"more topics ({options.topics:,}) than documents with words ({corpus.documents_with_words:,})"
+        )
     times = corpus.catalogue.times
     calendar, dated = calendar_for(times, options), times[~np.isnan(times)]
     fit = _fit(corpus, options, progress.part(0, 0.95))
+    # The largest topic gets the id 0.
     ids = np.argsort(np.argsort(-fit.shares.sum(axis=0, dtype=float), kind="stable"))
     summary = AnalysisSummary(
         model=options.model,
@@ -73,17 +78,18 @@ def study(
         topics=describe_topics(corpus, fit, ids, calendar, progress.part(0.95, 0.97)),
     )
     ranked, weights = _best_topics(fit, ids, progress.part(0.97, 0.98))
-    log_chances = log_word_chances(corpus.counts, fit, options.beta, progress.part(0.98, 1))
-    return Findings(summary, corpus.catalogue, ranked, weights, corpus.counts, log_chances)
+    log_probabilities = log_word_probabilities(corpus.counts, fit, options.beta, progress.part(0.98, 1))
+    return Findings(summary, corpus.catalogue, ranked, weights, corpus.counts, log_probabilities)
 
 
-def _fit(corpus: Corpus, options: AnalysisOptions, progress: Progress) -> Fit:
+def _fit(corpus: Corpus, options: AnalysisOptions, progress: Progress) -> FittedModel:
     if options.model in PARTITION_MODELS:
         return fit_partition(corpus, options, progress)
     return Chain(corpus, options, progress.at(0)).run(progress)
 
 
-def _best_topics(fit: Fit, ids: NDArray[np.int64], progress: Progress) -> tuple[NDArray[np.int16], Table]:
+def _best_topics(fit: FittedModel, ids: NDArray[np.int64], progress: Progress) -> tuple[NDArray[np.int16], Table]:
+    """The ids and weights of each document's best topics, as `Findings` holds them."""
     shape = (len(fit.mixtures), min(len(ids), _KEPT_TOPICS))
     ranked, weights = np.zeros(shape, np.int16), np.zeros(shape, np.float32)
     for rows in progress.blocks(np.arange(shape[0] + 1), 200 * len(ids)):

@@ -1,4 +1,7 @@
-"""A result as bytes: NumPy's archive of arrays, one of them JSON. Never a pickle."""
+"""All that an analysis found, and its stored form: a NumPy `.npz` file in which one array holds JSON.
+
+Loading never unpickles, so a file from someone else cannot run code.
+"""
 
 import io
 import zipfile
@@ -12,7 +15,7 @@ from pydantic import TypeAdapter
 from scipy.sparse import csr_array
 
 from topicwire.analysis.corpus import Catalogue
-from topicwire.analysis.fit import Table
+from topicwire.analysis.fitted_model import Table
 from topicwire.domain.analysis import AnalysisSummary
 
 FORMAT_VERSION = 1
@@ -22,14 +25,18 @@ _DETAILS = TypeAdapter(tuple[AnalysisSummary, list[str], list[str]])
 
 @dataclass(frozen=True, slots=True)
 class Findings:
-    """`ranked` has each document's best topics, or -1, and `weights` theirs. `log_chances` follows `counts`."""
+    """The summary, and what is needed to answer questions about single documents.
+
+    `ranked` has a row for each document, with its best topics in order, or with -1 if it has no topic. `weights` has
+    the weights of those topics. `log_probabilities` has log p(word | document) for each entry of `counts`.
+    """
 
     summary: AnalysisSummary
     catalogue: Catalogue
     ranked: NDArray[np.int16]
     weights: Table
     counts: csr_array
-    log_chances: NDArray[np.float16]
+    log_probabilities: NDArray[np.float16]
 
 
 def save_findings(findings: Findings) -> bytes:
@@ -45,7 +52,7 @@ def save_findings(findings: Findings) -> bytes:
         starts=counts.indptr,
         terms=_narrowed(counts.indices),
         counts=_narrowed(counts.data),
-        log_chances=findings.log_chances,
+        log_chances=findings.log_probabilities,
     )
     return buffer.getvalue()
 

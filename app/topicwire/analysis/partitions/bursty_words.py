@@ -1,4 +1,11 @@
-"""The bursty words of a period (section 5.3.2 of the DPM paper)."""
+"""The bursty words of a period (section 5.3.2 of the DPM paper).
+
+A word's trajectory is the share of each day's documents that use it. Its burst score is Eq. 16: the highest power
+|X(k)|² in the trajectory's Fourier transform. A word that comes and goes, such as "hurricane", scores high. A word that
+is always rare or always common scores low.
+
+We leave out the constant term X(0), because it would rank "the" first. We also leave out days without documents.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +23,14 @@ _BACKGROUND_DOCUMENTS = 5
 
 
 def bursty_terms(corpus: Corpus, progress: Progress) -> NDArray[np.int64]:
+    """The burstiest 1,500 terms, or 4% of all if that is more. A small vocabulary keeps half of its terms."""
     scores = burst_scores(corpus, progress)
     kept = max(round(_KEPT_SHARE * len(scores)), min(_KEPT_WORDS, (len(scores) + 1) // 2))
     return np.sort(np.argsort(-scores, kind="stable")[:kept])
 
 
 def burst_scores(corpus: Corpus, progress: Progress) -> NDArray[np.float64]:
-    """Eq. 16 without the constant term, over the days that have documents."""
+    """Each term's burst score."""
     times = corpus.catalogue.times
     dated = np.flatnonzero(~np.isnan(times))
     _, days, sizes = np.unique(times[dated] // 86_400, return_inverse=True, return_counts=True)

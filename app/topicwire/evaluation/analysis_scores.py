@@ -8,8 +8,8 @@ import numpy as np
 
 from topicwire.analysis.corpus import Corpus
 from topicwire.analysis.links import link_vectors
+from topicwire.analysis.pipeline import analyze_corpus
 from topicwire.analysis.progress import SILENT, Progress
-from topicwire.analysis.running import study
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, LinkWeighting
 from topicwire.evaluation.link_costs import PAPERS_THRESHOLD, link_costs
 from topicwire.evaluation.pairwise import pairwise_score
@@ -39,18 +39,18 @@ class LabelledCorpus:
             raise AnalysisError("the scores are of pairs, so they need two documents with a label")
         choices = [options.model_copy(update={"seed": options.seed + n}) for n in range(seeds)]
         runs = [self._run(choice, progress.part(n / seeds, (n + 1) / seeds)) for n, choice in enumerate(choices)]
-        return {"model": options.model, **_spread(runs)}
+        return {"model": options.model, **_mean_and_sd(runs)}
 
     def _run(self, options: AnalysisOptions, progress: Progress) -> Figures:
-        findings, classes = study(self.corpus, options, progress=progress), self._classes()
+        findings, classes = analyze_corpus(self.corpus, options, progress=progress), self._classes()
         labelled = [row for row, names in enumerate(classes) if names]
         truth, ranked = [classes[row] for row in labelled], findings.ranked[labelled]
         shuffled = np.random.default_rng(options.seed).permutation(ranked)
-        costs = link_costs(link_vectors(findings.counts, findings.log_chances, "model"), classes)
+        costs = link_costs(link_vectors(findings.counts, findings.log_probabilities, "model"), classes)
         return {
             "topics": len(findings.summary.topics),
-            "pairwise": _by_memberships(truth, ranked.tolist()),
-            "pairwise_by_chance": _by_memberships(truth, shuffled.tolist()),
+            "pairwise": _pairwise_scores(truth, ranked.tolist()),
+            "pairwise_by_chance": _pairwise_scores(truth, shuffled.tolist()),
             "links": asdict(costs) if costs else None,
         }
 
@@ -58,17 +58,17 @@ class LabelledCorpus:
         return [self.labels.get(document_id, ()) for document_id in self.corpus.catalogue.ids]
 
 
-def _by_memberships(truth: list[Sequence[str]], ranked: list[list[int]]) -> dict[str, float]:
-    """A document that the model could not place has -1 for every topic."""
+def _pairwise_scores(truth: list[Sequence[str]], ranked: list[list[int]]) -> dict[str, float]:
+    """The pairwise score with each document's top m topics, for each m. In `ranked`, -1 means no topic."""
     return {
         str(m): pairwise_score(truth, [set(topics[:m]) - {-1} for topics in ranked])
         for m in range(1, MOST_MEMBERSHIPS + 1)
     }
 
 
-def _spread(runs: list[Any]) -> Any:
+def _mean_and_sd(runs: list[Any]) -> Any:
     if isinstance(runs[0], dict):
-        return {name: _spread([run[name] for run in runs]) for name in runs[0]}
+        return {name: _mean_and_sd([run[name] for run in runs]) for name in runs[0]}
     if runs[0] is None:
         return None
     return {"mean": float(np.mean(runs)), "sd": float(np.std(runs, ddof=1)) if len(runs) > 1 else None}

@@ -1,4 +1,4 @@
-"""Documents to a corpus, one at a time: their text is not kept."""
+"""Reads documents into a corpus, one at a time, without keeping their text."""
 
 import math
 from array import array
@@ -17,8 +17,8 @@ from topicwire.domain.document import Document
 
 # From this many documents on, a word that only one of them uses is left out: it links nothing.
 _PRUNED_FROM = 100
-# The years 2 to 9997, which leaves the calendar room for a bin on either side in any zone.
-_CALENDAR = (-62_104_060_800, 253_339_228_800)
+# The years 2 to 9997. Dates end at the years 1 and 9999, and a trend needs room for one more bin on each side.
+_VALID_TIMES = (-62_104_060_800, 253_339_228_800)
 _UNDATED = "undated documents left out, since a period was given"
 _REPEATED = "repeats of an id skipped"
 _WORDLESS = "documents with no usable word, and so no topic"
@@ -37,12 +37,12 @@ def read_corpus(
         progress.report(seen / expected if expected else seen / (seen + 10_000))
         reader.add(document)
     corpus = reader.finish(progress.at(1))
-    return corpus, [f"{what}: {count:,}" for what, count in reader.troubles.items() if count]
+    return corpus, [f"{what}: {count:,}" for what, count in reader.warnings.items() if count]
 
 
 class _Reader:
     def __init__(self, options: AnalysisOptions, limit: MemoryLimit) -> None:
-        self.troubles: Counter[str] = Counter()
+        self.warnings: Counter[str] = Counter()
         self._options, self._limit = options, limit
         self._since = options.seconds_of(options.since) if options.since else -math.inf
         self._until = options.seconds_of(options.until) if options.until else math.inf
@@ -54,9 +54,9 @@ class _Reader:
     def add(self, document: Document) -> None:
         time = self._time_of(document)
         if math.isnan(time) and (self._options.since or self._options.until):
-            self.troubles[_UNDATED] += 1
+            self.warnings[_UNDATED] += 1
         elif document.id in self._headlines:
-            self.troubles[_REPEATED] += 1
+            self.warnings[_REPEATED] += 1
         elif math.isnan(time) or self._since <= time < self._until:
             self._count(document, time)
 
@@ -68,13 +68,13 @@ class _Reader:
         progress.report()
         catalogue = Catalogue(list(self._headlines), list(self._headlines.values()), np.asarray(self._times))
         corpus = Corpus(catalogue, [written[term] for term in kept], counts[:, kept])
-        self.troubles[_WORDLESS] = shape[0] - corpus.worded
+        self.warnings[_WORDLESS] = shape[0] - corpus.documents_with_words
         return corpus
 
     def _time_of(self, document: Document) -> float:
         time = self._options.seconds_of(document.published_at) if document.published_at else math.nan
         # Some exporters write the year 1 or 9999 for "unknown".
-        return time if _CALENDAR[0] <= time < _CALENDAR[1] else math.nan
+        return time if _VALID_TIMES[0] <= time < _VALID_TIMES[1] else math.nan
 
     def _count(self, document: Document, time: float) -> None:
         self._headlines[document.id], tokens = self._vocabulary.read(document)
@@ -89,13 +89,14 @@ class _Reader:
     def _require_words(self) -> None:
         if not self._times:
             period = " in the period" if self._options.since or self._options.until else ""
-            undated = f"; {_UNDATED}: {self.troubles[_UNDATED]:,}" if self.troubles[_UNDATED] else ""
+            undated = f"; {_UNDATED}: {self.warnings[_UNDATED]:,}" if self.warnings[_UNDATED] else ""
             raise AnalysisError(f"there are no documents{period}{undated}")
         if not self._tokens:
             raise AnalysisError("no document has a usable word: function words and numbers do not count")
 
 
 def _kept_terms(counts: csr_array) -> list[int]:
+    """The terms to keep, starting with the one that most documents use."""
     frequencies = document_frequencies(counts)
     least = 2 if counts.shape[0] >= _PRUNED_FROM and frequencies.max() > 1 else 1
     kept: list[int] = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies >= least)].tolist()
