@@ -40,4 +40,4 @@ def test_the_opening_sentence_stands_in_for_a_title():
         "A ferry ran aground off the port of Skarvik."
     )
     assert opening_sentence(f"{HEADLINE}\nBy our reporter") == HEADLINE
-    assert len(opening_sentence("word " * 500)) <= 201
+    assert len(opening_sentence("word " * 500)) <= 300

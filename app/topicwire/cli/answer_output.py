@@ -45,7 +45,10 @@ def write_table(answers: Iterable[Answer], zone: ZoneInfo) -> None:
 
 
 def _write_row(cells: Iterable[str]) -> None:
-    from rich.cells import set_cell_size  # Chinese characters and emoji are two cells wide
+    from rich.cells import cell_len, set_cell_size  # Chinese characters and emoji are two cells wide
 
-    row = "  ".join(set_cell_size(inert(cell), width) for cell, width in zip(cells, _COLUMNS.values(), strict=True))
-    print(set_cell_size(row, max(shutil.get_terminal_size().columns, _NARROWEST)).rstrip())
+    def fitted(text: str, width: int) -> str:
+        return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+    row = "  ".join(fitted(inert(cell), width) for cell, width in zip(cells, _COLUMNS.values(), strict=True))
+    print(fitted(row.rstrip(), max(shutil.get_terminal_size().columns, _NARROWEST)).rstrip())

@@ -1,7 +1,7 @@
 """The words that people see: a topic's headline, keywords and label, and the words behind a match.
 
-A topic's headline is that of the document nearest to its centroid. Its keywords are the centroid's weightiest terms.
-Its label is the words of the headline that weigh most, in the headline's order.
+A topic's headline is the most telling among the documents nearest to its centroid, and its label is made from that.
+Its keywords are the centroid's weightiest terms.
 """
 
 from topicwire.detection.scoring.query import Query
@@ -9,37 +9,34 @@ from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.vectors import MOST_ENTRIES
 from topicwire.domain.assignment import WeightedWord
-from topicwire.text.label import label_for
-from topicwire.text.lexicon import lexicon_for
-from topicwire.text.terms import PROPER
+from topicwire.text.label import best_headline, label_for
 
 KEYWORDS = 10
 _WEIGHED_TERMS = 48
 _MOST_ROWS = 500
+_COMPARED_HEADLINES = 6
 
 
 def describe(state: StreamState, topic: TopicState) -> None:
     """Describe a topic by its documents in the window, if it has any."""
     rows = state.window.rows_of(topic.number, _MOST_ROWS)
-    centroid, weights, closeness = state.centroid(rows, _WEIGHED_TERMS)
+    centroid, _, closeness = state.centroid(rows, _WEIGHED_TERMS)
     # Of two documents both are equally central, and the older headline is the one that readers know.
     ranked = [
         (round(close, 4), -row)
         for close, row in zip(closeness.tolist(), rows.tolist(), strict=False)
         if state.members[row]
     ]
-    if not ranked or not (central := state.members[-max(ranked)[1]]):
+    nearest = [
+        member for _, row in sorted(ranked, reverse=True)[:_COMPARED_HEADLINES] if (member := state.members[-row])
+    ]
+    if not nearest:
         return
     keys = state.vocabulary.statistics.array["key"][centroid["slot"]].tolist()
     words = [word for key in keys[: 2 * KEYWORDS] if (word := state.vocabulary.forms.get(key))]
-    topic.headline, topic.described_at = central.headline, topic.documents
     topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]
-    form = state.vocabulary.forms.get(keys[0])
-    name = (keys[0], form) if form and topic.documents > 1 and centroid[0]["kind"] == PROPER else None
-    by_key = dict(zip(keys, weights.tolist(), strict=True))
-    topic.label = label_for(central.headline, by_key, lexicon_for(central.language), name) or " ".join(
-        topic.keywords[:3]
-    )
+    central = nearest[best_headline([member.headline for member in nearest], topic.keywords)]
+    topic.headline, topic.label, topic.described_at = central.headline, label_for(central.headline), topic.documents
 
 
 _MOST_WORDS = 10
@@ -56,8 +53,7 @@ def words_behind(query: Query, state: StreamState, topic: TopicState | None) -> 
         label = topic.label
     else:
         products = own**2
-        by_key = dict(zip(query.terms["key"].tolist(), own.tolist(), strict=False))
-        label = label_for(query.prepared.headline, by_key, lexicon_for(query.prepared.language)) or " ".join(words[:3])
+        label = label_for(query.prepared.headline)
     total = float(products.sum())
     shares = [WeightedWord(word, part / total) for word, part in zip(words, products.tolist(), strict=True) if part]
     return sorted(shares, key=lambda share: -share.weight)[:_MOST_WORDS], label or None

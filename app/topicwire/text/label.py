@@ -1,47 +1,58 @@
-"""A headline as a label."""
+"""Labels: words that someone wrote, in their order, and fit for an alert.
+
+A label is a headline, whole. Only a long sentence loses its last clause, and only when that cannot change what it says.
+A headline of several clauses is never cut to the weightiest: "Mayor arrested, police deny" needs both.
+"""
 
 import re
-import struct
+from collections.abc import Sequence
 
-from topicwire.text.lexicon import Lexicon
-from topicwire.text.tokens import TOKEN
-from topicwire.text.words import is_unspaced
+from topicwire.text.headline import HEDGE, one_line
 
-_LABEL_WORDS = 5
-_WHOLE_HEADLINE_WORDS = 6
-_LONGEST_WORD = 40
-_LONGEST_UNSPACED_LABEL = 20
-# Of the weightiest word's weight. Lighter ones are the headline's verbs and asides, which read badly when cut loose.
-_LEAST_SHARE = 0.3
-_keys_of = struct.Struct(f"<q{TOKEN.itemsize - 8}x").iter_unpack
-_TRIMMED = re.compile(r"^[^\w$€£]+|['’]s\W*$|(?<!\.[A-Z])[.,:;!?\"'’”»)\]>…|—–-]+$")
-_CLAUSE_BREAK = re.compile(r"[\s，。！？：；、|｜_()（）【】]+")
+_LONG_LABEL = 140
+_SHORTEST_MAIN_CLAUSE = 70
+# English only. In other languages nothing is cut, since we could not tell that a clause denies or doubts.
+_ADDED_DETAIL = re.compile(r", (?:[a-z]{3,}ing|with|which) (?:[^,;:\"“”()]|,\d)+$")
+_FULL_STOP = re.compile(r"(?:(?<=\w{3})|(?<=\d)|(?<= )) ?\.$|。$")
 
-
-def label_for(headline: str, weights: dict[int, float], lexicon: Lexicon, name: tuple[int, str] | None = None) -> str:
-    """`name` is the key and form of a name to lead with if the headline lacks it. Empty if it has no term either."""
-    is_spaced = (
-        headline.isascii() or sum(map(is_unspaced, headline[:12])) < 4 or headline.count(" ") > len(headline) / 6
-    )
-    chunks = headline.split() if is_spaced else _CLAUSE_BREAK.split(headline)
-    unclaimed = dict(weights)
-    scores = [_claim(packed, unclaimed) for packed in lexicon.packed(chunks)]
-    best = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:_LABEL_WORDS]
-    if not best or not scores[best[0]]:
-        return ""
-    if not is_spaced:
-        return chunks[best[0]][:_LONGEST_UNSPACED_LABEL]
-    if len(chunks) <= _WHOLE_HEADLINE_WORDS:
-        words = [chunk[:_LONGEST_WORD] for chunk in chunks]
-    else:
-        least = min(_LEAST_SHARE * scores[best[0]], scores[best[2]] or scores[best[0]])
-        words = [_TRIMMED.sub("", chunks[place])[:_LONGEST_WORD] for place in sorted(best) if scores[place] >= least]
-    return f"{name[1]}: {' '.join(words)}" if name and name[0] in unclaimed else " ".join(words)
+# In bytes of UTF-8, which say about as much in Chinese as in English.
+_SHORTEST_STATEMENT = 24
+_STEM_LETTERS = 5
+# A more central headline is preferred while it tells this share of what the best one tells.
+_GOOD_ENOUGH = 0.7
 
 
-def _claim(packed: bytes, unclaimed: dict[int, float]) -> float:
-    """The weight of a chunk's terms, less those that an earlier chunk had."""
-    weight = 0.0
-    for (key,) in _keys_of(packed):
-        weight += unclaimed.pop(key, 0.0)
-    return weight
+def label_for(headline: str) -> str:
+    """
+    >>> label_for("Mayor of Skarvik was arrested, police deny")
+    'Mayor of Skarvik was arrested, police deny'
+    """
+    label = one_line(headline)
+    detail = _ADDED_DETAIL.search(label, _SHORTEST_MAIN_CLAUSE) if len(label) > _LONG_LABEL else None
+    if detail and not HEDGE.search(detail[0]) and not label.endswith("…"):
+        return label[: detail.start()]
+    return _FULL_STOP.sub("", label) if label.endswith((".", "。")) else label
+
+
+def best_headline(headlines: Sequence[str], keywords: Sequence[str]) -> int:
+    """The place of the first headline that tells the story about as well as any. Keywords are weightiest first.
+
+    >>> best_headline(["Live updates", "Ferry runs aground off Skarvik"], ["Skarvik", "ferry", "tugs"])
+    1
+    """
+    if len(headlines) == 1:
+        return 0
+    stems = [keyword.casefold()[:_STEM_LETTERS] for keyword in keywords]
+    scores = [_how_telling(headline, stems) for headline in headlines]
+    least = _GOOD_ENOUGH * max(scores)
+    return next(place for place, score in enumerate(scores) if score >= least)
+
+
+def _how_telling(headline: str, stems: Sequence[str]) -> float:
+    """The keywords that it has, the first ones counting most. Half for each way in which it is no plain statement."""
+    folded = headline.casefold()
+    score = 0.1 + sum([1 / rank for rank, stem in enumerate(stems, 3) if stem in folded])
+    is_question = "?" in headline or "？" in headline or "؟" in headline
+    is_cut = headline.endswith(("…", "..."))
+    is_short = len(headline.encode()) < _SHORTEST_STATEMENT
+    return score / (1 << (is_question + is_cut + is_short + (len(headline) > _LONG_LABEL) + ("@" in headline)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from topicwire.domain.document import Document
 from topicwire.text.compiled import compiled
-from topicwire.text.headline import bare_headline, opening_sentence
+from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
@@ -67,17 +67,18 @@ def prepare(document: Document, languages: Languages) -> Prepared:
     >>> prepared.headline, prepared.words(prepared.title["form"])
     ('Ferry aground off Skarvik', ['Ferry', 'aground', '', 'Skarvik'])
     """
-    title = bare_headline(plain_text(document.title), document.source)
+    written_title = plain_text(document.title)
+    title = bare_headline(written_title, document.source)
     text = plain_text(document.text)[:_MOST_CHARACTERS]
     stated = stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
     lexicon = lexicon_for(language)
     title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
-    headline = title or opening_sentence(text)
+    headline = shown_headline(written_title, title, text)
     return Prepared(
         document=document,
         headline=headline,
-        headline_key=xxhash.xxh3_64_intdigest(_NOT_WORD.sub("", headline.casefold()).encode()) >> 1 or 1,
+        headline_key=xxhash.xxh3_64_intdigest(_NOT_WORD.sub("", (title or headline).casefold()).encode()) >> 1 or 1,
         title=title_tokens,
         body=body,
         sentences=find_sentences(body),
