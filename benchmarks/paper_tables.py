@@ -23,6 +23,9 @@ from topicwire.sources.labels import Labels
 STREAMS = ("politics", "staggered", "staggered-headlines")
 # In log odds from each model's default. The low ones are there to reach zero misses.
 SHIFTS = (-5, -3, -1.5, -0.5, 0, 0.5, 1.1, 2, 3)
+# Eq. 14 divides by the number of documents so far, so on a long stream of small topics every posterior is near 0.
+# These thresholds lie closer to 1 than a shift can reach.
+FURTHER_THRESHOLDS = {"dpm-printed": (0.998, 0.999, 0.9995, 0.9998, 0.9999, 0.99997)}
 
 Runs = Sequence[Scorecard]
 
@@ -34,9 +37,12 @@ def read(path: Path) -> LabelledStream:
 
 
 def runs_of(model: ModelName, stream: LabelledStream, shifts: Sequence[float]) -> Runs:
-    thresholds = (shifted(MODELS[model].thresholds["event"], shift) for shift in shifts)
+    thresholds = [shifted(MODELS[model].thresholds["event"], shift) for shift in shifts]
+    thresholds = sorted({*thresholds, *FURTHER_THRESHOLDS.get(model, ())})
     cards = [stream.score(StreamSettings(model=model, threshold=threshold)) for threshold in thresholds]
     print(model, *(f"{card.threshold:g}: {card.misses:.1%} {card.false_alarms:.1%}" for card in cards), file=sys.stderr)
+    if min(cards, key=lambda card: card.cost).threshold in (thresholds[0], thresholds[-1]):
+        print(f"{model}: the lowest cost is at an end of the thresholds tried, so try more", file=sys.stderr)
     return cards
 
 

@@ -13,6 +13,7 @@ from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.models.choice import MODELS
 from topicwire.detection.models.vmf import estimated_kappas, log_normaliser, posteriors
 from topicwire.detection.recluster.draft import Draft
+from topicwire.detection.state.vectors import MOST_ENTRIES
 from topicwire.text.prepared import Languages, prepare
 
 WORDS = made_up_words(random.Random(1), 40)
@@ -69,6 +70,37 @@ def test_printed_dpm_is_the_papers_equations(seed):
         )
         filed.append((words, day, answer.topic_id))
     assert 1 < len({topic for *_, topic in filed}) <= 8
+
+
+def test_printed_dpm_on_articles_and_large_topics():
+    """Every candidate's posterior, from a dense matrix of all documents by all words."""
+    rng, words = random.Random(2), made_up_words(random.Random(2), 300)
+    detector, counts, days, topics, largest = detector_for("dpm-printed", threshold=0.98), [], [], [], 0
+    for place in range(120):
+        start = rng.choice([0, 0, 100, 200])
+        text = rng.choices(range(start, start + 100), k=rng.randint(80, 200)) + rng.sample(range(300), 2)
+        answer = detector.assign(Document(text=" ".join(words[x] for x in text), published_at=at(place // 25)))
+        counts.append(np.bincount(text, minlength=300))
+        days.append(place // 25)
+        static = np.array([row / row.sum() for row in counts])  # Eq. 8
+        today, ever = static[np.equal(days, days[-1])].mean(axis=0), static.mean(axis=0)
+        dynamic = static * today / np.maximum(ever, 1e-30)
+        dynamic /= np.maximum(dynamic.sum(axis=1, keepdims=True), 1e-30)  # Eq. 12
+        vectors = dynamic / np.sqrt(np.maximum(today, 1e-30))  # Eq. 13
+        posteriors = {}
+        for topic in set(topics):
+            members = [row for row in reversed(range(place)) if topics[row] == topic]
+            terms = np.count_nonzero(static[members], axis=1)
+            newest = np.array(members)[terms.cumsum() - terms < MOST_ENTRIES]
+            posteriors[topic] = len(members) / len(counts) * vectors[-1] @ vectors[newest].mean(axis=0)  # Eq. 14, 15
+            largest = max(largest, terms.sum())
+        assert answer.novelty == pytest.approx(max(1 - max(posteriors.values(), default=0), 0), abs=1e-4)
+        for candidate in answer.candidates:
+            expected = posteriors[candidate.topic_id] / max(sum(posteriors.values()), 1)
+            assert candidate.probability == pytest.approx(expected, abs=1e-4)
+        topics.append(answer.topic_id)
+    assert largest > MOST_ENTRIES
+    assert len(set(topics)) > 1
 
 
 def unit_vectors(state, probe):
