@@ -44,6 +44,15 @@ def test_an_interrupted_ingest_run_again_answers_as_detect_does(server, stream, 
     assert announced == [answer["topic_id"] for answer in answers if answer["is_new"]]
 
 
+def test_ingest_adds_source_aliases(server, stream, tmp_path):
+    path, options = stream
+    server.client.put(path, json={"source_aliases": {"bbc.com": "bbc.co.uk"}})
+    (tmp_path / "news").write_text(json.dumps(invented_records(2)))
+    assert run("ingest", tmp_path / "news", "--source-alias", "Auntie=bbc.co.uk", *options).returncode == 0
+    assert server.client.get(path).json()["source_aliases"] == {"bbc.com": "bbc.co.uk", "Auntie": "bbc.co.uk"}
+    assert run("ingest", tmp_path / "news", "--source-alias", "Auntie", *options).returncode == 2
+
+
 def test_ingest_reads_dates_in_the_streams_zone_and_names_bad_rows(server, stream, tmp_path):
     path, options = stream
     server.client.put(path, json={"timezone": "Europe/Oslo"})

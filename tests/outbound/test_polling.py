@@ -53,6 +53,28 @@ def test_items_arrive_oldest_first_with_their_accents_and_dates(client, stream, 
     ]
 
 
+def test_alerts_through_one_redirector_have_their_own_sources(client, stream, site):
+    titles = {
+        "coastherald": "Ferry runs aground off Skarvik",
+        "fjordpost": "Tugs reach ferry aground off Skarvik",
+        "valleytimes": "Skarvik ferry aground: passengers taken ashore",
+    }
+    link = "https://www.google.com/url?rct=j&amp;url=https://{}.example/a&amp;ct=ga"
+    entries = (
+        f'<entry><title>{title}</title><link href="{link.format(name)}"/></entry>' for name, title in titles.items()
+    )
+    site.pages["/atom"] = (200, {}, f'<feed xmlns="http://www.w3.org/2005/Atom">{"".join(entries)}</feed>'.encode())
+    polled(client, stream, site.url("/atom"))
+
+    def source_counts():
+        return [topic["source_count"] for topic in client.get(f"{stream}/topics").json()["items"]]
+
+    assert source_counts() == [3]
+    assert [event["type"] for event in client.get(f"{stream}/events").json()["items"]].count("topic.confirmed") == 1
+    client.put(stream, json={"source_aliases": {"fjordpost.example": "coastherald.example"}}).raise_for_status()
+    assert source_counts() == [2]
+
+
 def test_a_feed_is_polled_again_by_itself_and_only_if_changed(client, stream, site):
     validators = {"ETag": 'W/"1"', "Last-Modified": "Mon, 02 Mar 2026 09:00:00 GMT"}
     site.pages["/rss"] = lambda seen: (

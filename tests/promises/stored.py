@@ -110,7 +110,7 @@ def _edit(client, to_revise, to_erase):
     _send(client, "POST", f"/topics/{first['id']}/split", {"document_ids": [member["id"]]})
     _send(client, "POST", "/documents", revised := to_revise | {"title": "A corrected headline"})
     client.delete(f"{STREAM}/documents/{to_erase['id']}").raise_for_status()
-    _send(client, "PUT", "", {"confirm_sources": 3})
+    _send(client, "PUT", "", {"confirm_sources": 3, "source_aliases": {"The Harbour Paper": "harbour.example"}})
     _send(client, "POST", "/recluster", None)  # It stays queued.
     return revised, to_erase
 

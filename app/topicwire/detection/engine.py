@@ -136,6 +136,7 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         has_body=query.screening.has_body,
         language=prepared.language,
         source=None if duplicate_of else prepared.source,
+        credit=None if duplicate_of else prepared.credit.key,
         duplicate_of=duplicate_of,
         topic_id=topic_id,
         forms=query.words(_REMEMBERED_FORMS),

@@ -24,5 +24,5 @@ def editors_erasure(prepared: Prepared, topic_id: str, time: datetime, is_copy: 
     )
     headline = shown if is_its_own else prepared.headline
     keys = count_terms(prepared.title, prepared.body)[0]["key"].copy()
-    source = None if is_copy else prepared.source
+    source = None if is_copy else prepared.credit.key
     return Erased(prepared.document.id, topic_id, time.timestamp(), source, text_hash(headline), keys)

@@ -13,6 +13,7 @@ from numpy.lib.recfunctions import require_fields
 from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import Day
 from topicwire.detection.state.clock import StreamClock
+from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import ENTRY
@@ -81,6 +82,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "days": [[day.ordinal, day.documents] for day in state.trajectories.days],
         "members": [member and _member_values(member) for member in state.members],
         "stories": list(state.topics.values()),
+        "outlets": list(state.outlets.sites.items()),
         "free_numbers": state.free_numbers,
     }
 
@@ -102,6 +104,7 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     for values in details["stories"]:
         topic = TopicState(**values | {"hours": {int(hour): count for hour, count in values["hours"].items()}})
         state.topics[topic.number] = state.topics_by_id[topic.id] = topic
+    state.outlets = Outlets(details.get("outlets", ()))
     state.free_numbers = details["free_numbers"]
     state.relink()
     return state

@@ -1,9 +1,9 @@
 """What a user may choose for a stream."""
 
-from typing import Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
 
 ModelName = Literal[
     "dpm", "dpm-printed", "single-link", "single-link-all", "incre-mean", "spk", "vmf", "vmf-printed", "lda"
@@ -12,6 +12,10 @@ FallbackName = Literal["single-link", "vmf", "none"]
 Granularity = Literal["event", "broad"]
 
 STREAM_NAME_PATTERN = r"[a-z0-9][a-z0-9_-]{0,63}"
+
+LONGEST_SOURCE = 100
+_MOST_ALIASES = 1000
+_Source = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_SOURCE, pattern=r"\S")]
 
 # Stored terms, days and scores would mean something else under other values.
 FIXED_ONCE_THERE_IS_DATA = ("model", "language", "timezone")
@@ -34,6 +38,9 @@ class StreamSettings(BaseModel):
     timezone: str = Field(default="UTC", description="An IANA zone: where days begin, and dates without a zone.")
     recluster: bool = Field(default=True, description="Whether to re-cluster the window every night.")
     confirm_sources: int = Field(default=2, ge=1, le=1000, description="Sources needed for `topic.confirmed`.")
+    source_aliases: dict[_Source, _Source] = Field(
+        default={}, max_length=_MOST_ALIASES, description="Pairs of names or hosts that count as one source."
+    )
     retention_days: int | None = Field(
         default=None, ge=1, le=36500, description="How long documents are kept. Default: for ever."
     )
@@ -54,6 +61,10 @@ class StreamSettings(BaseModel):
         if days is not None and days < (window := info.data.get("window_days", 0)):
             raise ValueError(f"must be at least window_days ({window})")
         return days
+
+    def __hash__(self) -> int:
+        # Pydantic's own would fail on the aliases, since a dictionary has no hash.
+        return hash(tuple(value for name, value in self if name != "source_aliases"))
 
     @property
     def zone(self) -> ZoneInfo:

@@ -2,7 +2,6 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import numpy as np
 import xxhash
@@ -14,16 +13,14 @@ from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
+from topicwire.text.source import Credit, credit_of
 from topicwire.text.terms import find_sentences
 
 # News puts the story first. Reading on costs time and finds sidebars.
 MOST_WORDS = 500
 _MOST_TOKENS = 2 * MOST_WORDS
 _MOST_CHARACTERS = 12 * MOST_WORDS
-_LONGEST_SOURCE = 100
 _NOT_WORD = re.compile(r"\W+")
-
-UNNAMED_SOURCE = ""
 
 
 class Languages(NamedTuple):
@@ -43,11 +40,16 @@ class Prepared(NamedTuple):
     body: NDArray[np.void]
     sentences: NDArray[np.void]
     forms: NDArray[np.object_]
-    source: str
+    credit: Credit
     language: str
     # What was assumed of the stream, and whether the language was only a guess that leaned on its usual one.
     assumed: Languages
     is_language_guessed: bool
+
+    @property
+    def source(self) -> str:
+        """The outlet's name, else its host."""
+        return self.credit.source
 
     def under(self, languages: Languages) -> "Prepared":
         """Itself, or the document prepared again if the stream's languages are not as assumed and that matters."""
@@ -83,20 +85,11 @@ def prepare(document: Document, languages: Languages) -> Prepared:
         body=body,
         sentences=find_sentences(body),
         forms=lexicon.forms.take(_number_forms(title_tokens, body)),
-        source=source_of(document),
+        credit=credit_of(document),
         language=language,
         assumed=languages,
         is_language_guessed=is_guessed,
     )
-
-
-def source_of(document: Document) -> str:
-    """What counts as one outlet: the source, else the URL's host."""
-    try:
-        name = (document.source or "").strip() or urlsplit(document.url or "").hostname or UNNAMED_SOURCE
-    except ValueError:
-        return UNNAMED_SOURCE
-    return name[:_LONGEST_SOURCE].casefold().removeprefix("www.")
 
 
 @compiled

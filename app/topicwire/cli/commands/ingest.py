@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo
 
-from typer import Argument
+from typer import Argument, BadParameter, Option
 
 from topicwire.cli.batches import as_they_come, in_batches
 from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
@@ -21,15 +21,25 @@ if TYPE_CHECKING:
     from topicwire.client import Client
 
 _BATCH_DOCUMENTS = 256
+_ALIAS_HELP = "Count two names or hosts as one source. It is added to the stream's source_aliases. Repeat for more."
 
 
 @reads_files
 @calls_service
-def ingest(reader: InputReader, target: Target, files: Annotated[list[str], Argument(help=FILES_HELP)]) -> None:
+def ingest(
+    reader: InputReader,
+    target: Target,
+    files: Annotated[list[str], Argument(help=FILES_HELP)],
+    source_alias: Annotated[list[str] | None, Option(metavar="NAME=SOURCE", help=_ALIAS_HELP)] = None,
+) -> None:
     """Send files of news to a running service, oldest first. Running it again is safe. A pipe gets the assignments."""
     live = is_live(files)
+    aliases = dict(map(_alias_in, source_alias or ()))
     with target.connect() as client:
-        zone = _zone_of(client)
+        settings = _settings_of(client)
+        zone = ZoneInfo(settings["timezone"])
+        if aliases:
+            client.configure(source_aliases=settings.get("source_aliases", {}) | aliases)
         if live:
             batches = as_they_come(reader.standard_input(zone), _BATCH_DOCUMENTS)
         else:
@@ -38,15 +48,22 @@ def ingest(reader: InputReader, target: Target, files: Annotated[list[str], Argu
     reader.rejections.fail_if_any()
 
 
-def _zone_of(client: "Client") -> ZoneInfo:
+def _alias_in(option: str) -> tuple[str, str]:
+    name, _, source = (part.strip() for part in option.rpartition("="))
+    if not (name and source):
+        raise BadParameter('expected NAME=SOURCE, such as "BBC News=bbc.co.uk"', param_hint="--source-alias")
+    return name, source
+
+
+def _settings_of(client: "Client") -> dict[str, Any]:
     from topicwire.client import ServiceError
 
     try:
-        return ZoneInfo(client.describe()["timezone"])
+        return client.describe()
     except ServiceError as error:
         if error.code != "not_found":
             raise
-        return DEFAULT.zone
+        return DEFAULT.model_dump()
 
 
 def _repeats_noted(documents: list[Document]) -> list[Document]:

@@ -17,7 +17,7 @@ from topicwire.detection.effects.kinds import (
     Reviewed,
     Split,
 )
-from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split
+from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, recount_sources
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 
@@ -43,7 +43,9 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             state.clock.advance(effect.time)
             follow_clock(state, changes)
         case Configured():
-            state.settings = StreamSettings(**effect.settings)
+            old, state.settings = state.settings, StreamSettings(**effect.settings)
+            if state.settings.source_aliases != old.source_aliases:
+                recount_sources(state, changes)
         case Merged():
             apply_merge(state, changes, effect)
         case Split():

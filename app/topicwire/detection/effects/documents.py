@@ -13,6 +13,7 @@ from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import vector_of
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.text.compiled import compiled
+from topicwire.text.source import Credit
 
 _LONGEST_LANGUAGE_LEAD = 100
 # A description is redone when its topic has grown by this share, which keeps large topics cheap and their labels calm.
@@ -24,7 +25,9 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     topic = state.open_topic(filed.topic_id, filed.time) if is_new else state.topics_by_id[filed.topic_id]
     _add_row(state, filed, topic)
     _hear_language(state, filed.language)
-    topic.add(filed.time, filed.source)
+    state.outlets.learn(filed.credit or "")
+    topic.add(filed.time, filed.credit or filed.source)
+    state.count_outlets(topic)
     if topic.documents >= topic.described_at * _GROWTH_TO_REDESCRIBE:
         describe(state, topic)
     if is_new:
@@ -45,7 +48,16 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, serial=state.filed)
     state.rows_by_id[filed.id] = row
     state.members.append(
-        Member(filed.id, filed.time, filed.headline, filed.has_body, filed.language, filed.source, filed.duplicate_of)
+        Member(
+            filed.id,
+            filed.time,
+            filed.headline,
+            filed.has_body,
+            filed.language,
+            filed.source,
+            filed.duplicate_of,
+            credit=filed.credit,
+        )
     )
     state.index.catch_up(vocabulary.statistics.count)
     state.fingerprints.put(filed.fingerprints, np.full(len(filed.fingerprints), row, np.int32))
@@ -88,10 +100,13 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
     words = {state.vocabulary.forms.pop(key, None) for key in _own_keys(state, erased)}
     topic, time, source = state.topics_by_id.get(erased.topic_id), erased.time, erased.source
     if (row := state.rows_by_id.get(erased.id)) is not None and (member := state.members[row]):
-        topic, time, source = state.topic_of(row), member.time, member.source
+        topic, time, source = state.topic_of(row), member.time, member.source_key
         state.drop_rows(np.array([row], np.int32))
+    state.outlets.forget(source or "")
     if topic is None:
         return
+    if source and source not in topic.sources:
+        source = Credit.from_key(source).key_in_format_1
     topic.remove(time, source)
     topic.keywords = [word for word in topic.keywords if word not in words] if topic.documents else []
     if not topic.documents or text_hash(topic.headline) == erased.headline_hash or row is not None:

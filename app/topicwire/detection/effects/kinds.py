@@ -29,6 +29,8 @@ class Filed:
     forms: list[str]
     terms: Records
     fingerprints: NDArray[np.int64]
+    # The key of its `Credit`. Format 1 had only the source.
+    credit: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +91,7 @@ class Reviewed:
 
 @dataclass(frozen=True, slots=True)
 class Erased:
-    """A document is deleted. Its headline and terms are here only as hashes."""
+    """A document is deleted. Its headline and terms are here only as hashes. `source` is the key of its `Credit`."""
 
     id: str
     topic_id: str

@@ -54,6 +54,17 @@ def apply_move(state: StreamState, changes: Changes, moved: Moved) -> None:
         _transfer(state, changes, members, topic, target)
 
 
+def recount_sources(state: StreamState, changes: Changes) -> None:
+    """Count every topic's sources under new aliases."""
+    for topic in state.topics.values():
+        before, topic.outlets = topic.source_count, None
+        state.count_outlets(topic)
+        if topic.source_count != before:
+            changes.touch(topic)
+            if topic.status == "active":
+                confirm_if_due(state, changes, topic)
+
+
 def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -> None:
     rows = state.window.rows_of(topic.number)
     topic.narrow(state.window.rows.array["time"][rows].tolist())
@@ -78,8 +89,8 @@ def _transfer(
 ) -> None:
     state.window.move(np.array([state.rows_by_id[member.id] for member in members], np.int32), target.number)
     for member in members:
-        topic.remove(member.time, member.source)
-        target.add(member.time, member.source)
+        topic.remove(member.time, member.source_key)
+        target.add(member.time, member.source_key)
         changes.moves[member.id] = target.id
     _settle(state, changes, target)
     settle_after_loss(state, changes, topic)
@@ -99,6 +110,7 @@ def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: T
 
 def _settle(state: StreamState, changes: Changes, topic: TopicState) -> None:
     describe(state, topic)
+    state.count_outlets(topic)
     confirm_if_due(state, changes, topic)
     changes.touch(topic)
 

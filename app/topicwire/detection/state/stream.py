@@ -7,6 +7,7 @@ from topicwire.detection.state.arrays import KeyTable, Records
 from topicwire.detection.state.bursts import Trajectories
 from topicwire.detection.state.clock import DAY, StreamClock
 from topicwire.detection.state.index import Index
+from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import centroid_of
 from topicwire.detection.state.vocabulary import Vocabulary
@@ -14,6 +15,7 @@ from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import StreamSettings
 from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
+from topicwire.text.source import UNNAMED_SOURCE
 
 
 class StreamState:
@@ -32,6 +34,7 @@ class StreamState:
         self.window = Window()
         self.index = Index(self.window)
         self.fingerprints = KeyTable()
+        self.outlets = Outlets()
         # By row; None for a signature or a dropped row.
         self.members: list[Member | None] = []
         self.rows_by_id: dict[str, int] = {}
@@ -61,6 +64,12 @@ class StreamState:
     def forget_topic(self, topic: TopicState) -> None:
         del self.topics[topic.number], self.topics_by_id[topic.id]
         self.free_numbers.append(topic.number)
+
+    def count_outlets(self, topic: TopicState) -> None:
+        """Bring a topic's `source_count` up to date."""
+        if topic.outlets is None:
+            keys = [key for key in topic.sources if key != UNNAMED_SOURCE]
+            topic.outlets = self.outlets.count(keys, self.settings.source_aliases)
 
     def member(self, document_id: str) -> Member | None:
         """A document, if it is in the window."""

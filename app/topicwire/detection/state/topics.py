@@ -8,11 +8,13 @@ from zoneinfo import ZoneInfo
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, TimelineBin, Topic, TopicStatus, trend_at
-from topicwire.text.prepared import UNNAMED_SOURCE
+from topicwire.text.source import UNNAMED_SOURCE
 
 _Key = TypeVar("_Key")
 
 _LONGEST_HOURLY_TIMELINE = 3 * DAY
+# A topic with hundreds of sources is counted again only when they have changed by one part in this many.
+_RECOUNT_PARTS = 100
 
 
 @dataclass(slots=True)
@@ -27,6 +29,13 @@ class Member:
     source: str | None
     duplicate_of: str | None
     answer: str = ""
+    # The key of its `Credit`. Format 1 had only the source.
+    credit: str | None = None
+
+    @property
+    def source_key(self) -> str | None:
+        """Its key in its topic's `sources`."""
+        return self.credit or self.source
 
 
 @dataclass(slots=True)
@@ -48,7 +57,9 @@ class TopicState:
     keywords: list[str] = field(default_factory=list)
     headline: str = ""
     described_at: int = 0
+    # Documents by the key of their `Credit`, and the outlets that those make: None until they are counted.
     sources: dict[str, int] = field(default_factory=dict)
+    outlets: int | None = None
     hours: dict[int, int] = field(default_factory=dict)
 
     def add(self, time: float, source: str | None) -> None:
@@ -58,12 +69,20 @@ class TopicState:
         self.hours[hour] = self.hours.get(hour, 0) + 1
         if source is not None:
             self.sources[source] = self.sources.get(source, 0) + 1
+            if self.sources[source] == 1:
+                self._note_change_of_sources()
 
     def remove(self, time: float, source: str | None) -> None:
         self.documents -= 1
         _count_down(self.hours, int(time // HOUR))
         if source is not None:
             _count_down(self.sources, source)
+            if source not in self.sources:
+                self._note_change_of_sources()
+
+    def _note_change_of_sources(self) -> None:
+        if len(self.sources) % max(len(self.sources) // _RECOUNT_PARTS, 1) == 0:
+            self.outlets = None
 
     def narrow(self, known_times: list[float]) -> None:
         """Correct `first_seen` and `last_seen` after a loss. Of documents before the window only the hour is known."""
@@ -85,13 +104,15 @@ class TopicState:
         for source, count in other.sources.items():
             self.sources[source] = self.sources.get(source, 0) + count
         other.status, other.merged_into, other.documents, other.hours, other.sources = "merged", self.id, 0, {}, {}
+        self.outlets = other.outlets = None
         # Its words would outlive the erasure of the documents that they came from.
         other.label, other.keywords, other.headline = "", [], ""
 
     @property
     def source_count(self) -> int:
         unnamed = self.sources.get(UNNAMED_SOURCE, 0)
-        return max(len(self.sources) - bool(unnamed) + unnamed, min(self.documents, 1))
+        named = len(self.sources) - bool(unnamed)
+        return max(min(self.outlets or named, named) + unnamed, min(self.documents, 1))
 
     @property
     def heat(self) -> float:
