@@ -94,10 +94,13 @@ def test_printed_dpm_on_articles_and_large_topics():
             newest = np.array(members)[terms.cumsum() - terms < MOST_ENTRIES]
             posteriors[topic] = len(members) / len(counts) * vectors[-1] @ vectors[newest].mean(axis=0)  # Eq. 14, 15
             largest = max(largest, terms.sum())
-        assert answer.novelty == pytest.approx(max(1 - max(posteriors.values(), default=0), 0), abs=1e-4)
-        for candidate in answer.candidates:
-            expected = posteriors[candidate.topic_id] / max(sum(posteriors.values()), 1)
-            assert candidate.probability == pytest.approx(expected, abs=1e-4)
+        # The index may leave out a topic that shares only a few light words, but never the one to join.
+        proposed = [posteriors[candidate.topic_id] for candidate in answer.candidates]
+        assert answer.novelty == pytest.approx(max(1 - max(proposed, default=0), 0), abs=1e-4)
+        shares = [posterior / max(sum(proposed), 1) for posterior in proposed]
+        assert [candidate.probability for candidate in answer.candidates] == pytest.approx(shares, abs=1e-4)
+        best = max(posteriors, key=posteriors.get, default=None)
+        assert answer.topic_id == best if posteriors.get(best, 0) >= 0.02 else answer.is_new
         topics.append(answer.topic_id)
     assert largest > MOST_ENTRIES
     assert len(set(topics)) > 1

@@ -4,7 +4,8 @@
     P(c|d, t)  = N(c) / N * sum over x of TF''(x, d) * (mean of TF''(x, d') over the topic) / P(x|t)
 
 A document is its stored terms, which leave out stop words, so R is 0. The time t is its calendar day. The mean is
-that of the topic's newest 3,000 entries, which bounds the work for one document.
+that of the topic's newest 3,000 entries, and only the topics that the index proposes are weighed. Both bound the
+work for one document.
 
 N(c) / N makes a small topic's posterior shrink as the stream grows, so no threshold suits a long stream.
 """
