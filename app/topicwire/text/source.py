@@ -68,7 +68,7 @@ def credit_of(document: Document) -> Credit:
         _plain((document.source or "").strip().replace("\t", " ")),
         (document.url or "").strip()[:_LONGEST_LINK],
     )
-    hosts = []
+    hosts: list[str] = []
     try:
         while link and len(hosts) <= _MOST_REDIRECTS and (host := urlsplit(link).hostname):
             hosts.append(_plain(host))
