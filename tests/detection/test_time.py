@@ -1,10 +1,11 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support.engine import ServedDetector
 from tests.support.news import at, warm_up
 from topicwire import Detector, Document, StreamSettings
+from topicwire.detection.state.clock import StreamClock
 
 FERRY = [
     "Ferry runs aground off Skarvik",
@@ -49,7 +50,8 @@ def test_one_wrong_date_moves_nothing(days, code):
     assert odd.is_new
     assert codes(odd) == [code]
     later = detector.assign(Document(title=FERRY[1], published_at=at(hours=1)), at(200))
-    assert (later.topic_id, codes(later), archived(notices)) == (ferry.topic_id, [], [])
+    assert (later.topic_id, codes(later)) == (ferry.topic_id, [])
+    assert archived(notices) == ([odd.topic_id] if days < 0 else [])
 
 
 def test_many_future_dates_move_nothing():
@@ -67,13 +69,56 @@ def test_a_late_batch_clusters_among_itself():
     assert [answer.is_new for answer in answers] == [True, False, False]
 
 
-def test_an_undated_document_takes_arrival_when_live_and_the_clock_in_a_replay():
+def test_an_undated_document_takes_arrival_also_in_a_replay():
     undated = Document(title=FERRY[0])
     replay = warm_up(ServedDetector())
-    assert replay.time_of(undated, at(300)) == at(0)
+    assert replay.time_of(undated, at(300)) == at(300)
     live = ServedDetector()
     live.assign(Document(title=FERRY[1], published_at=at(0)), at(hours=1))
     assert live.time_of(undated, at(300)) == at(300)
+
+
+@pytest.mark.parametrize(
+    ("received", "follows", "time", "warnings"),
+    [
+        (at(5), at(0), at(0), ["date_borrowed"]),
+        (None, None, at(0), ["date_borrowed"]),
+        (at(5), at(4.5), at(5), []),
+        (at(5), None, at(5), []),
+        (at(300), None, at(300), ["date_far_ahead"]),
+    ],
+)
+def test_an_undated_document_borrows_the_clock_only_among_old_news(received, follows, time, warnings):
+    detector = warm_up(Detector())
+    answer = detector.assign(Document(title=FERRY[0]), received, follows=follows)
+    assert (detector.topic(answer.topic_id).first_seen, codes(answer)) == (time, warnings)
+
+
+def test_an_undated_document_after_a_dated_one_without_words_takes_that_date():
+    detector = Detector()
+    answer = detector.assign(Document(title=FERRY[0]), at(300), follows=at(0))
+    assert detector.topic(answer.topic_id).first_seen == at(0)
+
+
+def test_a_stream_whose_clock_was_stopped_by_a_backlog_recovers():
+    detector = ServedDetector()
+    # As release 0.1.0 left it: live at first, and then it heard three old dates.
+    detector.state.clock = StreamClock(at(0).timestamp(), 0, at(0).timestamp(), [0.0] * 5, [True, True] + [False] * 3)
+    assert detector.engine.pass_time(at(9)) == []
+    answer = detector.assign(Document(title=FERRY[0]), at(9))
+    detector.engine.apply(detector.engine.pass_time(at(10)))
+    assert (detector.topic(answer.topic_id).first_seen, detector.state.clock.now) == (at(9), at(10).timestamp())
+
+
+def test_a_late_topic_is_archived_a_window_after_its_date_and_returns_with_fresh_news():
+    detector, notices = watched()
+    detector.assign(Document(title="Comet outshines Venus"), at(5))
+    ferry = detector.assign(Document(title=FERRY[0], published_at=at(0)), at(5)).topic_id
+    assert archived(notices) == []
+    warm_up(detector, days=8)
+    assert archived(notices) == [ferry]
+    assert detector.assign(Document(title=FERRY[2]), at(8)).topic_id == ferry
+    assert detector.topic(ferry).status == "active"
 
 
 def test_only_a_live_stream_is_advanced():
@@ -96,6 +141,17 @@ def test_the_ends_of_the_calendar_do_not_overflow(zone, placeholder):
     detector = Detector(StreamSettings(timezone=zone))
     detector.assign(Document(title=FERRY[0], published_at=placeholder))
     assert detector.topics()[0].first_seen.year == placeholder.year
+
+
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "Asia/Kathmandu", "America/St_Johns", "Pacific/Chatham", "UTC"])
+def test_a_timeline_parts_days_at_local_midnight(zone):
+    detector = Detector(StreamSettings(timezone=zone))
+    days = [datetime(2026, 3, day, tzinfo=detector.settings.zone) for day in (2, 3, 6)]
+    evening = [days[1] - timedelta(minutes=minutes) for minutes in (44, 30, 14, 0.1)]
+    for number, moment in enumerate([*evening, days[1], days[1] + timedelta(minutes=14), days[2]]):
+        answer = detector.assign(Document(id=str(number), title=FERRY[number % 3], published_at=moment))
+    timeline = Detector.load(detector.save()).topic(answer.topic_id).timeline
+    assert [(item.start, item.count) for item in timeline] == list(zip(days, [4, 2, 1], strict=True))
 
 
 def test_a_timeline_has_midnight_in_its_own_day_where_the_zone_is_off_the_hour():

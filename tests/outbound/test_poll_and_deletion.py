@@ -11,7 +11,7 @@ from topicwire.service.feeds.registration import register_feed
 from topicwire.service.service import Service
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.errors import NotFound
-from topicwire.store.streams import read_stream, stream_names
+from topicwire.store.streams import read_epoch, read_stream, stream_names
 
 pytestmark = pytest.mark.anyio
 
@@ -40,7 +40,8 @@ async def test_items_past_retention_do_not_come_back_even_if_edited(service, sit
 
 async def test_items_that_arrive_after_a_deletion_do_not_make_the_stream_again(service):
     await service.configure("news", {})
+    epoch = await read_epoch(service.store, "news")
     await service.delete("news")
     with pytest.raises(NotFound):
-        await service.ingest_batch("news", [{"title": "Ferry runs aground"}], may_create=False)
+        await service.ingest_batch("news", [{"title": "Ferry runs aground"}], epoch)
     assert await stream_names(service.store) == []

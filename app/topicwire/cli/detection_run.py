@@ -10,6 +10,7 @@ from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
+from topicwire.sources.ordering import with_last_dated
 
 # Endless input must not fill the memory, so a pipe's ids are remembered in two generations of this many.
 _REMEMBERED_IDS = 250_000
@@ -33,15 +34,13 @@ class DetectionRun:
         self._arrival = None if live else datetime.now(UTC)
 
     def answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
-        detector = Detector(self._settings)
-        for document in _without_repeats(documents, may_forget=self._arrival is None):
-            yield self._answer(detector, document)
+        return self._answers(Detector(self._settings), documents, may_forget=self._arrival is None)
 
     def final_answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
         """The same answers, held back until a last re-clustering has settled where each document is."""
         placements = Placements()
         detector = Detector(self._settings, on_notice=placements.follow)
-        answers = [self._answer(detector, document) for document in _without_repeats(documents, may_forget=False)]
+        answers = list(self._answers(detector, documents, may_forget=False))
         for answer in answers:
             placements.record(answer.assignment)
         detector.recluster()
@@ -49,10 +48,13 @@ class DetectionRun:
             topic_id = placements.current_topic_id(answer.assignment.id)
             yield Answer(answer.assignment, answer.published_at, answer.opening, topic_id)
 
-    def _answer(self, detector: Detector, document: Document) -> Answer:
-        assignment = detector.assign(document, self._arrival or datetime.now(UTC))
-        opening = (document.title.strip() or document.text.strip())[:200]
-        return Answer(assignment, document.published_at, opening, assignment.topic_id)
+    def _answers(self, detector: Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
+        distinct = _without_repeats(documents, may_forget=may_forget)
+        for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
+            follows = dated.published_at if dated else None
+            assignment = detector.assign(document, self._arrival or datetime.now(UTC), follows=follows)
+            opening = (document.title.strip() or document.text.strip())[:200]
+            yield Answer(assignment, document.published_at, opening, assignment.topic_id)
 
 
 def _without_repeats(documents: Iterable[Document], *, may_forget: bool) -> Iterator[Document]:

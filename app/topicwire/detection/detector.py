@@ -40,16 +40,19 @@ class Detector:
     def settings(self) -> StreamSettings:
         return self._engine.state.settings
 
-    def assign(self, document: Document, received_at: datetime | None = None) -> Assignment:
+    def assign(
+        self, document: Document, received_at: datetime | None = None, *, follows: datetime | None = None
+    ) -> Assignment:
         """Put a document in a topic. An id that is still in the window gets its first answer again.
 
         Give `received_at` on a live stream: undated documents take it, and future dates are held to it.
+        `follows` is the last date before this document in its file. It keeps an undated one among the old news there.
         """
         engine, state = self._engine, self._engine.state
         if member := state.member(document.id):
             return _assignment_in(member.answer)
         day = state.day
-        decision = engine.decide(prepare(document, state.languages), received_at)
+        decision = engine.decide(prepare(document, state.languages), received_at, follows)
         changes = engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         if member := state.member(document.id):

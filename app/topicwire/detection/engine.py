@@ -62,10 +62,12 @@ class Engine:
         self._models = online_models(weights)
         self._judge = judge or PairJudge(weights)
 
-    def decide(self, prepared: Prepared, received_at: datetime | None = None) -> Decision:
-        """Which topic a document belongs to."""
+    def decide(
+        self, prepared: Prepared, received_at: datetime | None = None, follows: datetime | None = None
+    ) -> Decision:
+        """Which topic a document belongs to. See `timing_of` for the two times."""
         state, document = self.state, prepared.document
-        timing = timing_of(document.published_at, received_at, state.clock, state.settings)
+        timing = timing_of(document.published_at, received_at, follows, state.clock, state.settings)
         query = query_for(prepared.under(state.languages), timing.time, state)
         if not len(query.terms):
             warnings = [*timing.warnings, _NO_WORDS]
@@ -132,6 +134,7 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         id=prepared.document.id,
         time=timing.time,
         arrival=timing.arrival,
+        is_late=timing.is_late,
         headline=prepared.headline,
         has_body=query.screening.has_body,
         language=prepared.language,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 from numpy.lib.recfunctions import require_fields
+from pydantic import TypeAdapter
 
 from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import Day
@@ -24,6 +25,7 @@ from topicwire.domain.settings import StreamSettings
 FORMAT_VERSION = 2
 
 _LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY}
+_TOPIC = TypeAdapter(TopicState)
 _member_values = attrgetter(*(field.name for field in fields(Member)))
 
 
@@ -102,7 +104,7 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
     state.members = [values and Member(*values) for values in details["members"]]
     for values in details["stories"]:
-        topic = TopicState(**values | {"hours": {int(hour): count for hour, count in values["hours"].items()}})
+        topic = _TOPIC.validate_python(values)
         state.topics[topic.number] = state.topics_by_id[topic.id] = topic
     state.outlets = Outlets(details.get("outlets", ()))
     state.free_numbers = details["free_numbers"]

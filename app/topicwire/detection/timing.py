@@ -1,4 +1,4 @@
-"""Which time a document gets."""
+"""Which time a document gets, and whether the stream's clock hears of it."""
 
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -8,35 +8,55 @@ from topicwire.domain.assignment import Caveat
 from topicwire.domain.document import EARLIEST, LATEST
 from topicwire.domain.settings import StreamSettings
 
-# A "borrowed" time is the stream clock's own, so the clock learns nothing from it.
-Arrival = Literal["punctual", "replayed", "borrowed"]
+# The clock hears only the first two.
+Arrival = Literal[
+    "punctual",  # its time is about that of its arrival
+    "replayed",  # it is old, and so is the stream's clock
+    "backlog",  # it is old, and the stream is live
+    "borrowed",  # it has no date to trust, and takes the clock's time
+]
 
 # Wrong zones and dates without a time put honest documents up to a day out.
 _SLACK = DAY
 _FAR_AHEAD_DAYS = 30
 _FIRST_SECOND, _LAST_SECOND = EARLIEST.timestamp(), LATEST.timestamp()
 
+_BORROWED = Caveat("date_borrowed", "The document has no published_at, so it took the time of the old news before it.")
+_IN_FUTURE = "published_at is in the future, so the document took"
+
 
 class Timing(NamedTuple):
+    """A late document came well after the clock had passed its date."""
+
     time: float
     arrival: Arrival
     warnings: list[Caveat]
+    is_late: bool = False
 
 
 def timing_of(
-    published_at: datetime | None, received_at: datetime | None, clock: StreamClock, settings: StreamSettings
+    published_at: datetime | None,
+    received_at: datetime | None,
+    follows: datetime | None,
+    clock: StreamClock,
+    settings: StreamSettings,
 ) -> Timing:
-    """Without `received_at` the wall clock is unknown, and every stream is a replay."""
+    """Without `received_at` the wall clock is unknown, and every stream is a replay.
+
+    `follows` is the last date before this document in its own batch or file.
+    """
     received = None if received_at is None else seconds_of(received_at, settings)
     if published_at is None:
-        return _undated(received, clock, [])
+        return _undated(received, None if follows is None else seconds_of(follows, settings), clock, settings)
     time = seconds_of(published_at, settings)
     if received is None or time < received - _SLACK:
-        return Timing(time, "replayed", _distance_warnings(time, clock, settings))
-    if time > received + _SLACK:
-        warning = Caveat("date_in_future", "published_at is in the future, so the document was treated as undated.")
-        return _undated(received, clock, [warning])
-    return Timing(min(time, received), "punctual", _distance_warnings(time, clock, settings))
+        return _old(time, received is not None and clock.is_live, clock, settings)
+    if time <= received + _SLACK:
+        return Timing(min(time, received), "punctual", _distance_warnings(time, clock, settings))
+    if clock.is_live or clock.now is None:
+        return Timing(received, "punctual", [Caveat("date_in_future", f"{_IN_FUTURE} its time of arrival.")])
+    # A few mistyped years must not carry a replay to the present.
+    return Timing(clock.now, "borrowed", [Caveat("date_in_future", f"{_IN_FUTURE} the time of the stream's clock.")])
 
 
 def seconds_of(moment: datetime, settings: StreamSettings) -> float:
@@ -44,17 +64,33 @@ def seconds_of(moment: datetime, settings: StreamSettings) -> float:
     return min(max(seconds, _FIRST_SECOND), _LAST_SECOND)
 
 
-def _undated(received: float | None, clock: StreamClock, warnings: list[Caveat]) -> Timing:
-    if received is not None and clock.is_live:
-        return Timing(received, "punctual", warnings)
-    return Timing(clock.now or 0.0, "borrowed", warnings)
+def _old(time: float, is_live: bool, clock: StreamClock, settings: StreamSettings) -> Timing:
+    behind = 0.0 if clock.now is None else clock.now - time
+    warnings = _distance_warnings(time, clock, settings)
+    if is_live and behind > 0:
+        return Timing(time, "backlog", warnings, is_late=True)
+    return Timing(time, "replayed", warnings, is_late=behind > settings.window_days * DAY)
 
 
-def _distance_warnings(time: float, clock: StreamClock, settings: StreamSettings) -> list[Caveat]:
+def _undated(received: float | None, follows: float | None, clock: StreamClock, settings: StreamSettings) -> Timing:
+    if received is None:
+        return Timing(clock.now or 0.0, "borrowed", [] if clock.now is None else [_BORROWED])
+    if follows is not None and follows < received - _SLACK:
+        if clock.now is None:  # The dated documents had no words.
+            return Timing(follows, "replayed", [_BORROWED])
+        if not clock.is_live:
+            return Timing(clock.now, "borrowed", [_BORROWED])
+    subject = "The document has no published_at, and its time of arrival"
+    return Timing(received, "punctual", [] if clock.is_live else _distance_warnings(received, clock, settings, subject))
+
+
+def _distance_warnings(
+    time: float, clock: StreamClock, settings: StreamSettings, subject: str = "published_at"
+) -> list[Caveat]:
     days = 0.0 if clock.now is None else (time - clock.now) / DAY
     consequence = "so the document was compared with topics of its own time."
     if days < -settings.window_days:
-        return [Caveat("date_far_behind", f"published_at is {-days:.0f} days behind the stream, {consequence}")]
+        return [Caveat("date_far_behind", f"{subject} is {-days:.0f} days behind the stream, {consequence}")]
     if days > max(_FAR_AHEAD_DAYS, settings.window_days):
-        return [Caveat("date_far_ahead", f"published_at is {days:.0f} days ahead of the stream, {consequence}")]
+        return [Caveat("date_far_ahead", f"{subject} is {days:.0f} days ahead of the stream, {consequence}")]
     return []

@@ -15,6 +15,7 @@ from topicwire.service.compute import compute
 from topicwire.service.errors import DocumentErased
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
+from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, fingerprint
 from topicwire.store.errors import NotFound, StoreUnavailable
 from topicwire.text.prepared import Languages, Prepared, prepare
@@ -24,6 +25,7 @@ GROUP_DOCUMENTS = 64
 GROUP_BYTES = 2_000_000
 # What any document costs to decide, as so many bytes of text.
 _DOCUMENT_OVERHEAD_BYTES = 1000
+_DELETED = "the stream was deleted while these documents were being stored"
 
 
 class Receipt(NamedTuple):
@@ -40,18 +42,26 @@ class OtherZone(Exception):
     """The documents' dates were read in a zone that is not the stream's. Read them again in `Intake.zone`."""
 
 
+class _Stored(NamedTuple):
+    """A part's outcomes, and the epoch of the stream that has them."""
+
+    outcomes: list[Outcome]
+    epoch: str
+
+
 @dataclass(frozen=True, slots=True)
 class _Part:
     """As many of one request's documents as fit in a group."""
 
     documents: list[Document]
+    follows: list[datetime | None]  # for each, the last date up to it in its request
     size: int
     zone: ZoneInfo
     received_at: datetime
     offset: int  # in its request
     waits_for_nights: bool
-    may_create: bool
-    receipts: asyncio.Future[list[Outcome]]
+    epoch: str | None  # of the only stream that may take it; with None, any will do, or a new one
+    receipts: asyncio.Future[_Stored]
 
 
 class Intake:
@@ -66,23 +76,28 @@ class Intake:
         self._task: asyncio.Task[None] | None = None
 
     async def submit(
-        self, documents: Sequence[Document], zone: ZoneInfo, received_at: datetime, may_create: bool = True
+        self, documents: Sequence[Document], zone: ZoneInfo, received_at: datetime, epoch: str | None = None
     ) -> list[Outcome]:
         """Store documents in the order given. Others' documents may come between.
 
         A batch stops for a heavy night that is due, and runs it here: waiting for a worker could be for ever.
+        All go into one stream: that of `epoch`, or else the one that takes the first. If it is deleted, the rest fail.
         """
         receipts: list[Outcome] = []
+        dates = [dated.published_at if dated else None for _, dated in with_last_dated(documents)]
         while len(receipts) < len(documents):
-            chosen, size = _first_part(documents[len(receipts) : len(receipts) + GROUP_DOCUMENTS])
-            future: asyncio.Future[list[Outcome]] = asyncio.get_running_loop().create_future()
+            start = len(receipts)
+            chosen, size = _first_part(documents[start : start + GROUP_DOCUMENTS])
+            follows = dates[start : start + len(chosen)]
+            future: asyncio.Future[_Stored] = asyncio.get_running_loop().create_future()
             self._waiting.append(
-                _Part(chosen, size, zone, received_at, len(receipts), len(documents) > 1, may_create, future)
+                _Part(chosen, follows, size, zone, received_at, start, len(documents) > 1, epoch, future)
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
-            receipts += await future
-            if len(future.result()) < len(chosen):
+            outcomes, epoch = await future
+            receipts += outcomes
+            if len(outcomes) < len(chosen):
                 await self._reclustering.run_due()
         return receipts
 
@@ -111,7 +126,7 @@ class Intake:
             count, size = count + len(part.documents), size + part.size
         return group
 
-    async def _commit(self, group: list[_Part]) -> list[list[Outcome] | Exception]:
+    async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
         ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
         prepared = await compute(size, self._prepare, group)
         return await self._replica.change(partial(self._decide, group, prepared), ids, size)
@@ -121,15 +136,19 @@ class Intake:
 
     def _decide(
         self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
-    ) -> list[list[Outcome] | Exception]:
-        if transaction.creates_stream and not any(part.may_create for part in group):
-            raise NotFound("the stream was deleted")
+    ) -> list[_Stored | Exception]:
+        if transaction.creates_stream and all(part.epoch for part in group):
+            raise NotFound(_DELETED)
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
-        return [
-            _accept_part(transaction, part, documents) if part.zone.key == self.zone.key else OtherZone()
-            for part, documents in zip(group, prepared, strict=True)
-        ]
+        return [self._decide_part(transaction, *pair) for pair in zip(group, prepared, strict=True)]
+
+    def _decide_part(self, transaction: Transaction, part: _Part, documents: list[Prepared]) -> _Stored | Exception:
+        if part.epoch not in (None, transaction.epoch):
+            return NotFound(_DELETED)
+        if part.zone.key != self.zone.key:
+            return OtherZone()
+        return _Stored(_accept_part(transaction, part, documents), transaction.epoch)
 
 
 def size_of(document: Document) -> int:
@@ -147,7 +166,7 @@ def _first_part(documents: Sequence[Document]) -> tuple[list[Document], int]:
     return part, size
 
 
-def _settle(future: asyncio.Future[list[Outcome]], outcome: list[Outcome] | Exception) -> None:
+def _settle(future: asyncio.Future[_Stored], outcome: _Stored | Exception) -> None:
     if future.cancelled():
         return
     if isinstance(outcome, Exception):
@@ -160,15 +179,17 @@ def _accept_part(transaction: Transaction, part: _Part, documents: list[Prepared
     """Fewer receipts than documents means that a night is due first."""
     receipts: list[Outcome] = []
     is_clear = start_night(transaction)
-    for place, document in enumerate(documents, part.offset):
+    for place, (document, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
         if part.waits_for_nights and not is_clear:
             break
-        receipts.append(_accept(transaction, document, part.received_at, place))
+        receipts.append(_accept(transaction, document, part.received_at, follows, place))
         is_clear = start_night(transaction)
     return receipts
 
 
-def _accept(transaction: Transaction, prepared: Prepared, received_at: datetime, place: int) -> Outcome:
+def _accept(
+    transaction: Transaction, prepared: Prepared, received_at: datetime, follows: datetime | None, place: int
+) -> Outcome:
     engine, document = transaction.engine, prepared.document
     known, fields = transaction.answers.get(document.id), fingerprint(document)
     if known == BARRED:
@@ -179,7 +200,7 @@ def _accept(transaction: Transaction, prepared: Prepared, received_at: datetime,
         engine.apply(editors_edit(engine.state, prepared.under(engine.state.languages)))
         answer = Answer(fields, known.assignment)
     else:
-        decision = engine.decide(prepared, received_at)
+        decision = engine.decide(prepared, received_at, follows)
         engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         answer = Answer.of(fields, assignment)

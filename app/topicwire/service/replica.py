@@ -1,6 +1,7 @@
 """A process's working copy of one stream's engine. Redis is the record; the copy can be dropped at any time."""
 
 import asyncio
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ class Transaction:
     answers: dict[str, Answer]
     has_documents: bool
     creates_stream: bool
+    epoch: str
     nights: Nights
     writes: Writes
 
@@ -125,9 +127,8 @@ class Replica:
     async def _try_change(self, look: _Look[T], document_ids: Sequence[str], size: int) -> T:
         copy, turn = await self._begin(document_ids)
         writes = Writes(self._stream, copy.position.sequence + 1)
-        transaction = Transaction(
-            copy.engine, turn.answers, turn.has_documents, copy.position.sequence == 0, turn.nights, writes
-        )
+        is_first, epoch = copy.position.sequence == 0, turn.epoch or secrets.token_hex(4)
+        transaction = Transaction(copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes)
         try:
             decide = await look(copy.position)
             self._copy = None
@@ -179,7 +180,7 @@ class Replica:
 
 def _decide(decide: Callable[[Transaction], T], transaction: Transaction) -> tuple[T, bytes]:
     if transaction.creates_stream:
-        transaction.writes.create_stream(datetime.now(UTC))
+        transaction.writes.create_stream(transaction.epoch, datetime.now(UTC))
         # Journalled, so that the stream keeps today's defaults when a later release has others.
         transaction.configure(transaction.engine.state.settings)
     result = decide(transaction)

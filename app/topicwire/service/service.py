@@ -37,7 +37,7 @@ from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
-from topicwire.store.streams import StreamRecord, delete_stream, read_stream
+from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream
 from topicwire.text.prepared import prepare
 
 logger = logging.getLogger(__name__)
@@ -96,13 +96,18 @@ class Service:
         return outcome
 
     async def ingest_batch(
-        self, stream: str, records: Sequence[object], may_create: bool = True
+        self, stream: str, records: Sequence[object], epoch: str | None = None
     ) -> list[Outcome | InvalidDocument]:
-        """Store records in time order, and answer in the order given."""
+        """Store records in time order, and answer in the order given.
+
+        Raises `NotFound` if the stream is deleted meanwhile, or since `epoch` was read from it.
+        """
         with self._room_for(len(records)), self._open(stream) as opened:
+            if epoch is None and len(records) > 1:  # A single post is one commit: before a deletion, or after it.
+                epoch = await read_epoch(self.store, stream)
             while True:
                 with suppress(OtherZone):
-                    return await self._ingest(opened.intake, records, may_create)
+                    return await self._ingest(opened.intake, records, epoch)
 
     async def match(self, stream: str, record: object) -> Match:
         now, size = datetime.now(UTC), size_of(self._parse(record, ZoneInfo("UTC")))
@@ -189,13 +194,13 @@ class Service:
             logger.warning("Upkeep of %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError))
 
     async def _ingest(
-        self, intake: Intake, records: Sequence[object], may_create: bool
+        self, intake: Intake, records: Sequence[object], epoch: str | None
     ) -> list[Outcome | InvalidDocument]:
         zone = intake.zone
         documents, errors = await compute(
             _RECORD_BYTES * len(records), parse_batch, records, partial(self._parse, zone=zone)
         )
-        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), may_create)
+        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch)
         outcomes = errors | dict(zip(documents, receipts, strict=True))
         _count(outcomes.values())
         return [outcomes[index] for index in range(len(records))]

@@ -54,6 +54,7 @@ class Turn:
     answers: dict[str, Answer]
     has_documents: bool
     nights: Nights
+    epoch: str | None
 
 
 class Journal:
@@ -69,11 +70,13 @@ class Journal:
 
     async def begin(self, after: Position, document_ids: Sequence[str] = ()) -> Turn:
         """Wait for the lock. Those who bring documents are refused when Redis is nearly full."""
-        tail, known, document_count, (day, plans) = await self._lock(after.sequence, *map(id_digest, document_ids))
+        tail, known, document_count, meta = await self._lock(after.sequence, *map(id_digest, document_ids))
         answers = {
             id: Answer.unpack(packed) for id, packed in zip(document_ids, known, strict=True) if packed is not None
         }
-        return Turn(_tail(tail), answers, document_count > 0, Nights(int(day) if day else None, int(plans or 0)))
+        day, plans, epoch = meta
+        nights = Nights(int(day) if day else None, int(plans or 0))
+        return Turn(_tail(tail), answers, document_count > 0, nights, epoch and epoch.decode())
 
     async def release(self) -> None:
         await self._store.run("release", self._stream, self._owner)

@@ -55,6 +55,12 @@ async def read_stream(store: Store, stream: str) -> StreamRecord:
     )
 
 
+async def read_epoch(store: Store, stream: str) -> str | None:
+    """The random mark that tells a stream from a deleted one of the same name. None if there is no stream."""
+    epoch: bytes | None = await store.call("HGET", keys_of(stream).meta, "epoch")
+    return epoch.decode() if epoch else None
+
+
 async def stream_names(store: Store) -> list[str]:
     return [name.decode() for name in await store.call("ZRANGE", STREAM_NAMES, 0, -1)]
 

@@ -1,6 +1,5 @@
 """Everything that one commit writes beside its journal entry."""
 
-import secrets
 from dataclasses import replace
 from datetime import datetime
 
@@ -33,8 +32,7 @@ class Writes:
         self._sequence = sequence
         self._placed = 0
 
-    def create_stream(self, now: datetime) -> None:
-        epoch = secrets.token_hex(4)
+    def create_stream(self, epoch: str, now: datetime) -> None:
         self._add("HSET", self._keys.meta, "format", FORMAT_VERSION, "epoch", epoch, "created_at", now.isoformat())
 
     def set_settings(self, settings: StreamSettings) -> None:

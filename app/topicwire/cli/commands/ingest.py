@@ -16,12 +16,17 @@ from topicwire.cli.service_options import Target, calls_service
 from topicwire.cli.setting_defaults import DEFAULT
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
+from topicwire.sources.ordering import with_last_dated
 
 if TYPE_CHECKING:
     from topicwire.client import Client
 
-_BATCH_DOCUMENTS = 256
 _ALIAS_HELP = "Count two names or hosts as one source. It is added to the stream's source_aliases. Repeat for more."
+# With the one that `_post` may send again, as many as the client puts in one request.
+_BATCH_DOCUMENTS = 255
+
+# Each document with the last dated one up to it.
+_Batch = list[tuple[Document, Document | None]]
 
 
 @reads_files
@@ -41,9 +46,10 @@ def ingest(
         if aliases:
             client.configure(source_aliases=settings.get("source_aliases", {}) | aliases)
         if live:
-            batches = as_they_come(reader.standard_input(zone), _BATCH_DOCUMENTS)
+            batches = as_they_come(with_last_dated(reader.standard_input(zone), is_pipe=True), _BATCH_DOCUMENTS)
         else:
-            batches = in_batches(with_progress(_repeats_noted(reader.files(files, zone)), "Sending"), _BATCH_DOCUMENTS)
+            documents = with_progress(_repeats_noted(reader.files(files, zone)), "Sending")
+            batches = in_batches(with_last_dated(documents), _BATCH_DOCUMENTS)
         _send(client, batches, reader.rejections)
     reader.rejections.fail_if_any()
 
@@ -75,7 +81,7 @@ def _repeats_noted(documents: list[Document]) -> list[Document]:
     return documents
 
 
-def _send(client: "Client", batches: Iterable[list[Document]], rejections: Rejections) -> None:
+def _send(client: "Client", batches: Iterable[_Batch], rejections: Rejections) -> None:
     stored, warned, topics = 0, 0, set()
     try:
         for batch in batches:
@@ -90,9 +96,12 @@ def _send(client: "Client", batches: Iterable[list[Document]], rejections: Rejec
     say(f"Sent to {client.stream!r}. Documents: {stored:,}. Topics: {len(topics - {None}):,}.{warnings}")
 
 
-def _post(client: "Client", batch: list[Document], rejections: Rejections) -> list[Assignment]:
-    answers = client.post_many(batch)
-    for document, answer in zip(batch, answers, strict=True):
+def _post(client: "Client", batch: _Batch, rejections: Rejections) -> list[Assignment]:
+    documents, (first, dated) = [document for document, _ in batch], batch[0]
+    # The service sees one batch at a time. Sent again, a dated document changes nothing, and shows what these follow.
+    again = [dated] if dated and not first.published_at else []
+    answers = client.post_many(again + documents)[len(again) :]
+    for document, answer in zip(documents, answers, strict=True):
         if not isinstance(answer, Assignment):
             rejections.report(f"{document.id}: {answer}")
         elif not sys.stdout.isatty():

@@ -32,7 +32,7 @@ def apply_effects(state: StreamState, effects: Iterable[Effect]) -> Changes:
 def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
     match effect:
         case Filed():
-            if effect.arrival != "borrowed":
+            if effect.arrival in ("punctual", "replayed"):
                 state.clock.hear(effect.time, effect.arrival == "punctual")
             # Filed first: the new day must not archive the topic that this document was just given.
             file_document(state, changes, effect)

@@ -5,7 +5,7 @@ import xxhash
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Erased, Filed, Retitled
-from topicwire.detection.effects.topics import confirm_if_due, reactivate, settle_after_loss
+from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss, update_status
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.stream import StreamState
@@ -32,7 +32,8 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
         describe(state, topic)
     if is_new:
         changes.announce("topic.created", topic_id=topic.id, label=topic.label, document={"id": filed.id})
-    reactivate(changes, topic)
+    topic.has_late_documents |= filed.is_late
+    update_status(state, changes, topic)
     confirm_if_due(state, changes, topic)
     changes.touch(topic)
 

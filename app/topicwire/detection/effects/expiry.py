@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.topics import archive
+from topicwire.detection.effects.topics import archive, archive_stale
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
@@ -27,6 +27,7 @@ def follow_clock(state: StreamState, changes: Changes) -> None:
             _archive_quiet(state, changes, state.clock.now)
         else:
             _expire(state, changes, state.clock.now)
+        archive_stale(state, changes)
     state.day = day
     if state.vocabulary.is_full:
         state.compact()

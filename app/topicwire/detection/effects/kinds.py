@@ -31,6 +31,7 @@ class Filed:
     fingerprints: NDArray[np.int64]
     # The key of its `Credit`. Format 1 had only the source.
     credit: str | None = None
+    is_late: bool = False
 
 
 @dataclass(frozen=True, slots=True)

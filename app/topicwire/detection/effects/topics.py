@@ -50,7 +50,6 @@ def apply_move(state: StreamState, changes: Changes, moved: Moved) -> None:
         changes.announce(
             "documents.moved", topic_id=target.id, from_topic_id=topic.id, document_ids=[m.id for m in members]
         )
-        reactivate(changes, target)
         _transfer(state, changes, members, topic, target)
 
 
@@ -69,7 +68,7 @@ def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -
     rows = state.window.rows_of(topic.number)
     topic.narrow(state.window.rows.array["time"][rows].tolist())
     _settle(state, changes, topic)
-    if not any(state.members[row] for row in rows.tolist()):
+    if _is_stale(state, topic) or not any(state.members[row] for row in rows.tolist()):
         archive(changes, topic)
     if not len(rows):
         state.forget_topic(topic)
@@ -92,6 +91,8 @@ def _transfer(
         topic.remove(member.time, member.source_key)
         target.add(member.time, member.source_key)
         changes.moves[member.id] = target.id
+    target.has_late_documents |= topic.has_late_documents
+    update_status(state, changes, target)
     _settle(state, changes, target)
     settle_after_loss(state, changes, topic)
 
@@ -99,7 +100,7 @@ def _transfer(
 def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: TopicState) -> None:
     changes.announce("topic.merged", topic_id=topic.id, merged_into=survivor.id)
     if topic.status == "active":
-        reactivate(changes, survivor)
+        _reactivate(changes, survivor)
     state.window.move(state.window.rows_of(topic.number), survivor.number)
     for other in filter(None, map(state.topics_by_id.get, topic.apart)):
         other.apart.append(survivor.id)
@@ -127,7 +128,27 @@ def confirm_if_due(state: StreamState, changes: Changes, topic: TopicState) -> N
         )
 
 
-def reactivate(changes: Changes, topic: TopicState) -> None:
+def update_status(state: StreamState, changes: Changes, topic: TopicState) -> None:
+    """A topic that has gained documents is active, unless all its news is older than the window."""
+    if _is_stale(state, topic):
+        archive(changes, topic)
+    else:
+        _reactivate(changes, topic)
+
+
+def archive_stale(state: StreamState, changes: Changes) -> None:
+    for topic in state.topics.values():
+        if _is_stale(state, topic):
+            archive(changes, topic)
+
+
+def _is_stale(state: StreamState, topic: TopicState) -> bool:
+    """Other topics are archived when their last document leaves the window, which for a late one is too late."""
+    now = state.clock.now
+    return topic.has_late_documents and now is not None and topic.last_seen < now - state.window_seconds
+
+
+def _reactivate(changes: Changes, topic: TopicState) -> None:
     if topic.status == "archived":
         topic.status = "active"
         changes.announce("topic.reactivated", topic_id=topic.id)

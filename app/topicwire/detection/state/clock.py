@@ -12,6 +12,8 @@ _DATES_HEARD = 5
 class StreamClock:
     """The median of the last five dates. Once it has heard five, it never goes back.
 
+    A live stream's clock does not hear the dates of a backlog (see `timing.py`), so it never goes back at all.
+
     `hours` counts the whole hours that have passed on it. Statistics decay by that count, so a few seconds'
     difference in arrival changes no answer.
 
@@ -30,8 +32,8 @@ class StreamClock:
 
     @property
     def is_live(self) -> bool:
-        """Whether documents arrive about when they were published, rather than in a replay."""
-        return 2 * sum(self.punctual) >= len(self.punctual)
+        """Whether documents arrive about when they were published, rather than in a replay: the last one, or most."""
+        return 2 * sum(self.punctual) >= len(self.punctual) or self.punctual[-1]
 
     def hear(self, moment: float, is_punctual: bool = False) -> None:
         self.punctual = [*self.punctual[1 - _DATES_HEARD :], is_punctual]

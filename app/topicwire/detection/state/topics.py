@@ -15,6 +15,8 @@ _Key = TypeVar("_Key")
 _LONGEST_HOURLY_TIMELINE = 3 * DAY
 # A topic with hundreds of sources is counted again only when they have changed by one part in this many.
 _RECOUNT_PARTS = 100
+# Every zone in use begins its days on a quarter of an hour.
+_QUARTER = HOUR // 4
 
 
 @dataclass(slots=True)
@@ -60,21 +62,26 @@ class TopicState:
     # Documents by the key of their `Credit`, and the outlets that those make: None until they are counted.
     sources: dict[str, int] = field(default_factory=dict)
     outlets: int | None = None
+    # Documents by the hour since 1970, and by its quarter. Format 1 counted only hours, so `quarters` may lack some.
     hours: dict[int, int] = field(default_factory=dict)
+    quarters: dict[int, int] = field(default_factory=dict)
+    # Late documents stay in the window from their arrival, so that a backlog clusters. Their topic ages by its dates.
+    has_late_documents: bool = False
 
     def add(self, time: float, source: str | None) -> None:
         self.documents += 1
         self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
-        hour = int(time // HOUR)
-        self.hours[hour] = self.hours.get(hour, 0) + 1
+        _count_up(self.hours, int(time // HOUR))
+        _count_up(self.quarters, int(time // _QUARTER))
         if source is not None:
-            self.sources[source] = self.sources.get(source, 0) + 1
+            _count_up(self.sources, source)
             if self.sources[source] == 1:
                 self._note_change_of_sources()
 
     def remove(self, time: float, source: str | None) -> None:
         self.documents -= 1
         _count_down(self.hours, int(time // HOUR))
+        _count_down(self.quarters, int(time // _QUARTER))
         if source is not None:
             _count_down(self.sources, source)
             if source not in self.sources:
@@ -99,11 +106,11 @@ class TopicState:
         self.first_seen, self.last_seen = min(self.first_seen, other.first_seen), max(self.last_seen, other.last_seen)
         self.confirmed, self.is_edited = self.confirmed or other.confirmed, self.is_edited or other.is_edited
         self.apart = [topic_id for topic_id in self.apart + other.apart if topic_id not in (self.id, other.id)]
-        for hour, count in other.hours.items():
-            self.hours[hour] = self.hours.get(hour, 0) + count
-        for source, count in other.sources.items():
-            self.sources[source] = self.sources.get(source, 0) + count
-        other.status, other.merged_into, other.documents, other.hours, other.sources = "merged", self.id, 0, {}, {}
+        self.has_late_documents |= other.has_late_documents
+        _move_counts(other.hours, self.hours)
+        _move_counts(other.quarters, self.quarters)
+        _move_counts(other.sources, self.sources)
+        other.status, other.merged_into, other.documents = "merged", self.id, 0
         self.outlets = other.outlets = None
         # Its words would outlive the erasure of the documents that they came from.
         other.label, other.keywords, other.headline = "", [], ""
@@ -139,17 +146,32 @@ class TopicState:
         )
 
     def _timeline(self, zone: ZoneInfo) -> list[TimelineBin]:
-        is_daily = self.last_seen - self.first_seen > _LONGEST_HOURLY_TIMELINE
-        counts: dict[datetime, int] = {}
-        for hour, count in sorted(self.hours.items()):
-            start = _day_of(hour, zone) if is_daily else datetime.fromtimestamp(hour * HOUR, UTC)
-            counts[start] = counts.get(start, 0) + count
-        return [TimelineBin(start.astimezone(UTC), count) for start, count in counts.items()]
+        hours = sorted(self.hours.items())
+        if self.last_seen - self.first_seen <= _LONGEST_HOURLY_TIMELINE:
+            return [TimelineBin(datetime.fromtimestamp(hour * HOUR, UTC), count) for hour, count in hours]
+        days: dict[datetime, int] = {}
+        for hour, count in hours:
+            # In India or Nepal midnight falls inside an hour, whose first quarters belong to the day before.
+            day = _day_of((hour + 1) * HOUR - 1, zone)
+            early = range(hour * HOUR // _QUARTER, int(day.timestamp() // _QUARTER))
+            if before := min(count, sum(self.quarters.get(quarter, 0) for quarter in early)):
+                _count_up(days, _day_of(hour * HOUR, zone), before)
+            _count_up(days, day, count - before)
+        return [TimelineBin(day.astimezone(UTC), count) for day, count in days.items() if count]
 
 
-def _day_of(hour: int, zone: ZoneInfo) -> datetime:
-    """By the hour's end: in India one spans midnight, which is the time of every document that has only a date."""
-    return datetime.fromtimestamp((hour + 1) * HOUR - 1, zone).replace(hour=0, minute=0, second=0, fold=0)
+def _day_of(time: float, zone: ZoneInfo) -> datetime:
+    return datetime.fromtimestamp(time, zone).replace(hour=0, minute=0, second=0, fold=0)
+
+
+def _count_up(counts: dict[_Key, int], key: _Key, count: int = 1) -> None:
+    counts[key] = counts.get(key, 0) + count
+
+
+def _move_counts(counts: dict[_Key, int], into: dict[_Key, int]) -> None:
+    for key, count in counts.items():
+        _count_up(into, key, count)
+    counts.clear()
 
 
 def _count_down(counts: dict[_Key, int], key: _Key) -> None:

@@ -18,7 +18,7 @@ from topicwire.store.documents import unknown_ids
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
 from topicwire.store.pages import Json
-from topicwire.store.streams import read_stream
+from topicwire.store.streams import read_epoch, read_stream
 
 logger = logging.getLogger(__name__)
 
@@ -61,10 +61,11 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
     zone, hashes = (await read_stream(store, stream)).settings.zone, await read_items(store, stream, feed.id)
     async with service.reading_feeds:
         items = await asyncio.to_thread(find_fresh_items, download, feed.url, hashes, zone, service.config)
+        epoch = await read_epoch(store, stream)
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
         expired = await unknown_ids(store, stream, items.edited)
         if records := [fields for id, fields in items.fresh if id not in expired]:
-            await service.ingest_batch(stream, records, may_create=False)
+            await service.ingest_batch(stream, records, epoch)
     return items
 
 

@@ -18,4 +18,4 @@ if redis.call('GET', turn) == owner then
 end
 
 local known = brings_documents and redis.call('HMGET', answers, unpack(ARGV, 3)) or {}
-return {journal_after(sequence), known, redis.call('HLEN', answers), redis.call('HMGET', meta, 'day_done', 'plans')}
+return {journal_after(sequence), known, redis.call('HLEN', answers), redis.call('HMGET', meta, 'day_done', 'plans', 'epoch')}
