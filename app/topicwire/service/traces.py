@@ -8,10 +8,9 @@ from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.store.documents import Filing
 from topicwire.text.headline import bare_headline
+from topicwire.text.label import label_for
 from topicwire.text.markup import plain_text
 from topicwire.text.words import character_pairs, split_words
-
-_LABEL_KEYWORDS = 3
 
 
 class Traces:
@@ -30,9 +29,9 @@ def topic_without(topic: Topic, filing: Filing, staying: Sequence[ListedDocument
     """The summary, less one document, of a topic so old that the detector has forgotten it."""
     traces, count = Traces([filing.document], staying), topic.document_count - 1
     keywords = [word for word in topic.keywords if not traces.are_in(word)]
-    label = " ".join(keywords[:_LABEL_KEYWORDS]) if traces.are_in(topic.label) else topic.label
     others = (bare_headline(plain_text(member.title), member.source) for member in staying if member.title)
-    headline = next(others, label) if traces.are_in(topic.headline) else topic.headline
+    headline = next(others, next(iter(keywords), "")) if traces.are_in(topic.headline) else topic.headline
+    label = label_for(headline) if traces.are_in(topic.label) else topic.label
     start = max((bin.start for bin in topic.timeline if bin.start <= filing.time), default=None)
     timeline = [replace(bin, count=bin.count - (bin.start == start)) for bin in topic.timeline]
     return replace(

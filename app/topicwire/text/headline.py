@@ -28,7 +28,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 # Words that deny, doubt or attribute. The part of a headline that has one is never dropped.
 HEDGE = re.compile(
     r"\b(?:den(?:y|ies|ied|ying|ial)|sa(?:ys?|id|ying)|claim\w*|alleg\w+|according|report(?:s|ed|edly|ing)?|rumou?rs?"
-    r"|opinion|satire|false|fake|hoax|untrue|unconfirmed|not|never|but|if|unless|pending)\b"
+    r"|opinion|satire|false|fake|hoax|untrue|unconfirmed|no|not|never|but|if|unless|pending)\b"
     r"|否[认認定]|[谣謠]|不[实實]",
     re.I,
 )

@@ -111,7 +111,7 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
     topic.remove(time, source)
     topic.keywords = [word for word in topic.keywords if word not in words] if topic.documents else []
     if not topic.documents or text_hash(topic.headline) == erased.headline_hash or row is not None:
-        topic.headline = topic.label = " ".join(topic.keywords[:3])
+        topic.headline = topic.label = next(iter(topic.keywords), "")
     if not topic.documents:
         state.drop_rows(state.window.rows_of(topic.number))
     settle_after_loss(state, changes, topic)

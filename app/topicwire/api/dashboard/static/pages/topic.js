@@ -65,7 +65,7 @@ const summary = (topic) =>
       ["Sources", number(topic.source_count)],
       ["Trend", number(topic.trend, 1)],
     ),
-    pairs(["Began", timeTag(topic.first_seen, moment)], ["Label", h("bdi", topic.label)]),
+    pairs(["Began", timeTag(topic.first_seen, moment)]),
   );
 
 const words = (topic, stream) =>
