@@ -13,6 +13,7 @@ from topicwire.detection.effects.kinds import Advanced, Effect, Filed
 from topicwire.detection.labels import words_behind
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict
 from topicwire.detection.models.choice import choose, online_models
+from topicwire.detection.older_stories import choose_by_pairs
 from topicwire.detection.recluster.pairs import PairJudge
 from topicwire.detection.recluster.plan import plan_night
 from topicwire.detection.scoring.query import Query, query_for
@@ -74,6 +75,8 @@ class Engine:
             assignment = Assignment(document.id, None, False, 0.0, [], state.settings.model, None, None, warnings)
             return Decision(assignment, [], timing.time, query, NOTHING_NEAR)
         model, verdict, is_new = choose(query, state, self._models)
+        if is_new and (older := choose_by_pairs(query, state, self._models)):
+            model, verdict, is_new = older
         likeliest = zip(verdict.topics[:_SHOWN_CANDIDATES], verdict.probabilities, strict=False)
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
         topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
@@ -145,4 +148,5 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         forms=query.words(_REMEMBERED_FORMS),
         terms=query.terms,
         fingerprints=query.screening.fingerprints,
+        in_pairs=False,
     )

@@ -62,7 +62,11 @@ def load_state(data: bytes) -> StreamState:
     # Compiled loops check no bounds, so they must never meet records of another shape.
     if any(arrays[name].dtype != layout for name, layout in _LAYOUTS.items()):
         raise ValueError(f"this saved detector is damaged: its arrays are not those of format {version}")
-    return _restored(orjson.loads(arrays["details"].tobytes()), arrays)
+    state = _restored(orjson.loads(arrays["details"].tobytes()), arrays)
+    if version == 1:
+        for topic in state.topics.values():
+            state.note_pairs(topic.last_seen, [topic.headline, *topic.keywords])
+    return state
 
 
 def _upgrade_from_1(arrays: dict[str, Any]) -> None:
@@ -78,6 +82,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "day": state.day,
         "progress": [state.filed, state.reviewed, state.splits],
         "language": [state.usual_language, state.language_lead],
+        "last_in_pairs": state.last_in_pairs,
         "counts": [vocabulary.documents, vocabulary.recent_documents, vocabulary.hour],
         "forms": list(vocabulary.forms.items()),
         "documents_today": state.trajectories.documents_today,
@@ -94,6 +99,7 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
     state.usual_language, state.language_lead = details["language"]
+    state.last_in_pairs = details.get("last_in_pairs")
     vocabulary = state.vocabulary
     vocabulary.restore(arrays["statistics"])
     vocabulary.documents, vocabulary.recent_documents, vocabulary.hour = details["counts"]

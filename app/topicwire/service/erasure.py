@@ -106,7 +106,7 @@ def _leave_topic(filing: Filing, found: _Found, transaction: Transaction) -> Non
     is_known = topic_id in engine.state.topics_by_id
     prepared = prepare(filing.document, engine.state.languages)
     shown = engine.state.topics_by_id[topic_id].headline if is_known else ""
-    engine.apply([editors_erasure(prepared, topic_id, filing.time, filing.is_copy, shown)])
+    engine.apply([editors_erasure(prepared, topic_id, filing.time, filing.is_copy, shown, engine.state.last_in_pairs)])
     news = transaction.engine.take_news()
     transaction.writes.record(news)
     found.topics.update({topic.id: (topic, heat) for topic, heat in news.topics})

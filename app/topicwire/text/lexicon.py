@@ -27,7 +27,7 @@ _ELIDING_LANGUAGES = {"fr", "it", "ca"}
 _STEMMER_CODES = {"nb": "no", "hr": "sr", "bs": "sr"}
 _WORD_OF_ONE_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 _UNLISTED_FREQUENCY = 2e-7
-_LONE_CHARACTER_FREQUENCY = 2e-4
+_LONE_CHARACTER_FREQUENCY = 3e-5
 # In a language without a list, a capital is the only sign of a name.
 _SHARE_WITH_A_CAPITAL = 0.1
 _LONGEST_WORD = 40
@@ -103,13 +103,26 @@ class Lexicon(dict[str, bytes]):
         language = self.language if word.isascii() else language_of(word, self.language)
         spelling = folded if language == "en" else listed_spelling(word, language)
         is_acronym = word.isupper() and folded in ("us", "who", "it")
-        if len(word) > _LONGEST_WORD or (_says_nothing(spelling, language) and not is_acronym):
+        if len(word) > _LONGEST_WORD or (self._says_nothing(spelling, language) and not is_acronym):
             return FUNCTION_WORD
         shape = _shape(word[0])
         form = self._add_form(word + "." if word[1:2] == "." and word.isupper() else word)
-        # Traditional and simplified characters write the same words.
-        key = self._key(spelling if language == "zh" else folded, shape)
+        key = self._key(spelling if self._simplifies(language) else folded, shape)
         return pack_token(key, form, _commonness(spelling, shape, language), shape)
+
+    def _says_nothing(self, spelling: str, language: str) -> bool:
+        if spelling.isdigit():
+            return False
+        if len(spelling) < 2 and not _WORD_OF_ONE_CHARACTER.match(spelling):
+            return True
+        return self._is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
+
+    def _is_function_word(self, spelling: str, language: str) -> bool:
+        return is_function_word(spelling, language)
+
+    def _simplifies(self, language: str) -> bool:
+        """Traditional and simplified characters write the same words."""
+        return language == "zh"
 
     def _add_form(self, word: str) -> int:
         if self._form_count == len(self._forms):
@@ -133,14 +146,6 @@ class Lexicon(dict[str, bytes]):
         return xxhash.xxh3_64_intdigest(stem.encode()) >> 1 or 1
 
 
-def _says_nothing(spelling: str, language: str) -> bool:
-    if spelling.isdigit():
-        return False
-    if len(spelling) < 2 and not _WORD_OF_ONE_CHARACTER.match(spelling):
-        return True
-    return is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
-
-
 def _commonness(spelling: str, shape: int, language: str) -> int:
     if shape == NUMBER:
         # Each further digit makes a number about ten times rarer.
@@ -150,7 +155,7 @@ def _commonness(spelling: str, shape: int, language: str) -> int:
     if shape == CAPITALISED and not word_frequencies(language):
         frequency *= _SHARE_WITH_A_CAPITAL
     if shape == UNCASED and len(spelling) == 1:
-        # Alone, a character is often what is left of a longer word, so it says little however rare it is.
+        # Alone, a character is often what is left of a longer word, so it is never taken for a name.
         frequency = max(frequency, _LONE_CHARACTER_FREQUENCY)
     return round(10 * math.log10(max(frequency, _UNLISTED_FREQUENCY) * 1e9))
 
@@ -160,13 +165,13 @@ def _shape(first: str) -> int:
 
 
 @lru_cache(maxsize=32)
-def _shelf(language: str) -> list[Lexicon]:
-    return [Lexicon(language)]
+def _shelf(language: str, kind: type[Lexicon]) -> list[Lexicon]:
+    return [kind(language)]
 
 
-def lexicon_for(language: str) -> Lexicon:
+def lexicon_for(language: str, kind: type[Lexicon] = Lexicon) -> Lexicon:
     """The process's lexicon for a language. A full one is replaced, which bounds memory and changes no result."""
-    shelf = _shelf(language)
+    shelf = _shelf(language, kind)
     if shelf[0].is_full:
-        shelf[0] = Lexicon(language)
+        shelf[0] = kind(language)
     return shelf[0]

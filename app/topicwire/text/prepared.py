@@ -11,7 +11,7 @@ from topicwire.domain.document import Document
 from topicwire.text.compiled import compiled
 from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
-from topicwire.text.lexicon import lexicon_for
+from topicwire.text.lexicon import Lexicon, lexicon_for
 from topicwire.text.markup import plain_text
 from topicwire.text.source import Credit, credit_of
 from topicwire.text.terms import find_sentences
@@ -62,7 +62,7 @@ class Prepared(NamedTuple):
         return words
 
 
-def prepare(document: Document, languages: Languages) -> Prepared:
+def prepare(document: Document, languages: Languages, kind: type[Lexicon] = Lexicon) -> Prepared:
     """Tokenise in the document's own language, else its stream's, else the one detected.
 
     >>> prepared = prepare(Document(title="BREAKING: Ferry aground off <b>Skarvik</b> | Coastal Post"), Languages())
@@ -74,7 +74,7 @@ def prepare(document: Document, languages: Languages) -> Prepared:
     text = plain_text(document.text)[:_MOST_CHARACTERS]
     stated = stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
-    lexicon = lexicon_for(language)
+    lexicon = lexicon_for(language, kind)
     title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
     headline = shown_headline(written_title, title, text)
     return Prepared(

@@ -47,7 +47,7 @@ def segment(run: str, language: str) -> list[str]:
         elif match.lastgroup == "ko":
             words.append(without_ending(text))
         elif match.lastgroup == "han":
-            pieces = _with_names(list(WordBreaker(text, "")), han_language)
+            pieces = _with_names(_mended(list(WordBreaker(text, "")), han_language), han_language)
             words += _whole_japanese_words(pieces) if han_language == "ja" else pieces
         else:
             words += WordBreaker(_PARTED_LETTER.sub(lambda letter: _WHOLE_LETTERS[letter[0]], text), "")
@@ -81,13 +81,31 @@ def _whole_japanese_words(pieces: list[str]) -> list[str]:
     return words
 
 
-def _with_names(pieces: list[str], language: str) -> list[str]:
-    def is_loose(piece: str) -> bool:
-        return len(piece) == 1 and piece >= _FIRST_HAN and listed_frequency(piece, language) < FUNCTION_WORD_FREQUENCY
+def _mended(pieces: list[str], language: str) -> list[str]:
+    """Joins a character to the piece before it, where they make a listed word: 幼儿园 (nursery), 中兴 (ZTE).
 
+    Two characters that are no function words are left for `_with_names`, since they may be part of a longer name.
+    """
+    words = pieces[:1]
+    for piece in pieces[1:]:
+        before = words[-1]
+        is_listed = len(piece) == 1 and min(before + piece) >= _FIRST_HAN and listed_frequency(before + piece, language)
+        if is_listed and not (_is_loose(piece, language) if _is_loose(before, language) else _is_word(piece, language)):
+            words[-1] += piece
+        else:
+            words.append(piece)
+    return words
+
+
+def _is_loose(piece: str, language: str) -> bool:
+    """Whether it is a single character, and no function word."""
+    return len(piece) == 1 and piece >= _FIRST_HAN and listed_frequency(piece, language) < FUNCTION_WORD_FREQUENCY
+
+
+def _with_names(pieces: list[str], language: str) -> list[str]:
     words: list[str] = []
     loose: list[str] = []
-    for are_loose, group in groupby(pieces, is_loose):
+    for are_loose, group in groupby(pieces, lambda piece: _is_loose(piece, language)):
         stretch = list(group)
         if are_loose:
             loose = stretch
@@ -117,8 +135,8 @@ def _joined(characters: list[str], language: str) -> list[str]:
     while at < len(text):
         ends = range(min(len(text), at + _LONGEST_NAME), at + 1, -1)
         end = next((end for end in ends if listed_frequency(text[at:end], language)), 0)
-        # Two characters in a longer stretch make a word too easily by chance.
-        if end and (end - at > 2 or len(text) <= 3):
+        # Four or five characters are often one foreign name, in which two make a word by chance.
+        if end and (end - at > 2 or len(text) not in (4, 5)):
             words += [*_name_in(text[start:at], language), text[at:end]]
             start = at = end
         else:

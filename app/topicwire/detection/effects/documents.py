@@ -25,6 +25,8 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     topic = state.open_topic(filed.topic_id, filed.time) if is_new else state.topics_by_id[filed.topic_id]
     _add_row(state, filed, topic)
     _hear_language(state, filed.language)
+    if filed.in_pairs:
+        state.note_pairs(filed.time, filed.forms)
     state.outlets.learn(filed.credit or "")
     topic.add(filed.time, filed.credit or filed.source)
     state.count_outlets(topic)

@@ -32,6 +32,8 @@ class Filed:
     # The key of its `Credit`. Format 1 had only the source.
     credit: str | None = None
     is_late: bool = False
+    # Release 0.1.0, whose entries lack this field, cut scripts without spaces into pairs of characters.
+    in_pairs: bool = True
 
 
 @dataclass(frozen=True, slots=True)

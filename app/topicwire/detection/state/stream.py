@@ -16,6 +16,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
+from topicwire.text.words import has_unspaced
 
 
 class StreamState:
@@ -29,6 +30,8 @@ class StreamState:
         self.filed = self.reviewed = self.splits = 0
         self.usual_language = DEFAULT_LANGUAGE
         self.language_lead = 0
+        # The time of the newest document whose terms are pairs of characters: see `older_stories`.
+        self.last_in_pairs: float | None = None
         self.vocabulary = Vocabulary()
         self.trajectories = Trajectories()
         self.window = Window()
@@ -55,6 +58,11 @@ class StreamState:
     def revive_seconds(self) -> float:
         """How long after its last document a topic can still be joined."""
         return self.window_seconds + self.settings.revive_days * DAY
+
+    def note_pairs(self, time: float, words: list[str]) -> None:
+        """Release 0.1.0 filed a document with these words at this time."""
+        if any(map(has_unspaced, words)):
+            self.last_in_pairs = time if self.last_in_pairs is None else max(self.last_in_pairs, time)
 
     def open_topic(self, topic_id: str, time: float) -> TopicState:
         number = self.free_numbers.pop() if self.free_numbers else len(self.topics)
