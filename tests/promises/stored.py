@@ -11,7 +11,7 @@ from tests.promises.dumps import dump
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, tangled_records
-from topicwire.detection.effects.kinds import Advanced, Moved
+from topicwire.detection.effects.kinds import Advanced, Moved, Regrouped
 from topicwire.service.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.connection import Store
@@ -96,7 +96,11 @@ async def _apply_rare_effects(url, documents):
     stray = next(document for document in reversed(documents) if sizes[document["current_topic_id"]] > 1)
     origin = stray["current_topic_id"]
     home = next(topic for document in reversed(documents) if (topic := document["current_topic_id"]) != origin)
-    effects = [Moved(home, origin, [stray["id"]]), Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp())]
+    effects = [
+        Regrouped(),
+        Moved(home, origin, [stray["id"]]),
+        Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()),
+    ]
     store = Store(url)
     await Replica(store, NAME).amend(lambda transaction: transaction.engine.apply(effects))
     await store.close()

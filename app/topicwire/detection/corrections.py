@@ -2,7 +2,7 @@
 
 import xxhash
 
-from topicwire.detection.effects.kinds import Merged, Split
+from topicwire.detection.effects.kinds import Joined, Parted
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 
@@ -11,13 +11,13 @@ class CorrectionError(ValueError):
     """The correction cannot be made. The message is for the editor."""
 
 
-def editors_merge(state: StreamState, topic_id: str, other_id: str) -> Merged:
+def editors_merge(state: StreamState, topic_id: str, other_id: str) -> Joined:
     if _known(state, topic_id) is _known(state, other_id):
         raise CorrectionError("These are one topic already.")
-    return Merged([topic_id, other_id], by_editor=True)
+    return Joined([topic_id, other_id])
 
 
-def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) -> Split:
+def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) -> Parted:
     topic, leaving = _known(state, topic_id), dict.fromkeys(document_ids)
     members = [member.id for row in state.window.rows_of(topic.number).tolist() if (member := state.members[row])]
     if strangers := leaving.keys() - members:
@@ -27,10 +27,24 @@ def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) ->
         )
     if not 0 < len(leaving) < topic.documents:
         raise CorrectionError("A split must take some of the topic's documents, and leave some.")
-    # The larger part keeps the id, unless the other has documents from before the window, which cannot move.
-    if 2 * len(leaving) > len(members) == topic.documents:
+    # Documents from before the window cannot move, so the id stays with them.
+    chosen_stay = len(members) == topic.documents and _keeps_id(state, topic, set(leaving))
+    if chosen_stay:
         leaving = dict.fromkeys(member for member in members if member not in leaving)
-    return Split(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), by_editor=True)
+    return Parted(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), are_chosen=not chosen_stay)
+
+
+def _keeps_id(state: StreamState, topic: TopicState, chosen: set[str]) -> bool:
+    """The larger part does. But if the split undoes a merge, the id stays with the story that it had before."""
+    rows = state.window.rows_of(topic.number)
+    serials = zip(rows.tolist(), state.window.rows.array["serial"][rows].tolist(), strict=True)
+    filed = {member.id: serial for row, serial in serials if (member := state.members[row])}
+    absorbed = {document_id for alias in topic.aliases for document_id in alias.document_ids}
+    for alias in reversed(topic.aliases):
+        own = [id in chosen for id, serial in filed.items() if serial <= alias.filed and id not in absorbed]
+        if own and alias.document_ids and (has_own := 2 * sum(own) > len(own)) != alias.is_mostly_in(chosen):
+            return has_own
+    return 2 * len(chosen) > len(filed)
 
 
 def part_id(state: StreamState, topic_id: str, document_id: str) -> str:

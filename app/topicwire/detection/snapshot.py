@@ -91,6 +91,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "stories": list(state.topics.values()),
         "outlets": list(state.outlets.sites.items()),
         "free_numbers": state.free_numbers,
+        "last_group": state.constraints.last_number,
     }
 
 
@@ -112,7 +113,9 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     for values in details["stories"]:
         topic = _TOPIC.validate_python(values)
         state.topics[topic.number] = state.topics_by_id[topic.id] = topic
+        state.constraints.groups.update((group.number, group) for group in topic.groups)
     state.outlets = Outlets(details.get("outlets", ()))
+    state.constraints.last_number = details.get("last_group", 0)
     state.free_numbers = details["free_numbers"]
     state.relink()
     return state

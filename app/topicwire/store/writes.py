@@ -96,8 +96,7 @@ class Writes:
         self._add("HSET", self._keys.topics, topic.id, pack_topic(topic, heat))
         self._add("rank", topic.id, *ranking_entries(topic, heat))
         if topic.merged_into:
-            self._add("HSET", self._keys.survivors, topic.id, topic.merged_into)
-            self._add("ZADD", self._keys.absorbed, 0, f"{topic.merged_into}/{topic.id}")
+            self._add("alias", topic.id, topic.merged_into)
 
     def _announce(self, notice: Notice) -> None:
         # An event cannot be edited, so it only points to its document: erasing that erases it here too.

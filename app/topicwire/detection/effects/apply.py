@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup
 from topicwire.detection.effects.documents import erase_document, file_document, retitle_document
 from topicwire.detection.effects.expiry import follow_clock
 from topicwire.detection.effects.kinds import (
@@ -11,8 +12,11 @@ from topicwire.detection.effects.kinds import (
     Effect,
     Erased,
     Filed,
+    Joined,
     Merged,
     Moved,
+    Parted,
+    Regrouped,
     Retitled,
     Reviewed,
     Split,
@@ -50,6 +54,12 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             apply_merge(state, changes, effect)
         case Split():
             apply_split(state, changes, effect)
+        case Joined():
+            apply_join(state, changes, effect)
+        case Parted():
+            apply_parting(state, changes, effect)
+        case Regrouped():
+            regroup(state)
         case Moved():
             apply_move(state, changes, effect)
         case Reviewed():

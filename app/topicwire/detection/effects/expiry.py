@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.topics import archive, archive_stale
 from topicwire.detection.state.arrays import Records
+from topicwire.detection.state.constraints import PAST
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.window import NONE
@@ -62,11 +63,20 @@ def _expire_in(state: StreamState, changes: Changes, topic: TopicState, now: flo
         window.add(vector, topic.number, time, entered, hour, float(np.sqrt(weights @ weights)), folded)
         state.members.append(None)
         state.index.catch_up(state.vocabulary.statistics.count)
+    if topic.groups or topic.aliases:
+        _let_go(topic, {member.id for row in leaving.tolist() if (member := state.members[row])})
     state.drop_rows(leaving)
     if len(leaving) == len(rows):
         archive(changes, topic)
         if not len(remembered):
             state.forget_topic(topic)
+
+
+def _let_go(topic: TopicState, leaving: set[str]) -> None:
+    """What editors said of these documents goes on holding, but a merge that brought them can no longer be undone."""
+    topic.aliases = [alias for alias in topic.aliases if leaving.isdisjoint(alias.document_ids)]
+    for group in topic.groups:
+        group.document_ids = list(dict.fromkeys(PAST if id in leaving else id for id in group.document_ids))
 
 
 @compiled

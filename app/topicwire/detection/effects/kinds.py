@@ -60,7 +60,7 @@ class Configured:
 
 @dataclass(frozen=True, slots=True)
 class Merged:
-    """Topics become one. The largest survives."""
+    """Topics become one, as far as editors allow. The largest survives. Only format 1 has `by_editor`."""
 
     topic_ids: list[str]
     by_editor: bool = False
@@ -68,12 +68,34 @@ class Merged:
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """Documents leave a topic for a new one."""
+    """Documents leave a topic for a new one, as far as editors allow. Only format 1 has `by_editor`."""
 
     topic_id: str
     new_topic_id: str
     document_ids: list[str]
     by_editor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """An editor merged topics."""
+
+    topic_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Parted:
+    """An editor split a topic. They chose the documents that leave, or else those that stay."""
+
+    topic_id: str
+    new_topic_id: str
+    document_ids: list[str]
+    are_chosen: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Regrouped:
+    """Corrections of format 1 become constraints. Loading cannot do it: the journal must replay as it first ran."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,4 +126,6 @@ class Erased:
     keys: NDArray[np.int64]
 
 
-Effect = Filed | Retitled | Advanced | Configured | Merged | Split | Moved | Reviewed | Erased
+Effect = (
+    Filed | Retitled | Advanced | Configured | Merged | Split | Joined | Parted | Regrouped | Moved | Reviewed | Erased
+)

@@ -1,6 +1,6 @@
 """How topics are merged and split, exchange documents, and change their status.
 
-Each effect checks that it still holds, since documents arrive while a night is planned.
+Each effect checks that it still holds, since documents arrive, and editors correct, while a night is planned.
 """
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Merged, Moved, Split
 from topicwire.detection.labels import describe
+from topicwire.detection.state.constraints import PAST, free_to_move
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.topics import Alias, Member, TopicState
 
 
 def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
@@ -18,7 +19,7 @@ def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
         return
     survivor, *others = sorted(topics, key=lambda topic: (-topic.documents, topic.first_seen))
     for topic in others:
-        if merged.by_editor or topic.id not in survivor.apart:
+        if merged.by_editor or state.may_merge(survivor, topic):
             _absorb(state, changes, survivor, topic)
     survivor.is_edited |= merged.by_editor
     _settle(state, changes, survivor)
@@ -28,25 +29,32 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
     topic = state.topics_by_id.get(split.topic_id)
     if topic is None or split.new_topic_id in state.topics_by_id or (topic.is_edited and not split.by_editor):
         return
-    members = _members_in(state, topic, split.document_ids)
+    members = _movable(state, topic, None, split.document_ids)
     if not members:
         return
-    part = state.open_topic(split.new_topic_id, members[0].time)
-    part.confirmed = topic.confirmed
-    state.splits += 1
+    part = split_off(state, changes, topic, split.new_topic_id, members)
     if split.by_editor:
         topic.is_edited = part.is_edited = True
         topic.apart.append(part.id)
         part.apart.append(topic.id)
+
+
+def split_off(
+    state: StreamState, changes: Changes, topic: TopicState, part_id: str, members: list[Member]
+) -> TopicState:
+    part = state.open_topic(part_id, members[0].time)
+    part.confirmed = topic.confirmed
+    state.splits += 1
     changes.announce("topic.split", topic_id=topic.id, new_topic_id=part.id, document_ids=[m.id for m in members])
     _transfer(state, changes, members, topic, part)
+    return part
 
 
 def apply_move(state: StreamState, changes: Changes, moved: Moved) -> None:
     topic, target = state.topics_by_id.get(moved.from_topic_id), state.topics_by_id.get(moved.topic_id)
     if topic is None or target is None or topic.is_edited:
         return
-    if members := _members_in(state, topic, moved.document_ids):
+    if members := _movable(state, topic, target, moved.document_ids):
         changes.announce(
             "documents.moved", topic_id=target.id, from_topic_id=topic.id, document_ids=[m.id for m in members]
         )
@@ -66,6 +74,7 @@ def recount_sources(state: StreamState, changes: Changes) -> None:
 
 def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -> None:
     rows = state.window.rows_of(topic.number)
+    _forget_lost_documents(state, topic)
     topic.narrow(state.window.rows.array["time"][rows].tolist())
     _settle(state, changes, topic)
     if _is_stale(state, topic) or not any(state.members[row] for row in rows.tolist()):
@@ -74,7 +83,22 @@ def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -
         state.forget_topic(topic)
 
 
-def _members_in(state: StreamState, topic: TopicState, document_ids: list[str]) -> list[Member]:
+def _forget_lost_documents(state: StreamState, topic: TopicState) -> None:
+    if topic.groups or topic.aliases:
+        present = set(state.document_ids(topic))
+        lost = {id for group in topic.groups for id in group.document_ids} - present
+        state.constraints.forget(state.constraints.take(topic.groups, lost))
+        for alias in topic.aliases:
+            alias.document_ids = [id for id in alias.document_ids if id in present]
+
+
+def _movable(state: StreamState, topic: TopicState, target: TopicState | None, ids: list[str]) -> list[Member]:
+    """Those of the documents that editors let go to the target, or to a new topic."""
+    free = free_to_move(set(ids), topic.groups, target.groups if target else [])
+    return members_in(state, topic, [id for id in ids if id in free])
+
+
+def members_in(state: StreamState, topic: TopicState, document_ids: list[str]) -> list[Member]:
     """Those of the documents that are still in the topic; none if it would be left empty."""
     rows = (state.rows_by_id.get(document_id) for document_id in document_ids)
     members = [
@@ -87,6 +111,7 @@ def _transfer(
     state: StreamState, changes: Changes, members: list[Member], topic: TopicState, target: TopicState
 ) -> None:
     state.window.move(np.array([state.rows_by_id[member.id] for member in members], np.int32), target.number)
+    target.groups += state.constraints.take(topic.groups, {member.id for member in members})
     for member in members:
         topic.remove(member.time, member.source_key)
         target.add(member.time, member.source_key)
@@ -101,6 +126,8 @@ def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: T
     changes.announce("topic.merged", topic_id=topic.id, merged_into=survivor.id)
     if topic.status == "active":
         _reactivate(changes, survivor)
+    if PAST not in (ids := state.document_ids(topic)):
+        survivor.aliases.append(Alias(topic.id, survivor.id, topic.first_seen, topic.last_seen, state.filed, ids))
     state.window.move(state.window.rows_of(topic.number), survivor.number)
     for other in filter(None, map(state.topics_by_id.get, topic.apart)):
         other.apart.append(survivor.id)

@@ -83,14 +83,14 @@ class Lda:
 def _unsettled_rows(draft: Draft) -> NDArray[np.int32]:
     """The documents, in rising order, of the topics that have grown or changed."""
     rows = draft.window.rows.used
-    topics = [topic for topic in {*rows["topic"][draft.fresh_rows].tolist(), *draft.changed} if draft.may_leave(topic)]
+    topics = [*rows["topic"][draft.fresh_rows].tolist(), *draft.changed]
     return np.flatnonzero(np.isin(rows["topic"], topics) & (rows["folded"] == 0)).astype(np.int32)
 
 
 def _choices_for(row: int, draft: Draft) -> list[int]:
     """Its own topic, then the others that its words may come from, filled up with NONE."""
     own, near = draft.window.topic_of(row), topics_near(draft.probe(row), draft.state, draft.window).tolist()
-    rivals = [topic for topic in near if topic != own and draft.may_join(topic, own)]
+    rivals = [topic for topic in near if topic != own and draft.may_move(row, topic)]
     return [own, *rivals, *[NONE] * (MOST_CANDIDATES - len(rivals))]
 
 

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from topicwire.detection.scoring.signals import Probe
 from topicwire.detection.state.arrays import RecordArray
+from topicwire.detection.state.constraints import PAST, Group, are_apart
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.detection.state.window import NONE, ROW
@@ -28,11 +30,9 @@ class Draft:
         self.fresh_rows = np.flatnonzero((rows["serial"] > state.reviewed) & (rows["topic"] != NONE)).astype(np.int32)
         self.changed = dict.fromkeys(rows["topic"][self.fresh_rows].tolist())
         self._next_number = len(state.topics) + len(state.free_numbers)
-        self._apart = {
-            story.number: {state.topics_by_id[other].number for other in story.apart if other in state.topics_by_id}
-            for story in state.topics.values()
-            if story.is_edited
-        }
+        places = [place for topic in state.topics.values() if topic.groups for place in _group_rows(state, topic)]
+        # In step: each row that an editor has spoken of, its group, and its tie.
+        self._rows, self._groups, self._ties = np.array(places, np.int32).reshape(-1, 3).T
 
     def take_changed(self) -> list[int]:
         """The topics that have gained or lost rows since the last call."""
@@ -46,31 +46,42 @@ class Draft:
         self._next_number += 1
         return self._next_number - 1
 
-    def may_leave(self, topic: int) -> bool:
-        """What an editor has put together stays together."""
-        return topic not in self._apart
-
     def may_join(self, topic: int, other: int) -> bool:
         """What an editor has parted stays apart."""
-        return other not in self._apart.get(topic, ())
+        return not len(self._rows) or not are_apart(self._groups_at(self._in(topic)), self._groups_at(self._in(other)))
+
+    def may_move(self, row: int, topic: int) -> bool:
+        """Whether a row may go alone: it is tied to no other, and parted from none in the topic."""
+        if not len(self._rows) or not (is_own := self._rows == row).any():
+            return True
+        is_tied = (self._ties > 0) & np.isin(self._ties, self._ties[is_own])
+        return not (is_tied & ~is_own).any() and not are_apart(
+            self._groups_at(is_own), self._groups_at(self._in(topic))
+        )
+
+    def with_whole_ties(self, half: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Half of a topic, with each tie on the side that has most of it."""
+        for tie in np.unique(self._ties[np.isin(self._rows, half) & (self._ties > 0)]) if len(self._rows) else ():
+            tied = self._rows[self._ties == tie]
+            half = np.union1d(half, tied) if 2 * np.isin(tied, half).sum() > len(tied) else np.setdiff1d(half, tied)
+        return half
 
     def move(self, rows: NDArray[np.int32], topic: int) -> None:
         """Move those of the rows that editors' corrections allow."""
-        formers = self.window.rows.array["topic"][rows].tolist()
-        allowed = [former != topic and self.may_leave(former) for former in formers]
-        self.changed.update({former: None for former, moves in zip(formers, allowed, strict=True) if moves})
-        if any(allowed):
-            self.changed[topic] = None
-            self.window.move(rows[allowed], topic)
+        for row in rows.tolist():
+            if (former := self.window.topic_of(row)) != topic and self.may_move(row, topic):
+                self.changed.update({former: None, topic: None})
+                self.window.move(np.array([row], np.int32), topic)
 
     def merge(self, topic: int, into: int) -> None:
         self.window.move(self.window.rows_of(topic), into)
         self.changed[into] = None
-        if topic in self._apart:
-            parted = self._apart.pop(topic)
-            self._apart.setdefault(into, set()).update(parted)
-            for other in parted & self._apart.keys():
-                self._apart[other].add(into)
+
+    def _in(self, topic: int) -> NDArray[np.bool_]:
+        return np.asarray(self.window.rows.array["topic"][self._rows] == topic)
+
+    def _groups_at(self, places: NDArray[np.bool_]) -> list[Group]:
+        return [self.state.constraints.groups[number] for number in set(self._groups[places].tolist())]
 
     def topic_probe(self, topic: int) -> Probe:
         """A topic's centroid, at the time of its middle document."""
@@ -89,3 +100,14 @@ class Draft:
     def probe(self, row: int) -> Probe:
         vector = self.window.vector(row)
         return Probe(vector, self.idfs(vector["slot"]), float(self.window.rows.array[row]["time"]))
+
+
+def _group_rows(state: StreamState, topic: TopicState) -> list[tuple[int, int, int]]:
+    """Each row of the topic's groups, with the group's number and tie. The signature is the row of past documents."""
+    signatures = [row for row in state.window.rows_of(topic.number).tolist() if state.members[row] is None]
+    return [
+        (row, group.number, group.tie)
+        for group in topic.groups
+        for document_id in group.document_ids
+        for row in (signatures if document_id == PAST else [state.rows_by_id[document_id]])
+    ]

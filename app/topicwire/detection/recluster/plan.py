@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from topicwire.detection.corrections import part_id
-from topicwire.detection.effects.kinds import Effect, Merged, Moved, Reviewed, Split
+from topicwire.detection.effects.kinds import Effect, Merged, Moved, Regrouped, Reviewed, Split
 from topicwire.detection.models.base import OnlineModel, threshold_of
 from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.recluster.merge import merge_topics
@@ -41,7 +41,9 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
         if round_number == 0:
             model.reassign(draft)
         topics = draft.take_changed()
-    return [*_effects_of(draft), Reviewed(state.filed)]
+    # The draft does not see format 1's corrections, but applying the plan does.
+    upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.values()) else []
+    return [*upgrade, *_effects_of(draft), Reviewed(state.filed)]
 
 
 def _log_odds(chance: float) -> float:

@@ -29,7 +29,7 @@ def iterate(draft: Draft, model: OnlineModel, weigh: Weigh) -> None:
 
 def _movable_rows(draft: Draft, topic: int) -> list[int]:
     rows = draft.window.rows_of(topic)
-    return rows[draft.window.rows.array["folded"][rows] == 0].tolist() if draft.may_leave(topic) else []
+    return list(rows[draft.window.rows.array["folded"][rows] == 0].tolist())
 
 
 def _place(draft: Draft, row: int, weigh: Weigh, threshold: float) -> tuple[int, ...]:
@@ -39,7 +39,7 @@ def _place(draft: Draft, row: int, weigh: Weigh, threshold: float) -> tuple[int,
         return ()
     probe = draft.probe(row)
     near = topics_near(probe, draft.state, draft.window).tolist()
-    rivals = [topic for topic in near if topic != own and draft.may_join(topic, own)]
+    rivals = [topic for topic in near if topic != own and draft.may_move(row, topic)]
     if not rivals:
         return ()
     verdict = weigh(probe, np.array([own, *rivals], np.int32))

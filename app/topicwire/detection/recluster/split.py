@@ -24,14 +24,14 @@ def split_topics(draft: Draft, topics: list[int], judge: PairJudge, bias: float)
     """Split those topics that are two stories. `bias` is added to each score: above 0, it favours fewer topics."""
     window, vocabulary = draft.window, draft.state.vocabulary
     statistics, log_total = vocabulary.statistics.array, log_documents(vocabulary.documents)
-    pending = [topic for topic in topics if draft.may_leave(topic)]
+    pending = list(topics)
     while pending:
         topic = pending.pop()
         rows = window.rows_of(topic)
         if len(rows) < _SMALLEST_SPLIT:
             continue
         half = _smaller_half(statistics, vocabulary.places, log_total, window.rows.array, window.entries.array, rows)
-        part = draft.new_topic()
+        half, part = draft.with_whole_ties(half), draft.new_topic()
         window.move(half, part)
         if 0 < len(half) < len(rows) and judge.halves(draft, part, topic) + bias < SPLIT_BELOW:
             draft.changed.update({topic: None, part: None})

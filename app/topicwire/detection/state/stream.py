@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from topicwire.detection.state.arrays import KeyTable, Records
 from topicwire.detection.state.bursts import Trajectories
 from topicwire.detection.state.clock import DAY, StreamClock
+from topicwire.detection.state.constraints import PAST, Constraints, are_apart
 from topicwire.detection.state.index import Index
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.topics import Member, TopicState
@@ -45,6 +46,7 @@ class StreamState:
         self.topics: dict[int, TopicState] = {}
         self.topics_by_id: dict[str, TopicState] = {}
         self.free_numbers: list[int] = []
+        self.constraints = Constraints()
 
     @property
     def languages(self) -> Languages:
@@ -72,6 +74,17 @@ class StreamState:
     def forget_topic(self, topic: TopicState) -> None:
         del self.topics[topic.number], self.topics_by_id[topic.id]
         self.free_numbers.append(topic.number)
+        self.constraints.forget(topic.groups)
+        topic.groups = []
+
+    def may_merge(self, topic: TopicState, other: TopicState) -> bool:
+        """False if an editor has parted a document of one from a document of the other."""
+        return other.id not in topic.apart and not are_apart(topic.groups, other.groups)
+
+    def document_ids(self, topic: TopicState) -> list[str]:
+        """A topic's documents in the window, and `PAST` if it has others."""
+        ids = [member.id for row in self.window.rows_of(topic.number).tolist() if (member := self.members[row])]
+        return ids if len(ids) >= topic.documents else [*ids, PAST]
 
     def count_outlets(self, topic: TopicState) -> None:
         """Bring a topic's `source_count` up to date."""

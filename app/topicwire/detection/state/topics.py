@@ -7,6 +7,7 @@ from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from topicwire.detection.state.clock import DAY, HOUR
+from topicwire.detection.state.constraints import Group
 from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, TimelineBin, Topic, TopicStatus, trend_at
 from topicwire.text.source import UNNAMED_SOURCE
 
@@ -41,6 +42,24 @@ class Member:
 
 
 @dataclass(slots=True)
+class Alias:
+    """A merged topic, kept while all its documents are in the window, so that an editor can undo the merge.
+
+    `filed` is the number of the stream's documents at the merge.
+    """
+
+    id: str
+    merged_into: str
+    first_seen: float
+    last_seen: float
+    filed: int
+    document_ids: list[str]
+
+    def is_mostly_in(self, document_ids: set[str]) -> bool:
+        return 2 * len(document_ids.intersection(self.document_ids)) > len(self.document_ids)
+
+
+@dataclass(slots=True)
 class TopicState:
     """A topic's running totals over all its documents, also those that have left the window."""
 
@@ -52,7 +71,9 @@ class TopicState:
     merged_into: str | None = None
     documents: int = 0
     confirmed: bool = False
-    # Whether an editor has merged or split it, and the ids of the topics that they parted it from.
+    groups: list[Group] = field(default_factory=list)
+    aliases: list[Alias] = field(default_factory=list)
+    # Format 1's corrections, until `Regrouped`: whether it was edited, and the topics that it was parted from.
     is_edited: bool = False
     apart: list[str] = field(default_factory=list)
     label: str = ""
@@ -106,6 +127,8 @@ class TopicState:
         self.first_seen, self.last_seen = min(self.first_seen, other.first_seen), max(self.last_seen, other.last_seen)
         self.confirmed, self.is_edited = self.confirmed or other.confirmed, self.is_edited or other.is_edited
         self.apart = [topic_id for topic_id in self.apart + other.apart if topic_id not in (self.id, other.id)]
+        self.groups, self.aliases = self.groups + other.groups, self.aliases + other.aliases
+        other.groups, other.aliases = [], []
         self.has_late_documents |= other.has_late_documents
         _move_counts(other.hours, self.hours)
         _move_counts(other.quarters, self.quarters)

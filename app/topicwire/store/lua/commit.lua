@@ -65,6 +65,21 @@ function steps.replace_assignment(digest, assignment)
   end
 end
 
+-- An id gets another survivor when an editor undoes its merge.
+function steps.alias(topic, survivor)
+  local former = redis.call('HGET', survivors, topic)
+  if former and former ~= survivor then
+    redis.call('ZREM', absorbed, former .. '/' .. topic)
+    -- They may have words of its documents, and an erasure would no longer find them.
+    while former do
+      drop_captions(former)
+      former = redis.call('HGET', survivors, former)
+    end
+  end
+  redis.call('HSET', survivors, topic, survivor)
+  redis.call('ZADD', absorbed, 0, survivor .. '/' .. topic)
+end
+
 function steps.forget(id)
   for _, topic in ipairs(family_of(id)) do
     steps.rank(topic)
