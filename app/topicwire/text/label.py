@@ -16,10 +16,10 @@ _ADDED_DETAIL = re.compile(r", (?:[a-z]{3,}ing|with|which) (?:[^,;:\"“”()]|,
 _FULL_STOP = re.compile(r"(?:(?<=\w{3})|(?<=\d)|(?<= )) ?\.$|。$")
 
 # In bytes of UTF-8, which say about as much in Chinese as in English.
-_SHORTEST_STATEMENT = 24
+_SHORTEST_STATEMENT = 18
 _STEM_LETTERS = 5
 # A more central headline is preferred while it tells this share of what the best one tells.
-_GOOD_ENOUGH = 0.7
+_GOOD_ENOUGH = 0.6
 
 
 def label_for(headline: str) -> str:
