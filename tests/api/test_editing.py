@@ -96,7 +96,8 @@ def test_a_deleted_document_leaves_its_topic_and_does_not_come_back(client, stre
     assert client.delete(f"{stream}/documents", params={"id": url}).status_code == 204
     assert [client.delete(f"{stream}/documents/d0").status_code for _ in range(2)] == [204, 404]
     assert client.post(f"{stream}/documents", json={"id": "d0", "title": FERRY[0]}).status_code == 410
-    items = client.post(f"{stream}/documents/batch", json=[{"url": url, "title": "Comet"}, {"title": BAKERS[0]}]).json()
+    records = [{"url": url, "title": "Comet"}, {"title": BAKERS[0], "published_at": "2026-03-02T07:00:00Z"}]
+    items = client.post(f"{stream}/documents/batch", json=records).json()
     assert items["items"][0]["error"]["code"] == "document_erased"
     assert [topic["document_count"] for topic in all_items(client, f"{stream}/topics")] == [3, 3]
     assert (client.get(stream).json()["document_count"], client.get(stream).json()["topic_count"]) == (6, 2)

@@ -16,7 +16,7 @@ from topicwire.store.documents import BARRED, Answer, pack_fields
 from topicwire.store.events import CAPTION_FIELDS
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
-from topicwire.store.layout import FORMAT_VERSION, id_digest, keys_of, sortable
+from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
 from topicwire.store.topics import pack_topic, ranking_entries
 
 # What an entry costs to keep and to replay, beyond its effects.
@@ -96,7 +96,7 @@ class Writes:
         self._add("HSET", self._keys.topics, topic.id, pack_topic(topic, heat))
         self._add("rank", topic.id, *ranking_entries(topic, heat))
         if topic.merged_into:
-            self._add("alias", topic.id, topic.merged_into)
+            self._add("alias", topic.id, topic.merged_into, DIGEST_LENGTH)
 
     def _announce(self, notice: Notice) -> None:
         # An event cannot be edited, so it only points to its document: erasing that erases it here too.

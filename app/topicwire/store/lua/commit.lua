@@ -66,14 +66,23 @@ function steps.replace_assignment(digest, assignment)
 end
 
 -- An id gets another survivor when an editor undoes its merge.
-function steps.alias(topic, survivor)
+function steps.alias(topic, survivor, digest_length)
   local former = redis.call('HGET', survivors, topic)
   if former and former ~= survivor then
     redis.call('ZREM', absorbed, former .. '/' .. topic)
-    -- They may have words of its documents, and an erasure would no longer find them.
+    -- Its former survivors may have words of its documents, so an erasure must still find them.
+    local passed = {}
     while former do
-      drop_captions(former)
+      table.insert(passed, former)
       former = redis.call('HGET', survivors, former)
+    end
+    redis.call('HDEL', survivors, topic)
+    for _, id in ipairs(family_of(topic)) do
+      for _, place in ipairs(redis.call('ZRANGE', members, '[' .. id .. '/', '(' .. id .. '0', 'BYLEX')) do
+        local digest = string.sub(place, -tonumber(digest_length))
+        local trail = redis.call('HGET', trails, digest) or ''
+        redis.call('HSET', trails, digest, trail .. '/' .. table.concat(passed, '/'))
+      end
     end
   end
   redis.call('HSET', survivors, topic, survivor)
