@@ -12,7 +12,6 @@ from tests.support.news import at
 from topicwire import Detector, Document
 from topicwire.detection import older_stories
 from topicwire.detection.journal import encode_effects
-from topicwire.detection.revisions import editors_erasure
 from topicwire.detection.snapshot import load_state
 from topicwire.text.pairs import in_pairs
 
@@ -95,7 +94,5 @@ def test_an_erased_document_leaves_none_of_its_pairs():
 
     assert pairs_left()
     topic_id = state.topic_of(state.rows_by_id["ja"]).id
-    detector.apply(
-        editors_erasure(detector.prepared(article), topic_id, at(0), False, last_in_pairs=state.last_in_pairs)
-    )
+    detector.erase(article, topic_id, at(0))
     assert not pairs_left()

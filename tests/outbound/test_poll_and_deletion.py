@@ -45,3 +45,23 @@ async def test_items_that_arrive_after_a_deletion_do_not_make_the_stream_again(s
     with pytest.raises(NotFound):
         await service.ingest_batch("news", [{"title": "Ferry runs aground"}], epoch)
     assert await stream_names(service.store) == []
+
+
+@pytest.mark.parametrize(
+    ("polls", "stored"),
+    [
+        (["1 /ferry", "2 /ferry", "", "3 /ferry"], ["3"]),
+        (["1 /ferry", "2 /ferry", "2 /moved"], ["2"]),
+        (["1 /board,2 /board", "3 /board", "4 /board"], ["1", "2", "3", "4"]),
+        (["1 /", "2 /"], ["1", "2"]),
+    ],
+)
+async def test_a_new_guid_with_a_known_link_is_an_update_unless_the_link_is_shared(service, site, polls, stored):
+    item = "<item><guid isPermaLink='false'>{0}</guid><link>https://a.example{1}</link><title>Ferry {0}</title></item>"
+    for listed in polls:
+        items = "".join(item.format(*one.split()) for one in listed.split(",") if one)
+        site.pages["/rss"] = 200, {}, f"<rss><channel>{items}</channel></rss>".encode()
+        feed, _ = await register_feed(service, "news", site.url("/rss"), None)
+        await poll(service, "news", feed.id)
+    titles = [document.title async for page in await service.queries.export("news") for document in page]
+    assert sorted(titles) == [f"Ferry {guid}" for guid in stored]

@@ -11,7 +11,7 @@ from tests.promises.dumps import dump
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, tangled_records
-from topicwire.detection.effects.kinds import Advanced, Moved, Regrouped
+from topicwire.detection.effects.kinds import Advanced, Described, Moved, Regrouped, Retitled
 from topicwire.service.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.connection import Store
@@ -98,6 +98,8 @@ async def _apply_rare_effects(url, documents):
     home = next(topic for document in reversed(documents) if (topic := document["current_topic_id"]) != origin)
     effects = [
         Regrouped(),
+        Retitled(stray["id"], stray["title"]),
+        Described(origin, "Ferry", ["ferry"], "Ferry"),
         Moved(home, origin, [stray["id"]]),
         Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()),
     ]

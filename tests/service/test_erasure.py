@@ -54,7 +54,7 @@ async def test_a_deleted_documents_words_are_nowhere_after_the_next_snapshot(new
     if days := {"archived": 20, "forgotten": 100}.get(meanwhile):
         await service.ingest_batch(stream, invented_records(days, minutes_apart=24 * 60))
     await service.upkeep()
-    assert keys_with(redis, stream, "quillfeather") >= {"documents", "answers", "captions", "journal"}
+    assert keys_with(redis, stream, "quillfeather") >= {"documents", "labels", "captions", "journal"}
 
     await service.erase(stream, "secret")
     await new_service().tidy(stream)

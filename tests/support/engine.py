@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from topicwire import Detector, StreamSettings
 from topicwire.detection.corrections import editors_merge, editors_split
 from topicwire.detection.journal import JournalledEngine
-from topicwire.detection.revisions import editors_edit, editors_erasure
+from topicwire.detection.revisions import Version, erasure_of, revision_in_window
 from topicwire.detection.state.stream import StreamState
 from topicwire.text.prepared import prepare
 
@@ -32,10 +32,10 @@ class ServedDetector(Detector):
         return datetime.fromtimestamp(self.engine.decide(self.prepared(document), received_at).time, UTC)
 
     def revise(self, document):
-        self.engine.apply(editors_edit(self.state, self.prepared(document)))
+        self.apply(revision_in_window(self.state, self.prepared(document)))
 
     def erase(self, document, topic_id, time):
-        return self.apply(editors_erasure(self.prepared(document), topic_id, time, is_copy=False))
+        return self.apply(erasure_of(self.state, Version(self.prepared(document), topic_id, time, is_copy=False)))
 
     def merge(self, topic_id, other_id):
         self.apply(editors_merge(self.state, topic_id, other_id))

@@ -5,13 +5,9 @@ import unicodedata
 
 import pytest
 
-from tests.support.news import at
 from topicwire import Detector, Document
-from topicwire.detection.effects.documents import text_hash
-from topicwire.detection.revisions import editors_erasure
 from topicwire.text.headline import opening_sentence
 from topicwire.text.label import best_headline, label_for
-from topicwire.text.prepared import Languages, prepare
 
 MAIN_CLAUSE = "A passenger ferry runs aground on a reef off Skarvik in thick fog on its way to the northern islands"
 
@@ -100,10 +96,3 @@ def test_any_label_is_one_stretch_of_its_text_without_controls():
         label = label_for(opening_sentence(text[:place] + rng.choice("\x07\u202e\u2066\u200f") + text[place:]))
         assert label.removesuffix("…") in text
         assert not any(unicodedata.category(character).startswith("C") for character in label)
-
-
-def test_erasure_knows_a_headline_that_an_earlier_release_cut_in_another_way():
-    prepared = prepare(Document(text="Ferry aground off #Skarvik http://t.example/a"), Languages())
-    for shown, is_its_own in [(prepared.document.text, True), ("Tugs reach the ferry", False)]:
-        erased = editors_erasure(prepared, "topic", at(0), is_copy=False, shown=shown)
-        assert (erased.headline_hash == text_hash(shown)) == is_its_own

@@ -5,12 +5,15 @@ from datetime import datetime
 from typing import Self
 
 import orjson
+import xxhash
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.engine import Engine
 from topicwire.detection.recluster.plan import is_night_due
+from topicwire.detection.revisions import revision_in_window
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import Member
 from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
@@ -45,18 +48,21 @@ class Detector:
     ) -> Assignment:
         """Put a document in a topic. An id that is still in the window gets its first answer again.
 
+        If its text or source has changed, the new version takes the place of the old one, in the same topic.
+
         Give `received_at` on a live stream: undated documents take it, and future dates are held to it.
         `follows` is the last date before this document in its file. It keeps an undated one among the old news there.
         """
         engine, state = self._engine, self._engine.state
         if member := state.member(document.id):
+            self._update(member, document)
             return _assignment_in(member.answer)
         day = state.day
         decision = engine.decide(prepare(document, state.languages), received_at, follows)
         changes = engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         if member := state.member(document.id):
-            member.answer = orjson.dumps(assignment).decode()
+            member.answer, member.version = orjson.dumps(assignment).decode(), _version_of(document)
         self._tell(changes)
         if is_night_due(state.day, day, self.settings):
             self.recluster()
@@ -97,10 +103,27 @@ class Detector:
         detector._engine, detector._on_notice = Engine(load_state(data)), on_notice
         return detector
 
+    def _update(self, member: Member, document: Document) -> None:
+        state, version = self._engine.state, _version_of(document)
+        if version == member.version:
+            return
+        prepared = prepare(document, state.languages)
+        # Format 1 kept no version, so only the headline can tell.
+        is_same, member.version = not member.version and prepared.headline == member.headline, version
+        if not is_same:
+            changes = self._engine.apply([revised := revision_in_window(state, prepared)])
+            changes.announce("document.updated", topic_id=revised.topic_id, document={"id": document.id})
+            self._tell(changes)
+
     def _tell(self, changes: Changes) -> None:
         if self._on_notice:
             for notice in changes.notices:
                 self._on_notice(notice)
+
+
+def _version_of(document: Document) -> str:
+    fields = [document.title, document.text, document.source, document.url, document.language]
+    return xxhash.xxh3_64_hexdigest(orjson.dumps(fields))
 
 
 def _assignment_in(answer: str) -> Assignment:

@@ -29,7 +29,7 @@ from topicwire.domain.topic import Topic
 from topicwire.text.prepared import Prepared
 
 _SHOWN_CANDIDATES = 5
-_REMEMBERED_FORMS = 16
+REMEMBERED_FORMS = 16
 _NO_WORDS = Caveat("no_words", "The document has only stop words, punctuation or emoji, so it has no topic.")
 
 
@@ -145,7 +145,7 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         credit=None if duplicate_of else prepared.credit.key,
         duplicate_of=duplicate_of,
         topic_id=topic_id,
-        forms=query.words(_REMEMBERED_FORMS),
+        forms=query.words(REMEMBERED_FORMS),
         terms=query.terms,
         fingerprints=query.screening.fingerprints,
         in_pairs=False,

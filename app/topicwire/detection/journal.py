@@ -21,7 +21,12 @@ from topicwire.domain.topic import Topic
 from topicwire.text.terms import TERM
 
 _KINDS = {kind.__name__: kind for kind in get_args(Effect)}
-_ARRAYS: dict[str, np.dtype[Any]] = {"terms": TERM, "fingerprints": np.dtype("<i8"), "keys": np.dtype("<i8")}
+_ARRAYS: dict[str, np.dtype[Any]] = {
+    "terms": TERM,
+    "fingerprints": np.dtype("<i8"),
+    "keys": np.dtype("<i8"),
+    "lost_keys": np.dtype("<i8"),
+}
 
 
 def encode_effects(effects: list[Effect]) -> bytes:

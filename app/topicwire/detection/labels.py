@@ -20,18 +20,21 @@ _COMPARED_HEADLINES = 6
 def describe(state: StreamState, topic: TopicState) -> None:
     """Describe a topic by its documents in the window, if it has any."""
     rows = state.window.rows_of(topic.number, _MOST_ROWS)
+    records = state.window.rows.array
+    # Not by its signature, which may hold the terms of erased documents.
+    rows = rows[records["folded"][rows] == 0]
+    if not len(rows):
+        topic.described_at = 0  # Its next document describes it.
+        return
     centroid, _, closeness = state.centroid(rows, _WEIGHED_TERMS)
     # Of two documents both are equally central, and the older headline is the one that readers know.
     ranked = [
-        (round(close, 4), -row)
+        (round(close, 4), -records["entered"][row], -row)
         for close, row in zip(closeness.tolist(), rows.tolist(), strict=False)
-        if state.members[row]
     ]
     nearest = [
-        member for _, row in sorted(ranked, reverse=True)[:_COMPARED_HEADLINES] if (member := state.members[-row])
+        member for *_, row in sorted(ranked, reverse=True)[:_COMPARED_HEADLINES] if (member := state.members[-row])
     ]
-    if not nearest:
-        return
     keys = state.vocabulary.statistics.array["key"][centroid["slot"]].tolist()
     words = [word for key in keys[: 2 * KEYWORDS] if (word := state.vocabulary.forms.get(key))]
     topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]

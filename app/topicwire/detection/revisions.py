@@ -1,43 +1,129 @@
 """A document's update or erasure, turned into an effect. It only reads the state."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
+import xxhash
+from numpy.typing import NDArray
 
-from topicwire.detection.effects.documents import text_hash
-from topicwire.detection.effects.kinds import Effect, Erased, Retitled
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.documents import file_document
+from topicwire.detection.effects.kinds import Described, Erased, Filed, Revised
+from topicwire.detection.effects.revisions import text_hash
+from topicwire.detection.engine import REMEMBERED_FORMS, Engine
+from topicwire.detection.scoring.query import query_for
+from topicwire.detection.state.arrays import ABSENT, KeyTable
 from topicwire.detection.state.stream import StreamState
-from topicwire.text.headline import one_line
-from topicwire.text.markup import plain_text
+from topicwire.detection.state.vectors import MOST_TERMS
+from topicwire.domain.settings import StreamSettings
 from topicwire.text.pairs import in_pairs
 from topicwire.text.prepared import Prepared
-from topicwire.text.terms import count_terms
+from topicwire.text.terms import TERM, count_terms
+
+_NO_KEYS = np.zeros(0, np.int64)
 
 
-def editors_edit(state: StreamState, prepared: Prepared) -> list[Effect]:
-    """An edited document keeps its topic."""
-    return [Retitled(prepared.document.id, prepared.headline)] if state.member(prepared.document.id) else []
+class Version(NamedTuple):
+    """A document as it was stored, and how it was counted."""
+
+    prepared: Prepared
+    topic_id: str
+    time: datetime
+    is_copy: bool
 
 
-def editors_erasure(
-    prepared: Prepared,
-    topic_id: str,
-    time: datetime,
-    is_copy: bool,
-    shown: str = "",
-    last_in_pairs: float | None = None,
-) -> Erased:
-    """`shown` is the topic's headline, which an earlier release may have cut from this document in another way.
+def revision_of(state: StreamState, new: Prepared, old: Version, others: Sequence[Prepared] = ()) -> Revised:
+    """The update of a stored document. `others` are some of the documents that its topic has now."""
+    revised = _revised(state, new, old.topic_id, old.time.timestamp(), old.is_copy)
+    # Boilerplate was not counted, so it is not taken back.
+    keys = np.setdiff1d(_keys_in(state, old), np.setdiff1d(_keys_of(new), revised.terms["key"]))
+    lost_keys = np.setdiff1d(keys, np.concatenate([_keys_of(prepared) for prepared in (new, *others)]))
+    return replace(revised, old_credit=_credit(old.prepared, old.is_copy), keys=keys, lost_keys=lost_keys)
 
-    `last_in_pairs` is the stream's. A document up to that time may have been filed in pairs of characters.
-    """
-    document = prepared.document
-    is_its_own = shown and one_line(shown).removesuffix("…") in one_line(
-        plain_text(document.title) or plain_text(document.text)
+
+def revision_in_window(state: StreamState, new: Prepared) -> Revised:
+    """The update of a member whose old text is not at hand. Only the terms of its vector can be exchanged."""
+    row = state.rows_by_id[new.document.id]
+    member = state.members[row]
+    assert member
+    revised = _revised(state, new, state.topic_of(row).id, member.time, member.duplicate_of is not None)
+    return replace(revised, terms=revised.terms[:MOST_TERMS])
+
+
+def erasure_of(state: StreamState, old: Version) -> Erased:
+    prepared = old.prepared
+    credit, headline = _credit(prepared, old.is_copy), text_hash(prepared.headline)
+    return Erased(prepared.document.id, old.topic_id, old.time.timestamp(), credit, headline, _keys_in(state, old))
+
+
+def description_of(state: StreamState, topic_id: str, documents: Sequence[Prepared]) -> Described:
+    """The words that a topic would get in a stream that had only these documents, all in that topic."""
+    scratch = Engine(StreamState(StreamSettings(language=state.settings.language)))
+    for prepared in documents:
+        for effect in scratch.decide(prepared).effects:
+            if isinstance(effect, Filed):
+                file_document(scratch.state, Changes(), replace(effect, topic_id=topic_id))
+    topic = scratch.state.topics_by_id.get(topic_id)
+    return (
+        Described(topic_id, topic.label, topic.keywords, topic.headline) if topic else Described(topic_id, "", [], "")
     )
-    headline = shown if is_its_own else prepared.headline
-    keys = count_terms(prepared.title, prepared.body)[0]["key"].copy()
-    if last_in_pairs is not None and time.timestamp() <= last_in_pairs and (paired := in_pairs(prepared)):
-        keys = np.union1d(keys, count_terms(paired.title, paired.body)[0]["key"])
-    source = None if is_copy else prepared.credit.key
-    return Erased(prepared.document.id, topic_id, time.timestamp(), source, text_hash(headline), keys)
+
+
+def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_copy: bool) -> Revised:
+    query = query_for(new, time, state, _seen_elsewhere(state, new))
+    terms, forms = query.terms, query.words(REMEMBERED_FORMS)
+    if not len(terms):
+        # A row needs an entry. This one matches no other document, and has no form.
+        terms = np.zeros(1, TERM)
+        terms["key"], terms["count"] = xxhash.xxh3_64_intdigest(f"\n{new.document.id}".encode()) >> 1 or 1, 1
+    return Revised(
+        id=new.document.id,
+        topic_id=topic_id,
+        time=time,
+        headline=new.headline,
+        has_body=query.screening.has_body,
+        language=new.language,
+        source=None if is_copy else new.source,
+        credit=_credit(new, is_copy),
+        old_credit=None,
+        forms=forms,
+        terms=terms,
+        fingerprints=query.screening.fingerprints,
+        keys=_NO_KEYS,
+        lost_keys=_NO_KEYS,
+    )
+
+
+def _seen_elsewhere(state: StreamState, new: Prepared) -> KeyTable:
+    """The text's fingerprints that other documents have. Its own earlier versions must not make it boilerplate."""
+    member, keys = state.member(new.document.id), new.sentences["key"]
+    repeats, rows = member.repeats if member else [], state.fingerprints.get(keys)
+    is_seen = [
+        row != ABSENT and (key in repeats or ((other := state.members[row]) is not None and other is not member))
+        for key, row in zip(keys.tolist(), rows.tolist(), strict=True)
+    ]
+    return KeyTable(keys[np.flatnonzero(is_seen)], rows[np.flatnonzero(is_seen)])
+
+
+def _credit(prepared: Prepared, is_copy: bool) -> str | None:
+    return None if is_copy else prepared.credit.key
+
+
+def _keys_of(prepared: Prepared) -> NDArray[np.int64]:
+    return count_terms(prepared.title, prepared.body)[0]["key"].copy()
+
+
+def _keys_in(state: StreamState, old: Version) -> NDArray[np.int64]:
+    """A stored document's terms. It may have been read in another language then, with other stems."""
+    prepared, keys = old.prepared, _keys_of(old.prepared)
+    may_be_in_pairs = state.last_in_pairs is not None and old.time.timestamp() <= state.last_in_pairs
+    if may_be_in_pairs and (paired := in_pairs(prepared)):
+        keys = np.union1d(keys, _keys_of(paired))
+    if state.member(prepared.document.id):  # Its row has the rest.
+        return keys
+    words = set(prepared.forms.tolist())
+    written = [key for key, form in state.vocabulary.forms.items() if form in words]
+    return np.union1d(keys, np.array(written, np.int64))

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from topicwire.detection.revisions import editors_edit
 from topicwire.domain.document import Document
 from topicwire.service.compute import compute
 from topicwire.service.errors import DocumentErased
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
+from topicwire.service.updates import Updates, apply_updates, find_updates
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, fingerprint
 from topicwire.store.errors import NotFound, StoreUnavailable
@@ -119,9 +120,14 @@ class Intake:
                 _settle(part.receipts, outcome)
 
     def _next_group(self) -> list[_Part]:
+        """No id is in a group twice, so an update always finds the version before it stored."""
         group: list[_Part] = []
+        ids: set[str] = set()
         count = size = 0
         while self._waiting and count + len(self._waiting[0].documents) <= GROUP_DOCUMENTS and size < GROUP_BYTES:
+            if not ids.isdisjoint(own_ids := {document.id for document in self._waiting[0].documents}):
+                break
+            ids |= own_ids
             group.append(part := self._waiting.popleft())
             count, size = count + len(part.documents), size + part.size
         return group
@@ -129,18 +135,27 @@ class Intake:
     async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
         ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
         prepared = await compute(size, self._prepare, group)
-        return await self._replica.change(partial(self._decide, group, prepared), ids, size)
+        look = partial(self._find_updates, group, prepared)
+        return await self._replica.change_after(look, partial(self._decide, group, prepared), ids, size)
+
+    async def _find_updates(
+        self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
+    ) -> Updates:
+        zone = transaction.engine.state.settings.zone
+        parts = (documents for part, documents in zip(group, prepared, strict=True) if part.zone.key == zone.key)
+        return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
 
     def _prepare(self, group: list[_Part]) -> list[list[Prepared]]:
         return [[prepare(document, self._languages) for document in part.documents] for part in group]
 
     def _decide(
-        self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
+        self, group: list[_Part], prepared: list[list[Prepared]], updates: Updates, transaction: Transaction
     ) -> list[_Stored | Exception]:
         if transaction.creates_stream and all(part.epoch for part in group):
             raise NotFound(_DELETED)
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
+        apply_updates(transaction, updates)
         return [self._decide_part(transaction, *pair) for pair in zip(group, prepared, strict=True)]
 
     def _decide_part(self, transaction: Transaction, part: _Part, documents: list[Prepared]) -> _Stored | Exception:
@@ -159,6 +174,8 @@ def _first_part(documents: Sequence[Document]) -> tuple[list[Document], int]:
     part: list[Document] = []
     size = 0
     for document in documents:
+        if any(document.id == earlier.id for earlier in part):
+            break
         part.append(document)
         size += size_of(document)
         if size >= GROUP_BYTES:
@@ -196,18 +213,12 @@ def _accept(
         return DocumentErased()
     if known and known.fingerprint == fields:
         return Receipt(known.assignment, created=False)
-    if known and known.has_topic:
-        engine.apply(editors_edit(engine.state, prepared.under(engine.state.languages)))
-        answer = Answer(fields, known.assignment)
-    else:
-        decision = engine.decide(prepared, received_at, follows)
-        engine.apply(decision.effects)
-        assignment = engine.labelled(decision.assignment)
-        answer = Answer.of(fields, assignment)
-        if assignment.topic_id:
-            transaction.writes.place_document(
-                document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC)
-            )
+    decision = engine.decide(prepared, received_at, follows)
+    engine.apply(decision.effects)
+    assignment = engine.labelled(decision.assignment)
+    answer = Answer.of(fields, assignment)
+    if assignment.topic_id:
+        transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
     transaction.answers[document.id] = answer
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
     transaction.writes.put_document(document, answer, received_at + timedelta(microseconds=place))

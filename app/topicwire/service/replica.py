@@ -52,7 +52,7 @@ class Transaction:
             self.writes.edit_job(edit)
 
 
-_Look = Callable[[Position], Awaitable[Callable[[Transaction], T]]]
+_Look = Callable[[Transaction], Awaitable[Callable[[Transaction], T]]]
 
 
 @dataclass(slots=True)
@@ -75,8 +75,8 @@ class Replica:
     """Lends out the engine, to one user at a time and always up to date."""
 
     def __init__(self, store: Store, stream: str) -> None:
-        self._store = store
-        self._stream = stream
+        self.store = store
+        self.stream = stream
         self._journal = Journal(store, stream)
         self._lock = asyncio.Lock()
         # Taken out while in use, and put back only when it is known to match the journal.
@@ -96,10 +96,24 @@ class Replica:
     async def change(self, decide: Callable[[Transaction], T], document_ids: Sequence[str] = (), size: int = 0) -> T:
         """Call `decide` and commit what it did. It is called again if another process gets in first."""
 
-        async def no_look(_: Position) -> Callable[[Transaction], T]:
+        async def no_look(_: Transaction) -> Callable[[Transaction], T]:
             return decide
 
         return await self._change(no_look, document_ids, size)
+
+    async def change_after(
+        self,
+        look: Callable[[Transaction], Awaitable[Found]],
+        decide: Callable[[Found, Transaction], T],
+        document_ids: Sequence[str] = (),
+        size: int = 0,
+    ) -> T:
+        """Like `change`, with what `look` reads from Redis. It must not change the transaction."""
+
+        async def look_first(transaction: Transaction) -> Callable[[Transaction], T]:
+            return partial(decide, await look(transaction))
+
+        return await self._change(look_first, document_ids, size)
 
     async def amend(self, decide: Callable[[Transaction], T], size: int = 0) -> T:
         """Like `change`, but raises `NotFound` rather than create the stream."""
@@ -110,9 +124,9 @@ class Replica:
     ) -> T:
         """Like `amend`, with what `look` reads from Redis. No other commit comes between the reading and this one."""
 
-        async def look_first(head: Position) -> Callable[[Transaction], T]:
-            if head.sequence == 0:
-                raise NotFound(f"there is no stream {self._stream!r}")
+        async def look_first(transaction: Transaction) -> Callable[[Transaction], T]:
+            if transaction.creates_stream:
+                raise NotFound(f"there is no stream {self.stream!r}")
             return partial(decide, await look())
 
         return await self._change(look_first, (), size)
@@ -122,15 +136,15 @@ class Replica:
             for _ in range(_ATTEMPTS):
                 with suppress(Conflict):
                     return await self._try_change(look, document_ids, size)
-        raise StoreUnavailable(f"other processes are keeping stream {self._stream!r} busy")
+        raise StoreUnavailable(f"other processes are keeping stream {self.stream!r} busy")
 
     async def _try_change(self, look: _Look[T], document_ids: Sequence[str], size: int) -> T:
         copy, turn = await self._begin(document_ids)
-        writes = Writes(self._stream, copy.position.sequence + 1)
+        writes = Writes(self.stream, copy.position.sequence + 1)
         is_first, epoch = copy.position.sequence == 0, turn.epoch or secrets.token_hex(4)
         transaction = Transaction(copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes)
         try:
-            decide = await look(copy.position)
+            decide = await look(transaction)
             self._copy = None
             result, effects = await compute(size, _decide, decide, transaction)
         except Exception as error:
@@ -161,7 +175,7 @@ class Replica:
             while await self._follow(copy, tail := await self._journal.tail(copy.position)):
                 if copy.position.token == tail.head_token:
                     return copy
-        raise UnusableStore(f"the journal of stream {self._stream!r} has a gap: restore Redis from a backup")
+        raise UnusableStore(f"the journal of stream {self.stream!r} has a gap: restore Redis from a backup")
 
     async def _follow(self, copy: _Copy, tail: Tail) -> bool:
         """Apply a tail, keeping the copy only if the tail continues it."""
@@ -173,7 +187,7 @@ class Replica:
         return self._copy is not None
 
     async def _load(self) -> _Copy:
-        if snapshot := await read_snapshot(self._store, self._stream):
+        if snapshot := await read_snapshot(self.store, self.stream):
             return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
         return _Copy(JournalledEngine(), Position())
 

@@ -26,6 +26,8 @@ class Keys(NamedTuple):
     snapshot: str  # hash: a saved detector, in chunks
     older_snapshot: str
     answers: str  # hash: digest -> fingerprint and assignment; empty for a deleted document
+    labels: str  # index: topic/hash, a label that answers point to
+    updated: str  # hash: the digests of documents whose text has been replaced
     documents: str  # hash: digest -> all fields but the text
     texts: str  # hash: digest -> text
     arrivals: str  # sorted set: digests by the time received

@@ -1,12 +1,10 @@
 """Everything that one commit writes beside its journal entry."""
 
-from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import orjson
 
 from topicwire.detection.journal import News
-from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
@@ -17,10 +15,13 @@ from topicwire.store.events import CAPTION_FIELDS
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
 from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
+from topicwire.store.quotes import Quote
 from topicwire.store.topics import pack_topic, ranking_entries
 
 # What an entry costs to keep and to replay, beyond its effects.
 _ENTRY_OVERHEAD_BYTES = 128
+# Updates and expiry never end, so they must not cost a snapshot every round.
+_PURGE_DELAY = timedelta(hours=1)
 
 
 class Writes:
@@ -34,6 +35,7 @@ class Writes:
 
     def create_stream(self, epoch: str, now: datetime) -> None:
         self._add("HSET", self._keys.meta, "format", FORMAT_VERSION, "epoch", epoch, "created_at", now.isoformat())
+        self._add("HSET", self._keys.meta, "labels_cursor", "done")
 
     def set_settings(self, settings: StreamSettings) -> None:
         self._add("HSET", self._keys.meta, "settings", settings.model_dump_json())
@@ -53,7 +55,7 @@ class Writes:
         digest = id_digest(document.id)
         self._add("HSET", self._keys.documents, digest, pack_fields(document))
         self._add("HSET", self._keys.texts, digest, document.text)
-        self._add("HSET", self._keys.answers, digest, answer.pack())
+        self._add("put_answer", digest, answer.pack())
         self._add("ZADD", self._keys.arrivals, "NX", received_at.timestamp(), digest)
 
     def place_document(self, document_id: str, topic_id: str, time: datetime) -> None:
@@ -70,12 +72,30 @@ class Writes:
     def bar_document(self, document_id: str) -> None:
         self._add("HSET", self._keys.answers, id_digest(document_id), BARRED.pack())
 
-    def relabel_document(self, assignment: Assignment, label: str) -> None:
-        self._add("replace_assignment", id_digest(assignment.id), orjson.dumps(replace(assignment, label=label)))
+    def replace_document(self, document: Document, fingerprint: str) -> None:
+        digest = id_digest(document.id)
+        self._add("HSET", self._keys.documents, digest, pack_fields(document))
+        self._add("HSET", self._keys.texts, digest, document.text)
+        self._add("replace_fingerprint", digest, fingerprint)
 
-    def purge_by(self, time: datetime) -> None:
+    def note_new_text(self, document_id: str) -> None:
+        """Analyses can no longer assume that the document has the words that they read in it."""
+        self._add("HSET", self._keys.updated, id_digest(document_id), "")
+
+    def drop_quote(self, quote: Quote) -> None:
+        """Readers get the topic's present words in its place."""
+        if quote.kind == "label":
+            self._add("ZREM", self._keys.labels, quote.name)
+        else:
+            self._add("HDEL", self._keys.captions, quote.name)
+
+    def purge_soon(self, now: datetime) -> None:
         """Have a snapshot replace the journal up to this commit, and the older snapshots."""
-        self._add("purge_by", int(time.timestamp()))
+        self._add("purge_by", int(now.timestamp()), "soon")
+
+    def purge_later(self, now: datetime) -> None:
+        """The same, within an hour."""
+        self._add("purge_by", int((now + _PURGE_DELAY).timestamp()), "later")
 
     def forget_topic(self, topic_id: str) -> None:
         """With all the ids that were merged into it."""

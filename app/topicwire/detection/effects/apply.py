@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup
-from topicwire.detection.effects.documents import erase_document, file_document, retitle_document
+from topicwire.detection.effects.documents import file_document
 from topicwire.detection.effects.expiry import follow_clock
 from topicwire.detection.effects.kinds import (
     Advanced,
     Configured,
+    Described,
     Effect,
     Erased,
     Filed,
@@ -19,8 +20,10 @@ from topicwire.detection.effects.kinds import (
     Regrouped,
     Retitled,
     Reviewed,
+    Revised,
     Split,
 )
+from topicwire.detection.effects.revisions import erase_document, redescribe, retitle_document, revise_document
 from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, recount_sources
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
@@ -41,6 +44,10 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             # Filed first: the new day must not archive the topic that this document was just given.
             file_document(state, changes, effect)
             follow_clock(state, changes)
+        case Revised():
+            revise_document(state, changes, effect)
+        case Described():
+            redescribe(state, changes, effect)
         case Retitled():
             retitle_document(state, changes, effect)
         case Advanced():

@@ -1,19 +1,18 @@
-"""How a document enters its topic (lines 9 and 11 of Algorithm 1), is edited, and is erased."""
+"""How a document enters its topic (lines 9 and 11 of Algorithm 1)."""
 
 import numpy as np
-import xxhash
+from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Erased, Filed, Retitled
-from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss, update_status
+from topicwire.detection.effects.kinds import Filed
+from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
-from topicwire.detection.state.arrays import Records
+from topicwire.detection.state.arrays import ABSENT, Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import vector_of
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.text.compiled import compiled
-from topicwire.text.source import Credit
 
 _LONGEST_LANGUAGE_LEAD = 100
 # A description is redone when its topic has grown by this share, which keeps large topics cheap and their labels calm.
@@ -45,7 +44,7 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     vector = vector_of(filed.terms, vocabulary.count(filed.terms, clock.hours))
     vocabulary.forms.update(zip(filed.terms["key"][: len(filed.forms)].tolist(), filed.forms, strict=True))
     state.trajectories.documents_today += 1
-    norm = _add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
+    norm = add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
     entered = filed.time if clock.now is None else max(filed.time, clock.now)
     state.filed += 1
     row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, serial=state.filed)
@@ -60,10 +59,17 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
             filed.source,
             filed.duplicate_of,
             credit=filed.credit,
+            repeats=repeats_among(state, filed.fingerprints),
         )
     )
     state.index.catch_up(vocabulary.statistics.count)
     state.fingerprints.put(filed.fingerprints, np.full(len(filed.fingerprints), row, np.int32))
+
+
+def repeats_among(state: StreamState, fingerprints: NDArray[np.int64]) -> list[int]:
+    """Those that the stream has seen."""
+    repeats: list[int] = fingerprints[state.fingerprints.get(fingerprints) != ABSENT].tolist()
+    return repeats
 
 
 def _hear_language(state: StreamState, language: str) -> None:
@@ -75,7 +81,7 @@ def _hear_language(state: StreamState, language: str) -> None:
 
 
 @compiled
-def _add_mass(statistics: Records, documents: float, vector: Records) -> float:
+def add_mass(statistics: Records, documents: float, vector: Records) -> float:
     """Returns the vector's TF-IDF norm."""
     total, log_total, squares = vector["body"].sum(), log_documents(documents), 0.0
     for entry in vector:
@@ -83,45 +89,3 @@ def _add_mass(statistics: Records, documents: float, vector: Records) -> float:
         term["mass"] += entry["body"] / total
         squares += (entry["body"] * (log_total - term["log_uses"])) ** 2
     return float(np.sqrt(squares))
-
-
-def retitle_document(state: StreamState, changes: Changes, effect: Retitled) -> None:
-    row = state.rows_by_id.get(effect.id)
-    if row is not None and (member := state.members[row]):
-        member.headline = effect.headline
-        describe(state, state.topic_of(row))
-        changes.touch(state.topic_of(row))
-
-
-def text_hash(text: str) -> str:
-    """Lets the journal name a text without keeping it."""
-    return xxhash.xxh3_64_hexdigest(text.encode())
-
-
-def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None:
-    """Its terms stay in the statistics for a while, as hashes. Nothing that can be read is left."""
-    words = {state.vocabulary.forms.pop(key, None) for key in _own_keys(state, erased)}
-    topic, time, source = state.topics_by_id.get(erased.topic_id), erased.time, erased.source
-    if (row := state.rows_by_id.get(erased.id)) is not None and (member := state.members[row]):
-        topic, time, source = state.topic_of(row), member.time, member.source_key
-        state.drop_rows(np.array([row], np.int32))
-    state.outlets.forget(source or "")
-    if topic is None:
-        return
-    if source and source not in topic.sources:
-        source = Credit.from_key(source).key_in_format_1
-    topic.remove(time, source)
-    topic.keywords = [word for word in topic.keywords if word not in words] if topic.documents else []
-    if not topic.documents or text_hash(topic.headline) == erased.headline_hash or row is not None:
-        topic.headline = topic.label = next(iter(topic.keywords), "")
-    if not topic.documents:
-        state.drop_rows(state.window.rows_of(topic.number))
-    settle_after_loss(state, changes, topic)
-
-
-def _own_keys(state: StreamState, erased: Erased) -> list[int]:
-    slots = state.vocabulary.slots.get(erased.keys)
-    keys, slots = erased.keys[slots >= 0], slots[slots >= 0]
-    statistics = state.vocabulary.statistics.array
-    statistics["documents"][slots] = np.maximum(statistics["documents"][slots] - 1, 0)
-    return list(keys[statistics["documents"][slots] < 1].tolist())

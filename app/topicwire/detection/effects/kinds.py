@@ -37,8 +37,41 @@ class Filed:
 
 
 @dataclass(frozen=True, slots=True)
+class Revised:
+    """A document's new version takes the place of the old one, in the same topic. The old one is here only as hashes.
+
+    `keys` are the old version's terms, and `lost_keys` those that its topic is not known to have elsewhere.
+    """
+
+    id: str
+    topic_id: str
+    time: float
+    headline: str
+    has_body: bool
+    language: str
+    source: str | None
+    credit: str | None
+    old_credit: str | None
+    forms: list[str]
+    terms: Records
+    fingerprints: NDArray[np.int64]
+    keys: NDArray[np.int64]
+    lost_keys: NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """A topic that has no document in the window gets new words."""
+
+    topic_id: str
+    label: str
+    keywords: list[str]
+    headline: str
+
+
+@dataclass(frozen=True, slots=True)
 class Retitled:
-    """A document's headline was corrected."""
+    """A document's headline was corrected. Only format 1 wrote this."""
 
     id: str
     headline: str
@@ -127,5 +160,18 @@ class Erased:
 
 
 Effect = (
-    Filed | Retitled | Advanced | Configured | Merged | Split | Joined | Parted | Regrouped | Moved | Reviewed | Erased
+    Filed
+    | Revised
+    | Described
+    | Retitled
+    | Advanced
+    | Configured
+    | Merged
+    | Split
+    | Joined
+    | Parted
+    | Regrouped
+    | Moved
+    | Reviewed
+    | Erased
 )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.scoring.copies import Screening, screen
 from topicwire.detection.scoring.signals import Probe
-from topicwire.detection.state.arrays import ABSENT, Records
+from topicwire.detection.state.arrays import ABSENT, KeyTable, Records
 from topicwire.detection.state.clock import DAY
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import rank_terms, vector_of
@@ -34,9 +34,10 @@ class Query(NamedTuple):
         return self.prepared.words(self.forms[:most])
 
 
-def query_for(prepared: Prepared, time: float, state: StreamState) -> Query:
+def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTable | None = None) -> Query:
+    """`seen` stands in for the stream's fingerprints."""
     vocabulary = state.vocabulary
-    screening = screen(prepared, state.fingerprints)
+    screening = screen(prepared, seen or state.fingerprints)
     terms, forms = count_terms(prepared.title, screening.body)
     order, slots, idfs = rank_terms(vocabulary.statistics.array, vocabulary.slots.cells, vocabulary.documents, terms)
     terms = terms.take(order)

@@ -49,6 +49,11 @@ class Index:
                 self._indexed,
             )
 
+    def rows_with(self, slot: int) -> NDArray[np.int32]:
+        """The rows that a term lists, some of which may have been dropped."""
+        start, _, added = self._lists.array[slot].tolist()
+        return self._postings.array["row"][start : start + min(added, _LONGEST_LIST)]
+
     def search(
         self, window: Window, vector: Records, idfs: NDArray[np.float32], time: float, reach: float, most: int
     ) -> NDArray[np.int32]:

@@ -97,6 +97,10 @@ class StreamState:
         row = self.rows_by_id.get(document_id)
         return None if row is None else self.members[row]
 
+    def has_members(self, topic: TopicState) -> bool:
+        """Whether any of a topic's documents is in the window."""
+        return any(self.members[row] for row in self.window.rows_of(topic.number).tolist())
+
     def topic_of(self, row: int) -> TopicState:
         return self.topics[self.window.topic_of(row)]
 

@@ -34,6 +34,10 @@ class Member:
     answer: str = ""
     # The key of its `Credit`. Format 1 had only the source.
     credit: str | None = None
+    # Its fingerprints that an earlier document had too.
+    repeats: list[int] = field(default_factory=list)
+    # Like `answer`, kept only by the library: a hash that tells an update from the same document sent again.
+    version: str = ""
 
     @property
     def source_key(self) -> str | None:

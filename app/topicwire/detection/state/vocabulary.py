@@ -59,6 +59,16 @@ class Vocabulary:
         self.recent_documents, self.hour = self.recent_documents_at(hour) + 1, hour
         return slots
 
+    def discount(self, slots: NDArray[np.int32], was_today: bool) -> None:
+        """Take one document from some terms. Its share of their frequencies is taken to be the average one."""
+        terms = self.statistics.array[slots]
+        left = np.maximum(terms["documents"] - 1, 0)
+        for name in ("total", "recent"):
+            terms[name] *= left / (left + 1)
+        terms["documents"], terms["today"] = left, np.maximum(terms["today"] - was_today, 0)
+        terms["log_uses"] = np.log(left + BACKGROUND_DOCUMENTS * USUAL_SHARE[terms["commonness"]] + 1.0)
+        self.statistics.array[slots] = terms
+
     @property
     def places(self) -> Places:
         return scratch_places(self.statistics.count)

@@ -11,8 +11,10 @@ from zoneinfo import ZoneInfo
 import orjson
 from xxhash import xxh3_64_intdigest
 
+from topicwire.domain.document import Document
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
+from topicwire.service.feeds.links import Links
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.feeds import parse_feed
 from topicwire.sources.input_record import over_limit
@@ -20,6 +22,8 @@ from topicwire.sources.records import parse_document
 
 # Hashes of an item's id and of its fields.
 _HASHES = struct.Struct(">QQ")
+# A feed's memory is this, its `Links` as a line of JSON, and then its items' hashes.
+_LINKS_FIRST = b"links 1:"
 
 
 @dataclass(slots=True)
@@ -30,30 +34,46 @@ class Items:
     fresh: list[tuple[str, object]] = field(default_factory=list)
     edited: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
-    hashes: bytearray = field(default_factory=bytearray)
+    memory: bytearray = field(default_factory=bytearray)
 
 
-def find_fresh_items(download: Download, url: str, last_hashes: bytes, zone: ZoneInfo, config: ServerConfig) -> Items:
-    """Raises `BrokenInput`."""
+def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo, config: ServerConfig) -> Items:
+    """`memory` is that of the last poll's `Items`. Raises `BrokenInput`."""
     records = parse_feed(download.content, url, charset=download.charset, final_url=download.final_url)
-    items, seen = Items(len(records)), set(_HASHES.iter_unpack(last_hashes))
+    items, (links, seen) = Items(len(records)), _unpack(memory)
     seen_ids = {id_hash for id_hash, _ in seen}
+    listed = []
     for place, record in enumerate(records, 1):
         try:
-            id, pair = _hashed(record, zone, config)
+            listed.append((_parsed(record, zone, config), record))
         except InvalidDocument as error:
             items.faults.append(f"item {place}: {error}")
-            continue
-        items.hashes += _HASHES.pack(*pair)
+    links.follow([document for document, _ in listed], lambda id: xxh3_64_intdigest(id.encode()) in seen_ids)
+    items.memory += _LINKS_FIRST + orjson.dumps(links) + b"\n"
+    for document, record in listed:
+        id = links.aliases.get(document.id, document.id)
+        pair = xxh3_64_intdigest(id.encode()), xxh3_64_intdigest(orjson.dumps(vars(document) | {"id": id}))
+        items.memory += _HASHES.pack(*pair)
         if pair not in seen:
-            items.fresh.append((id, record))
+            items.fresh.append((id, record | {"id": id} if id != document.id and isinstance(record, dict) else record))
             items.edited.update([id] if pair[0] in seen_ids else [])
     return items
 
 
-def _hashed(record: object, zone: ZoneInfo, config: ServerConfig) -> tuple[str, tuple[int, int]]:
+def knows_links(memory: bytes) -> bool:
+    """Format 1 kept only the hashes."""
+    return memory.startswith(_LINKS_FIRST)
+
+
+def _unpack(memory: bytes) -> tuple[Links, set[tuple[int, int]]]:
+    links = b"{}"
+    if knows_links(memory):
+        links, _, memory = memory.removeprefix(_LINKS_FIRST).partition(b"\n")
+    return Links(**orjson.loads(links)), set(_HASHES.iter_unpack(memory))
+
+
+def _parsed(record: object, zone: ZoneInfo, config: ServerConfig) -> Document:
     document = parse_document(record, zone, max_depth=config.max_metadata_depth)
-    fields = orjson.dumps(vars(document))
-    if len(fields) > config.max_document_bytes:
+    if len(orjson.dumps(vars(document))) > config.max_document_bytes:
         raise InvalidDocument(None, over_limit(config.max_document_bytes))
-    return document.id, (xxh3_64_intdigest(document.id.encode()), xxh3_64_intdigest(fields))
+    return document

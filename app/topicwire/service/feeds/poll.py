@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download, fetch
-from topicwire.service.feeds.items import Items, find_fresh_items
+from topicwire.service.feeds.items import Items, find_fresh_items, knows_links
 from topicwire.service.metrics import FEED_POLLS
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
@@ -34,12 +34,15 @@ async def poll(service: Service, stream: str, id: str) -> None:
         return
     try:
         network = GuardedNetwork(config.allow_private_addresses)
-        download = await fetch(network, record.feed.url, record.conditions, config.feed_timeout_seconds)
+        memory = await read_items(service.store, stream, id)
+        # Links must be learned before a guid changes, so a feed whose links are unknown is fetched even if unchanged.
+        conditions = record.conditions if knows_links(memory) else {}
+        download = await fetch(network, record.feed.url, conditions, config.feed_timeout_seconds)
         if download is None:
             await _note_success(service, stream, record, {})
         else:
-            items = await _store_items(service, stream, record, download)
-            await _note_success(service, stream, record, _findings(download, items), bytes(items.hashes))
+            items = await _store_items(service, stream, record, download, memory)
+            await _note_success(service, stream, record, _findings(download, items), bytes(items.memory))
         FEED_POLLS.labels("fetched" if download else "unchanged").inc()
     except (NotFound, StoreUnavailable):
         raise
@@ -56,11 +59,11 @@ def back_off(interval_seconds: float, failures: int) -> float:
     return min(pause, max(interval_seconds, _LONGEST_BACK_OFF_SECONDS))
 
 
-async def _store_items(service: Service, stream: str, record: FeedRecord, download: Download) -> Items:
+async def _store_items(service: Service, stream: str, record: FeedRecord, download: Download, memory: bytes) -> Items:
     store, feed = service.store, record.feed
-    zone, hashes = (await read_stream(store, stream)).settings.zone, await read_items(store, stream, feed.id)
+    zone = (await read_stream(store, stream)).settings.zone
     async with service.reading_feeds:
-        items = await asyncio.to_thread(find_fresh_items, download, feed.url, hashes, zone, service.config)
+        items = await asyncio.to_thread(find_fresh_items, download, feed.url, memory, zone, service.config)
         epoch = await read_epoch(store, stream)
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
         expired = await unknown_ids(store, stream, items.edited)
@@ -78,12 +81,12 @@ def _findings(download: Download, items: Items) -> Json:
 
 
 async def _note_success(
-    service: Service, stream: str, record: FeedRecord, findings: Json, hashes: bytes | None = None
+    service: Service, stream: str, record: FeedRecord, findings: Json, memory: bytes | None = None
 ) -> None:
     changes = {"status": "ok", "failures": 0, "last_success_at": datetime.now(UTC)} | findings
     if "last_error" in findings:
         changes["last_error_at"] = changes["last_success_at"]
-    await note_poll(service.store, stream, record, changes, _after(record.feed.interval_seconds), hashes)
+    await note_poll(service.store, stream, record, changes, _after(record.feed.interval_seconds), memory)
 
 
 async def _note_failure(service: Service, stream: str, record: FeedRecord, cause: Exception) -> None:

@@ -17,5 +17,8 @@ if redis.call('GET', turn) == owner then
   redis.call('DEL', turn)
 end
 
-local known = brings_documents and redis.call('HMGET', answers, unpack(ARGV, 3)) or {}
+local known = {}
+for at = 3, #ARGV do
+  table.insert(known, answer_of(ARGV[at]))
+end
 return {journal_after(sequence), known, redis.call('HLEN', answers), redis.call('HMGET', meta, 'day_done', 'plans', 'epoch')}

@@ -9,7 +9,7 @@ if head_token() ~= previous then
   return journal_holds(sequence, token)
 end
 
-local steps = {edit_job = edit_job}
+local steps = {edit_job = edit_job, put_answer = put_answer}
 
 function steps.rank(topic, ...)
   local entries, old = {...}, redis.call('HGET', ranks, topic)
@@ -52,17 +52,14 @@ function steps.remove(digest)
   end
   redis.call('ZREM', members, place or '')
   redis.call('ZREM', arrivals, digest)
-  for _, hash in ipairs({documents, texts, answers, places, trails}) do
+  for _, hash in ipairs({documents, texts, answers, places, trails, updated}) do
     redis.call('HDEL', hash, digest)
   end
 end
 
--- An answer is a fingerprint, as long as a digest, and then the assignment. The fingerprint stays.
-function steps.replace_assignment(digest, assignment)
-  local answer = redis.call('HGET', answers, digest)
-  if answer and answer ~= '' then
-    redis.call('HSET', answers, digest, string.sub(answer, 1, #digest) .. assignment)
-  end
+-- An answer is a fingerprint, as long as a digest, and then the assignment. The assignment stays.
+function steps.replace_fingerprint(digest, fingerprint)
+  redis.call('HSET', answers, digest, fingerprint .. string.sub(redis.call('HGET', answers, digest) or '', #digest + 1))
 end
 
 -- An id gets another survivor when an editor undoes its merge.
@@ -95,13 +92,19 @@ function steps.forget(id)
     drop_captions(topic)
     redis.call('HDEL', topics, topic)
     redis.call('HDEL', survivors, topic)
+    redis.call('ZREMRANGEBYLEX', labels, '[' .. topic .. '/', '(' .. topic .. '0')
     redis.call('ZREMRANGEBYLEX', absorbed, '[' .. topic .. '/', '(' .. topic .. '0')
   end
 end
 
-function steps.purge_by(time)
+-- See publish_snapshot. `pace` is 'soon' or 'later'.
+function steps.purge_by(time, pace)
   local sooner = math.min(tonumber(redis.call('HGET', meta, 'purge_by') or time), tonumber(time))
-  redis.call('HSET', meta, 'purge_by', sooner, 'erased_at_sequence', sequence)
+  if pace == 'soon' then
+    redis.call('HSET', meta, 'purge_by', sooner, 'erased_at_sequence', sequence)
+  else
+    redis.call('HSET', meta, 'purge_by', sooner, 'replaced_at_sequence', sequence, 'next_purge_by', time)
+  end
 end
 
 redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', previous, 'entry', entry)

@@ -123,6 +123,39 @@ local function topics_of(digest, place)
   return found
 end
 
+-- An answer's label quotes other documents, so it must be erasable without visiting every answer.
+-- Each of a topic's labels is kept once, in `labels`, and the answer holds its hash in a list.
+local function put_answer(digest, answer)
+  local _, before = string.find(answer, ',"label":"', 1, true)
+  local topic = string.match(answer, ',"topic_id":"([^"]*)"')
+  if before and topic then
+    local after = string.find(answer, ',"duplicate_of":', before, true)
+    local label = string.sub(answer, before, after - 1)
+    local hash = string.sub(redis.sha1hex(label), 1, 12)
+    redis.call('ZADD', labels, 0, topic .. '/' .. hash .. label)
+    answer = string.sub(answer, 1, before - 1) .. '["' .. hash .. '"]' .. string.sub(answer, after)
+  end
+  redis.call('HSET', answers, digest, answer)
+end
+
+-- With its label, or the present label of the document's topic if that one has been erased.
+local function answer_of(digest)
+  local answer = redis.call('HGET', answers, digest)
+  local first, last, hash = string.find(answer or '', ',"label":%["(%x+)"%]')
+  if not first then
+    return answer
+  end
+  local start = string.match(answer, ',"topic_id":"([^"]*)"') .. '/' .. hash
+  local entry = redis.call('ZRANGE', labels, '[' .. start, '(' .. start .. '#', 'BYLEX', 'LIMIT', 0, 1)[1]
+  local label = entry and string.sub(entry, #start + 1)
+  if not label then
+    local topic = survivor_of(string.match(redis.call('HGET', places, digest), '^(.*)/'))
+    local summary = redis.call('HGET', topics, topic)
+    label = cjson.encode(summary and cjson.decode(summary)[1].label or '')
+  end
+  return string.sub(answer, 1, first - 1) .. ',"label":' .. label .. string.sub(answer, last + 1)
+end
+
 local function drop_result(id)
   redis.call('HDEL', results, id .. '/rare', id .. '/contents')
   local chunk = 0

@@ -8,7 +8,7 @@ return read_rows(2, function(digest)
   return fields and {
     fields,
     with_text and redis.call('HGET', texts, digest),
-    redis.call('HGET', answers, digest),
+    answer_of(digest),
     redis.call('ZSCORE', arrivals, digest),
     place and survivor_of(string.match(place, '^(.*)/')),
   }

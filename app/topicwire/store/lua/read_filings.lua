@@ -9,6 +9,6 @@ return read_rows(1, function(digest)
         table.insert(homes, survivor_of(topic))
       end
     end
-    return {fields, redis.call('HGET', texts, digest), redis.call('HGET', answers, digest), place, homes}
+    return {fields, redis.call('HGET', texts, digest), answer_of(digest), place, homes}
   end
 end)

@@ -1,12 +1,21 @@
 #!lua flags=allow-oom
--- Blanks each rare word of an analysis whose documents are all gone, and returns the list.
+-- Blanks each rare word of an analysis whose documents are all gone or have lost it, and returns the list.
 local field = ARGV[1] .. '/rare'
 local packed = redis.call('HGET', results, field)
 local words, changed = cjson.decode(packed or '[]'), false
 
+-- Whether a document's present version has the word, whole.
+local function still_has(digest, word)
+  local pattern = string.gsub(string.lower(word), '[%p%z]', '%%%0')
+  pattern = (string.find(word, '^%w') and '%f[%w]' or '') .. pattern .. (string.find(word, '%w$') and '%f[%W]' or '')
+  local title = cjson.decode(redis.call('HGET', documents, digest)).title
+  return string.find(string.lower(title .. ' ' .. redis.call('HGET', texts, digest)), pattern)
+end
+
 local function is_used(word)
   for at = 2, #word do
-    if redis.call('HEXISTS', documents, word[at]) == 1 then
+    if redis.call('HEXISTS', documents, word[at]) == 1
+      and (redis.call('HEXISTS', updated, word[at]) == 0 or still_has(word[at], word[1])) then
       return true
     end
   end

@@ -1,0 +1,155 @@
+"""How a document's text is taken back out of the state, to be replaced or erased.
+
+The state keeps readable words in three places. A member's headline goes with its row. A term's form goes unless
+another member has the term. A topic's description is made again: here if it has members, else by `Described`.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.documents import add_mass
+from topicwire.detection.effects.expiry import SIGNATURE_TERMS
+from topicwire.detection.effects.kinds import Described, Erased, Retitled, Revised
+from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss
+from topicwire.detection.labels import describe
+from topicwire.detection.state.arrays import ABSENT, Records
+from topicwire.detection.state.clock import HOUR
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+from topicwire.detection.state.vectors import vector_of
+from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS
+from topicwire.text.source import Credit
+
+
+def revise_document(state: StreamState, changes: Changes, revised: Revised) -> None:
+    vocabulary, member, row = state.vocabulary, state.member(revised.id), state.rows_by_id.get(revised.id)
+    topic = state.topics_by_id.get(revised.topic_id) if row is None else state.topic_of(row)
+    old_slots = _withdraw(state, revised.id, revised.keys)
+    slots = vocabulary.count(revised.terms, state.clock.hours)
+    vocabulary.documents -= 1  # It was counted when it first came.
+    vector = vector_of(revised.terms, slots)
+    if member and topic and row is not None:
+        vocabulary.forms.update(zip(revised.terms["key"].tolist(), revised.forms, strict=False))
+        state.trajectories.documents_today += 1
+        norm = add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
+        entered = float(state.window.rows.array[row]["entered"])
+        state.filed += 1  # So the next night looks at it again.
+        row = state.window.add(vector, topic.number, member.time, entered, state.clock.hours, norm, serial=state.filed)
+        state.rows_by_id[member.id] = row
+        words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
+        state.members.append(replace(words, source=revised.source, credit=revised.credit))
+        state.fingerprints.put(revised.fingerprints, np.full(len(revised.fingerprints), row, np.int32))
+    else:
+        vocabulary.statistics.array["today"][slots] -= 1  # An old document is no news of today.
+        if topic:
+            _revise_signature(state, topic, vector, vocabulary.slots.get(revised.lost_keys))
+    state.index.catch_up(vocabulary.statistics.count)
+    _release_forms(state, old_slots)
+    if (old_credit := member.source_key if member else revised.old_credit) != revised.credit:
+        _uncount(state, topic, revised.time, old_credit)
+        state.outlets.learn(revised.credit or "")
+        if topic:
+            topic.add(revised.time, revised.credit)
+            state.count_outlets(topic)
+    if topic:
+        describe(state, topic)
+        changes.touch(topic)
+        if member:
+            confirm_if_due(state, changes, topic)
+
+
+def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None:
+    topic, time, credit = state.topics_by_id.get(erased.topic_id), erased.time, erased.source
+    if member := state.member(erased.id):
+        topic, time, credit = state.topic_of(state.rows_by_id[erased.id]), member.time, member.source_key
+    words = _release_forms(state, _withdraw(state, erased.id, erased.keys))
+    _uncount(state, topic, time, credit)
+    if topic is None:
+        return
+    # A journal of format 1 has no `Described` after this effect, and relies on these lines.
+    topic.keywords = [word for word in topic.keywords if word not in words] if topic.documents else []
+    if not topic.documents or text_hash(topic.headline) == erased.headline_hash or member:
+        topic.headline = topic.label = " ".join(topic.keywords[:3])
+    if not topic.documents:
+        state.drop_rows(state.window.rows_of(topic.number))
+    settle_after_loss(state, changes, topic)
+
+
+def redescribe(state: StreamState, changes: Changes, described: Described) -> None:
+    topic = state.topics_by_id[described.topic_id]
+    topic.label, topic.keywords, topic.headline = described.label, list(described.keywords), described.headline
+    changes.touch(topic)
+
+
+def retitle_document(state: StreamState, changes: Changes, effect: Retitled) -> None:
+    row = state.rows_by_id.get(effect.id)
+    if row is not None and (member := state.members[row]):
+        member.headline = effect.headline
+        describe(state, state.topic_of(row))
+        changes.touch(state.topic_of(row))
+
+
+def text_hash(text: str) -> str:
+    """Lets the journal name a text without keeping it."""
+    return xxhash.xxh3_64_hexdigest(text.encode())
+
+
+def _withdraw(state: StreamState, document_id: str, keys: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Take a document's row out of the window, and its terms out of the statistics. Returns their slots."""
+    vocabulary, was_today = state.vocabulary, False
+    slots = vocabulary.slots.get(keys)
+    if (row := state.rows_by_id.get(document_id)) is not None:
+        vector, hour = state.window.vector(row), int(state.window.rows.array[row]["hour"])
+        statistics, own = vocabulary.statistics.array, vector["slot"]
+        decay = np.exp2(np.minimum(hour - statistics["hour"][own], 0) / MASS_HALF_LIFE_HOURS)
+        statistics["mass"][own] = np.maximum(statistics["mass"][own] - decay * vector["body"] / vector["body"].sum(), 0)
+        was_today = datetime.fromtimestamp(hour * HOUR, state.settings.zone).toordinal() == state.day
+        state.trajectories.documents_today = max(state.trajectories.documents_today - was_today, 0)
+        slots = np.concatenate([slots, own])
+        state.drop_rows(np.array([row], np.int32))
+    slots = np.unique(slots[slots != ABSENT])
+    vocabulary.discount(slots, was_today)
+    return slots
+
+
+def _release_forms(state: StreamState, slots: NDArray[np.int32]) -> set[str]:
+    """Forget how these terms are written, unless a member has them. Returns the forms forgotten."""
+    forms, keys = state.vocabulary.forms, state.vocabulary.statistics.array["key"][slots]
+    return {
+        forms.pop(key)
+        for key, slot in zip(keys.tolist(), slots.tolist(), strict=True)
+        if key in forms and not any(state.members[row] for row in state.index.rows_with(slot).tolist())
+    }
+
+
+def _uncount(state: StreamState, topic: TopicState | None, time: float, credit: str | None) -> None:
+    state.outlets.forget(credit or "")
+    if topic:
+        is_of_format_1 = credit and credit not in topic.sources
+        topic.remove(time, Credit.from_key(credit).key_in_format_1 if credit and is_of_format_1 else credit)
+
+
+def _revise_signature(state: StreamState, topic: TopicState, vector: Records, lost: NDArray[np.int32]) -> None:
+    """Make the topic's signature again, from what is left of it and a document's new version."""
+    window = state.window
+    rows = window.rows_of(topic.number)
+    signatures = rows[window.rows.array["folded"][rows] > 0][:1]
+    if not len(signatures):
+        return
+    time, entered, hour, folded = window.rows.array[signatures[0]][["time", "entered", "hour", "folded"]].tolist()
+
+    def add(entries: Records, documents: int, norm: float = 1.0) -> int:
+        state.members.append(None)
+        return window.add(entries, topic.number, time, entered, hour, norm, documents)
+
+    old = window.vector(int(signatures[0]))
+    rest = old[~np.isin(old["slot"], lost)]
+    parts = np.array([add(vector, 1), *([add(rest, folded - 1)] if folded > 1 and len(rest) else [])], np.int32)
+    signature, weights, _ = state.centroid(parts, SIGNATURE_TERMS)
+    state.drop_rows(np.concatenate([signatures, parts]))
+    add(signature, folded, float(np.sqrt(weights @ weights)))

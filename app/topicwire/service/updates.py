@@ -1,0 +1,73 @@
+"""Documents that come again with other fields. Each keeps its topic and its first answer."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import NamedTuple
+
+from topicwire.detection.journal import News
+from topicwire.detection.revisions import revision_of
+from topicwire.domain.event import Notice
+from topicwire.service.replica import Transaction
+from topicwire.service.traces import StoredTopic, read_stored_topics, record_news, remove_traces, version_of
+from topicwire.store.connection import Store
+from topicwire.store.documents import BARRED, Filing, fingerprint, read_filings
+from topicwire.store.layout import id_digest
+from topicwire.store.quotes import separate_labels
+from topicwire.text.prepared import Prepared
+
+_what_is_read = attrgetter("title", "text", "source", "url", "language")
+
+
+class Updates(NamedTuple):
+    """The stored versions, the new ones by id, and the topics of those that the engine must read again."""
+
+    old: list[Filing]
+    new: dict[str, Prepared]
+    topics: dict[str, StoredTopic]
+
+
+async def find_updates(store: Store, stream: str, transaction: Transaction, documents: Iterable[Prepared]) -> Updates:
+    """Among documents with different ids. Without an update, nothing is read."""
+    languages = transaction.engine.state.languages
+    new = {one.document.id: one.under(languages) for one in documents if _is_update(transaction, one)}
+    if not new:
+        return Updates([], {}, {})
+    await separate_labels(store, stream)
+    old = await read_filings(store, stream, map(id_digest, new))
+    changed = [filing for filing in old if _must_be_read(filing, new[filing.document.id])]
+    return Updates(old, new, await read_stored_topics(store, stream, transaction, changed, new))
+
+
+def apply_updates(transaction: Transaction, updates: Updates) -> None:
+    """Call it first in a transaction, while what was read still holds."""
+    for filing in updates.old:
+        new = updates.new[filing.document.id]
+        id, fields = new.document.id, fingerprint(new.document)
+        if _must_be_read(filing, new):
+            _replace_text(transaction, filing, new, updates.topics)
+        transaction.answers[id] = transaction.answers[id]._replace(fingerprint=fields)
+        transaction.writes.replace_document(new.document, fields)
+        notice = Notice("document.updated", {"topic_id": filing.topic_ids[0], "document": {"id": id}})
+        transaction.writes.record(News([], [notice], {}))
+    if updates.topics:
+        transaction.writes.purge_later(datetime.now(UTC))
+
+
+def _is_update(transaction: Transaction, prepared: Prepared) -> bool:
+    known = transaction.answers.get(prepared.document.id, BARRED)
+    return known != BARRED and known.fingerprint != fingerprint(prepared.document) and known.has_topic
+
+
+def _must_be_read(filing: Filing, new: Prepared) -> bool:
+    return bool(_what_is_read(filing.document) != _what_is_read(new.document))
+
+
+def _replace_text(transaction: Transaction, filing: Filing, new: Prepared, topics: dict[str, StoredTopic]) -> None:
+    engine, old = transaction.engine, version_of(filing, transaction)
+    engine.apply([revision_of(engine.state, new, old, topics[old.topic_id].witnesses)])
+    record_news(transaction, topics)
+    for topic_id in dict.fromkeys(filing.topic_ids):
+        remove_traces(transaction, topics[topic_id], [old.prepared], [new])
+    record_news(transaction, topics)
+    transaction.writes.note_new_text(new.document.id)

@@ -1,0 +1,101 @@
+"""After any sequence of changes, a word that only erased or replaced text had is in no answer and no stored value."""
+
+import random
+import re
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+
+from tests.service.test_erasure import keys_with, tidy_in
+from tests.support.wire import START
+from topicwire.domain.event import ANY_EVENT
+from topicwire.service.corrections import merge_topics, split_topic
+from topicwire.service.errors import CannotCorrect
+from topicwire.service.nights import start_night
+
+pytestmark = pytest.mark.anyio
+
+STORIES = ["ferry aground Skarvik harbour", "bakers strike Lindau wages", "comet outshines Venus tonight"]
+NAME = re.compile(r"zq[a-z]{6}k")
+
+
+class Newsroom:
+    """Posts and corrects at random. A name is in one document or a few, of any story."""
+
+    def __init__(self, service, stream, seed):
+        self.service, self.stream, self.chance = service, stream, random.Random(seed)
+        self.now, self.live, self.names, self.topics, self.count = START, {}, [], set(), 0
+
+    def name(self):
+        if not self.names or self.chance.random() < 0.6:
+            self.names.append("Zq" + "".join(self.chance.choices("bdfgmnprt", k=6)) + "k")
+        return self.chance.choice(self.names[-3:])
+
+    def version(self, id):
+        story = self.chance.choice(STORIES)
+        text = self.chance.choice(["", f"The {story} report names {self.name()} and {self.name()}."])
+        title = self.chance.choice([f"{self.name()} {story}"] * 8 + [story, "?!"])
+        self.live[id] = {"id": id, "title": title, "text": text, "source": f"outlet {self.chance.randrange(4)}"}
+        return self.live[id] | {"published_at": self.now.isoformat()}
+
+    async def post(self, updates=0):
+        ids = self.chance.choices(list(self.live), k=updates) if self.live else []
+        self.count += 1
+        await self.service.ingest_batch(self.stream, [self.version(id) for id in [f"d{self.count}", *ids, *ids[:1]]])
+
+    async def update(self):
+        await self.post(updates=2)
+
+    async def erase(self):
+        await self.service.erase(self.stream, self.live.pop(self.chance.choice(list(self.live)))["id"])
+
+    async def age(self):
+        for _ in range(self.chance.choice([1, 1, 8, 30])):
+            self.now, self.count = self.now + timedelta(days=2), self.count + 1
+            tick = {"id": f"t{self.count}", "title": "Weather mild", "published_at": self.now.isoformat()}
+            await self.service.ingest(self.stream, tick)
+
+    async def night(self):
+        with self.service.replica(self.stream) as replica:
+            await replica.amend(lambda work: (start_night(work), work.engine.apply(work.engine.plan_night())))
+
+    async def correct(self):
+        ids = self.chance.choices(list(self.live), k=2)
+        one, other = [(await self.service.queries.document(self.stream, id)).current_topic_id for id in ids]
+        with self.service.replica(self.stream) as replica, suppress(CannotCorrect):
+            if one and one == other:
+                await split_topic(self.service.store, self.stream, replica, one, ids[:1])
+            elif one and other:
+                await merge_topics(self.service.store, self.stream, replica, one, other)
+
+    def gone(self):
+        return {name.lower() for name in self.names} - set(NAME.findall(repr(self.live).lower()))
+
+    async def names_in_answers(self):
+        queries, stream = self.service.queries, self.stream
+        events = (await queries.events(stream, ANY_EVENT.types, None, 10_000)).items
+        topics = {event.data[key] for event in events for key in ("topic_id", "new_topic_id") if key in event.data}
+        answers = [events, [page async for page in await queries.export(stream)]]
+        answers += [await queries.topic(stream, topic) for topic in topics]
+        answers += [await queries.confirmed_topics(stream, 100), await self.service.bursts(stream, 100)]
+        answers += [await self.service.match(stream, {"title": story}) for story in STORIES]
+        return set(NAME.findall(repr(answers).lower()))
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, seed):
+    room = Newsroom(new_service(), stream, seed)
+    steps = [room.post] * 4 + [room.update, room.erase] * 2 + [room.correct, room.correct, room.age, room.night]
+    for number in range(1, 61):
+        step = room.chance.choice(steps) if len(room.live) > 2 else room.post
+        await step()
+        if step in (room.update, room.erase):
+            shown = await room.names_in_answers()
+            assert shown >= set(NAME.findall(repr(room.live).lower()))
+            assert shown & room.gone() == set()
+        if number % 20 == 0:
+            room.service = new_service()  # It must come to the same state from the journal.
+            await tidy_in(room.service, stream, hours=2)
+            assert keys_with(redis, stream, *room.gone()) == set()
+    assert room.gone()
