@@ -11,7 +11,7 @@ from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.upkeep import tidy_stream
 from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import keys_of
+from topicwire.store.layout import DIGEST_LENGTH, id_digest, keys_of
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topic
 
@@ -100,3 +100,19 @@ async def test_retention_counts_from_arrival(new_service, stream, redis):
     lasting = {keys.meta, keys.journal, keys.snapshot, keys.older_snapshot, keys.events, keys.jobs, keys.job_ends}
     assert {key.decode() for key in redis.keys(f"topicwire:{{{stream}}}:*")} == lasting
     assert (await service.ingest(stream, STORY[0])).created
+
+
+async def test_labels_inside_answers_of_format_1_are_erased_too(new_service, stream, redis):
+    service, keys = new_service(), keys_of(stream)
+    answers = await tell_story(service, stream)
+    for answer in answers:
+        digest = id_digest(answer["id"])
+        redis.hset(keys.answers, digest, redis.hget(keys.answers, digest)[:DIGEST_LENGTH] + orjson.dumps(answer))
+    redis.delete(keys.labels)
+    redis.hdel(keys.meta, "labels_cursor")
+    assert "Quillfeather" in answers[1]["label"]
+
+    await service.erase(stream, "secret")
+    await service.tidy(stream)
+    assert keys_with(redis, stream, "quillfeather") == set()
+    assert (await read_document(service.store, stream, "other")).label == answers[3]["label"]

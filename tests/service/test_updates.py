@@ -8,7 +8,8 @@ import pytest
 from tests.service.test_erasure import keys_with, tidy_in
 from tests.support.wire import START, invented_records
 from topicwire import Detector, Document
-from topicwire.store.layout import keys_of
+from topicwire.store.layout import id_digest, keys_of
+from topicwire.store.results import read_rare_words
 
 STUB = {"id": "a", "title": "Breaking news", "text": "More to follow", "published_at": START.isoformat()}
 STORY = STUB | {"title": "Ferry runs aground off Skarvik", "text": "The ferry Havbris ran aground near Skarvik in fog."}
@@ -72,3 +73,13 @@ def test_a_new_headline_does_not_make_the_body_boilerplate():
     detector.assign(Document(**STORY | {"title": "Oddbjorn rescued", "text": body}))
     keywords = detector.topic(first.topic_id).keywords
     assert {"Havbris", "Oddbjorn", "Quillfeather"} & set(keywords) == {"Havbris", "Oddbjorn"}
+
+
+@pytest.mark.anyio
+async def test_an_analysis_loses_the_rare_words_that_an_update_takes_away(new_service, stream, redis):
+    service = new_service()
+    await service.ingest(stream, STORY | {"title": "Pilot Ann of the U.S. grounds ferry"})
+    rare_words = [[word, id_digest("a")] for word in ("Ann", "U.S.", "havbris")]
+    redis.hset(keys_of(stream).results, "analysis/rare", orjson.dumps(rare_words))
+    await service.ingest(stream, STORY | {"title": "Pilot Annika of the U.S. grounds ferry"})
+    assert await read_rare_words(service.store, stream, "analysis") == ["", "U.S.", "havbris"]
