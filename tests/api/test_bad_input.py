@@ -25,7 +25,7 @@ BAD = [
     ('{"title": "x", "published_at": "soon"}', 422, "published_at"),
     ('{"title": "x", "id": "\\ud83d"}', 422, "id"),
     ('{"title": "x", "metadata": %s}' % ("[" * 33 + "]" * 33), 422, "metadata"),
-    ('{"title": "x", "metadata": %s}' % ("[" * 9000 + "]" * 9000), 400, None),
+    ('{"title": "x", "metadata": %s}' % ("[" * 300_000 + "]" * 300_000), 400, None),
     ('{"text": "%s"}' % ("x" * 2 * MEGABYTE), 413, None),
 ]
 
