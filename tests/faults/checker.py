@@ -1,7 +1,10 @@
-"""Holds what a service shows against what its clients were told. It knows nothing of the faults but the cut tails."""
+"""Holds what a service shows against what its clients were told. Of the faults it knows only what Redis lost."""
 
+import json
 from collections import Counter, defaultdict
+from datetime import datetime, timedelta
 
+from tests.faults.ledger import marker
 from tests.support.wire import rebuilt_topics
 from topicwire import Detector
 from topicwire.store.layout import id_digest
@@ -9,10 +12,14 @@ from topicwire.store.layout import id_digest
 _EXPECTED_STATUSES = {200, 201, 202, 204, 404, 409, 410, 429, 503, 507, "no answer"}
 # The label is left out, since an erasure may change it.
 _ANSWER = ("topic_id", "is_new", "novelty", "candidates", "model", "duplicate_of")
+# How many undated posts in a row must bring the clock up to the first of them.
+POSTS_THAT_SET_THE_CLOCK = 5
+# A batch's documents are a microsecond apart, and times are stored as floats.
+_ROUNDING = timedelta(seconds=1)
 
 
 def violations(ledger, evidence):
-    checks = (_documents, _answers, _topics, _announcements, _jobs, _subscriber, _copies)
+    checks = (_documents, _answers, _updates, _times, _topics, _announcements, _jobs, _subscriber, _copies)
     return [violation for check in checks for violation in check(ledger, evidence)]
 
 
@@ -22,7 +29,9 @@ def _documents(ledger, evidence):
     if evidence.stream["document_count"] != len(stored):
         yield "the stream miscounts its documents"
     for document in evidence.documents:
-        if document["title"] != ledger.sent.get(document["id"], {}).get("title"):
+        id = document["id"]
+        allowed = [ledger.sent.get(id, {}), *([] if _is_settled(ledger, id) else ledger.replaced.get(id, []))]
+        if document["title"] not in [version.get("title") for version in allowed]:
             yield f"{document['id']} is not as it was sent"
     yield from (f"{id} is lost" for id in _uncut(ledger, ledger.answers.keys() - ledger.erasing - stored.keys()))
     yield from (f"{id} is back after its erasure" for id in _uncut(ledger, ledger.erased & stored.keys()))
@@ -36,7 +45,35 @@ def _answers(ledger, evidence):
             yield f"{id} was new twice"
         if any(other[name] != answers[0][name] for other in (*answers, *stored.get(id, [])) for name in _ANSWER):
             yield f"{id} has had two answers"
-    yield from (f"a request got {status}" for status in ledger.statuses.keys() - _EXPECTED_STATUSES)
+    yield from _statuses(ledger)
+
+
+def _statuses(ledger):
+    return (f"a request got {status}" for status in ledger.statuses.keys() - _EXPECTED_STATUSES)
+
+
+def _updates(ledger, evidence):
+    announced = Counter(event["data"]["document"]["id"] for event in evidence.updates if event["data"]["document"])
+    shown = json.dumps([evidence.documents, evidence.topics, evidence.events, evidence.updates]).lower()
+    for id in (document["id"] for document in evidence.documents if _is_settled(ledger, document["id"])):
+        versions = ledger.replaced.get(id, [])
+        if announced[id] != len(versions):
+            yield f"{id} was updated {len(versions)} times, and announced as updated {announced[id]} times"
+        for word in (marker(id, number) for number in range(len(versions))):
+            if word in shown or any(word.encode() in saved for saved in evidence.copies.values()):
+                yield f"a replaced word of {id} survives"
+
+
+def _times(_, evidence):
+    """An undated document takes its time of arrival, whatever backlog came before it."""
+    last_seen = {topic["id"]: datetime.fromisoformat(topic["last_seen"]) for topic in evidence.topics}
+    undated = [document for document in evidence.documents if document["published_at"] is None]
+    arrivals = [datetime.fromisoformat(document["received_at"]) - _ROUNDING for document in undated]
+    for document, arrival in zip(undated, arrivals, strict=True):
+        if last_seen.get(document["current_topic_id"], arrival) < arrival:
+            yield f"{document['id']} was backdated"
+    if arrivals and datetime.fromisoformat(evidence.stream["clock"]) < min(arrivals[-POSTS_THAT_SET_THE_CLOCK:]):
+        yield "the clock has stopped"
 
 
 def _topics(_, evidence):
@@ -97,6 +134,11 @@ def _copies(_, evidence):
         if topic["status"] == "active"
     }
     yield from (f"the model disagrees about topic {id}" for id in dict(modelled.items() ^ listed.items()))
+
+
+def _is_settled(ledger, id):
+    """Whether each of its versions must have been stored once, and in order."""
+    return id not in ledger.timed_out and id_digest(id) not in ledger.cut
 
 
 def _uncut(ledger, ids):

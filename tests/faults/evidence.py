@@ -18,6 +18,12 @@ def gather(rig, streams):
         return {name: _evidence(client, rig, name, {who: copies[who][name] for who in copies}) for name in streams}
 
 
+def lasting_keys(rig):
+    """Locks and drafts expire by themselves."""
+    client = rig.redis.client
+    return [key.decode() for key in client.keys("topicwire:{*") if client.ttl(key) == -1]
+
+
 def unfinished(rig, stream):
     return _from_store(rig, _unfinished, stream)
 
@@ -33,6 +39,7 @@ def _evidence(client, rig, stream, copies):
             for topic in topics
         },
         events=all_items(client, f"{stream}/events", limit=1000),
+        updates=all_items(client, f"{stream}/events", limit=1000, types="document.updated"),
         unfinished=unfinished(rig, stream),
         copies={"a new process": _from_store(rig, _fresh_copy, stream), **copies},
     )

@@ -1,11 +1,13 @@
-"""A process's way to Redis, on which a fault can wait for a commit."""
+"""A process's way to Redis and its Sentinel, on which a fault can wait for a commit."""
 
 import socket
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Event, Thread
+
+PRIMARY_NAME = "news"
 
 # Every commit ends by counting its bytes in this field.
 _COMMIT = b"$13\r\nbacklog_bytes\r\n"
@@ -23,15 +25,15 @@ class Commit:
         self.stored.wait(10)
 
 
-class Link(ThreadingTCPServer):
-    daemon_threads = True
-    request_queue_size = 128
+class Link(ExitStack):
+    """A relay before each server. The Sentinel's answers are changed to name the relays, so none is passed by."""
 
-    def __init__(self, redis_port):
-        super().__init__(("127.0.0.1", 0), _Relay)
-        self.upstream, self.trap = ("127.0.0.1", redis_port), None
-        self.url = f"redis://127.0.0.1:{self.server_address[1]}"
-        Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+    def __init__(self, sentinel_port, redis_ports):
+        super().__init__()
+        self.trap = None
+        relays = {port: self.enter_context(_Relay(self, port, {})).port for port in redis_ports}
+        sentinel = self.enter_context(_Relay(self, sentinel_port, relays))
+        self.url = f"redis+sentinel://127.0.0.1:{sentinel.port}/{PRIMARY_NAME}"
 
     @contextmanager
     def trapping(self):
@@ -47,12 +49,31 @@ class Link(ThreadingTCPServer):
         finally:
             self.trap = None
 
+    def hold_commit(self):
+        if (trap := self.trap) is None:
+            return None
+        trap.put(commit := Commit())
+        while not commit.released.wait(0.01) and self.trap is trap:
+            pass
+        return commit
+
+
+class _Relay(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, link, upstream_port, replaced_ports):
+        super().__init__(("127.0.0.1", 0), _Connection)
+        self.link, self.upstream, self.port = link, ("127.0.0.1", upstream_port), self.server_address[1]
+        self.replacements = [(_as_sent(old), _as_sent(new)) for old, new in replaced_ports.items()]
+        Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
 
 
-class _Relay(BaseRequestHandler):
+class _Connection(BaseRequestHandler):
     def handle(self):
         with suppress(OSError), socket.create_connection(self.server.upstream) as redis:
             for end in (redis, self.request):
@@ -62,7 +83,9 @@ class _Relay(BaseRequestHandler):
 
     def _pass_on(self, sender, redis):
         data = sender.recv(1 << 20)
-        commit = self._held() if sender is self.request and _COMMIT in data else None
+        for old, new in self.server.replacements:
+            data = data.replace(old, new)
+        commit = self.server.link.hold_commit() if sender is self.request and _COMMIT in data else None
         (self.request if sender is redis else redis).sendall(data)
         if commit and not commit.keeps_reply:
             redis.recv(1 << 20)
@@ -70,10 +93,6 @@ class _Relay(BaseRequestHandler):
             return False
         return bool(data)
 
-    def _held(self):
-        if (trap := self.server.trap) is None:
-            return None
-        trap.put(commit := Commit())
-        while not commit.released.wait(0.01) and self.server.trap is trap:
-            pass
-        return commit
+
+def _as_sent(port):
+    return b"$%d\r\n%d\r\n" % (len(str(port)), port)

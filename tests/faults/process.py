@@ -6,15 +6,15 @@ import os
 import signal
 from pathlib import Path
 
+from tests.faults.ledger import STREAMS
 from topicwire.cli.main import main
 from topicwire.service.service import Service
-from topicwire.store.streams import stream_names
 
 _start, _saving = Service.start, []
 
 
 async def _save_copies(service):
-    for stream in await stream_names(service.store):
+    for stream in STREAMS:
         with service.replica(stream) as replica:
             Path(f"{os.getpid()}.{stream}").write_bytes((await replica.snapshot()).data)
     Path(f"{os.getpid()}.saved").touch()

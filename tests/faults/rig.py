@@ -1,9 +1,11 @@
-"""Two API processes and two workers, each linked to one Redis that keeps an append-only file."""
+"""Two API processes and two workers, linked to a Sentinel, its primary and one replica."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -11,8 +13,9 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from tests.faults.link import Link
+from tests.faults.link import PRIMARY_NAME, Link
 from tests.support.servers import environment, free_port, wait_until
+from tests.support.topologies import has_caught_up
 from topicwire.store.embedded_program import find_program
 from topicwire.store.torn_tail import drop_trailing_zeros, mend_if_torn, newest_file
 
@@ -21,6 +24,10 @@ BRISK = {"upkeep_seconds": 0.5, "lease_seconds": 3, "snapshot_after_bytes": 50_0
 # A loaded machine can take minutes to start a process.
 PATIENCE_SECONDS = 400
 
+_STREAM = re.compile(rb"topicwire:\{([^}]+)\}:")
+_RECORD = re.compile(_STREAM.pattern + rb"(?:answers|events|jobs)\r\n\$\d+\r\n([^\r]+)\r\n")
+_TRANSACTION = b"*1\r\n$5\r\nMULTI\r\n"
+
 
 class Process:
     def __init__(self, name, folder, command, variables=None):
@@ -28,10 +35,15 @@ class Process:
         self._folder, self._command, self._variables = folder, command, variables
         self.start()
 
-    def start(self):
+    def start(self, *arguments):
         with self.log.open("ab") as log:
             self.child = subprocess.Popen(
-                self._command, cwd=self._folder, env=self._variables, stdout=log, stderr=log, process_group=0
+                [*self._command, *arguments],
+                cwd=self._folder,
+                env=self._variables,
+                stdout=log,
+                stderr=log,
+                process_group=0,
             )
 
     def kill(self):
@@ -55,18 +67,35 @@ class Process:
         self.child.wait()
 
 
-class Redis(Process):
-    def __init__(self, folder):
+class Server(Process):
+    def __init__(self, name, folder, *arguments):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        self.client = redis.Redis(port=self.port, host="127.0.0.1", retry=Retry(NoBackoff(), 0))
-        options = ["--bind", "127.0.0.1", "--save", "", "--appendonly", "yes", "--appendfsync", "always"]
-        options += ["--aof-load-truncated", "no"]
-        super().__init__("redis", folder, [find_program().path, "--port", str(self.port), *options])
+        self.client = redis.Redis(port=self.port, host="127.0.0.1", retry=Retry(NoBackoff(), 0), protocol=2)
+        (folder / name).mkdir(exist_ok=True)
+        command = [find_program().path, *arguments, "--bind", "127.0.0.1", "--port", str(self.port)]
+        super().__init__(name, folder / name, command)
 
-    def start(self):
+    def is_ready(self):
+        with suppress(redis.ConnectionError):
+            return self.client.ping()
+
+    def close(self):
+        self.client.close()
+        super().close()
+
+
+class Redis(Server):
+    """A replica signs in as a user of its own, so that a fault can shut it out."""
+
+    def __init__(self, name, folder):
+        options = "--appendonly yes --appendfsync always --aof-load-truncated no --repl-diskless-sync-delay 0"
+        options += " --user replica on >word +@all --masteruser replica --masterauth word"
+        super().__init__(name, folder, *options.split(), "--save", "")
+        self.url = f"redis://127.0.0.1:{self.port}"
+
+    def start(self, primary=None):
         drop_trailing_zeros(self._folder)
-        super().start()
+        super().start(*(["--replicaof", "127.0.0.1", str(primary.port)] if primary else []))
 
     def _revive(self):
         """As the embedded server does."""
@@ -74,12 +103,40 @@ class Redis(Process):
             self.start()
         return is_mended
 
-    def is_ready(self):
-        with suppress(redis.ConnectionError):
-            return self.client.ping()
-
     def append_only_file(self):
         return newest_file(self._folder)
+
+    def wait_for_all_of(self, primary):
+        """Until it has what the primary has now, on its own disk too."""
+
+        def has_all():
+            if not (self.is_ready() and has_caught_up(self.client, primary.client)):
+                return False
+            state = self.client.info("persistence")
+            return state["aof_enabled"] and not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]
+
+        wait_until(has_all, PATIENCE_SECONDS)
+
+
+class Sentinel(Server):
+    """It fails over only when told to, so that other faults can kill the primary and bring it back."""
+
+    def __init__(self, folder, primary):
+        (folder / "sentinel.conf").write_text(
+            f"sentinel monitor {PRIMARY_NAME} 127.0.0.1 {primary.port} 1\n"
+            f"sentinel down-after-milliseconds {PRIMARY_NAME} 86400000\n"
+        )
+        super().__init__("sentinel", folder, folder / "sentinel.conf", "--sentinel")
+
+    def promote(self, replica):
+        def is_promoted():
+            state = self.client.sentinel_master(PRIMARY_NAME)
+            if state["port"] != replica.port and "failover_in_progress" not in state["flags"]:
+                with suppress(redis.ResponseError):  # The Sentinel has yet to hear from the replica.
+                    self.client.execute_command("SENTINEL", "FAILOVER", PRIMARY_NAME)
+            return state["port"] == replica.port
+
+        wait_until(is_promoted, PATIENCE_SECONDS)
 
 
 class Topicwire(Process):
@@ -113,17 +170,26 @@ class Topicwire(Process):
 
 
 class Rig:
+    """`redis` is the primary of the moment."""
+
     def __init__(self, folder, stack):
         def started(process):
             stack.callback(process.close)
             return process
 
         def topicwire(name, *arguments):
-            return started(Topicwire(name, folder, stack.enter_context(Link(self.redis.port)), *arguments))
+            link = stack.enter_context(Link(self.sentinel.port, [self.redis.port, self.replica.port]))
+            return started(Topicwire(name, folder, link, *arguments))
 
-        self.redis, ports = started(Redis(folder)), [free_port(), free_port()]
-        stack.enter_context(self.redis.client)
+        self.cut = defaultdict(set)  # For each stream that lost a write, its ledger's `cut`.
+        self.redis, self.replica = started(Redis("redis-1", folder)), started(Redis("redis-2", folder))
         self.redis.wait()
+        self.replica.wait()
+        self.replica.client.replicaof("127.0.0.1", self.redis.port)
+        self.replica.wait_for_all_of(self.redis)
+        self.sentinel = started(Sentinel(folder, self.redis))
+        self.sentinel.wait()
+        ports = [free_port(), free_port()]
         self.urls = [f"http://127.0.0.1:{port}" for port in ports]
         self.apis = [topicwire(f"api-{n}", "serve", "--no-worker", "--port", str(p)) for n, p in enumerate(ports, 1)]
         self.workers = [topicwire(f"worker-{n}", "worker") for n in (1, 2)]
@@ -132,6 +198,14 @@ class Rig:
     def wait(self):
         for process in (self.redis, *self.processes):
             process.wait()
+
+    def note_cut(self, data, start):
+        """Redis has lost its append-only file's `data` from `start` on, and so the whole transaction there."""
+        start = max(data.rfind(_TRANSACTION, 0, start), 0)
+        for stream in _STREAM.findall(data, start):
+            self.cut.setdefault(stream.decode(), set())
+        for stream, name in _RECORD.findall(data, start):
+            self.cut[stream.decode()].add(name.decode())
 
 
 @contextmanager

@@ -15,14 +15,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.faults.checker import violations
-from tests.faults.evidence import gather, unfinished
+from tests.faults.deletions import Deletions
+from tests.faults.evidence import gather, lasting_keys, unfinished
 from tests.faults.faults import FAULTS
-from tests.faults.load import Load
+from tests.faults.ledger import LIVE, REPLAYS, STREAMS, DeletionLedger
+from tests.faults.load import Live, Replay
 from tests.faults.rig import PATIENCE_SECONDS, running_rig
 from tests.support.servers import wait_until
-
-# Minutes between documents: one stream's nights go to workers, and the other's run inside a commit.
-STREAMS = {"dense": 8, "sparse": 40}
 
 
 @dataclass
@@ -32,19 +31,27 @@ class Run:
     faults: Counter = field(default_factory=Counter)
     ledgers: dict = field(default_factory=dict)
     evidence: dict = field(default_factory=dict)
+    deleted: DeletionLedger | None = None
+    keys: list = field(default_factory=list)
     violations: list = field(default_factory=list)
 
 
 def run_faults(folder, count, seed, analyses=False):
     run = Run()
     with running_rig(folder) as rig, ExitStack() as stack:
-        loads = [stack.enter_context(closing(Load(rig.urls, s, seed, STREAMS[s], analyses))) for s in STREAMS]
-        run.ledgers = {load.stream: load.ledger for load in loads}
+
+        def started(client):
+            return stack.enter_context(closing(client))
+
+        loads = [started(Replay(rig.urls, s, seed, rig.cut[s], REPLAYS[s], analyses)) for s in REPLAYS]
+        loads.append(started(Live(rig.urls, LIVE, seed, rig.cut[LIVE])))
+        deletions = started(Deletions(rig.urls, seed))
+        run.ledgers, run.deleted = {load.stream: load.ledger for load in loads}, deletions.ledger
         for number in range(count):
             _strike(rig, run, number, seed)
         _recover(run.ledgers)
-        for load in loads:
-            load.stop_writing()
+        for client in (deletions, *loads):
+            client.stop_writing()
         rig.wait()
         _collect(rig, run)
     run.violations = [f"{s}: {v}" for s in STREAMS for v in violations(run.ledgers[s], run.evidence[s])]
@@ -61,7 +68,7 @@ def _strike(rig, run, number, seed):
     )
     _recover(run.ledgers)
     time.sleep(chance.random())
-    name = " ".join(filter(None, [fault.__name__.replace("_", " "), fault(rig, chance, run.ledgers)]))
+    name = " ".join(filter(None, [fault.__name__.replace("_", " "), fault(rig, chance)]))
     run.faults[name] += 1
     print(f"{time.strftime('%X')} fault {number + 1}: {name}", file=sys.stderr)
 
@@ -76,7 +83,8 @@ def _collect(rig, run):
     """What does not come about in time is for the checker to report."""
     with suppress(AssertionError):
         wait_until(lambda: not any(unfinished(rig, stream) for stream in STREAMS), PATIENCE_SECONDS)
-    run.evidence = gather(rig, STREAMS)
+    run.evidence, run.keys = gather(rig, STREAMS), lasting_keys(rig)
+    run.deleted.cut.update(rig.cut)
     with suppress(AssertionError):
         wait_until(lambda: all(run.ledgers[s].heard[-1]["id"] == run.evidence[s].events[-1]["id"] for s in STREAMS), 30)
 
@@ -86,8 +94,11 @@ def _figures(run):
     stored = [{document["id"] for document in shown.documents} for shown in evidence]
     return {
         "faults": dict(sorted(run.faults.items())),
-        "statuses": sum((ledger.statuses for ledger in ledgers), Counter()),
+        "statuses": sum((ledger.statuses for ledger in ledgers), run.deleted.statuses),
         "acknowledged": sum(len(ledger.answers) for ledger in ledgers),
+        "updates": sum(len(versions) for ledger in ledgers for versions in ledger.replaced.values()),
+        "undated": sum(record["published_at"] is None for ledger in ledgers for record in ledger.sent.values()),
+        "deleted streams, by their batch's status": Counter(status for _, status in run.deleted.deletions),
         "erased": sum(len(ledger.erasing - ids) for ledger, ids in zip(ledgers, stored, strict=True)),
         "lost": sum(len(one.answers.keys() - one.erasing - ids) for one, ids in zip(ledgers, stored, strict=True)),
         "stored": sum(map(len, stored)),

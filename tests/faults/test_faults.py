@@ -4,6 +4,7 @@ from copy import deepcopy
 
 from tests.faults.checker import violations
 from tests.faults.faults import FAULTS
+from tests.faults.ledger import LIVE, marker
 from tests.faults.run import run_faults
 from topicwire import Detector, Document
 from topicwire.store.layout import id_digest
@@ -13,6 +14,17 @@ def kept(ledger, evidence):
     """A document that was acknowledged, started a topic, and has no excuse."""
     safe = {id for id in ledger.answers.keys() - ledger.erasing if id_digest(id) not in ledger.cut}
     return next(document for document in evidence.documents if document["id"] in safe and document["is_new"])
+
+
+def updated(ledger, evidence):
+    """A document whose updates have no excuse."""
+    safe = {id for id in ledger.replaced.keys() - ledger.timed_out if id_digest(id) not in ledger.cut}
+    return next(document for document in evidence.documents if document["id"] in safe)
+
+
+def put_back(ledger, evidence):
+    document = updated(ledger, evidence)
+    document["title"] = ledger.replaced[document["id"]][0]["title"]
 
 
 def event(evidence, kind):
@@ -25,6 +37,7 @@ def drifted(evidence):
     return detector.save()
 
 
+LONG_AGO = "2001-01-01T00:00:00Z"
 HARMS = {
     "is lost": lambda told, shown: shown.documents.remove(kept(told, shown)),
     "is stored twice": lambda told, shown: shown.documents.append(kept(told, shown)),
@@ -46,6 +59,14 @@ HARMS = {
     "heard other events": lambda told, _: told.heard.pop(),
     "the model of worker-2 differs": lambda _, shown: shown.copies.update({"worker-2": drifted(shown)}),
     "the model disagrees": lambda _, shown: shown.copies.update(dict.fromkeys(shown.copies, drifted(shown))),
+    "not as it was sent": put_back,
+    "announced as updated 0 times": lambda _, shown: shown.updates.clear(),
+    "announced as updated 2 times": lambda _, shown: shown.updates.extend(shown.updates),
+    "a replaced word": lambda told, shown: shown.topics[0].update(label=marker(updated(told, shown)["id"], 0)),
+}
+HARMS_TO_LIVE_NEWS = {
+    "was backdated": lambda _, shown: [topic.update(last_seen=LONG_AGO) for topic in shown.topics],
+    "the clock has stopped": lambda _, shown: shown.stream.update(clock=LONG_AGO),
 }
 
 
@@ -53,7 +74,8 @@ def test_one_fault_of_each_kind_does_no_harm_and_the_checker_would_see_any(tmp_p
     run = run_faults(tmp_path, len(FAULTS), seed=0)
     assert run.violations == []
     assert {503, 507, "no answer"} <= {status for ledger in run.ledgers.values() for status in ledger.statuses}
-    for complaint, harm in HARMS.items():
-        told, shown = deepcopy((run.ledgers["sparse"], run.evidence["sparse"]))
-        harm(told, shown)
-        assert any(complaint in violation for violation in violations(told, shown)), complaint
+    for stream, harms in (("sparse", HARMS), (LIVE, HARMS_TO_LIVE_NEWS)):
+        for complaint, harm in harms.items():
+            told, shown = deepcopy((run.ledgers[stream], run.evidence[stream]))
+            harm(told, shown)
+            assert any(complaint in violation for violation in violations(told, shown)), complaint
