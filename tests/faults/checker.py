@@ -23,6 +23,13 @@ def violations(ledger, evidence):
     return [violation for check in checks for violation in check(ledger, evidence)]
 
 
+def deletion_violations(ledger, keys):
+    """A deleted stream leaves no key, whatever became of its batch."""
+    stored = {key.partition("{")[2].partition("}")[0] for key in keys} - ledger.cut
+    back = [f"{stream} is back after its deletion" for stream, _ in ledger.deletions if stream in stored]
+    return back + list(_statuses(ledger))
+
+
 def _documents(ledger, evidence):
     stored = Counter(document["id"] for document in evidence.documents)
     yield from (f"{id} is stored twice" for id in _repeated(stored))

@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.faults.checker import violations
+from tests.faults.checker import deletion_violations, violations
 from tests.faults.deletions import Deletions
 from tests.faults.evidence import gather, lasting_keys, unfinished
 from tests.faults.faults import FAULTS
@@ -55,6 +55,7 @@ def run_faults(folder, count, seed, analyses=False):
         rig.wait()
         _collect(rig, run)
     run.violations = [f"{s}: {v}" for s in STREAMS for v in violations(run.ledgers[s], run.evidence[s])]
+    run.violations += deletion_violations(run.deleted, run.keys)
     run.violations += [f"{p.log} has a traceback" for p in rig.processes if p.tracebacks()]
     return run
 

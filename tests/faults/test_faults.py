@@ -2,12 +2,12 @@
 
 from copy import deepcopy
 
-from tests.faults.checker import violations
+from tests.faults.checker import deletion_violations, violations
 from tests.faults.faults import FAULTS
 from tests.faults.ledger import LIVE, marker
 from tests.faults.run import run_faults
 from topicwire import Detector, Document
-from topicwire.store.layout import id_digest
+from topicwire.store.layout import id_digest, keys_of
 
 
 def kept(ledger, evidence):
@@ -79,3 +79,5 @@ def test_one_fault_of_each_kind_does_no_harm_and_the_checker_would_see_any(tmp_p
             told, shown = deepcopy((run.ledgers[stream], run.evidence[stream]))
             harm(told, shown)
             assert any(complaint in violation for violation in violations(told, shown)), complaint
+    gone = next(stream for stream, _ in run.deleted.deletions if stream not in run.deleted.cut)
+    assert deletion_violations(run.deleted, [keys_of(gone).meta]) == [f"{gone} is back after its deletion"]
