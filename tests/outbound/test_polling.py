@@ -182,3 +182,14 @@ def test_a_poll_under_way_does_not_bring_a_deleted_stream_back(client, stream, s
 def test_an_error_does_not_repeat_the_key_in_the_url(client, stream, site):
     site.pages["/top"] = 200, {}, b'{"status": "error", "message": "s3cret-key is over its quota"}'
     assert polled(client, stream, site.url("/top?apiKey=s3cret-key"))["last_error"].endswith("*** is over its quota")
+
+
+def test_a_document_names_its_feed_and_its_language_even_after_an_update(client, stream, site):
+    site.pages["/rss"] = (200, {}, rss(FERRY))
+    feed = polled(client, stream, site.url("/rss"))
+    client.post(f"{stream}/documents", json={"title": "Bäcker streiken in Lindau", "language": "de-AT"})
+    ferry, bakers = exported(client, stream)
+    assert [(d["feed_id"], d["detected_language"]) for d in (ferry, bakers)] == [(feed["id"], "en"), (None, "de")]
+    client.post(f"{stream}/documents", json=ferry | {"title": "Un ferry s'échoue", "language": "fr"}).raise_for_status()
+    ferry, _ = exported(client, stream)
+    assert (ferry["feed_id"], ferry["detected_language"], ferry["metadata"]) == (feed["id"], "fr", None)

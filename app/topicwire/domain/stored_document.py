@@ -1,6 +1,6 @@
 """A document as a stream gives it back."""
 
-from dataclasses import dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -30,6 +30,11 @@ class ListedDocument:
     duplicate_of: str | None
     warnings: list[Caveat]
     current_topic_id: Annotated[str | None, Field(description="Where merges and splits have put it.")]
+    _: KW_ONLY
+    detected_language: Annotated[
+        str | None, Field(description="The language that it was read in. Null if release 0.1.0 stored it.")
+    ] = None
+    feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
 
     @property
     def assignment(self) -> Assignment:

@@ -17,7 +17,7 @@ from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
 from topicwire.service.updates import Updates, apply_updates, find_updates
 from topicwire.sources.ordering import with_last_dated
-from topicwire.store.documents import BARRED, Answer, fingerprint
+from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
 from topicwire.store.errors import NotFound, StoreUnavailable
 from topicwire.text.prepared import Languages, Prepared, prepare
 
@@ -62,6 +62,7 @@ class _Part:
     offset: int  # in its request
     waits_for_nights: bool
     epoch: str | None  # of the only stream that may take it; with None, any will do, or a new one
+    feed_id: str | None  # of the feed that brought the documents
     receipts: asyncio.Future[_Stored]
 
 
@@ -77,7 +78,12 @@ class Intake:
         self._task: asyncio.Task[None] | None = None
 
     async def submit(
-        self, documents: Sequence[Document], zone: ZoneInfo, received_at: datetime, epoch: str | None = None
+        self,
+        documents: Sequence[Document],
+        zone: ZoneInfo,
+        received_at: datetime,
+        epoch: str | None = None,
+        feed_id: str | None = None,
     ) -> list[Outcome]:
         """Store documents in the order given. Others' documents may come between.
 
@@ -92,7 +98,7 @@ class Intake:
             follows = dates[start : start + len(chosen)]
             future: asyncio.Future[_Stored] = asyncio.get_running_loop().create_future()
             self._waiting.append(
-                _Part(chosen, follows, size, zone, received_at, start, len(documents) > 1, epoch, future)
+                _Part(chosen, follows, size, zone, received_at, start, len(documents) > 1, epoch, feed_id, future)
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
@@ -199,21 +205,20 @@ def _accept_part(transaction: Transaction, part: _Part, documents: list[Prepared
     for place, (document, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
         if part.waits_for_nights and not is_clear:
             break
-        receipts.append(_accept(transaction, document, part.received_at, follows, place))
+        receipts.append(_accept(transaction, document, part, follows, place))
         is_clear = start_night(transaction)
     return receipts
 
 
-def _accept(
-    transaction: Transaction, prepared: Prepared, received_at: datetime, follows: datetime | None, place: int
-) -> Outcome:
+def _accept(transaction: Transaction, prepared: Prepared, part: _Part, follows: datetime | None, place: int) -> Outcome:
     engine, document = transaction.engine, prepared.document
     known, fields = transaction.answers.get(document.id), fingerprint(document)
     if known == BARRED:
         return DocumentErased()
     if known and known.fingerprint == fields:
         return Receipt(known.assignment, created=False)
-    decision = engine.decide(prepared, received_at, follows)
+    prepared = prepared.under(engine.state.languages)
+    decision = engine.decide(prepared, part.received_at, follows)
     engine.apply(decision.effects)
     assignment = engine.labelled(decision.assignment)
     answer = Answer.of(fields, assignment)
@@ -221,5 +226,6 @@ def _accept(
         transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
     transaction.answers[document.id] = answer
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
-    transaction.writes.put_document(document, answer, received_at + timedelta(microseconds=place))
+    received_at = part.received_at + timedelta(microseconds=place)
+    transaction.writes.put_document(document, Origin(prepared.language, part.feed_id), answer, received_at)
     return Receipt(answer.assignment, created=known is None)

@@ -96,7 +96,7 @@ class Service:
         return outcome
 
     async def ingest_batch(
-        self, stream: str, records: Sequence[object], epoch: str | None = None
+        self, stream: str, records: Sequence[object], epoch: str | None = None, feed_id: str | None = None
     ) -> list[Outcome | InvalidDocument]:
         """Store records in time order, and answer in the order given.
 
@@ -107,7 +107,7 @@ class Service:
                 epoch = await read_epoch(self.store, stream)
             while True:
                 with suppress(OtherZone):
-                    return await self._ingest(opened.intake, records, epoch)
+                    return await self._ingest(opened.intake, records, epoch, feed_id)
 
     async def match(self, stream: str, record: object) -> Match:
         now, size = datetime.now(UTC), size_of(self._parse(record, ZoneInfo("UTC")))
@@ -194,13 +194,13 @@ class Service:
             logger.warning("Upkeep of %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError))
 
     async def _ingest(
-        self, intake: Intake, records: Sequence[object], epoch: str | None
+        self, intake: Intake, records: Sequence[object], epoch: str | None, feed_id: str | None
     ) -> list[Outcome | InvalidDocument]:
         zone = intake.zone
         documents, errors = await compute(
             _RECORD_BYTES * len(records), parse_batch, records, partial(self._parse, zone=zone)
         )
-        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch)
+        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch, feed_id)
         outcomes = errors | dict(zip(documents, receipts, strict=True))
         _count(outcomes.values())
         return [outcomes[index] for index in range(len(records))]

@@ -11,7 +11,7 @@ from topicwire.domain.event import Notice
 from topicwire.service.replica import Transaction
 from topicwire.service.traces import StoredTopic, read_stored_topics, record_news, remove_traces, version_of
 from topicwire.store.connection import Store
-from topicwire.store.documents import BARRED, Filing, fingerprint, read_filings
+from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
 from topicwire.store.quotes import separate_labels
 from topicwire.text.prepared import Prepared
@@ -47,7 +47,7 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
         if _must_be_read(filing, new):
             _replace_text(transaction, filing, new, updates.topics)
         transaction.answers[id] = transaction.answers[id]._replace(fingerprint=fields)
-        transaction.writes.replace_document(new.document, fields)
+        transaction.writes.replace_document(new.document, Origin(new.language, filing.feed_id), fields)
         notice = Notice("document.updated", {"topic_id": filing.topic_ids[0], "document": {"id": id}})
         transaction.writes.record(News([], [notice], {}))
     if updates.topics:

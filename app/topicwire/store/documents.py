@@ -50,6 +50,13 @@ class Answer(NamedTuple):
 BARRED = Answer("", b"")
 
 
+class Origin(NamedTuple):
+    """What is stored with a document's own fields: the language that it was read in, and the feed that brought it."""
+
+    detected_language: str
+    feed_id: str | None
+
+
 class Filing(NamedTuple):
     """A stored document, the time that it counts at, and its topics: the current one, then any that it has left."""
 
@@ -57,6 +64,7 @@ class Filing(NamedTuple):
     time: datetime
     topic_ids: list[str]
     is_copy: bool
+    feed_id: str | None
 
 
 class Heading(NamedTuple):
@@ -75,10 +83,9 @@ def fingerprint(document: Document) -> str:
     return digest(orjson.dumps(vars(document) | {"published_at": instant}, option=orjson.OPT_SORT_KEYS))
 
 
-def pack_fields(document: Document) -> bytes:
-    return orjson.dumps(
-        {name: value for name, value in vars(document).items() if name != "text"}, option=orjson.OPT_UTC_Z
-    )
+def pack_fields(document: Document, origin: Origin) -> bytes:
+    fields = {name: value for name, value in vars(document).items() if name != "text"}
+    return orjson.dumps(fields | origin._asdict(), option=orjson.OPT_UTC_Z)
 
 
 async def read_document(store: Store, stream: str, document_id: str) -> StoredDocument:
@@ -142,11 +149,13 @@ async def read_filings(store: Store, stream: str, digests: Iterable[str]) -> lis
 
 def _filing(fields: bytes, text: bytes, answer: bytes, place: bytes | None, topic_ids: list[bytes]) -> Filing:
     time = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
+    stored = orjson.loads(fields)
     return Filing(
-        Document(**orjson.loads(fields), text=text.decode()),
+        Document(**stored, text=text.decode()),
         datetime.fromtimestamp(time, UTC),
         [topic_id.decode() for topic_id in topic_ids],
         is_copy=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"] is not None,
+        feed_id=stored.get("feed_id"),
     )
 
 

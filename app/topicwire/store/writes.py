@@ -10,7 +10,7 @@ from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
 from topicwire.store.connection import Argument
-from topicwire.store.documents import BARRED, Answer, pack_fields
+from topicwire.store.documents import BARRED, Answer, Origin, pack_fields
 from topicwire.store.events import CAPTION_FIELDS
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
@@ -51,9 +51,9 @@ class Writes:
     def edit_job(self, edit: JobEdit) -> None:
         self._add("edit_job", *edit)
 
-    def put_document(self, document: Document, answer: Answer, received_at: datetime) -> None:
+    def put_document(self, document: Document, origin: Origin, answer: Answer, received_at: datetime) -> None:
         digest = id_digest(document.id)
-        self._add("HSET", self._keys.documents, digest, pack_fields(document))
+        self._add("HSET", self._keys.documents, digest, pack_fields(document, origin))
         self._add("HSET", self._keys.texts, digest, document.text)
         self._add("put_answer", digest, answer.pack())
         self._add("ZADD", self._keys.arrivals, "NX", received_at.timestamp(), digest)
@@ -72,9 +72,9 @@ class Writes:
     def bar_document(self, document_id: str) -> None:
         self._add("HSET", self._keys.answers, id_digest(document_id), BARRED.pack())
 
-    def replace_document(self, document: Document, fingerprint: str) -> None:
+    def replace_document(self, document: Document, origin: Origin, fingerprint: str) -> None:
         digest = id_digest(document.id)
-        self._add("HSET", self._keys.documents, digest, pack_fields(document))
+        self._add("HSET", self._keys.documents, digest, pack_fields(document, origin))
         self._add("HSET", self._keys.texts, digest, document.text)
         self._add("replace_fingerprint", digest, fingerprint)
 

@@ -68,7 +68,7 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
         expired = await unknown_ids(store, stream, items.edited)
         if records := [fields for id, fields in items.fresh if id not in expired]:
-            await service.ingest_batch(stream, records, epoch)
+            await service.ingest_batch(stream, records, epoch, feed.id)
     return items
 
 
