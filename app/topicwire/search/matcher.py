@@ -1,0 +1,45 @@
+"""A query tried on one document at a time, in memory."""
+
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.conditions import Condition, Families, Phrase, Tag, Term, condition_in
+from topicwire.search.query import And, Not, Or, Query
+from topicwire.search.terms import Terms, document_terms
+
+
+class Matcher:
+    """Finds the same documents as the archive does."""
+
+    def __init__(self, query: Query, families: Families | None = None, language_setting: str = "auto") -> None:
+        self.query = query
+        self.families = families or {}
+        self.language_setting = language_setting
+        self._conditions: dict[str, Condition] = {}
+
+    def matches(self, document: StoredDocument) -> bool:
+        return self.matches_terms(document_terms(document, document.current_topic_id, self.language_setting))
+
+    def matches_terms(self, terms: Terms) -> bool:
+        """For a caller that tries many queries on one document."""
+        return _holds(self.condition(terms.language), f" {' '.join(terms.title)} ", f" {' '.join(terms.text)} ", terms)
+
+    def condition(self, language: str) -> Condition:
+        if language not in self._conditions:
+            self._conditions[language] = condition_in(language, self.query, self.families)
+        return self._conditions[language]
+
+
+def _holds(condition: Condition, title: str, text: str, terms: Terms) -> bool:
+    match condition:
+        case And(parts):
+            return all(_holds(part, title, text, terms) for part in parts)
+        case Or(parts):
+            return any(_holds(part, title, text, terms) for part in parts)
+        case Not(part):
+            return not _holds(part, title, text, terms)
+        case Tag(name):
+            return name in terms.tags
+        case Term(term, in_title, is_prefix):
+            wanted = f" {term}" if is_prefix else f" {term} "
+        case Phrase(spellings, in_title):
+            wanted = f" {' '.join(spellings)} "
+    return wanted in title or (not in_title and wanted in text)

@@ -1,0 +1,91 @@
+"""All the terms that a document can be found by."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import orjson
+import xxhash
+
+from topicwire.domain.document import Document
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.words import terms_of
+from topicwire.text.language import DEFAULT_LANGUAGE, detect_language, stated_language
+from topicwire.text.markup import plain_text
+from topicwire.text.source import credit_of, site_named, site_of
+
+MOST_METADATA_VALUES = 1000
+# PostgreSQL holds 1 MB of different terms for a document. These leave room for both parts, and for the tags.
+_TITLE_BYTES, _TEXT_BYTES, _BYTES_A_TERM = 100_000, 850_000, 16
+_SURELY_SHORT = 1000
+
+
+class Terms(NamedTuple):
+    """`title` and `text` have their spellings in order, and then each stem once. A *tag* stands for a field's value."""
+
+    language: str
+    title: list[str]
+    text: list[str]
+    tags: list[str]
+
+
+def tag(field: str, value: str) -> str:
+    """The same for any case or spacing of the value. Its first sign is in no word."""
+    plain = " ".join(value.casefold().split())
+    return "¶" + xxhash.xxh3_64_hexdigest(f"{field}\0{plain}".encode())
+
+
+EVERY_DOCUMENT = tag("", "")
+
+
+def language_of(document: StoredDocument, setting: str) -> str:
+    """The language that it was read in. Release 0.1.0 did not store that, so there it is found again."""
+    return (
+        document.detected_language
+        or stated_language(document.language, setting)
+        or detect_language(plain_text(document.title), plain_text(document.text), DEFAULT_LANGUAGE)
+    )
+
+
+def document_terms(document: StoredDocument, topic_id: str | None, language_setting: str = "auto") -> Terms:
+    """`topic_id` is what `topic:` will find it by."""
+    language = language_of(document, language_setting)
+    credit = credit_of(Document.model_construct(source=document.source, url=document.url))
+    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
+    fields = [("language", language), ("feed", document.feed_id), ("topic", topic_id)]
+    fields += [("source", source) for source in sources]
+    fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
+    return Terms(
+        language,
+        _text_terms(plain_text(document.title), language, _TITLE_BYTES),
+        _text_terms(plain_text(document.text), language, _TEXT_BYTES),
+        [EVERY_DOCUMENT, *dict.fromkeys(tag(field, value) for field, value in fields if value)],
+    )
+
+
+def _text_terms(text: str, language: str, most_bytes: int) -> list[str]:
+    chunks = [terms_of(chunk, language) for chunk in text.split()]
+    spellings = list(chain.from_iterable([spellings for spellings, _ in chunks]))
+    stems = list(dict.fromkeys(chain.from_iterable([stems for _, stems in chunks])))
+    if len(text) > _SURELY_SHORT and _size({*spellings, *stems}) > most_bytes:
+        return _text_terms(text[: len(text) // 2], language, most_bytes)
+    return spellings + stems
+
+
+def _size(terms: set[str]) -> int:
+    return len("".join(terms).encode()) + _BYTES_A_TERM * len(terms)
+
+
+def _values(path: str, value: object) -> Iterator[tuple[str, str]]:
+    """
+    >>> list(_values("metadata", {"desk": ["Sport", 7], "by": {"staff": True}}))
+    [('metadata.desk', 'Sport'), ('metadata.desk', '7'), ('metadata.by.staff', 'true')]
+    """
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from _values(f"{path}.{name}", part)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _values(path, part)
+    elif value is not None:
+        yield path, value if isinstance(value, str) else orjson.dumps(value).decode()
