@@ -4,6 +4,7 @@ x-topicwire: &topicwire
   build: .
   environment:
     TOPICWIRE_REDIS_URL: redis://valkey:6379
+    TOPICWIRE_DATABASE_URL: postgresql://topicwire:${POSTGRES_PASSWORD:-topicwire}@postgres:5432/topicwire
     # Safe while the port below is on loopback. Set keys before you open it to others: they are then required.
     TOPICWIRE_ALLOW_UNAUTHENTICATED: "true"
     TOPICWIRE_API_KEYS: ${TOPICWIRE_API_KEYS:-}
@@ -46,5 +47,17 @@ services:
       start_period: 10m
     restart: unless-stopped
 
+  # The search archive. Nothing waits for it, and it is built again from Valkey if it is lost.
+  postgres:
+    image: postgres:17-alpine
+    environment:
+      POSTGRES_USER: topicwire
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-topicwire}
+    volumes:
+      - archive:/var/lib/postgresql/data
+    shm_size: 256mb
+    restart: unless-stopped
+
 volumes:
   data:
+  archive:

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 from dockerfile import Stage, build
 
+from tests.support.postgres import running_postgres
 from tests.support.servers import free_port, wait_until
 from topicwire.sources.demo import DemoWeek
 
@@ -27,13 +28,15 @@ def running(command: list, **options) -> Iterator[subprocess.Popen]:
 
 
 @contextmanager
-def container(image: Stage, service: dict, valkey_port: int) -> Iterator[str]:
+def container(image: Stage, service: dict, valkey_port: int, database_url: str) -> Iterator[str]:
     """Yields its URL once it is healthy. It fails at the end if it had to compile a kernel."""
     port = free_port()
     environment = image.environment | service["environment"]
     environment |= {"TOPICWIRE_HOST": "127.0.0.1", "TOPICWIRE_PORT": str(port), "TOPICWIRE_METRICS_PORT": str(port)}
     url = environment["TOPICWIRE_REDIS_URL"]
     environment["TOPICWIRE_REDIS_URL"] = url.replace("valkey:6379", f"127.0.0.1:{valkey_port}")
+    assert "@postgres:5432/" in environment["TOPICWIRE_DATABASE_URL"]
+    environment["TOPICWIRE_DATABASE_URL"] = database_url
     environment["NUMBA_CACHE_DIR"] += f"-{port}"
     user = {"user": image.user, "group": image.group, "extra_groups": []} if os.geteuid() == 0 else {}
     options = {"env": environment, "cwd": image.folder, **user}
@@ -57,6 +60,7 @@ def use(api: str, worker: str) -> None:
     with httpx.Client(base_url=f"{api}/v1/streams/news", timeout=120, trust_env=False) as client:
         client.post("/documents/batch", json=DemoWeek().ending(datetime.now(UTC))).raise_for_status()
         assert client.get("/topics").json()["items"]
+        assert client.get("/search", params={"q": "ferry"}).json()["items"]
         for path in ("/recluster", "/analyses"):
             job = f"/jobs/{client.post(path, json={}).raise_for_status().json()['id']}"
             wait_until(lambda job=job: client.get(job).json()["finished_at"])
@@ -76,8 +80,11 @@ def main(scratch: Path, tools: Path) -> None:
     on_loopback = ["--bind", "127.0.0.1", "--port", str(port), "--loglevel", "warning"]
     with (
         running([shell, mounted[script], tools / program, *arguments, *on_loopback], cwd=scratch),
-        container(image, services["api"], port) as api,
-        container(image, services["worker"], port) as worker,
+        running_postgres(database_port := free_port()),
+        container(
+            image, services["api"], port, database := f"postgresql://topicwire@127.0.0.1:{database_port}/postgres"
+        ) as api,
+        container(image, services["worker"], port, database) as worker,
     ):
         use(api, worker)
     subprocess.run(["du", "-sh", image.root / "opt/topicwire"], check=True)

@@ -73,7 +73,7 @@ class _Editor:
         return {"title": title, "text": text, "source": record.get("source")}
 
     def _edited(self, text: str, edition: int) -> str:
-        mark = "bcdfghjklm"[edition % 10] + "aoiu"[edition // 10]
+        mark = "bcdfghjklm"[edition % 10] + "aoiuy"[edition // 10]
         renamed = _NAME.sub(lambda name: name[0] if name[0] in self._household else _marked(name[0], mark), text)
         return " ".join(_turned(sentence, edition) for sentence in _SENTENCE.split(renamed))
 

@@ -36,6 +36,13 @@ class Server:
                 raise RuntimeError("a document was refused")
         return len(records) / (time.perf_counter() - began)
 
+    def search(self, stream: str, q: str, route: str = "search", **parameters: int) -> Record:
+        """The first page, once the archive has the whole stream."""
+        while True:
+            answer = self.client.get(f"/v1/streams/{stream}/{route}", params={"q": q, **parameters})
+            if (page := answer.raise_for_status().json())["progress"] == 1:
+                return page
+
     def configure(self, stream: str, **settings: object) -> None:
         self.client.put(f"/v1/streams/{stream}", json=settings).raise_for_status()
 
@@ -47,8 +54,13 @@ def redis_server() -> Iterator[str]:
         yield url
 
 
-def service(redis_url: str, *options: str):
-    return _server([*TOPICWIRE, "serve", "--redis-url", redis_url, *options])
+@contextmanager
+def service(redis_url: str, *options: str) -> Iterator[Server]:
+    with (
+        TemporaryDirectory() as folder,
+        _server([*TOPICWIRE, "serve", "--redis-url", redis_url, "--data-dir", folder, *options]) as server,
+    ):
+        yield server
 
 
 def echo_service():

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from tests.support.postgres import find_programs, running_postgres
 from topicwire.store.embedded import embedded_redis
 
 
@@ -13,3 +16,17 @@ def redis_url(tmp_path_factory):
     """A real server, shared by the tests of one process."""
     with embedded_redis(tmp_path_factory.mktemp("data")) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_programs():
+        (pytest.fail if os.environ.get("REQUIRE_POSTGRES") else pytest.skip)("PostgreSQL is not installed")
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """The settings for an empty archive of each kind."""
+    return {"database_url": request.getfixturevalue("postgres").new_database()} if request.param == "postgres" else {}

@@ -5,6 +5,7 @@ resources:
   - api.yaml
   - worker.yaml
   - valkey.yaml
+  - postgres.yaml
   - ingress.yaml
 patches:
   - path: process.patch.yaml

@@ -11,3 +11,5 @@ stringData:
   SCRAPE_KEY: ""
   VALKEY_PASSWORD: ""
   TOPICWIRE_REDIS_URL: redis://:THE-SAME-PASSWORD@topicwire-valkey:6379
+  POSTGRES_PASSWORD: ""
+  TOPICWIRE_DATABASE_URL: postgresql://topicwire:THE-SAME-PASSWORD@topicwire-postgres:5432/topicwire

@@ -15,6 +15,7 @@ tests:
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="1"}', values: 0+90x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="2.5"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="+Inf"}', values: 0+100x200}
+      - {series: 'topicwire_archive_lag_seconds', values: 0+60x200}
       - {series: 'topicwire_waiting_documents', values: 30000x200}
       - {series: 'topicwire_unfinished_jobs{stream="news"}', values: 1x200}
       - {series: 'topicwire_jobs_total{outcome="succeeded"}', values: 3x200}
@@ -40,6 +41,7 @@ tests:
           - {labels: '{alertname="TopicwireJobsStuck"}', value: 1}
           - {labels: '{alertname="TopicwireNightlyStepLate"}', value: 1}
           - {labels: '{alertname="TopicwireTopicTooLarge"}', value: 1}
+          - {labels: '{alertname="TopicwireArchiveBehind"}', value: 1}
           - {labels: '{alertname="TopicwireWebhooksFailing"}', value: 1}
           - {labels: '{alertname="TopicwireFeedsFailing"}', value: 1}
   - name: In health, none does
@@ -56,6 +58,7 @@ tests:
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="1"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="2.5"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="+Inf"}', values: 0+100x200}
+      - {series: 'topicwire_archive_lag_seconds', values: 6x200}
       - {series: 'topicwire_waiting_documents', values: 500x200}
       - {series: 'topicwire_unfinished_jobs{stream="news"}', values: 1x200}
       - {series: 'topicwire_jobs_total{outcome="succeeded"}', values: 0+1x200}

@@ -78,6 +78,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: One topic takes most new documents. Unless that is the news, look for boilerplate, and split it.
+      - alert: TopicwireArchiveBehind
+        expr: max(topicwire_archive_lag_seconds) > 300
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Search is behind or away. Unless a large stream is being indexed, an API process's log says why.
       - alert: TopicwireWebhooksFailing
         expr: |
           sum(rate(topicwire_webhook_deliveries_total{outcome!="delivered"}[1h]))

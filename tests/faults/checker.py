@@ -19,7 +19,7 @@ _ROUNDING = timedelta(seconds=1)
 
 
 def violations(ledger, evidence):
-    checks = (_documents, _answers, _updates, _times, _topics, _announcements, _jobs, _subscriber, _copies)
+    checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _jobs, _subscriber, _copies)
     return [violation for check in checks for violation in check(ledger, evidence)]
 
 
@@ -97,6 +97,14 @@ def _topics(_, evidence):
             yield f"topic {id} miscounts its documents"
     if evidence.stream["topic_count"] != len(evidence.topics):
         yield "the stream miscounts its topics"
+
+
+def _search(_, evidence):
+    if sorted(item["id"] for item in evidence.found) != sorted(document["id"] for document in evidence.documents):
+        yield "search finds other documents than are stored"
+    counts = {topic["id"]: topic["document_count"] for topic in evidence.topics}
+    if {topic["id"]: topic["matches"] for topic in evidence.found_topics} != counts:
+        yield "search miscounts the topics' documents"
 
 
 def _announcements(ledger, evidence):

@@ -5,11 +5,14 @@ import asyncio
 import httpx
 
 from tests.faults.ledger import Evidence
+from tests.support.servers import wait_until
 from tests.support.wire import all_items, exported
 from topicwire.service.replica import Replica
 from topicwire.store.connection import Store
 from topicwire.store.jobs import unfinished_jobs
 from topicwire.store.streams import read_stream
+
+_EVERYTHING = {"q": "NOT nothing", "limit": 1000}
 
 
 def gather(rig, streams):
@@ -30,6 +33,7 @@ def unfinished(rig, stream):
 
 def _evidence(client, rig, stream, copies):
     topics = all_items(client, f"{stream}/topics", limit=1000)
+    wait_until(lambda: client.get(f"{stream}/search", params=_EVERYTHING).json().get("progress") == 1)
     return Evidence(
         stream=client.get(stream).json(),
         documents=exported(client, stream),
@@ -38,6 +42,8 @@ def _evidence(client, rig, stream, copies):
             topic["id"]: [member["id"] for member in all_items(client, f"{stream}/topics/{topic['id']}/documents")]
             for topic in topics
         },
+        found=all_items(client, f"{stream}/search", **_EVERYTHING),
+        found_topics=all_items(client, f"{stream}/search/topics", **_EVERYTHING),
         events=all_items(client, f"{stream}/events", limit=1000),
         updates=all_items(client, f"{stream}/events", limit=1000, types="document.updated"),
         unfinished=unfinished(rig, stream),

@@ -35,6 +35,8 @@ class Evidence:
     documents: list
     topics: list
     members: dict  # topic id -> document ids
+    found: list  # all that search finds
+    found_topics: list
     events: list
     updates: list  # the events `document.updated`, which `events` leaves out
     unfinished: list  # jobs, and any night that is still due

@@ -49,6 +49,8 @@ HARMS = {
     "in another topic": lambda told, shown: kept(told, shown).update(current_topic_id="other"),
     "lists the wrong members": lambda _, shown: shown.members[shown.topics[0]["id"]].pop(),
     "miscounts its documents": lambda _, shown: shown.topics[0].update(document_count=-1),
+    "search finds other documents": lambda _, shown: shown.found.pop(),
+    "search miscounts": lambda _, shown: shown.found_topics[0].update(matches=0),
     "topic.created was sent twice": lambda _, shown: shown.events.append(event(shown, "topic.created")),
     "topic.confirmed was sent twice": lambda _, shown: shown.events.append(event(shown, "topic.confirmed")),
     "was never announced": lambda _, shown: shown.events.clear(),

@@ -20,12 +20,12 @@ def redis(redis_url):
 
 
 @pytest.fixture
-async def new_service(redis_url):
+async def new_service(redis_url, tmp_path):
     """Each one stands for another process."""
     made = []
 
     def make(**settings):
-        made.append(Service(ServerConfig(redis_url=redis_url, **settings)))
+        made.append(Service(ServerConfig(**{"redis_url": redis_url, "data_dir": tmp_path} | settings)))
         return made[-1]
 
     yield make

@@ -13,6 +13,7 @@ from topicwire.domain.event import ANY_EVENT
 from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.nights import start_night
+from topicwire.service.selection import DocumentFilter
 
 pytestmark = pytest.mark.anyio
 
@@ -80,7 +81,18 @@ class Newsroom:
         answers += [await queries.topic(stream, topic) for topic in topics]
         answers += [await queries.confirmed_topics(stream, 100), await self.service.bursts(stream, 100)]
         answers += [await self.service.match(stream, {"title": story}) for story in STORIES]
+        answers += [await self.search("zq*"), await self.service.search.topics(stream, DocumentFilter("zq*"))]
         return set(NAME.findall(repr(answers).lower()))
+
+    async def search(self, q):
+        return await self.service.search.documents(self.stream, DocumentFilter(q), limit=1000)
+
+    async def names_in_the_archives_files(self):
+        await self.service.search.indexer.catch_up(self.stream, 600)
+        await self.service.search.indexer.tidy()
+        stored = b"".join(file.read_bytes() for file in (self.service.config.data_dir / "archive").iterdir())
+        # The index drops the letters that a word shares with the one before it.
+        return {name for name in map(str.lower, self.names) if name[3:].encode() in stored}
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -94,8 +106,12 @@ async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream,
             shown = await room.names_in_answers()
             assert shown >= set(NAME.findall(repr(room.live).lower()))
             assert shown & room.gone() == set()
+            assert (await room.search("zq*")).total == sum("Zq" in repr(record) for record in room.live.values())
         if number % 20 == 0:
-            room.service = new_service()  # It must come to the same state from the journal.
+            # It must come to the same state from the journal.
+            room.service = new_service(archive_purge_seconds=1e-6)
             await tidy_in(room.service, stream, hours=2)
             assert keys_with(redis, stream, *room.gone()) == set()
+            assert (await room.search(" OR ".join(["nothing", *sorted(room.gone())[:70]]))).total == 0
+            assert await room.names_in_the_archives_files() == set(map(str.lower, room.names)) - room.gone()
     assert room.gone()

@@ -97,7 +97,16 @@ async def test_retention_counts_from_arrival(new_service, stream, redis):
 
     await tidy_in(service, stream, days=8)
     assert (await read_stream(service.store, stream)).topic_count == 0
-    lasting = {keys.meta, keys.journal, keys.snapshot, keys.older_snapshot, keys.events, keys.jobs, keys.job_ends}
+    lasting = {
+        keys.meta,
+        keys.changes,
+        keys.journal,
+        keys.snapshot,
+        keys.older_snapshot,
+        keys.events,
+        keys.jobs,
+        keys.job_ends,
+    }
     assert {key.decode() for key in redis.keys(f"topicwire:{{{stream}}}:*")} == lasting
     assert (await service.ingest(stream, STORY[0])).created
 

@@ -1,13 +1,15 @@
 """Real API and worker processes for tests. Run as a module, it is an API process."""
 
+import atexit
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, mkdtemp
 
 import httpx
 
@@ -47,7 +49,9 @@ class ApiProcess:
     """Starts at once; `wait` or `with` waits until it answers. It has no worker unless asked."""
 
     def __init__(self, redis_url, **settings):
-        settings = {"redis_url": redis_url, "port": free_port(), "no_worker": True, **settings}
+        self._folder = mkdtemp(prefix="topicwire-")
+        atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
+        settings = {"redis_url": redis_url, "port": free_port(), "no_worker": True, "data_dir": self._folder} | settings
         self._environment = environment(settings)
         self.client = httpx.Client(base_url=f"http://127.0.0.1:{settings['port']}", timeout=60, trust_env=False)
         self.start()

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_model
@@ -31,6 +31,8 @@ router = APIRouter(prefix="/v1/streams/{stream}/analyses", tags=["analyses"])
 class AnalysisRequest(AnalysisOptions):
     """The defaults need no tuning. `language` and `timezone` default to the stream's."""
 
+    q: str | None = Field(default=None, description="Only the documents that this search finds.")
+
     @field_validator("*", mode="before")
     @classmethod
     def _read_as_written(cls, value: object, info: ValidationInfo) -> object:
@@ -53,7 +55,7 @@ async def start_analysis(request: Request, stream: StreamName) -> JsonResponse:
     service = service_of(request)
     settings = (await service.queries.stream(stream)).settings
     options = await read_model(request, AnalysisRequest, language=settings.language, timezone=settings.timezone)
-    return accepted(stream, await submit_analysis(service, stream, options))
+    return accepted(stream, await submit_analysis(service, stream, options, options.q))
 
 
 @router.get("", dependencies=[READ], response_model=Page[Job])

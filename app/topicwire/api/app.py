@@ -19,6 +19,7 @@ from topicwire.api import (
     ignored_parameters,
     jobs,
     metrics,
+    search,
     streams,
     topics,
     webhooks,
@@ -47,6 +48,7 @@ def create_app(service: Service) -> FastAPI:
     )
     for resource in (documents, export, topics, corrections, bursts, events, jobs, analyses, feeds, webhooks, streams):
         app.include_router(resource.router)
+    app.include_router(search.router)
     app.include_router(atom.router)
     app.include_router(files.router)
     app.include_router(data.router)

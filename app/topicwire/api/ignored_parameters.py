@@ -3,12 +3,13 @@
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import Request, params
+from fastapi import Depends, Request, params
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from topicwire.api.problems import Problem
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.domain.event import EventPage
 from topicwire.domain.page import Page
@@ -41,6 +42,15 @@ def page_response(request: Request, page: Page[Any] | EventPage) -> JsonResponse
     if names := _ignored(request.scope):
         body["ignored_parameters"] = names
     return JsonResponse(body)
+
+
+async def _refuse_unknown(request: Request) -> None:
+    for name in _ignored(request.scope):
+        raise Problem(422, "invalid_parameter", "this route has no such parameter", name[:_LONGEST_NAME])
+
+
+# For routes that release 0.1.0 did not have.
+KNOWN_PARAMETERS_ONLY = Depends(_refuse_unknown)
 
 
 def _ignored(scope: Scope) -> list[str]:

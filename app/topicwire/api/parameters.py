@@ -38,6 +38,8 @@ def _read_as_meant(value: object) -> object:
 
 
 Moment = Annotated[datetime, BeforeValidator(_read_as_meant)]
+Since = Annotated[Moment | None, Query(description="Published, or else received, at or after this time.")]
+Until = Annotated[Moment | None, Query(description="Published, or else received, before this time.")]
 
 
 def offset_of(after: str | None) -> int:

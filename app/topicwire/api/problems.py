@@ -9,8 +9,10 @@ from starlette.requests import ClientDisconnect
 
 from topicwire.api.methods import allowed_methods
 from topicwire.api.responses import Json, JsonResponse
+from topicwire.search.query import InvalidQuery
 from topicwire.service.errors import (
     AnalysisTooLarge,
+    ArchiveUnavailable,
     CannotCorrect,
     DocumentErased,
     InvalidSettings,
@@ -20,6 +22,7 @@ from topicwire.service.errors import (
     NotFound,
     Overloaded,
     PrivateAddress,
+    QueryTooSlow,
     SettingIsFixed,
     StaleCursor,
     StoreFull,
@@ -44,9 +47,12 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     PrivateAddress: (422, "private_address"),
     InvalidSettings: (422, "invalid_settings"),
     AnalysisTooLarge: (422, "analysis_too_large"),
+    InvalidQuery: (422, "invalid_query"),
+    QueryTooSlow: (422, "query_too_slow"),
     Overloaded: (429, "overloaded"),
     StoreUnavailable: (503, "store_unavailable"),
     UnusableStore: (503, "store_unusable"),
+    ArchiveUnavailable: (503, "archive_unavailable"),
     StoreFull: (507, "store_full"),
 }
 _HEADERS = {

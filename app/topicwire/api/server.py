@@ -29,17 +29,17 @@ def serve(config: ServerConfig, on_ready: OnReady | None = None, clean_up: Clean
     If stopping takes too long, the process ends without returning, after `clean_up`.
     """
     service = Service(config)
-    _Server(create_app(service), service, on_ready, clean_up).run()
+    _Server(create_app(service), service, [Service.keep_indexing, on_ready], clean_up).run()
 
 
 def serve_worker(config: ServerConfig) -> None:
     """Run a worker that answers probes and scrapes, and nothing else."""
     service = Service(config)
-    _Server(create_worker_app(service), service, None, None).run()
+    _Server(create_worker_app(service), service, [], None).run()
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, service: Service, on_ready: OnReady | None, clean_up: CleanUp | None) -> None:
+    def __init__(self, app: FastAPI, service: Service, jobs: list[OnReady | None], clean_up: CleanUp | None) -> None:
         config = uvicorn.Config(
             app,
             host=service.config.host,
@@ -55,7 +55,7 @@ class _Server(uvicorn.Server):
         )
         super().__init__(config)
         self._service = service
-        self._on_ready = on_ready
+        self._jobs = jobs
         self._clean_up = clean_up
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -70,7 +70,7 @@ class _Server(uvicorn.Server):
             await self._service.close()
             return
         await super().startup(sockets)
-        jobs = filter(None, (Service.keep_up, None if self._service.config.no_worker else work, self._on_ready))
+        jobs = filter(None, (Service.keep_up, None if self._service.config.no_worker else work, *self._jobs))
         self._tasks = [asyncio.create_task(self._in_background(job)) for job in jobs]
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -27,7 +27,7 @@ class Analyses:
         return map(_JOB.validate_python, self._connection.items("/analyses"))
 
     def start(self, **options: object) -> Job:
-        """Takes the fields of `AnalysisOptions`. The job's id is the analysis's."""
+        """Takes the fields of `AnalysisOptions`, and a search as `q`. The job's id is the analysis's."""
         return _JOB.validate_python(self._connection.request("POST", "/analyses", content=orjson.dumps(options)))
 
     def job(self, id: str) -> Job:

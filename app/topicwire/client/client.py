@@ -16,6 +16,7 @@ from topicwire.client.subscription import Subscription
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match
 from topicwire.domain.document import Document
+from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.topic import Topic, TopicStatus
 
 Postable = Document | Mapping[str, Any]
@@ -23,6 +24,7 @@ Postable = Document | Mapping[str, Any]
 _BATCH_DOCUMENTS = 256
 _BATCH_BYTES = 8 * 1024 * 1024
 _ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeAdapter(Topic)
+_FOUND_DOCUMENTS, _FOUND_TOPICS = TypeAdapter(SearchPage[FoundDocument]), TypeAdapter(SearchPage[FoundTopic])
 
 
 class Client:
@@ -80,6 +82,34 @@ class Client:
         query |= {name: moment.isoformat() for name, moment in (("since", since), ("until", until)) if moment}
         return map(_TOPIC.validate_python, self._connection.items("/topics", **query))
 
+    def search(
+        self,
+        q: str,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        sort: SearchOrder = "relevance",
+        limit: int = 20,
+        after: str | None = None,
+    ) -> SearchPage[FoundDocument]:
+        """A page of the documents that match. For the next, pass its `next` as `after`."""
+        query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
+        return _FOUND_DOCUMENTS.validate_python(self._connection.request("GET", "/search", params=query))
+
+    def search_topics(
+        self,
+        q: str,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        sort: SearchOrder = "relevance",
+        limit: int = 20,
+        after: str | None = None,
+    ) -> SearchPage[FoundTopic]:
+        """A page of the topics that hold matching documents."""
+        query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
+        return _FOUND_TOPICS.validate_python(self._connection.request("GET", "/search/topics", params=query))
+
     def subscribe(self, *, after: str | None = None, types: Iterable[str] = ()) -> Subscription:
         """Events from now, or from after a cursor. It reconnects for ever, and misses and repeats nothing.
 
@@ -87,12 +117,22 @@ class Client:
         """
         return Subscription(self._connection, after, types)
 
-    def export(self) -> Iterator[dict[str, Any]]:
-        """Every document with its assignment, once each even if the download has to begin again."""
+    def export(
+        self,
+        *,
+        q: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        received_after: datetime | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Every document that fits, with its assignment, once each even if the download has to begin again."""
+        query = _parameters(q=q, since=since, until=until, received_after=received_after)
         patience, seen = self._connection.patience(), set()
         while True:
             with self._connection.attempt(patience):
-                for record in map(orjson.loads, self._connection.lines("/export", "application/x-ndjson")):
+                for record in map(
+                    orjson.loads, self._connection.lines("/export", "application/x-ndjson", params=query)
+                ):
                     if record["id"] not in seen:
                         seen.add(record["id"])
                         patience.renew()
@@ -126,6 +166,11 @@ class Client:
             half = len(batch) // 2
             return self._post_batch(batch[:half]) + self._post_batch(batch[half:]) if half else [error]
         return [error_of(item["error"]) if "error" in item else _ASSIGNMENT.validate_python(item) for item in items]
+
+
+def _parameters(**values: object) -> dict[str, object]:
+    given = {name: value for name, value in values.items() if value is not None}
+    return {name: value.isoformat() if isinstance(value, datetime) else value for name, value in given.items()}
 
 
 def _json(document: Postable) -> bytes:

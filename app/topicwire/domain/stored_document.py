@@ -37,6 +37,11 @@ class ListedDocument:
     feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
 
     @property
+    def time(self) -> datetime:
+        """When it was published, or else received."""
+        return self.published_at or self.received_at
+
+    @property
     def assignment(self) -> Assignment:
         return Assignment(**{field.name: getattr(self, field.name) for field in fields(Assignment)})
 

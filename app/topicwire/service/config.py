@@ -1,8 +1,10 @@
 """How one server process is set up. Every field is also a `TOPICWIRE_*` variable."""
 
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -29,6 +31,13 @@ def _networks(value: object) -> object:
         raise ValueError("expected true, false, or addresses and networks such as 127.0.0.1,10.2.0.0/16") from None
 
 
+def _postgres_url(url: str) -> str:
+    with suppress(ValueError):
+        if (parts := urlsplit(url)).scheme in ("postgresql", "postgres") and "://" in url and parts.port != 0:
+            return url
+    raise ValueError("expected postgresql://user:password@host:5432/database, with the password percent-encoded")
+
+
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
 Delays = Annotated[tuple[PositiveFloat, ...], NoDecode, BeforeValidator(_split_at_commas)]
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
@@ -43,6 +52,7 @@ class ServerConfig(BaseSettings):
     port: int = Field(default=8000, ge=0, le=65535)
     data_dir: Path = Path("topicwire-data")
     redis_url: Annotated[str, AfterValidator(checked_url)] | None = Field(default=None, repr=False)
+    database_url: Annotated[str, AfterValidator(_postgres_url)] | None = Field(default=None, repr=False)
     no_worker: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
@@ -73,6 +83,8 @@ class ServerConfig(BaseSettings):
     feed_timeout_seconds: PositiveFloat = 30
     webhook_timeout_seconds: PositiveFloat = 15
     webhook_retry_seconds: Delays = (1, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)
+    search_timeout_seconds: PositiveFloat = 10
+    archive_purge_seconds: PositiveFloat = 86_400
     lease_seconds: PositiveFloat = 15
     snapshot_after_bytes: PositiveInt = MEGABYTE
 

@@ -1,5 +1,7 @@
 """Why the service turns a request down. The store's errors are here too, for callers that must not import it."""
 
+from topicwire.archive.errors import ArchiveUnavailable as ArchiveUnavailable
+from topicwire.archive.errors import QueryTooSlow as QueryTooSlow
 from topicwire.store.errors import NotFound as NotFound
 from topicwire.store.errors import StaleCursor as StaleCursor
 from topicwire.store.errors import StoreFull as StoreFull

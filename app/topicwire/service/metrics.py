@@ -32,5 +32,8 @@ REQUEST_SECONDS = Histogram(
 )
 WAITING_DOCUMENTS = Gauge("topicwire_waiting_documents", "Documents taken in and not yet answered.", registry=REGISTRY)
 STREAMS_IN_MEMORY = Gauge("topicwire_streams_in_memory", "Streams with a working copy here.", registry=REGISTRY)
+ARCHIVE_LAG = Gauge(
+    "topicwire_archive_lag_seconds", "Time since this process last saw the archive complete.", registry=REGISTRY
+)
 WARNINGS = Gauge("topicwire_warning", "1 while work is stopped or a guarantee is off.", ["code"], registry=REGISTRY)
 WORKER_ERRORS = Counter("topicwire_worker_errors", "Failures of the worker's rounds and tasks.", registry=REGISTRY)

@@ -17,6 +17,7 @@ from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_confirmed_topics
+from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, webhooks
 from topicwire.store.connection import Store
 from topicwire.store.pages import PAGE_BYTES
@@ -76,10 +77,10 @@ class Queries:
     async def document(self, stream: str, document_id: str) -> StoredDocument:
         return await documents.read_document(self._store, stream, document_id)
 
-    async def export(self, stream: str) -> AsyncIterator[list[StoredDocument]]:
+    async def export(self, stream: str, wanted: DocumentFilter | None = None) -> AsyncIterator[list[StoredDocument]]:
         """The documents received so far, a few at a time. A missing stream is reported before the first is read."""
         record = await streams.read_stream(self._store, stream)
-        return documents.scan_documents(self._store, stream, record.last_arrival)
+        return await select_documents(self._store, record, wanted or DocumentFilter())
 
     async def topic(self, stream: str, topic_id: str) -> Topic:
         return await topics.read_topic(self._store, stream, topic_id)

@@ -28,6 +28,7 @@ from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_o
 from topicwire.service.nights import Reclustering
 from topicwire.service.queries import Queries
 from topicwire.service.replica import Replica
+from topicwire.service.search import Search
 from topicwire.service.settings import change_settings
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
@@ -71,6 +72,7 @@ class Service:
         self.subscriptions = Subscriptions(self.store)
         self._survey = Survey(self.store, config.upkeep_seconds)
         self.queries = Queries(self.store)
+        self.search = Search(self.store, config)
         self.results = Results(self.store)
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
         self._streams: dict[str, _OpenStream] = {}
@@ -158,6 +160,10 @@ class Service:
             await self.health.refresh()
             await self.upkeep()
 
+    async def keep_indexing(self) -> None:
+        """Keep the archive up to date, until cancelled."""
+        await self.search.indexer.follow()
+
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
         for name, opened in list(self._streams.items()):
@@ -181,6 +187,7 @@ class Service:
         await self.subscriptions.close()
         for opened in list(self._streams.values()):
             await opened.intake.drain()
+        self.search.close()
         await self.queue.close()
         await self.outbound_queue.close()
         await self.store.close()

@@ -67,6 +67,13 @@ class Filing(NamedTuple):
     feed_id: str | None
 
 
+class Placed(NamedTuple):
+    """A document, and the topic that it was put in, which may since have been merged."""
+
+    document: StoredDocument
+    topic_id: str | None
+
+
 class Heading(NamedTuple):
     """What a list needs to name a document. `text` is empty unless the title is blank."""
 
@@ -124,17 +131,30 @@ async def scan_headings(store: Store, stream: str, digests: Sequence[str]) -> As
 
 
 async def scan_documents(
-    store: Store, stream: str, last_arrival: datetime | None
+    store: Store, stream: str, last_arrival: datetime | None, received_after: datetime | None = None
 ) -> AsyncIterator[list[StoredDocument]]:
     """The documents received up to a time, in order of arrival, a few at a time."""
-    after, last = -math.inf, last_arrival.timestamp() if last_arrival else -math.inf
+    after, last = (time.timestamp() if time else -math.inf for time in (received_after, last_arrival))
     while after < last:
-        digests, edge = await store.run("read_arrivals", stream, after, last, _SCAN_STRIDE)
-        after = float(edge)
+        digests, after = await arrivals_after(store, stream, after, last, _SCAN_STRIDE)
         if not digests:
             await read_stream(store, stream)  # A stream that was deleted meanwhile must not pass for complete.
         async for part in read_rows(store, "read_documents", stream, digests, _WITH_TEXT):
             yield [_stored(*row) for row in part.rows if row]
+
+
+async def arrivals_after(store: Store, stream: str, after: float, last: float, count: int) -> tuple[list[str], float]:
+    """About `count` digests that arrived after one time and up to another, and the time to go on from."""
+    digests, edge = await store.run("read_arrivals", stream, after, last, count)
+    return [digest.decode() for digest in digests], float(edge)
+
+
+async def read_placed(store: Store, stream: str, digests: Sequence[str]) -> AsyncIterator[dict[str, Placed | None]]:
+    """By digest and in order, a few at a time. None stands for a document that is gone."""
+    unread = iter(digests)
+    async for part in read_rows(store, "read_placed", stream, digests):
+        placed = (row and Placed(_stored(*row[1:]), row[0] and row[0].decode()) for row in part.rows)
+        yield {digest: one for one, digest in zip(placed, unread, strict=False)}
 
 
 async def arrived_before(store: Store, stream: str, time: datetime, limit: int) -> list[str]:

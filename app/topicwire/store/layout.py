@@ -23,6 +23,7 @@ class Keys(NamedTuple):
     lock: str
     turn: str  # who gets the lock next
     journal: str  # stream: the detector's effects, each linked to the one before
+    changes: str  # stream: the documents and merges that each recent commit touched
     snapshot: str  # hash: a saved detector, in chunks
     older_snapshot: str
     answers: str  # hash: digest -> fingerprint and assignment; empty for a deleted document

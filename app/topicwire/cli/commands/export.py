@@ -1,18 +1,68 @@
 """`topicwire export`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, BinaryIO
 
-from topicwire.cli.json_output import write_json_line
+from typer import Option
+
+from topicwire.cli.export_formats import WRITERS, ExportFormat
+from topicwire.cli.messages import BAD_USAGE, fail
+from topicwire.cli.period_options import Since, Until, time_option
 from topicwire.cli.progress import with_progress
 from topicwire.cli.service_options import Target, calls_service
 
 
 @calls_service
-def export(target: Target) -> None:
-    """Write a stream's documents and their assignments as JSON Lines, which `ingest` reads."""
-    with target.connect() as client:
-        records = client.export()
+def export(
+    target: Target,
+    query: Annotated[str | None, Option("--query", "-q", help="Only the documents that this search finds.")] = None,
+    since: Since = None,
+    until: Until = None,
+    received_after: Annotated[datetime | None, time_option("Only those that arrived after this time.")] = None,
+    output: Annotated[Path | None, Option(dir_okay=False, help="The file.", show_default="standard output")] = None,
+    format: Annotated[
+        ExportFormat | None,
+        Option(help="Parquet needs topicwire\\[tables].", show_default="the file's ending, or jsonl"),
+    ] = None,
+) -> None:
+    """Write a stream's documents and their assignments: as JSON Lines, which `ingest` reads, or as a table."""
+    ending = output.suffix.lower().removeprefix(".") if output else ""
+    kind = format or (ending if ending in WRITERS else "jsonl")
+    if kind == "parquet" and not find_spec("pyarrow"):
+        fail("Parquet needs an extra: install topicwire[tables]", BAD_USAGE)
+    if kind == "parquet" and output is None:
+        fail("Parquet needs a file: give --output", BAD_USAGE)
+    with target.connect() as client, _opened(output) as file:
+        records = client.export(q=query, since=since, until=until, received_after=received_after)
         total = client.describe()["document_count"]
-        for record in records if sys.stdout.isatty() else with_progress(records, "Exporting", total):
-            write_json_line(record)
-    sys.stdout.flush()
+        is_filtered = query or since or until or received_after
+        WRITERS[kind](
+            records if file.isatty() else with_progress(records, "Exporting", None if is_filtered else total), file
+        )
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[BinaryIO]:
+    """A file gets its name only when it is complete, so a failed export leaves an earlier one as it was."""
+    if output is None:
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+        return
+    if output.exists() and not output.is_file():
+        fail(f"{output} is not a regular file: leave out --output, and redirect standard output", BAD_USAGE)
+    output = output.resolve()
+    draft = output.with_name(f"{output.name}.part")
+    try:
+        try:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(output)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        fail(f"cannot write {output}: {error.strerror}")

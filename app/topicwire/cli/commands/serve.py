@@ -26,16 +26,27 @@ def serve(
     ] = None,
     port: Annotated[int | None, Option(help="The port to listen on.", show_default="8000")] = None,
     data_dir: Annotated[
-        Path | None, Option(help="Where the embedded server keeps its data.", show_default="topicwire-data")
+        Path | None,
+        Option(help="Where the embedded server and the search archive keep their data.", show_default="topicwire-data"),
     ] = None,
     redis_url: Annotated[str | None, Option(help="Use this Redis or Valkey, and start none.")] = None,
+    database_url: Annotated[
+        str | None, Option(help="Keep the search archive in this PostgreSQL.", show_default="a file in the data folder")
+    ] = None,
     no_worker: Annotated[bool, Option("--no-worker", help="Leave jobs to `topicwire worker`.")] = False,
     demo: Annotated[
         bool, Option("--demo", envvar="TOPICWIRE_DEMO", help="Fill the stream 'demo' with a week of invented news.")
     ] = False,
 ) -> None:
     """Run the service. Every option is also a TOPICWIRE_* variable."""
-    config = server_config(host=host, port=port, data_dir=data_dir, redis_url=redis_url, no_worker=no_worker or None)
+    config = server_config(
+        host=host,
+        port=port,
+        data_dir=data_dir,
+        redis_url=redis_url,
+        database_url=database_url,
+        no_worker=no_worker or None,
+    )
     _unwind_on_signals()
     _run(config, demo)
 

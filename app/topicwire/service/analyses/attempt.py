@@ -15,9 +15,9 @@ from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.analyses.stored_result import pack_result
+from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.store import jobs
 from topicwire.store.connection import Store
-from topicwire.store.documents import scan_documents
 from topicwire.store.errors import Conflict, NotFound, StoreFull, StoreUnavailable
 from topicwire.store.layout import id_digest
 from topicwire.store.results import Result, write_result
@@ -63,12 +63,14 @@ class _Attempt:
         return self.stream.document_count
 
     def __iter__(self) -> Iterator[Document]:
-        pages = scan_documents(self.store, self.stream.name, self.stream.last_arrival)
-        while (page := self.runner.get_loop().run_until_complete(anext(pages, None))) is not None:
+        run = self.runner.get_loop().run_until_complete
+        pages = run(select_documents(self.store, self.stream, DocumentFilter(self.job.parameters.get("q"))))
+        while (page := run(anext(pages, None))) is not None:
             yield from map(_with_digest_as_id, page)
 
     def _analyse(self, memory_limit: int) -> Result:
-        options, progress = AnalysisOptions.model_validate(self.job.parameters), Progress(self._report)
+        parameters = {name: value for name, value in self.job.parameters.items() if name != "q"}
+        options, progress = AnalysisOptions.model_validate(parameters), Progress(self._report)
         corpus, warnings = read_corpus(self, options, progress.part(0, _READING), memory_limit)
         return pack_result(corpus, analyze_corpus(corpus, options, warnings, progress.part(_READING, 0.99)))
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from topicwire.analysis.memory import estimate_memory
 from topicwire.domain.analysis import AnalysisOptions
 from topicwire.domain.job import Job
+from topicwire.search.query import parse_query
 from topicwire.service.errors import AnalysisTooLarge, Overloaded
 from topicwire.service.jobs import enqueue_job, new_job_id
 from topicwire.service.service import Service
@@ -15,9 +16,13 @@ from topicwire.store.analyses import Sample, create_analysis, delete_analysis, s
 MOST_UNFINISHED_JOBS = 100
 
 
-async def submit_analysis(service: Service, stream: str, options: AnalysisOptions) -> Job:
-    _check_memory(options, await sample_documents(service.store, stream), service.config.max_analysis_bytes)
-    creation = jobs.creation(new_job_id(), "analysis", options.model_dump(mode="json"))
+async def submit_analysis(service: Service, stream: str, options: AnalysisOptions, q: str | None = None) -> Job:
+    if q:
+        parse_query(q)  # A sample says little about how much a query finds, so only the worker checks the memory.
+    else:
+        _check_memory(options, await sample_documents(service.store, stream), service.config.max_analysis_bytes)
+    query = {"q": q} if q else {}
+    creation = jobs.creation(new_job_id(), "analysis", options.model_dump(mode="json", exclude={"q"}) | query)
     job = await create_analysis(service.store, stream, creation, MOST_UNFINISHED_JOBS)
     if job is None:
         raise Overloaded(f"{MOST_UNFINISHED_JOBS} jobs of this stream are waiting already")

@@ -112,9 +112,14 @@ redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', previo
 redis.call('HSET', meta, 'token', token, 'format', FORMAT_VERSION)
 
 -- The rest is a series of: a length, a step or a command, its arguments.
-local at = 6
+local at, touched, merged = 6, {}, {}
+-- The steps that the archive must hear of. The first argument of each is a digest, or for an alias a topic.
+local noted_in = {put_answer = touched, replace_fingerprint = touched, move = touched, remove = touched, alias = merged}
 while at <= #ARGV do
   local last, step = at + ARGV[at], steps[ARGV[at + 1]]
+  if noted_in[ARGV[at + 1]] then
+    table.insert(noted_in[ARGV[at + 1]], ARGV[at + 2])
+  end
   if step then
     step(unpack(ARGV, at + 2, last))
   else
@@ -122,5 +127,11 @@ while at <= #ARGV do
   end
   at = last + 1
 end
+-- See changes.py. An archive that falls further behind than this reads the whole stream again.
+local MOST_CHANGES = 50000
+redis.call(
+  'XADD', changes, 'MAXLEN', '~', MOST_CHANGES, sequence .. '-0', 'token', token, 'previous', previous,
+  'documents', table.concat(touched, ' '), 'merged', table.concat(merged, ' ')
+)
 unlock(owner)
 return true

@@ -1,0 +1,45 @@
+"""What each kind of database does in its own way."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
+
+from sqlalchemy import ColumnElement, Connection, FromClause, TableClause
+
+from topicwire.search.conditions import Condition
+from topicwire.search.terms import Terms
+
+# How long a write waits for another's lock, and a connection for its server.
+PATIENCE_SECONDS = 5
+
+
+class Matching(NamedTuple):
+    """The documents joined to their terms, which of them match, and how well: higher is better."""
+
+    source: FromClause
+    where: ColumnElement[bool]
+    score: ColumnElement[float]
+
+
+class Dialect(Protocol):
+    # Its `rowid` is a document's id.
+    terms: TableClause
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction."""
+
+    def reading(self, deadline: float) -> AbstractContextManager[Connection]:
+        """One view of the data. Raises `TimeoutError` if a statement runs past `deadline`, by `time.monotonic`."""
+
+    def lock_schema(self, connection: Connection) -> None: ...
+
+    def create_terms(self, connection: Connection) -> None: ...
+
+    def row_of(self, terms: Terms) -> Mapping[str, Any]: ...
+
+    def matching(self, condition: Condition) -> Matching: ...
+
+    def purge(self) -> None:
+        """Rid the files of deleted terms."""
+
+    def close(self) -> None: ...

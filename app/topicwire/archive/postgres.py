@@ -1,0 +1,130 @@
+"""The archive in PostgreSQL, which several machines can share.
+
+A `tsvector` forgets positions in a long text, so it only says which terms a document has, and about how often.
+A phrase is then looked for in the stored terms themselves.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, cast, column, create_engine, func, make_url, not_, or_, table
+from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR
+from sqlalchemy.exc import OperationalError
+
+from topicwire.archive.dialect import PATIENCE_SECONDS, Matching
+from topicwire.archive.tables import DOCUMENTS
+from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
+from topicwire.search.query import And, Not, Or
+from topicwire.search.terms import EVERY_DOCUMENT, Terms
+
+_QUERY_CANCELED = "57014"
+_SCHEMA_LOCK = 0x746F706963776972
+_BY_LOG_OF_LENGTH = 1
+# By how often a term is in the text. More would hardly change its rank.
+_POSITIONS = ("", "2", "2,3", "2,3,4", "2,3,4,5")
+# A prepared statement would be planned without its terms, on which the best plan depends.
+_OPTIONS = {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 30_000, "prepare_threshold": None}
+
+
+class Postgres:
+    terms = table("topicwire_terms", *map(column, ("rowid", "title", "text")), column("vector", TSVECTOR))
+
+    def __init__(self, url: str) -> None:
+        address = make_url(url).set(drivername="postgresql+psycopg")
+        self._engine = create_engine(address, pool_pre_ping=True, connect_args=_OPTIONS, client_encoding="utf8")
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
+            yield connection
+
+    @contextmanager
+    def reading(self, deadline: float) -> Iterator[Connection]:
+        with self._engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+            milliseconds = max(1, round(1000 * (deadline - monotonic())))
+            connection.exec_driver_sql(
+                f"SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s';"
+                "SET LOCAL jit = off"
+            )
+            try:
+                yield connection
+            except OperationalError as error:
+                if getattr(error.orig, "sqlstate", None) == _QUERY_CANCELED:
+                    raise TimeoutError from None
+                raise
+
+    def lock_schema(self, connection: Connection) -> None:
+        connection.execute(func.pg_advisory_xact_lock(_SCHEMA_LOCK).select())
+
+    def create_terms(self, connection: Connection) -> None:
+        connection.exec_driver_sql(
+            "CREATE TABLE topicwire_terms (rowid bigint PRIMARY KEY, title text, text text, vector tsvector);"
+            "CREATE INDEX ON topicwire_terms USING gin (vector)"
+        )
+
+    def row_of(self, terms: Terms) -> Mapping[str, Any]:
+        lexemes = [f"'{term}':1A" for term in set(terms.title)] + [f"'{tag}':1" for tag in terms.tags]
+        lexemes += [f"'{term}':{_POSITIONS[min(count, 4)]}" for term, count in Counter(terms.text).items()]
+        return {"title": f" {' '.join(terms.title)} ", "text": f" {' '.join(terms.text)} ", "vector": " ".join(lexemes)}
+
+    def matching(self, condition: Condition) -> Matching:
+        wanted = [term for word in wanted_words(condition) for term in _terms_in(word)] or [Tag(EVERY_DOCUMENT)]
+        any_wanted = cast(_tsquery(Or(tuple(dict.fromkeys(wanted)))), TSQUERY)
+        score = func.ts_rank(self.terms.c.vector, any_wanted, _BY_LOG_OF_LENGTH)
+        return Matching(self.terms.join(DOCUMENTS, DOCUMENTS.c.id == self.terms.c.rowid), self._where(condition), score)
+
+    def purge(self) -> None:
+        """A plain VACUUM would leave the terms in the index, and their bytes in the table's free space."""
+        with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE_SECONDS}s'")
+            connection.exec_driver_sql("VACUUM (FULL, ANALYZE) topicwire_terms")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _where(self, condition: Condition) -> ColumnElement[bool]:
+        if _has_phrase(condition):
+            match condition:
+                case And(parts):
+                    return and_(*map(self._where, parts))
+                case Or(parts):
+                    return or_(*map(self._where, parts))
+                case Not(part):
+                    return not_(self._where(part))
+                case Phrase(spellings, in_title):
+                    places = [self.terms.c.title] if in_title else [self.terms.c.title, self.terms.c.text]
+                    in_a_row = or_(*(func.strpos(place, f" {' '.join(spellings)} ") > 0 for place in places))
+                    return and_(self._where(And(_terms_in(condition))), in_a_row)
+        return self.terms.c.vector.bool_op("@@")(cast(_tsquery(condition), TSQUERY))
+
+
+def _terms_in(word: Term | Phrase) -> tuple[Condition, ...]:
+    return (word,) if isinstance(word, Term) else tuple(Term(spelling, word.in_title) for spelling in word.spellings)
+
+
+def _has_phrase(condition: Condition) -> bool:
+    match condition:
+        case And(parts) | Or(parts):
+            return any(map(_has_phrase, parts))
+        case Not(part):
+            return _has_phrase(part)
+    return isinstance(condition, Phrase)
+
+
+def _tsquery(condition: Condition) -> str:
+    match condition:
+        case And(parts):
+            return f"({' & '.join(map(_tsquery, parts))})"
+        case Or(parts):
+            return f"({' | '.join(map(_tsquery, parts))})"
+        case Not(part):
+            return f"!({_tsquery(part)})"
+        case Tag(name):
+            return f"'{name}'"
+        case Term(term, in_title, is_prefix):
+            return f"'{term}':{'*' * is_prefix}{'A' * in_title}".removesuffix(":")
+    raise ValueError("a tsquery cannot hold a phrase")

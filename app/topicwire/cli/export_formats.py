@@ -1,0 +1,68 @@
+"""Exported documents as JSON Lines, CSV or Parquet."""
+
+import codecs
+import csv
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from itertools import islice
+from typing import Any, BinaryIO, Literal
+
+import orjson
+
+ExportFormat = Literal["jsonl", "csv", "parquet"]
+Record = dict[str, Any]
+
+_COLUMNS = (
+    *("id", "title", "text", "published_at", "source", "url", "language", "metadata", "received_at"),
+    *("detected_language", "feed_id", "topic_id", "current_topic_id", "label", "is_new", "novelty", "duplicate_of"),
+)
+_TIMES = ("published_at", "received_at")
+_FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_ROWS_A_GROUP = 2000
+
+
+def _write_json_lines(records: Iterable[Record], file: BinaryIO) -> None:
+    for record in records:
+        file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def _write_csv(records: Iterable[Record], file: BinaryIO) -> None:
+    # Without the mark that this encoding begins with, Excel does not read UTF-8.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerow(_COLUMNS)
+    writer.writerows(map(_as_text, _row(record).values()) for record in records)
+
+
+def _write_parquet(records: Iterable[Record], file: BinaryIO) -> None:
+    import pyarrow as arrow
+    from pyarrow.parquet import ParquetWriter
+
+    types = {"is_new": arrow.bool_(), "novelty": arrow.float64()} | dict.fromkeys(_TIMES, arrow.timestamp("us", "UTC"))
+    schema = arrow.schema([(name, types.get(name, arrow.string())) for name in _COLUMNS])
+    rows = (
+        row | {name: row[name] and datetime.fromisoformat(row[name]) for name in _TIMES} for row in map(_row, records)
+    )
+    with ParquetWriter(file, schema) as writer:
+        while group := list(islice(rows, _ROWS_A_GROUP)):
+            writer.write_table(arrow.Table.from_pylist(group, schema))
+
+
+def _row(record: Record) -> Record:
+    metadata = None if record["metadata"] is None else orjson.dumps(record["metadata"]).decode()
+    return {name: record.get(name) for name in _COLUMNS} | {"metadata": metadata}
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell that begins like a formula. After an apostrophe, it is text.
+
+    >>> _as_text("=1+1"), _as_text("Ferry"), _as_text(-0.5)
+    ("'=1+1", 'Ferry', -0.5)
+    """
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS) else cell
+
+
+WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {
+    "jsonl": _write_json_lines,
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+}

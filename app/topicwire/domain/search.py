@@ -1,0 +1,51 @@
+"""What a search gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from topicwire.domain.topic import Topic
+
+SearchOrder = Literal["relevance", "recent"]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class FoundDocument:
+    """A document that matches, with the passage that shows why."""
+
+    id: str
+    title: str
+    source: str | None
+    url: str | None
+    published_at: datetime | None
+    received_at: datetime
+    detected_language: str | None
+    feed_id: str | None
+    duplicate_of: str | None
+    current_topic_id: str | None
+    snippet: Annotated[str, Field(description="Plain text, never markup.")]
+    highlights: Annotated[
+        list[tuple[int, int]], Field(description="Where each match starts and ends in `snippet`, in code points.")
+    ]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FoundTopic(Topic):
+    """A topic, and how many of its documents match."""
+
+    matches: int
+
+
+@dataclass(frozen=True, slots=True)
+class SearchPage(Generic[Item]):
+    """One page of what was found."""
+
+    items: list[Item]
+    next: str | None
+    total: int
+    progress: Annotated[
+        float, Field(description="1 if the archive is up to date. Otherwise about the share of the stream that it has.")
+    ]

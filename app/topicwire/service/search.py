@@ -1,0 +1,165 @@
+"""Search. The archive says which documents match, and all that is shown of them comes from Redis."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import fields
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
+
+from topicwire.archive.archive import Archive, IndexedStream, Selection
+from topicwire.archive.dialect import PATIENCE_SECONDS, Dialect
+from topicwire.archive.errors import ArchiveUnavailable, QueryTooSlow
+from topicwire.archive.postgres import Postgres
+from topicwire.archive.sqlite import Sqlite
+from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.conditions import condition_in_all
+from topicwire.search.matcher import Matcher
+from topicwire.search.query import And, Field
+from topicwire.search.snippets import snippet_of
+from topicwire.search.terms import language_of
+from topicwire.service.config import ServerConfig
+from topicwire.service.errors import NotFound, Overloaded, UnusableStore
+from topicwire.service.indexing import Indexer
+from topicwire.service.selection import DocumentFilter, matcher_for
+from topicwire.store.connection import Store
+from topicwire.store.documents import read_placed
+from topicwire.store.streams import read_stream
+from topicwire.store.topics import read_family, read_topic
+from topicwire.text.language import DEFAULT_LANGUAGE
+
+T = TypeVar("T")
+
+MOST_SEARCHES = 8
+_MOST_WAITING = 64
+_CATCH_UP_SECONDS = 2
+_UNFINISHED = 0.99
+
+
+class _Plan(NamedTuple):
+    """A search of one stream, as the archive had it when the search began."""
+
+    stream: IndexedStream
+    matcher: Matcher
+    wanted: DocumentFilter
+    progress: float
+
+    def selection(self) -> Selection:
+        languages = self.stream.languages.copy()
+        languages[DEFAULT_LANGUAGE] += 0  # An empty stream has none.
+        since, until = (at.timestamp() if at else None for at in (self.wanted.since, self.wanted.until))
+        condition = condition_in_all(languages, self.matcher.query, self.matcher.families)
+        return Selection(self.stream.id, condition, since, until)
+
+    def page(self, items: list[T], offset: int, limit: int, total: int, dropped: int) -> SearchPage[T]:
+        return SearchPage(
+            items, str(offset + limit) if offset + limit < total else None, total - dropped, self.progress
+        )
+
+
+class Search:
+    """A search first lets the archive catch up. If that takes long, it goes ahead, and checks each result in Redis."""
+
+    def __init__(self, store: Store, config: ServerConfig) -> None:
+        self._store = store
+        self._seconds = config.search_timeout_seconds
+        self._archive = Archive(_dialect(config))
+        self._threads = ThreadPoolExecutor(MOST_SEARCHES, "search")
+        self._places = asyncio.Semaphore(MOST_SEARCHES)
+        self._waiting = 0
+        self.indexer = Indexer(store, self._archive, config)
+
+    async def documents(
+        self, stream: str, wanted: DocumentFilter, order: SearchOrder = "relevance", offset: int = 0, limit: int = 20
+    ) -> SearchPage[FoundDocument]:
+        plan = await self._plan(stream, wanted)
+        digests, total = await self._ask(self._archive.find_documents, plan, order, offset, limit)
+        items = await self._found(plan, digests)
+        return plan.page(items, offset, limit, total, dropped=len(digests) - len(items))
+
+    async def topics(
+        self, stream: str, wanted: DocumentFilter, order: SearchOrder = "relevance", offset: int = 0, limit: int = 20
+    ) -> SearchPage[FoundTopic]:
+        plan = await self._plan(stream, wanted)
+        rows, total = await self._ask(self._archive.find_topics, plan, order, offset, limit)
+        items = []
+        for topic_id, matches in rows:
+            with suppress(NotFound):
+                if plan.progress == 1 or await self._still_matches(plan, topic_id):
+                    topic = await read_topic(self._store, stream, topic_id)
+                    items.append(FoundTopic(**_fields_of(topic, type(topic)), matches=matches))
+        return plan.page(items, offset, limit, total, dropped=len(rows) - len(items))
+
+    def close(self) -> None:
+        self.indexer.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._archive.close()
+
+    async def _plan(self, stream: str, wanted: DocumentFilter) -> _Plan:
+        record = await read_stream(self._store, stream)
+        matcher = await matcher_for(self._store, record, wanted.q or "")
+        try:
+            async with asyncio.timeout(_CATCH_UP_SECONDS + PATIENCE_SECONDS + self._seconds):
+                indexed, is_complete = await self.indexer.catch_up(stream, _CATCH_UP_SECONDS)
+        except TimeoutError:
+            raise ArchiveUnavailable("the archive does not answer") from None
+        share = min(round(indexed.languages.total() / max(record.document_count, 1), 2), _UNFINISHED)
+        return _Plan(indexed, matcher, wanted.in_zone(record.settings.zone), 1 if is_complete else share)
+
+    async def _ask(self, find: Callable[..., T], plan: _Plan, order: SearchOrder, offset: int, limit: int) -> T:
+        def run() -> T:
+            try:
+                return find(plan.selection(), order, offset, limit, monotonic() + self._seconds)
+            except TimeoutError:
+                raise QueryTooSlow(f"was stopped after {self._seconds:g} seconds: use rarer words") from None
+
+        if self._waiting >= _MOST_WAITING:
+            raise Overloaded(f"{self._waiting} searches are waiting already")
+        self._waiting += 1
+        try:
+            async with self._places, asyncio.timeout(2 * self._seconds + PATIENCE_SECONDS):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        except TimeoutError:
+            raise ArchiveUnavailable("the archive does not answer") from None
+        finally:
+            self._waiting -= 1
+
+    async def _found(self, plan: _Plan, digests: list[str]) -> list[FoundDocument]:
+        def describe(documents: list[StoredDocument]) -> list[FoundDocument]:
+            still_matching = (one for one in documents if plan.progress == 1 or plan.matcher.matches(one))
+            return [_found_document(document, plan.matcher) for document in still_matching]
+
+        found: list[FoundDocument] = []
+        async for part in read_placed(self._store, plan.stream.name, digests):
+            found += await asyncio.to_thread(describe, [placed.document for placed in part.values() if placed])
+        return found
+
+    async def _still_matches(self, plan: _Plan, topic_id: str) -> bool:
+        """An archive that is behind may have found the topic by words that have been erased since."""
+        families = {**plan.matcher.families, topic_id: await read_family(self._store, plan.stream.name, topic_id)}
+        query = And((plan.matcher.query, Field("topic", topic_id)))
+        within = plan._replace(matcher=Matcher(query, families, plan.matcher.language_setting))
+        digests, _ = await self._ask(self._archive.find_documents, within, "recent", 0, 3)
+        return bool(await self._found(plan, digests))
+
+
+def _dialect(config: ServerConfig) -> Dialect:
+    if config.database_url is None:
+        return Sqlite(config.data_dir / "archive" / "archive.sqlite")
+    try:
+        return Postgres(config.database_url)
+    except ImportError:
+        raise UnusableStore("PostgreSQL needs its driver: install topicwire[postgres]") from None
+
+
+def _found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:
+    language = language_of(document, matcher.language_setting)
+    snippet = snippet_of(document.title, document.text, language, matcher.condition(language))
+    return FoundDocument(**_fields_of(document, FoundDocument), snippet=snippet.text, highlights=snippet.highlights)
+
+
+def _fields_of(value: object, kind: Any) -> dict[str, Any]:
+    """Those fields of a dataclass that the value has."""
+    return {field.name: getattr(value, field.name) for field in fields(kind) if hasattr(value, field.name)}

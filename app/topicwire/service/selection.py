@@ -1,0 +1,63 @@
+"""Which of a stream's documents a caller wants: by query and by time."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.matcher import Matcher
+from topicwire.search.query import parse_query, topics_named
+from topicwire.store.connection import Store
+from topicwire.store.documents import scan_documents
+from topicwire.store.errors import NotFound
+from topicwire.store.streams import StreamRecord
+from topicwire.store.topics import read_family
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentFilter:
+    """`since` and `until` go by the date of publication, or else of arrival."""
+
+    q: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    received_after: datetime | None = None
+
+    def in_zone(self, zone: ZoneInfo) -> Self:
+        times = (self.since, self.until, self.received_after)
+        since, until, received_after = (at and at.replace(tzinfo=at.tzinfo or zone) for at in times)
+        return replace(self, since=since, until=until, received_after=received_after)
+
+    def is_in_period(self, document: StoredDocument) -> bool:
+        return (not self.since or document.time >= self.since) and (not self.until or document.time < self.until)
+
+
+async def matcher_for(store: Store, stream: StreamRecord, q: str) -> Matcher:
+    """Raises `InvalidQuery`."""
+    query, families = parse_query(q), {}
+    for topic_id in topics_named(query):
+        with suppress(NotFound):
+            families[topic_id] = await read_family(store, stream.name, topic_id)
+    return Matcher(query, families, stream.settings.language)
+
+
+async def select_documents(
+    store: Store, stream: StreamRecord, wanted: DocumentFilter
+) -> AsyncIterator[list[StoredDocument]]:
+    """In order of arrival, a few at a time. A bad query is reported before the first is read.
+
+    They are matched in memory, so none is missed while the archive is behind or away.
+    """
+    matcher = await matcher_for(store, stream, wanted.q) if wanted.q else None
+    wanted = wanted.in_zone(stream.settings.zone)
+
+    async def pages() -> AsyncIterator[list[StoredDocument]]:
+        async for page in scan_documents(store, stream.name, stream.last_arrival, wanted.received_after):
+            in_period = filter(wanted.is_in_period, page)
+            yield await asyncio.to_thread(list, filter(matcher.matches, in_period)) if matcher else list(in_period)
+
+    return pages()

@@ -1,0 +1,235 @@
+"""The archive, in SQLite and in a real PostgreSQL: it agrees with the matcher, and with Redis whatever befalls it."""
+
+import asyncio
+import random
+import sqlite3
+from collections import Counter
+from contextlib import closing, suppress
+
+import psycopg
+import pytest
+
+from tests.promises.dumps import dump, load
+from tests.support.queries import junk, random_query, random_record
+from tests.support.wire import invented_records
+from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
+from topicwire.service import search
+from topicwire.service.corrections import merge_topics, split_topic
+from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, NotFound, QueryTooSlow
+from topicwire.service.selection import DocumentFilter
+from topicwire.store.layout import keys_of
+
+pytestmark = pytest.mark.anyio
+
+EVERYTHING = "NOT nothing"
+FERRY, BAKERS = {"id": "ferry", "title": "Quillfeather ferry aground"}, {"id": "bakers", "title": "Bakers strike"}
+
+
+async def found(service, stream, q):
+    page = await service.search.documents(stream, DocumentFilter(q), limit=1000)
+    assert page.total == len(page.items)
+    return sorted(item.id for item in page.items)
+
+
+async def matched(service, stream, q):
+    return [document async for page in await service.queries.export(stream, DocumentFilter(q)) for document in page]
+
+
+async def settle(service, stream):
+    """As a round does, but without the other tests' streams."""
+    with suppress(NotFound):
+        await service.search.indexer.catch_up(stream, 600)
+    while not await service.search.indexer.tidy():
+        pass
+
+
+async def assert_agree(service, stream, q):
+    documents = await matched(service, stream, q)
+    assert await found(service, stream, q) == sorted(document.id for document in documents), q
+    topics = await service.search.topics(stream, DocumentFilter(q), limit=1000)
+    expected = Counter(document.current_topic_id for document in documents if document.current_topic_id)
+    assert ({topic.id: topic.matches for topic in topics.items}, topics.total) == (expected, len(expected)), q
+    return len(documents)
+
+
+async def change_at_random(service, stream, chance):
+    one, other, erased, updated = chance.sample([d for d in await matched(service, stream, None) if d.topic_id], 4)
+    with service.replica(stream) as replica:
+        with suppress(CannotCorrect):
+            await merge_topics(service.store, stream, replica, one.current_topic_id, other.current_topic_id)
+        with suppress(CannotCorrect):
+            moved = await service.queries.document(stream, chance.choice([one, updated]).id)
+            await split_topic(service.store, stream, replica, moved.current_topic_id, [moved.id])
+    await service.erase(stream, erased.id)
+    await service.ingest(stream, random_record(chance, updated.id))
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_the_database_and_the_matcher_find_the_same_documents(new_service, database, stream, seed):
+    service, chance, counts = new_service(**database), random.Random(seed), []
+    await service.ingest_batch(f"{stream}-other", [random_record(chance, f"other{n}") for n in range(10)])
+    await found(service, f"{stream}-other", EVERYTHING)
+    for round in range(4):
+        await service.ingest_batch(stream, [random_record(chance, f"{round}-{n}") for n in range(15)])
+        for _ in range(2):
+            await change_at_random(service, stream, chance)
+        topic_ids = [document.topic_id or "none" for document in await matched(service, stream, None)]
+        counts += [await assert_agree(service, stream, random_query(chance, topic_ids)) for _ in range(20)]
+        for _ in range(15):
+            with suppress(InvalidQuery):
+                await assert_agree(service, stream, junk(chance) + " ")
+    assert len(set(counts)) > 15
+
+
+async def test_the_largest_documents_and_queries_work(new_service, database, stream):
+    service = new_service(**database)
+    long = {"id": "long", "title": "Log", "text": "tide " * 20_000 + "turns late at Skarvik"}
+    varied = {"id": "varied", "title": "Codes", "text": " ".join(f"code{n}x" for n in range(60_000))}
+    await service.ingest_batch(stream, [long, varied, {"title": "Die Bäcker streiken", "language": "de"}])
+    deepest = "skarvik"
+    for _ in range(DEEPEST_QUERY):
+        deepest = f'tides OR late -"a b" -c ({deepest})'
+    for query in ('"tide turns late"', deepest, " OR ".join(["tides", *map(str, range(140))])):
+        assert await found(service, stream, query) == ["long"]
+    assert await assert_agree(service, stream, "code5x") == 1
+
+
+async def test_a_title_counts_for_more_than_a_text_and_pages_follow_on(new_service, database, stream):
+    service = new_service(**database)
+    passing = [record | {"text": record["text"] + " ferry"} for record in invented_records(5)]
+    await service.ingest_batch(stream, [FERRY | {"published_at": "2026-03-01"}, *passing, *invented_records(20)[5:]])
+    first = await service.search.documents(stream, DocumentFilter("ferry"), limit=4)
+    rest = await service.search.documents(stream, DocumentFilter("ferry"), offset=int(first.next), limit=4)
+    assert (first.items[0].id, first.total, rest.total, rest.next) == ("ferry", 6, 6, None)
+    assert len({item.id for item in first.items + rest.items}) == 6
+    recent = await service.search.documents(stream, DocumentFilter("ferry"), "recent")
+    assert [item.id for item in recent.items] == ["d4", "d3", "d2", "d1", "d0", "ferry"]
+
+
+async def test_two_processes_index_into_one_database_while_posts_go_on(new_service, database, stream):
+    one, other = new_service(**database), new_service(**database)
+    records = invented_records(400, minutes_apart=1)
+    await one.ingest_batch(stream, records[:300])
+    catching_up = (service.search.indexer.catch_up(stream, 600) for service in (one, other))
+    await asyncio.gather(*catching_up, one.ingest_batch(stream, records[300:]), one.erase(stream, "d299"))
+    assert await assert_agree(other, stream, EVERYTHING) == 399
+
+
+async def test_an_archive_that_is_behind_says_so_and_shows_nothing_erased(new_service, database, stream, monkeypatch):
+    service = new_service(**database)
+    await service.ingest_batch(stream, [FERRY, BAKERS])
+    assert await found(service, stream, "quillfeather OR bakers") == ["bakers", "ferry"]
+    monkeypatch.setattr(search, "_CATCH_UP_SECONDS", -1)
+    await service.ingest(stream, FERRY | {"title": "Ferry aground"})
+    await service.erase(stream, "bakers")
+    for find in (service.search.documents, service.search.topics):
+        page = await find(stream, DocumentFilter("quillfeather OR bakers"))
+        assert (page.items, page.total) == ([], 0) and page.progress < 1
+        assert len((await find(stream, DocumentFilter("ferry"))).items) == 1
+
+
+@pytest.mark.parametrize("fault", ["log trimmed", "Redis restored", "restored and overtaken", "stream made again"])
+async def test_the_archive_follows_redis_onto_another_history(new_service, database, stream, redis, fault):
+    service = new_service(**database)
+    await service.ingest(stream, BAKERS)
+    backup = [command for command in dump(redis, stream) if command[1] in keys_of(stream)]
+    await service.ingest(stream, FERRY)
+    assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
+    if fault == "log trimmed":
+        await service.erase(stream, "ferry")
+    else:
+        redis.delete(*keys_of(stream))
+        load(redis, [] if fault == "stream made again" else backup)
+    if fault != "Redis restored":
+        for record in [BAKERS, *invented_records(3)]:
+            await service.ingest(stream, record)
+    if fault == "log trimmed":
+        redis.xtrim(keys_of(stream).changes, 1, approximate=False)
+    assert await assert_agree(service, stream, EVERYTHING) == (1 if fault == "Redis restored" else 4)
+    assert await assert_agree(service, stream, "quillfeather") == 0
+
+
+async def test_an_archive_restored_from_a_backup_brings_nothing_back(new_service, stream, tmp_path):
+    service = new_service()
+    await service.ingest(stream, FERRY)
+    await found(service, stream, EVERYTHING)
+    with closing(sqlite3.connect(tmp_path / "archive/archive.sqlite")) as live, closing(sqlite3.connect("")) as backup:
+        live.backup(backup)
+        await service.ingest(stream, BAKERS)
+        await service.erase(stream, "ferry")
+        await found(service, stream, EVERYTHING)
+        backup.backup(live)
+    assert await found(service, stream, EVERYTHING) == ["bakers"]
+
+
+@pytest.mark.parametrize("fault", ["locked", "cannot be made", "newer"])
+async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr("topicwire.archive.sqlite.PATIENCE_SECONDS", 0.05)
+    service, folder = new_service(), tmp_path / "archive"
+    await service.ingest(stream, FERRY)
+    if fault == "cannot be made":
+        folder.touch()
+    else:
+        await found(new_service(), stream, EVERYTHING)
+        other = sqlite3.connect(folder / "archive.sqlite", isolation_level=None)
+        other.execute("BEGIN IMMEDIATE" if fault == "locked" else "UPDATE topicwire_archive SET version = 99")
+    await service.ingest(stream, BAKERS)
+    with pytest.raises(ArchiveUnavailable):
+        await found(service, stream, EVERYTHING)
+    if fault == "cannot be made":
+        folder.unlink()
+    else:
+        other.execute("UPDATE topicwire_archive SET version = 1")
+        other.close()
+    assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
+
+
+async def test_posts_go_on_while_postgres_is_down_and_search_recovers(new_service, stream, postgres):
+    service = new_service(database_url=postgres.new_database())
+    await service.ingest(stream, FERRY)
+    await found(service, stream, EVERYTHING)
+    postgres.stop()
+    try:
+        await service.ingest(stream, BAKERS)
+        with pytest.raises(ArchiveUnavailable):
+            await found(service, stream, EVERYTHING)
+    finally:
+        postgres.start()
+    assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
+
+
+async def test_a_query_that_takes_too_long_is_stopped(new_service, database, stream):
+    service = new_service(**database)
+    await service.ingest_batch(stream, [record | {"text": "a b " * 500} for record in invented_records(200)])
+    await service.search.indexer.catch_up(stream, 600)
+    slow = " OR ".join(["title:zz*", '"a b"', *(f'"b {"a b " * n}b"' for n in range(15))])
+    with pytest.raises(QueryTooSlow):
+        await found(new_service(**database, search_timeout_seconds=1e-6), stream, slow)
+    assert len(await found(service, stream, slow)) == 200
+
+
+@pytest.mark.parametrize("how", ["erased", "replaced", "stream deleted"])
+async def test_words_leave_the_databases_files(new_service, database, stream, tmp_path, request, how):
+    def files_have_it():
+        folder = tmp_path / "archive"
+        if database:
+            with psycopg.connect(database["database_url"], autocommit=True) as connection:
+                connection.execute("CHECKPOINT")
+                own = "SELECT pg_relation_filepath(oid) FROM pg_class WHERE oid >= 16384 AND relfilenode > 0"
+                paths = [path for (path,) in connection.execute(own)]
+            folder = request.getfixturevalue("postgres").folder / "data"
+        files = [folder / path for path in paths] if database else folder.iterdir()
+        return any(b"uillfeath" in file.read_bytes() for file in files)
+
+    service = new_service(**database, archive_purge_seconds=1e-6)
+    await service.ingest_batch(stream, [FERRY, BAKERS])
+    await found(service, stream, EVERYTHING)
+    assert files_have_it()
+    if how == "stream deleted":
+        await service.delete(stream)
+        with pytest.raises(NotFound):
+            await found(service, stream, EVERYTHING)
+    else:
+        await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, FERRY | {"title": "Tug"}))
+    await settle(service, stream)
+    assert not files_have_it()
