@@ -51,8 +51,8 @@ def test_markup_and_script_links_stay_inert(page, name, post):
     expect(rows(page, "Articles").last).to_contain_text(re.compile(f"{re.escape(markup)}.*{FERRY} {re.escape(markup)}"))
     expect(rows(page, "Articles").get_by_role("link")).to_have_attribute("href", "https://wire.example/tugs")
     expect(page.locator("main img, main script")).to_have_count(0)
-    page.goto(f"/#/{name}?q=<i>{markup}")
-    expect(page.get_by_text(f"No topic matches “<i>{markup}”")).to_be_visible()
+    page.goto(f"/#/{name}?q=<i>zebra{markup}")
+    expect(page.get_by_text(f"No topic matches “<i>zebra{markup}”")).to_be_visible()
 
 
 def test_wrong_addresses_say_so(page, week):
@@ -67,6 +67,7 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
     topic = server.client.get(f"/v1/streams/{week}/topics").json()["items"][0]["id"]
     pages = {
         "": "Topics",
+        "search?q=ferry": "Search",
         "bursts": "Bursting",
         "analyses": "Analyses",
         "feeds": "Feeds",

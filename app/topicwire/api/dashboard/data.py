@@ -1,5 +1,6 @@
 """What the dashboard needs beyond the API. These routes are not public, and may change with it."""
 
+import re
 from typing import Annotated, Literal
 
 from anyio import to_thread
@@ -7,10 +8,12 @@ from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ, may_write
 from topicwire.api.health import warnings_of
-from topicwire.api.parameters import After, StreamName, queries_of
-from topicwire.api.responses import Json, JsonResponse
+from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, queries_of, service_of
+from topicwire.api.responses import Json, JsonResponse, fields_of
 from topicwire.domain.page import Page
+from topicwire.domain.search import FoundDocument, SearchOrder
 from topicwire.domain.stored_document import StoredDocument
+from topicwire.service.selection import DocumentFilter
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 
@@ -20,6 +23,7 @@ _SHOWN_FIELDS = ("id", "source", "url", "duplicate_of")
 _LONGEST_TITLE = 400
 _LONGEST_EXCERPT = 320
 _MOST_MARKUP = 50_000
+_INDENT = re.compile(r"\n[ \t]{2}")
 
 
 @router.get("/access")
@@ -46,13 +50,59 @@ async def list_articles(
     return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_article, page.items))), page.next))
 
 
+@router.get("/streams/{stream}/article")
+async def get_article(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """A document with its whole text, in paragraphs."""
+    document = await queries_of(request).document(stream, id)
+    return JsonResponse(
+        await to_thread.run_sync(lambda: _article(document) | {"paragraphs": _paragraphs(document.text)})
+    )
+
+
+@router.get("/streams/{stream}/search")
+async def search_articles(
+    request: Request,
+    stream: StreamName,
+    q: str,
+    since: Since = None,
+    until: Until = None,
+    sort: SearchOrder = "relevance",
+    limit: Limit = 20,
+    after: After = None,
+) -> JsonResponse:
+    """As the API's search, with titles that have no markup."""
+    wanted = DocumentFilter(q, since, until)
+    page = await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit)
+    return JsonResponse(fields_of(page) | {"items": await to_thread.run_sync(lambda: list(map(_result, page.items)))})
+
+
+def _result(found: FoundDocument) -> Json:
+    return {field: getattr(found, field) for field in (*_SHOWN_FIELDS, "snippet", "highlights")} | {
+        "title": _line(plain_text(found.title[:_MOST_MARKUP]), _LONGEST_TITLE),
+        "time": found.published_at or found.received_at,
+        "topic_id": found.current_topic_id,
+    }
+
+
+def _paragraphs(markup: str) -> list[str]:
+    """Wire copy breaks its lines at a fixed width, and indents each paragraph.
+
+    >>> _paragraphs("A ferry ran\\naground.\\n   All are safe."), _paragraphs("<p>One</p><p>Two</p>")
+    (['A ferry ran aground.', 'All are safe.'], ['One', 'Two'])
+    """
+    text = plain_text(markup)
+    is_wrapped = "</" not in markup and _INDENT.search(text)
+    parts = _INDENT.split(text) if is_wrapped else text.splitlines()
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
 def _article(document: StoredDocument) -> Json:
     title, text = (plain_text(markup[:_MOST_MARKUP]) for markup in (document.title, document.text))
     title, excerpt = _line(title.strip() or opening_sentence(text), _LONGEST_TITLE), _line(text, _LONGEST_EXCERPT)
     return {field: getattr(document, field) for field in _SHOWN_FIELDS} | {
         "title": title,
         "excerpt": "" if excerpt == title else excerpt,
-        "time": document.published_at or document.received_at,
+        "time": document.time,
     }
 
 

@@ -10,6 +10,7 @@ import { analyses } from "./pages/analyses.js";
 import { analysis } from "./pages/analysis.js";
 import { bursts } from "./pages/bursts.js";
 import { feeds } from "./pages/feeds.js";
+import { search } from "./pages/search.js";
 import { signIn } from "./pages/sign-in.js";
 import { topic } from "./pages/topic.js";
 import { topics } from "./pages/topics.js";
@@ -20,6 +21,7 @@ import { clearWarnings, watchWarnings } from "./parts/warnings.js";
 // By section: its list, and the page of one item.
 const PAGES = new Map([
   ["topics", [topics, topic]],
+  ["search", [search]],
   ["bursts", [bursts]],
   ["analyses", [analyses, analysis]],
   ["feeds", [feeds]],

@@ -8,11 +8,12 @@ import { currentRoute, link, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { arrivalsPanel } from "../parts/arrivals.js";
 import { searchField, segments, select } from "../parts/forms.js";
+import { findPage, foundFacts } from "../parts/found.js";
 import { columns, facts, pageHead, panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty } from "../parts/states.js";
 import { topicRow } from "../parts/topic-row.js";
-import { wordChips } from "../parts/words.js";
+import { searchLink, wordChips } from "../parts/words.js";
 import { welcome } from "./welcome.js";
 
 const ORDERS = { trending: "Trending", recent: "Latest", size: "Largest" };
@@ -23,7 +24,8 @@ export async function topics(context) {
   const { stream, signal, reload } = context;
   if (!stream.info?.document_count) return welcome(context);
   const summary = h("div");
-  const list = topicList(stream);
+  const note = h("div", { role: "status" });
+  const list = topicList(stream, note);
   async function refresh() {
     if (!stream.info?.document_count) return reload();
     const { topic_count, document_count, clock } = stream.info;
@@ -34,7 +36,7 @@ export async function topics(context) {
   setTitle(stream.name);
   stream.onChange(refresh, signal);
   const [arrivals] = await Promise.all([arrivalsPanel(stream, signal), refresh()]);
-  const wide = h("section.panel.flush", { "aria-label": "Topics" }, toolbar(list), list.element);
+  const wide = h("section.panel.flush", { "aria-label": "Topics" }, toolbar(list, note), list.element);
   return h("div", pageHead("Topics", summary), columns(wide, [arrivals, burstingPanel(stream, signal)]));
 }
 
@@ -43,43 +45,55 @@ function filters() {
   return { q, sort: Object.hasOwn(ORDERS, sort) ? sort : "trending", show: Object.hasOwn(SCOPES, show) ? show : "all" };
 }
 
-function topicList(stream) {
+function topicList(stream, note) {
   function query() {
-    const { q, sort, show } = filters();
+    const { sort, show } = filters();
     const scope = show === "confirmed" ? { min_sources: stream.info?.confirm_sources } : { status: show };
-    return { q, sort, ...(show !== "all" && scope) };
+    return { sort, ...(show !== "all" && scope) };
+  }
+  async function find(page) {
+    const found = await findPage(`${stream.path}/search/topics`, { q: filters().q, ...page });
+    const articles = found.total > 0 && h("a", { href: searchLink(stream, filters().q) }, "Show the articles");
+    patch(note, facts(...(found.fault ? [found.fault] : foundFacts(found, "topic")), articles));
+    return found;
   }
   return new PagedList({
     name: "Topics",
     memory: "topics",
-    fetch: (page) => get(`${stream.path}/topics`, { ...query(), ...page }),
+    fetch: (page) => (filters().q ? find(page) : get(`${stream.path}/topics`, { ...query(), ...page })),
     draw: (items) => items.map((topic) => topicRow(topic, stream)),
     empty: () =>
       filters().q
-        ? empty(`No topic matches “${filters().q}”`, "Search looks in topics' headlines and keywords.")
+        ? empty(`No topic matches “${filters().q}”`, "Search looks for whole words in all articles. End a part of a word with *.")
         : empty("No topics of this kind"),
   });
 }
 
-function toolbar(list) {
+function toolbar(list, note) {
   const { q, sort, show } = filters();
   const change = (options, how) => {
     setOptions(options, how);
+    showControls();
     list.restart();
   };
+  const controls = [
+    segments("Order", ORDERS, sort, (choice) => change({ sort: choice })),
+    select(SCOPES, show, { "aria-label": "Show", onchange: ({ target }) => change({ show: target.value }) }),
+  ];
+  // A search has its own order, and looks in all topics.
+  function showControls() {
+    note.hidden = !filters().q;
+    for (const control of controls) control.hidden = !note.hidden;
+  }
+  showControls();
   // One search is one step back, however many letters it took.
-  const search = searchField("Search topics", q, (words) => change({ q: words }, { replace: Boolean(filters().q) }));
+  const onWords = (words) => change({ q: words }, { replace: Boolean(filters().q) });
+  const search = searchField("Search topics", q, onWords, 1000);
   if (currentRoute().options.focus) {
     setOptions({ focus: null }, { replace: true });
     requestAnimationFrame(() => search.focus());
   }
-  return h(
-    "div.toolbar",
-    { role: "search" },
-    search,
-    segments("Order", ORDERS, sort, (choice) => change({ sort: choice })),
-    select(SCOPES, show, { "aria-label": "Show", onchange: ({ target }) => change({ show: target.value }) }),
-  );
+  return h("div.toolbar", { role: "search" }, search, controls, note);
 }
 
 /** It fills in later: bursts come from the stream's model, which the server may first have to load. */

@@ -6,6 +6,7 @@ import { count, timeTag } from "../core/format.js";
 import { currentRoute } from "../core/routes.js";
 import { facts } from "./layout.js";
 import { PagedList } from "./paged-list.js";
+import { readButton, sourceOf, titleOf } from "./reader.js";
 import { empty } from "./states.js";
 
 export const ARTICLE_ORDERS = { newest: "Newest", oldest: "Oldest" };
@@ -19,7 +20,7 @@ export function articleList(stream, topicId, checkbox) {
     memory: "articles",
     largestPage: 50,
     fetch: (page) => get(path, { sort: articleOrder(), ...page }),
-    draw: (articles) => [...folded(articles)].map(([key, group]) => row(key, group, checkbox(group))),
+    draw: (articles) => [...folded(articles)].map(([key, group]) => row(stream, key, group, checkbox(group))),
     empty: () => empty("No articles", "They have been erased."),
   });
 }
@@ -35,7 +36,7 @@ function folded(articles) {
   return groups;
 }
 
-function row(key, [article, ...copies], checkbox) {
+function row(stream, key, [article, ...copies], checkbox) {
   const stop = !checkbox && { "data-stop": true, tabindex: webAddress(article.url) ? null : -1 };
   return h(
     "li.row.article",
@@ -43,7 +44,7 @@ function row(key, [article, ...copies], checkbox) {
     checkbox,
     h(
       "div.row-text",
-      facts(sourceOf(article), timeTag(article.time)),
+      facts(sourceOf(article), timeTag(article.time), readButton(stream, article.id)),
       externalLink(article.url, titleOf(article), { class: "headline", ...stop }),
       Boolean(article.excerpt) && h("p.excerpt", { dir: "auto" }, article.excerpt),
       copies.length > 0 &&
@@ -54,10 +55,3 @@ function row(key, [article, ...copies], checkbox) {
 
 const copy = (article) =>
   h("li", externalLink(article.url, titleOf(article)), facts(sourceOf(article), timeTag(article.time)));
-
-export const titleOf = (article) => article.title || "Untitled";
-
-function sourceOf({ source, url }) {
-  const name = source || webAddress(url)?.hostname.replace(/^www\./, "");
-  return name && h("bdi.source", name);
-}

@@ -24,9 +24,9 @@ export function segments(name, choices, value, onChoice) {
 }
 
 /** Calls `onWords` when typing pauses. */
-export function searchField(name, value, onWords) {
+export function searchField(name, value, onWords, maxlength = 200) {
   let timer;
-  const input = h("input", { type: "search", "aria-label": name, placeholder: name, maxlength: 200, value });
+  const input = h("input", { type: "search", "aria-label": name, placeholder: name, maxlength, value });
   input.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(() => input.isConnected && onWords(input.value.trim()), TYPING_MILLISECONDS);

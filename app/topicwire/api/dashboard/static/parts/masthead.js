@@ -9,7 +9,7 @@ import { badge } from "./layout.js";
 import { chooseStream } from "./stream-switcher.js";
 import { schemeButton } from "./colour-scheme.js";
 
-const SECTIONS = { topics: "Topics", bursts: "Bursts", analyses: "Analyses", feeds: "Feeds" };
+const SECTIONS = { topics: "Topics", search: "Search", bursts: "Bursts", analyses: "Analyses", feeds: "Feeds" };
 const CONNECTIONS = { connecting: "Connecting", live: "Live", away: "Reconnecting" };
 const OUTAGE = "The server is not answering. This page will catch up when it is back.";
 

@@ -3,7 +3,7 @@
 import { send } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { titleOf } from "./articles.js";
+import { titleOf } from "./reader.js";
 import { button, form, submit } from "./forms.js";
 import { toast } from "./states.js";
 import { topicLink } from "./topic-row.js";

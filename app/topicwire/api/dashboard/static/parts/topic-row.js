@@ -1,7 +1,7 @@
 // A topic in a list.
 
 import { h } from "../core/dom.js";
-import { MINUTE, number, timeTag } from "../core/format.js";
+import { count, MINUTE, number, timeTag } from "../core/format.js";
 import { link } from "../core/routes.js";
 import { badge, facts } from "./layout.js";
 import { trendSparkline } from "./timeline.js";
@@ -23,6 +23,7 @@ export function topicRow(topic, stream) {
       facts(
         isFresh(topic, stream) && badge("New", "accent"),
         topic.status === "archived" && badge("Archived"),
+        topic.matches > 0 && count(topic.matches, "match", "matches"),
         timeTag(topic.last_seen),
         h("bdi.words", topic.keywords.slice(0, SHOWN_KEYWORDS).join(", ")),
       ),

@@ -1,9 +1,9 @@
-// Words that lead to the topics that have them.
+// Words that lead to the articles that have them.
 
 import { h } from "../core/dom.js";
 import { link } from "../core/routes.js";
 
-export const searchLink = (stream, word) => link(stream.name, null, { q: word });
+export const searchLink = (stream, word) => link(stream.name, "search", { q: word });
 
 export const wordChips = (words, stream) =>
   h(

@@ -1,0 +1,31 @@
+// An article in full, over the page that names it.
+
+import { get } from "../core/api.js";
+import { externalLink, h, webAddress } from "../core/dom.js";
+import { moment, sentence, timeTag } from "../core/format.js";
+import { button, openDialog } from "./forms.js";
+import { facts } from "./layout.js";
+import { toast } from "./states.js";
+
+export const titleOf = (article) => article.title || "Untitled";
+
+export function sourceOf({ source, url }) {
+  const name = source || webAddress(url)?.hostname.replace(/^www\./, "");
+  return name && h("bdi.source", name);
+}
+
+export function readButton(stream, id) {
+  const read = () => openArticle(stream, id).catch((error) => toast(sentence(error.message)));
+  return button("Read", read, { class: "read", "aria-haspopup": "dialog" });
+}
+
+async function openArticle(stream, id) {
+  const article = await get(`dashboard/streams/${stream.name}/article`, { id });
+  const original = webAddress(article.url) && externalLink(article.url, "Original");
+  const paragraphs = article.paragraphs.map((text) => h("p", { dir: "auto" }, text));
+  openDialog(
+    titleOf(article),
+    facts(sourceOf(article), timeTag(article.time, moment), original),
+    h("div.prose", { tabindex: 0, autofocus: true }, paragraphs.length ? paragraphs : h("p.hint", "It has no text.")),
+  ).classList.add("reader");
+}
