@@ -169,6 +169,20 @@ def test_a_delete_whose_answer_was_lost_succeeds(server, client):
                 getattr(cut, resource).delete(id)
 
 
+def test_an_analysis_whose_answer_was_lost_is_not_started_twice(server, client):
+    client.post_many(invented_records(40))
+    with CuttingProxy(server, [1]) as proxy, through(proxy, client) as cut, pytest.raises(ServiceError) as refusal:
+        cut.analyses.start(model="lda", topics=2)
+    assert (refusal.value.code, len(list(client.analyses))) == ("unreachable", 1)
+
+
+def test_an_analysis_that_reached_no_server_is_tried_again():
+    retries, url = [], f"http://127.0.0.1:{free_port()}"
+    with Client("news", url=url, retry_seconds=0.2, on_retry=retries.append) as client, pytest.raises(ServiceError):
+        client.analyses.start()
+    assert [error.code for error in retries] == ["unreachable"]
+
+
 def test_a_document_at_the_size_limit_comes_back_from_an_export(server, client, tmp_path):
     record = {"text": "ferry " * 831}
     assert 4990 < len(json.dumps(record)) <= 5000

@@ -28,7 +28,8 @@ class Analyses:
 
     def start(self, **options: object) -> Job:
         """Takes the fields of `AnalysisOptions`, and a search as `q`. The job's id is the analysis's."""
-        return _JOB.validate_python(self._connection.request("POST", "/analyses", content=orjson.dumps(options)))
+        job = self._connection.request("POST", "/analyses", is_repeatable=False, content=orjson.dumps(options))
+        return _JOB.validate_python(job)
 
     def job(self, id: str) -> Job:
         return _JOB.validate_python(self._connection.request("GET", f"/jobs/{segment(id)}"))

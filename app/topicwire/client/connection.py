@@ -43,7 +43,7 @@ class Connection:
 
     def request(self, method: str, path: str, is_repeatable: bool = True, **options: Any) -> Any:
         """The answer's JSON."""
-        patience = self.patience() if is_repeatable else Patience(0, None)
+        patience = Patience(self._retry_seconds, self._on_retry, is_repeatable)
         while True:
             with self.attempt(patience), closing(self._send(method, path, "application/json", options)) as response:
                 return orjson.loads(response.read() or b"null")

@@ -14,11 +14,15 @@ _LONGEST_PAUSE = 5.0
 
 
 class Patience:
-    """Pauses between the tries of one request, and gives up `seconds` after the first of a run of failures."""
+    """Pauses between the tries of one request, and gives up `seconds` after the first of a run of failures.
 
-    def __init__(self, seconds: float, on_retry: OnRetry | None) -> None:
+    A request that is not repeatable is tried again only while it is certain that no try has worked.
+    """
+
+    def __init__(self, seconds: float, on_retry: OnRetry | None, is_repeatable: bool = True) -> None:
         self.seconds = seconds
         self._on_retry = on_retry
+        self._is_repeatable = is_repeatable
         # Whether the service may have carried out a try that failed.
         self.may_have_worked = False
         self.renew()
@@ -33,6 +37,8 @@ class Patience:
             self._failing_since = time.monotonic()
         left = self._failing_since + self.seconds - time.monotonic()
         if error.status not in _TEMPORARY_STATUSES or error.code == "store_unusable" or left <= retry_after:
+            raise error from None
+        if self.may_have_worked and not self._is_repeatable:
             raise error from None
         if is_first and self._on_retry:
             self._on_retry(error)
