@@ -1,6 +1,5 @@
 """Real workers deliver to a receiver that checks every signature with the specification's own package."""
 
-import json
 import threading
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +11,6 @@ from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, invented_records
 from topicwire.client import Client
 from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import id_digest, keys_of
 
 FERRY = {"title": "Ferry runs aground off Skarvik", "source": "Courier"}
 TUGS = {"title": "Tugs reach ferry aground off Skarvik", "source": "Herald"}
@@ -64,7 +62,7 @@ def test_a_receiver_gets_the_events_from_its_creation_on_that_it_asked_for(clien
     ]
 
 
-def test_an_update_reaches_only_those_who_name_its_type(client, own_redis_url, stream, site):
+def test_an_update_reaches_only_those_who_name_its_type(client, stream, site):
     name, types = stream.rpartition("/")[2], ["document.updated"]
     default, named = Receiver(client, stream, site), Receiver(client, stream, site, "/named", types=types)
     chat = Receiver(client, stream, site, "/chat", types=types, format="text")
@@ -72,20 +70,20 @@ def test_an_update_reaches_only_those_who_name_its_type(client, own_redis_url, s
         Client(name, url=str(client.base_url), api_key="r") as reader,
         reader.subscribe() as default_live,
         reader.subscribe(types=types) as named_live,
-        Redis.from_url(own_redis_url) as redis,
     ):
         (created,) = post(client, stream, FERRY | {"id": "a"})
-        data = json.dumps({"topic_id": created["data"]["topic_id"], "document": {"id": "a"}})
-        redis.xadd(keys_of(name).events, {"type": "document.updated", "data": data, "document": id_digest("a")})
-        others = post(client, stream, BAKERS)
+        default.wait_for(1)
+        others = post(client, stream, TUGS | {"id": "a"}, BAKERS)
         (update,) = all_items(client, f"{stream}/events", types=types)
         assert [event["type"] for event in others] == ["topic.created"] * 2
-        assert update["data"] == {field: created["data"][field] for field in ("topic_id", "document")}
+        document = update["data"]["document"]
+        assert update["data"]["topic_id"] == created["data"]["topic_id"]
+        assert (document["id"], document["title"]) == ("a", TUGS["title"])
         assert [next(live).id for live in (default_live, default_live, named_live)] == [
             event["id"] for event in (*others, update)
         ]
-    assert (default.wait_for(2), named.wait_for(1)) == (others, [update])
-    assert chat.wait_for(1) == [{"text": f"Updated in {name}: {FERRY['title']}"}]
+    assert (default.wait_for(2), named.wait_for(1)) == ([created, others[1]], [update])
+    assert chat.wait_for(1) == [{"text": f"Updated in {name}: {TUGS['title']}"}]
 
 
 def test_the_secret_is_shown_once_and_a_read_key_sees_no_path(client, stream, site):

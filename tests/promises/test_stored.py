@@ -1,7 +1,10 @@
 """The second promise: what a release stored opens, whole, in every later one. Nothing here depends on a model's fit."""
 
+import json
+from collections import Counter
 from contextlib import contextmanager
 from typing import get_args
+from zoneinfo import ZoneInfo
 
 import pytest
 from redis import Redis
@@ -9,12 +12,15 @@ from standardwebhooks import Webhook
 
 from tests.promises.dumps import load
 from tests.promises.records import PRESENT, RELEASES, read_stored
-from tests.promises.stored import NAME, STREAM
+from tests.promises.stored import FEED, NAME, SETTINGS, STREAM
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, rebuilt_topics
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.journal import decode_effects
+from topicwire.service.config import ServerConfig
+from topicwire.service.feeds.download import Download
+from topicwire.service.feeds.items import find_fresh_items
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.layout import keys_of
 
@@ -103,3 +109,36 @@ def test_the_stream_goes_on(stored, tmp_path):
         documents, events = exported(client, STREAM), all_items(client, f"{STREAM}/events")
         rebuilt = rebuilt_topics(documents, events)
         assert all(document["current_topic_id"] == rebuilt[document["id"]] for document in documents)
+
+
+@every_release
+def test_a_feeds_items_are_not_announced_again(stored, tmp_path):
+    (feed,) = stored["answers"][f"{STREAM}/feeds"]["items"]
+    # The recorded address leads nowhere now, so the poll's steps are taken here.
+    download = Download(json.dumps(FEED).encode(), None, feed["url"], {})
+    with opened(stored, tmp_path) as (client, url), Redis.from_url(url) as redis:
+        memory, events = redis.hget(keys_of(NAME).feed_items, feed["id"]), all_items(client, f"{STREAM}/events")
+        remembered, forgotten = (
+            find_fresh_items(download, feed["url"], items, ZoneInfo(SETTINGS["timezone"]), ServerConfig())
+            for items in (memory, b"")
+        )
+        assert remembered.fresh == []
+        ((_, record),) = forgotten.fresh
+        assert client.post(f"{STREAM}/documents", json=record).status_code == 200
+        assert all_items(client, f"{STREAM}/events") == events
+        assert_holds(exported(client, STREAM), stored["export"], "export")
+
+
+@every_release
+def test_a_document_of_every_topic_can_be_updated_and_then_erased(stored, tmp_path):
+    ids = {document["current_topic_id"]: document["id"] for document in stored["export"]}.values()
+    with opened(stored, tmp_path) as (client, _):
+        updates = [{"id": id, "title": "Quillfeather corrects the record"} for id in ids]
+        answers = client.post(f"{STREAM}/documents/batch", json=updates).raise_for_status().json()["items"]
+        assert [answer.get("id") for answer in answers] == list(ids)
+        for id in ids:
+            client.delete(f"{STREAM}/documents", params={"id": id}).raise_for_status()
+        documents, topics = exported(client, STREAM), all_items(client, f"{STREAM}/topics")
+        assert "Quillfeather" not in repr([documents, topics, all_items(client, f"{STREAM}/events")])
+        counts = Counter(document["current_topic_id"] for document in documents if document["current_topic_id"])
+        assert {topic["id"]: topic["document_count"] for topic in topics} == counts

@@ -5,7 +5,7 @@ import pytest
 from tests.support.wire import invented_records
 from topicwire.store.errors import NotFound
 from topicwire.store.journal import Journal
-from topicwire.store.streams import read_stream, stream_names
+from topicwire.store.streams import read_epoch, read_stream, stream_names
 
 pytestmark = pytest.mark.anyio
 
@@ -35,3 +35,14 @@ async def test_the_batch_fails(new_service, stream, monkeypatch, existed, commit
     else:
         assert stream not in await stream_names(service.store)
     assert (await service.ingest(stream, {"title": "Ferry runs aground"})).created
+
+
+async def test_the_batch_updates_nothing_in_a_stream_that_was_made_again(new_service, stream):
+    service = new_service()
+    await service.configure(stream, {})
+    epoch = await read_epoch(service.store, stream)
+    await service.delete(stream)
+    await service.ingest(stream, {"id": "a", "title": "Ferry runs aground"})
+    with pytest.raises(NotFound, match="deleted"):
+        await service.ingest_batch(stream, [{"id": "a", "title": "Pilot Quillfeather grounds ferry"}], epoch)
+    assert (await service.queries.document(stream, "a")).title == "Ferry runs aground"

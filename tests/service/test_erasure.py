@@ -111,7 +111,8 @@ async def test_retention_counts_from_arrival(new_service, stream, redis):
     assert (await service.ingest(stream, STORY[0])).created
 
 
-async def test_labels_inside_answers_of_format_1_are_erased_too(new_service, stream, redis):
+@pytest.mark.parametrize("is_update", [False, True])
+async def test_labels_inside_answers_of_format_1_are_erased_too(new_service, stream, redis, monkeypatch, is_update):
     service, keys = new_service(), keys_of(stream)
     answers = await tell_story(service, stream)
     for answer in answers:
@@ -120,8 +121,19 @@ async def test_labels_inside_answers_of_format_1_are_erased_too(new_service, str
     redis.delete(keys.labels)
     redis.hdel(keys.meta, "labels_cursor")
     assert "Quillfeather" in answers[1]["label"]
+    run, was_locked = service.store.run, []
 
-    await service.erase(stream, "secret")
-    await service.tidy(stream)
+    async def watched_run(script, *arguments, **options):
+        if script == "separate_labels":
+            was_locked.append(redis.exists(keys.lock))
+        return await run(script, *arguments, **options)
+
+    monkeypatch.setattr(service.store, "run", watched_run)
+    if is_update:
+        await service.ingest(stream, {"id": "secret", "title": "Ferry aground off Skarvik"})
+    else:
+        await service.erase(stream, "secret")
+    assert set(was_locked) == {0}, "reading all the answers must not keep other writers waiting"
+    await tidy_in(service, stream, hours=2)
     assert keys_with(redis, stream, "quillfeather") == set()
     assert (await read_document(service.store, stream, "other")).label == answers[3]["label"]

@@ -38,7 +38,7 @@ def _keeps_id(state: StreamState, topic: TopicState, chosen: set[str]) -> bool:
     """The larger part does. But if the split undoes a merge, the id stays with the story that it had before."""
     rows = state.window.rows_of(topic.number)
     serials = zip(rows.tolist(), state.window.rows.array["serial"][rows].tolist(), strict=True)
-    filed = {member.id: serial for row, serial in serials if (member := state.members[row])}
+    filed = {member.id: member.first_serial or serial for row, serial in serials if (member := state.members[row])}
     absorbed = {document_id for alias in topic.aliases for document_id in alias.document_ids}
     for alias in reversed(topic.aliases):
         own = [id in chosen for id, serial in filed.items() if serial <= alias.filed and id not in absorbed]

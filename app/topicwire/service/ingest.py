@@ -15,10 +15,11 @@ from topicwire.service.compute import compute
 from topicwire.service.errors import DocumentErased
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
-from topicwire.service.updates import Updates, apply_updates, find_updates
+from topicwire.service.updates import LabelsInAnswers, Updates, apply_updates, find_updates
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
 from topicwire.store.errors import NotFound, StoreUnavailable
+from topicwire.store.quotes import separate_labels
 from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Larger groups would keep single posts waiting behind a batch.
@@ -102,7 +103,11 @@ class Intake:
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
-            outcomes, epoch = await future
+            try:
+                outcomes, epoch = await future
+            except LabelsInAnswers:
+                await separate_labels(self._replica.store, self._replica.stream)
+                continue
             receipts += outcomes
             if len(outcomes) < len(chosen):
                 await self._reclustering.run_due()
@@ -147,8 +152,7 @@ class Intake:
     async def _find_updates(
         self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
     ) -> Updates:
-        zone = transaction.engine.state.settings.zone
-        parts = (documents for part, documents in zip(group, prepared, strict=True) if part.zone.key == zone.key)
+        parts = (documents for part, documents in zip(group, prepared, strict=True) if not _refusal(transaction, part))
         return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
 
     def _prepare(self, group: list[_Part]) -> list[list[Prepared]]:
@@ -162,14 +166,10 @@ class Intake:
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
         apply_updates(transaction, updates)
-        return [self._decide_part(transaction, *pair) for pair in zip(group, prepared, strict=True)]
-
-    def _decide_part(self, transaction: Transaction, part: _Part, documents: list[Prepared]) -> _Stored | Exception:
-        if part.epoch not in (None, transaction.epoch):
-            return NotFound(_DELETED)
-        if part.zone.key != self.zone.key:
-            return OtherZone()
-        return _Stored(_accept_part(transaction, part, documents), transaction.epoch)
+        return [
+            _refusal(transaction, part) or _Stored(_accept_part(transaction, part, documents), transaction.epoch)
+            for part, documents in zip(group, prepared, strict=True)
+        ]
 
 
 def size_of(document: Document) -> int:
@@ -196,6 +196,15 @@ def _settle(future: asyncio.Future[_Stored], outcome: _Stored | Exception) -> No
         future.set_exception(outcome)
     else:
         future.set_result(outcome)
+
+
+def _refusal(transaction: Transaction, part: _Part) -> Exception | None:
+    """Why none of a part's documents may be stored or updated, if that is so."""
+    if part.epoch not in (None, transaction.epoch):
+        return NotFound(_DELETED)
+    if part.zone.key != transaction.engine.state.settings.zone.key:
+        return OtherZone()
+    return None
 
 
 def _accept_part(transaction: Transaction, part: _Part, documents: list[Prepared]) -> list[Outcome]:

@@ -13,10 +13,14 @@ from topicwire.service.traces import StoredTopic, read_stored_topics, record_new
 from topicwire.store.connection import Store
 from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
-from topicwire.store.quotes import separate_labels
+from topicwire.store.quotes import has_separate_labels
 from topicwire.text.prepared import Prepared
 
 _what_is_read = attrgetter("title", "text", "source", "url", "language")
+
+
+class LabelsInAnswers(Exception):
+    """The stream is of format 1. Call `separate_labels`, which takes too long for the lock, and try again."""
 
 
 class Updates(NamedTuple):
@@ -33,7 +37,8 @@ async def find_updates(store: Store, stream: str, transaction: Transaction, docu
     new = {one.document.id: one.under(languages) for one in documents if _is_update(transaction, one)}
     if not new:
         return Updates([], {}, {})
-    await separate_labels(store, stream)
+    if not await has_separate_labels(store, stream):
+        raise LabelsInAnswers
     old = await read_filings(store, stream, map(id_digest, new))
     changed = [filing for filing in old if _must_be_read(filing, new[filing.document.id])]
     return Updates(old, new, await read_stored_topics(store, stream, transaction, changed, new))

@@ -7,6 +7,7 @@ import orjson
 from topicwire.domain.event import Notice
 from topicwire.store.connection import Store
 from topicwire.store.events import CAPTION_FIELDS
+from topicwire.store.layout import keys_of
 from topicwire.store.pages import all_rows
 from topicwire.store.topics import read_family
 
@@ -31,6 +32,10 @@ async def read_quotes(store: Store, stream: str, topic_id: str) -> list[Quote]:
         quotes += [Quote("label", entry, [orjson.loads(entry[entry.index(b'"') :])]) for entry in entries]
         quotes += [Quote("caption", field, list(orjson.loads(caption).values())) for field, caption in captions]
     return quotes
+
+
+async def has_separate_labels(store: Store, stream: str) -> bool:
+    return bool(await store.call("HGET", keys_of(stream).meta, "labels_cursor") == b"done")
 
 
 async def separate_labels(store: Store, stream: str) -> None:

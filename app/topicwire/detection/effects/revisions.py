@@ -37,7 +37,8 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         vocabulary.forms.update(zip(revised.terms["key"].tolist(), revised.forms, strict=False))
         state.trajectories.documents_today += 1
         norm = add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
-        entered = float(state.window.rows.array[row]["entered"])
+        entered, serial = state.window.rows.array[row][["entered", "serial"]].tolist()
+        member.first_serial = member.first_serial or serial
         state.filed += 1  # So the next night looks at it again.
         row = state.window.add(vector, topic.number, member.time, entered, state.clock.hours, norm, serial=state.filed)
         state.rows_by_id[member.id] = row

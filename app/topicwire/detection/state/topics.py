@@ -38,6 +38,8 @@ class Member:
     repeats: list[int] = field(default_factory=list)
     # Like `answer`, kept only by the library: a hash that tells an update from the same document sent again.
     version: str = ""
+    # An update gives it a new row. This is then the `serial` of its first row, and otherwise 0.
+    first_serial: int = 0
 
     @property
     def source_key(self) -> str | None:
