@@ -19,7 +19,7 @@ from topicwire.detection.scoring.weights import WEIGHTS_FILE, Weights
 from topicwire.evaluation.fitting.procedure import first_broad_guess, first_guess, fit_broad, fit_events, tempered
 
 ROUNDS = 4
-BROAD_ROUNDS = 6
+BROAD_ROUNDS = 4
 
 
 def fit_all(pool: ProcessPoolExecutor, data: Path) -> tuple[Weights, list[Round], list[Round]]:

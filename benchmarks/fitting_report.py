@@ -1,7 +1,9 @@
 """How well the weights carry over, what each signal adds, and whether novelty means what it says."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -10,17 +12,26 @@ from fitting_streams import BROAD, BROAD_SHARES, EVENT, STAGGERED, Round, run_al
 
 from topicwire.detection.scoring.weights import Weights
 from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
+from topicwire.evaluation.fitting.views import Labelled
 from topicwire.evaluation.scores import first_stories
 
 # Streams made of the same documents are left out together.
-FAMILIES = (("politics",), ("shootings",), ("lookalikes", "outlets", "staggered"), ("headlines", "staggered-headlines"))
+FAMILIES = (
+    ("politics",),
+    ("shootings",),
+    ("lookalikes", "outlets", "staggered"),
+    ("headlines", "staggered-headlines"),
+    ("dense",),
+    ("language-pairs",),
+)
+OTHERS = ("dense", "language-pairs")
 SIGNAL_GROUPS = {
     "Bursts and P(x given t)": ("burst", "burst*short", "lift*single"),
-    "DPM posterior": ("posterior", "unseen"),
-    "Lead": ("lead", "evidence", "evidence*single"),
-    "Names": ("core_names", "core_names*short", "clash", "clash*wording", "clash*crowd"),
-    "Time": ("fresh", "days", "quiet", "span", "likelihood*fresh"),
-    "Background and rivals": ("background", "crowd", "rival*short"),
+    "DPM posterior": ("posterior", "unseen", "posterior*short", "both_posteriors"),
+    "Lead": ("lead", "subject", "subject*crowd", "evidence", "evidence*single"),
+    "Names": ("core_names", "core_names*short", "clash*short", "clash*wording", "clash*crowd"),
+    "Time": ("days", "span", "likelihood*fresh"),
+    "Background and crowd": ("background", "crowd"),
 }
 TIMED = ("politics", *STAGGERED)
 BANDS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
@@ -28,13 +39,15 @@ WEEKS = ((0, 10), (10, 45), (45, 55), (55, 999))
 
 
 def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: list[Round], broad: list[Round]) -> None:
-    fitted, left_out = run_all(pool, data, EVENT + STAGGERED, fit) | run_all(pool, data, BROAD, fit, "broad"), Round()
+    fitted = run_all(pool, data, EVENT + STAGGERED + OTHERS, fit) | run_all(pool, data, BROAD, fit, "broad")
+    left_out = Round()
     for family in FAMILIES:
         left_out |= run_all(pool, data, family, fit_events(weighted(_without(rounds, family))))
     for name in BROAD:
         others = tempered(fit_broad(fit, weighted(_without(broad, [name]), BROAD_SHARES)))
         left_out |= run_all(pool, data, [name], others, "broad")
     _print_streams(data, fitted, left_out)
+    _print_repeats(data, fitted, left_out)
     _print_reliability(data, fitted)
     _print_row("\n| Without", "Online F1, event", "Final F1, event", "Online F1, staggered", "Minimum cost")
     _print_row("| Nothing", *_means(data, fitted))
@@ -66,6 +79,22 @@ def _print_streams(data: Path, fitted: Round, left_out: Round) -> None:
         fallbacks = str(sum(answer.model != "dpm" for answer in run.assignments))
         figures = (own.online_f1, own.final_f1, *costs[:2], own.largest, other.online_f1, other.final_f1, costs[2])
         _print_row(f"| {name}", *figures, fallbacks)
+
+
+def _print_repeats(data: Path, fitted: Round, left_out: Round) -> None:
+    _print_row("\n| Stream", "Repeats", "Covered", "Left out: repeats", "covered")
+    for name in (*STAGGERED, "dense"):
+        figures = (announcement_scores(stream_named(data, name), runs[name].announced) for runs in (fitted, left_out))
+        _print_row(f"| {name}", *chain(*figures))
+
+
+def announcement_scores(stream: Labelled, announced: list[str]) -> tuple[float, float]:
+    """The share of confirmations that repeat a story, and the share of stories with three sources that got one."""
+    sources = defaultdict(set)
+    for document, label in stream:
+        sources[label].add(document.source or document.id)
+    due, told = {label for label, names in sources.items() if len(names) >= 3}, set(announced)
+    return 1 - len(told) / len(announced), len(due & told) / len(due)
 
 
 def _means(data: Path, runs: Round) -> Iterable[float]:

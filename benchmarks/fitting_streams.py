@@ -33,11 +33,14 @@ DERIVED = (
     "staggered:slowed",
     "staggered-headlines:thinned",
     "staggered-headlines:titles:slowed",
+    "dense:titles",
+    "dense",
+    "language-pairs",
     "tickers",
     "tickers:titles",
 )
 # Only these two have both real first stories to tell apart and too little to tell them by.
-SHARES = dict.fromkeys(DERIVED, 0.5) | {"politics": 2.5, "staggered-headlines": 1.5}
+SHARES = dict.fromkeys(DERIVED, 0.5) | {"politics": 2.0, "staggered-headlines": 1.5, "dense:titles": 0.2}
 # Without some event streams, broad weights put all of a dense stream in a handful of topics.
 BROAD_SHARES = {"world": 2.0, "chinese": 1.0, "crises": 1.0} | dict.fromkeys(
     ("politics", "outlets", "staggered", "staggered-headlines:thinned"), 0.25

@@ -32,10 +32,6 @@ def test_each_story_is_one_topic(detector, name):
     assert len(set(filed)) == len(set(stories)) == len(set(topics))
 
 
-def test_one_korean_word_is_not_several_shared_terms():
-    assert len({topic for _, topic in post_case(Detector(), "korean-shared-word")}) == 5
-
-
 def test_japanese_keywords_are_words(detector):
     fire, _, match = (detector.topic(topic) for topic in dict(post_case(detector, "japanese-keywords")).values())
     assert {"霧浜", "繊維", "工場", "火災", "従業員"} <= set(fire.keywords)

@@ -1,30 +1,69 @@
-"""The compiled search and signals against plain sums over dicts."""
+"""The compiled search and every signal against plain sums over dicts, on full articles and large topics."""
 
 import math
 import random
 from collections import Counter
+from statistics import fmean
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from topicwire import Detector, Document
-from topicwire.detection.scoring.query import query_for
-from topicwire.detection.scoring.signals import candidates_for
-from topicwire.detection.state.vocabulary import log_documents
-from topicwire.text.prepared import Languages, prepare
+from tests.support.engine import ServedDetector
+from tests.support.news import at, made_up_words
+from topicwire import Document, StreamSettings
+from topicwire.detection.scoring.signals import SIGNALS, candidates_for, measure
+from topicwire.text.terms import LATER_PART, PLAIN, PROPER
 
-WORDS = [a + b + c for a in ("bal", "dor", "fen", "gur", "kil") for b in "aeiou" for c in ("mk", "pt", "sk", "vn")]
-
-
-def article(chance):
-    story = chance.randrange(12)
-    return Document(title=" ".join(chance.choices(WORDS[8 * story : 8 * story + 8], k=6) + chance.sample(WORDS, 2)))
+EVERYDAY = ["police", "city", "court", "water", "school", "market", "Norway", "London", "report", "winter"]
 
 
-def unit(state, vector):
-    log_uses, log_total = state.vocabulary.statistics.array["log_uses"], log_documents(state.vocabulary.documents)
-    weights = {int(entry["slot"]): float(entry["body"]) * (log_total - log_uses[entry["slot"]]) for entry in vector}
-    return Counter({slot: weight / length(weights) for slot, weight in weights.items()})
+def articles(seed, stories):
+    """An article for each story number, half an hour apart, with names, numbers and words of every commonness."""
+    chance = random.Random(seed)
+    shared = made_up_words(chance, 400)
+    own = {story: made_up_words(chance, 40) for story in sorted(set(stories))}
+    for place, story in enumerate(stories):
+        names = " ".join(word.title() for word in own[story][:2])
+        words = [*chance.choices(own[story][2:], k=90), *chance.sample(shared, 70), *chance.sample(EVERYDAY, 5)]
+        words += [word.title() for word in made_up_words(chance, 3)] + [str(1204 + story)]
+        chance.shuffle(words)
+        title = f"{' '.join(chance.sample(own[story][2:], 3))} {chance.choice(EVERYDAY)} {names} {words[0]}"
+        yield Document(
+            title=title, text=f"Of {names} {' '.join(words)}", published_at=at(hours=place / 2), language="en"
+        )
+
+
+def measured(seed, stories):
+    """The detector after all the articles but the last, and that one's probe."""
+    detector, (*earlier, last) = ServedDetector(StreamSettings(recluster=False)), articles(seed, stories)
+    for document in earlier:
+        detector.assign(document)
+    return detector.state, detector.engine.decide(detector.prepared(last)).query.probe
+
+
+def usual_share(commonness):
+    return 1 - math.exp(-300 * 10 ** (commonness / 10 - 9))
+
+
+def terms_of(state, vector):
+    """By slot. A term that the stream lacks gets a name of its own."""
+    terms = {}
+    for place, (slot, body, lead, commonness, kind, share) in enumerate(vector.tolist()):
+        known = state.vocabulary.statistics.array[slot] if slot >= 0 else Counter(commonness=commonness)
+        uses = known["documents"] + 100 * usual_share(known["commonness"]) + 1
+        idf = math.log((state.vocabulary.documents + 102) / uses)
+        terms[slot if slot >= 0 else f"new {place}"] = SimpleNamespace(
+            known=known, idf=idf, body=body * idf, lead=lead * idf, kind=kind, share=share / 65535,
+            is_household=commonness >= 35, rare_lead=-lead * math.log(0.99 * usual_share(commonness) + 1e-4),
+        )  # fmt: skip
+    return terms
+
+
+def part(terms, field, keep=lambda term: True):
+    """Some terms of a unit vector."""
+    whole = length({x: getattr(term, field) for x, term in terms.items()})
+    return Counter({x: getattr(term, field) / whole for x, term in terms.items() if keep(term)})
 
 
 def length(vector):
@@ -32,32 +71,117 @@ def length(vector):
 
 
 def dot(one, other):
-    return sum(weight * other[slot] for slot, weight in one.items())
+    return sum(weight * other[x] for x, weight in one.items())
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_signals_match_their_definitions(seed):
-    chance, detector = random.Random(seed), Detector()
-    for _ in range(150):
-        detector.assign(article(chance))
-    state = detector._engine.state
-    probe = query_for(prepare(article(chance), Languages()), 0.0, state).probe
-    near, own = candidates_for(probe, state, 1.0), unit(state, probe.vector)
+def total(vectors):
+    return sum(vectors, Counter())
+
+
+def mass_in(state, rows):
+    records = state.window.rows.array
+    return total(
+        Counter(
+            {
+                x: term.share * 0.5 ** ((state.clock.hours - records[row]["hour"]) / 72)
+                for x, term in terms_of(state, state.window.vector(row)).items()
+            }
+        )
+        for row in rows
+    )
+
+
+def reference(state, probe, topic):
+    """Every signal, as docs/models.md defines it."""
+    own, rows, records = terms_of(state, probe.vector), state.window.rows_of(topic).tolist(), state.window.rows.array
+    newest = [row for place, row in enumerate(rows) if records["length"][rows[:place]].sum() < 3000]
+    members, n = [terms_of(state, state.window.vector(row)) for row in newest], len(newest)
+    unit, units = part(own, "body"), [part(member, "body") for member in members]
+    centroid, cosines = total(units), [dot(unit, member) for member in units]
+    names = total(part(member, "body", lambda term: term.kind != PLAIN) for member in members)
+    plain, own_plain = (
+        total(part(m, "body", lambda t: t.kind == PLAIN) for m in members),
+        part(own, "body", lambda t: t.kind == PLAIN),
+    )
+    leads = total(part(member, "rare_lead") for member in members)
+    proper = total(Counter({x: w**2 for x, w in part(m, "lead", lambda t: t.kind >= PROPER).items()}) for m in members)
+    own_proper = {x: term.lead**2 for x, term in own.items() if term.kind >= PROPER}
+    having, shared = Counter(x for member in members for x in member), own.keys() & centroid.keys()
+    pairs = [dot(one, other) for one in units for other in units if one is not other]
+    hours = [abs(probe.time - records[row]["time"]) // 3600 for row in newest]
+
+    vocabulary, now, lifts = state.vocabulary, state.clock.hours, {}
+    for x, term in own.items():
+        usual = (term.share + term.known["total"]) / (vocabulary.documents + 1)
+        lately = term.share + term.known["recent"] * 0.5 ** ((now - term.known["hour"]) / 24)
+        lifts[x] = (lately + 20 * usual) / (vocabulary.recent_documents_at(now) + 21) / usual
+    q = Counter({x: term.body**2 * math.sqrt(lifts[x]) for x, term in own.items()})
+    everywhere, here = mass_in(state, range(state.window.rows.count)), mass_in(state, newest)
+    decays = [0.5 ** ((now - records[row]["hour"]) / 72) for row in rows]
+    votes = {x: q[x] / q.total() / (everywhere[x] + term.share / 2) for x, term in own.items()}
+    return {
+        "centroid": dot(unit, centroid) / length(centroid),
+        "nearest": max(cosines),
+        "mean": fmean(cosines),
+        "lead": dot(part(own, "rare_lead"), leads) / length(leads),
+        "core": sum(centroid[x] ** 2 for x in own) / length(centroid) ** 2,
+        "core_names": sum(names[x] ** 2 for x in own) / length(names) ** 2,
+        "clash": sum(w for x, w in own_proper.items() if x not in shared) / (sum(own_proper.values()) + 1)
+        * sum(w for x, w in proper.items() if x not in shared) / (proper.total() + 0.01 * n),
+        "wording": dot(own_plain, plain) / length(plain) / length(own_plain),
+        "shared": len(shared),
+        "shared_things": sum(own[x].kind != LATER_PART for x in shared),
+        "rare_words": sum(not (own[x].is_household or x in own_proper or x in proper) for x in shared),
+        "household_names": sum(own[x].is_household and (x in own_proper or x in proper) for x in shared),
+        "support": fmean(8 * cosine >= max(cosines) for cosine in cosines),
+        "posterior": sum(votes[x] * min(here[x] * sum(decays) / sum(decays[:n]), everywhere[x]) for x in shared),
+        "burst": sum(unit[x] * centroid[x] * own[x].known["burst"] for x in shared) / length(centroid),
+        "lift": sum(unit[x] * centroid[x] * math.log(max(lifts[x], 1)) for x in shared) / length(centroid),
+        "likelihood": sum(own[x].share * math.log1p(having[x] / (n + 2) * math.exp(own[x].idf)) for x in shared),
+        "evidence": sum(own[x].lead * math.sqrt(having[x] / n) for x in shared),
+        "subject": sum(weight**2 * math.sqrt(having[x] / n) for x, weight in part(own, "lead").items()),
+        "size": len(rows),
+        "sample": n,
+        "cohesion": (sum(pairs) + 0.4) / (len(pairs) + 2),
+        "quiet": min(hours),
+        "span": max(hours),
+        "length": fmean(map(len, members)),
+        "terms": len(own),
+        "names": 1 - length(own_plain) ** 2,
+        "background": sum(t.body * t.idf * t.known["documents"] for t in own.values()) / (vocabulary.documents + 102)
+        / sum(term.body**2 for term in own.values()),
+        "unseen": sum(votes[x] * term.share / 2 for x, term in own.items()),
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_signal_matches_its_definition(seed):
+    stories = random.Random(seed).choices(range(12), [14, *[1] * 11], k=130)
+    state, probe = measured(seed, [*stories, 0])
+    near = candidates_for(probe, state, state.revive_seconds)
     assert len(set(near.topics.tolist())) == len(near.topics) > 1
+    assert near.signals[0]["size"] > near.signals[0]["sample"] > near.signals["size"].min()
     for topic, signal in zip(near.topics, near.signals, strict=True):
-        members = [unit(state, state.window.vector(row)) for row in state.window.rows_of(topic)]
-        centroid, cosines = sum(members, Counter()), [dot(own, member) for member in members]
-        pairs = [dot(one, other) for one in members for other in members if one is not other]
-        expected = {
-            "centroid": dot(own, centroid) / length(centroid),
-            "nearest": max(cosines),
-            "mean": np.mean(cosines),
-            "core": sum(centroid[slot] ** 2 for slot in own) / length(centroid) ** 2,
-            "shared": len(own.keys() & centroid.keys()),
-            "size": len(members),
-            "cohesion": (sum(pairs) + 0.4) / (len(pairs) + 2),
-        }
-        assert {name: signal[name] for name in expected} == pytest.approx(expected, rel=1e-4)
-    closest = max(range(state.window.rows.count), key=lambda row: dot(own, unit(state, state.window.vector(row))))
+        expected = reference(state, probe, topic)
+        assert {name: signal[name] for name in SIGNALS.names} == pytest.approx(expected, rel=1e-3, abs=1e-6)
+    own = part(terms_of(state, probe.vector), "body")
+    closest = max(
+        range(len(stories)), key=lambda row: dot(own, part(terms_of(state, state.window.vector(row)), "body"))
+    )
     assert state.window.topic_of(closest) in near.topics
     assert not state.vocabulary.places.any()
+
+
+def test_the_posteriors_of_all_topics_and_of_a_new_one_sum_to_one():
+    state, probe = measured(0, [place % 10 for place in range(61)])
+    signals = measure(probe, np.array(list(state.topics), np.int32), state, state.window).signals
+    assert signals["posterior"].sum() + signals[0]["unseen"] == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("size", [30, 100, 300])
+def test_the_posterior_does_not_shrink_as_a_story_grows(size):
+    state, probe = measured(0, [0] * (size + 1))
+    state.window.move(np.arange(size, dtype=np.int32), 0)
+    [signal] = measure(probe, np.zeros(1, np.int32), state, state.window).signals
+    assert signal["size"] == size
+    assert signal["posterior"] > 0.7 * (1 - signal["unseen"])

@@ -9,18 +9,19 @@ import xxhash
 
 from topicwire.detection.effects.apply import apply_effects
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Advanced, Effect, Filed
+from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Merged
 from topicwire.detection.labels import words_behind
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict
 from topicwire.detection.models.choice import choose, online_models
 from topicwire.detection.older_stories import choose_by_pairs
+from topicwire.detection.recluster.arrival import partner_on_arrival
 from topicwire.detection.recluster.pairs import PairJudge
-from topicwire.detection.recluster.plan import plan_night
+from topicwire.detection.recluster.plan import bias_of, plan_night
 from topicwire.detection.scoring.query import Query, query_for
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.detection.state.bursts import bursts_now
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import TopicState
+from topicwire.detection.state.topics import TopicState, by_seniority
 from topicwire.detection.timing import Timing, timing_of
 from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
@@ -79,13 +80,17 @@ class Engine:
             model, verdict, is_new = older
         likeliest = zip(verdict.topics[:_SHOWN_CANDIDATES], verdict.probabilities, strict=False)
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
+        effects: list[Effect] = []
+        if not is_new and (partner := self._partner(verdict, prepared)):
+            ids = [topic.id for topic in by_seniority([state.topics[verdict.topics[0]], partner])]
+            effects, candidates = [Merged(ids)], _after_merge(candidates, ids)
         topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
         copied = None if query.copied_row is None else state.members[query.copied_row]
         original = (copied.duplicate_of or copied.id) if copied else None
         assignment = Assignment(
             document.id, topic_id, is_new, verdict.novelty, candidates, model, None, original, timing.warnings
         )
-        return Decision(assignment, [_filed(query, timing, topic_id, original)], timing.time, query, verdict)
+        return Decision(assignment, [*effects, _filed(query, timing, topic_id, original)], timing.time, query, verdict)
 
     def plan_night(self) -> list[Effect]:
         """Which topics to split and merge, and which documents to move."""
@@ -121,6 +126,14 @@ class Engine:
     def summary(self, topic: TopicState) -> Topic:
         return topic.summary(self.state.clock.now or 0.0, self.state.settings.zone)
 
+    def _partner(self, verdict: Verdict, prepared: Prepared) -> TopicState | None:
+        settings = self.state.settings
+        if not settings.recluster or settings.model != "dpm" or len(verdict.topics) < 2:
+            return None
+        return partner_on_arrival(
+            self.state, verdict, prepared.credit, self._judge, bias_of(self._models["dpm"], settings)
+        )
+
     def _new_topic_id(self, document: Document) -> str:
         """From the founding document and not a counter, which would rewind if a store lost its last writes."""
         topic_id = xxhash.xxh3_64_hexdigest(
@@ -129,6 +142,13 @@ class Engine:
         while topic_id in self.state.topics_by_id:
             topic_id = xxhash.xxh3_64_hexdigest(topic_id.encode())
         return topic_id
+
+
+def _after_merge(candidates: list[Candidate], merged_ids: list[str]) -> list[Candidate]:
+    """The first of the ids survives."""
+    chance = sum(candidate.probability for candidate in candidates if candidate.topic_id in merged_ids)
+    others = [candidate for candidate in candidates if candidate.topic_id not in merged_ids]
+    return [Candidate(merged_ids[0], min(chance, 1.0)), *others]
 
 
 def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None) -> Filed:
@@ -149,4 +169,6 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         terms=query.terms,
         fingerprints=query.screening.fingerprints,
         in_pairs=False,
+        origins=prepared.origins,
+        outline=prepared.outline.hashes[: prepared.outline.kept],
     )

@@ -26,6 +26,7 @@ _ARRAYS: dict[str, np.dtype[Any]] = {
     "fingerprints": np.dtype("<i8"),
     "keys": np.dtype("<i8"),
     "lost_keys": np.dtype("<i8"),
+    "outline": np.dtype("<i4"),
 }
 
 

@@ -83,7 +83,7 @@ def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_c
         id=new.document.id,
         topic_id=topic_id,
         time=time,
-        headline=new.headline,
+        headline=query.prepared.headline,
         has_body=query.screening.has_body,
         language=new.language,
         source=None if is_copy else new.source,

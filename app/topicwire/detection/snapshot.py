@@ -18,7 +18,7 @@ from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import ENTRY
-from topicwire.detection.state.vocabulary import STATISTICS
+from topicwire.detection.state.vocabulary import SHARE_UNIT, STATISTICS
 from topicwire.detection.state.window import ROW
 from topicwire.domain.settings import StreamSettings
 
@@ -40,6 +40,7 @@ def save_state(state: StreamState) -> bytes:
         "entries": state.window.entries.used,
         "fingerprints": keys[order],
         "fingerprint_rows": rows[order],
+        "outlines": np.concatenate([np.zeros(0, np.int32), *state.templates.by_origin.values()]),
         **{f"uses_{day.ordinal}": day.uses for day in state.trajectories.days},
     }
     buffer = io.BytesIO()
@@ -72,6 +73,11 @@ def load_state(data: bytes) -> StreamState:
 def _upgrade_from_1(arrays: dict[str, Any]) -> None:
     # Format 1 kept the kernels' working space among the statistics.
     arrays["statistics"] = require_fields(arrays["statistics"], STATISTICS)
+    # Its entries had no `share`. A term's weight in its vector is near enough, for the week that they have left.
+    entries, lengths = require_fields(arrays["entries"], ENTRY), arrays["rows"]["length"]
+    row_of = np.repeat(np.arange(len(lengths)), lengths)
+    entries["share"] = np.rint(entries["body"] / np.bincount(row_of, entries["body"])[row_of] / SHARE_UNIT)
+    arrays["entries"] = entries
 
 
 def _details(state: StreamState) -> dict[str, Any]:
@@ -92,6 +98,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "outlets": list(state.outlets.sites.items()),
         "free_numbers": state.free_numbers,
         "last_group": state.constraints.last_number,
+        "origins": [[origin, len(hashes)] for origin, hashes in state.templates.by_origin.items()],
     }
 
 
@@ -117,5 +124,8 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.outlets = Outlets(details.get("outlets", ()))
     state.constraints.last_number = details.get("last_group", 0)
     state.free_numbers = details["free_numbers"]
+    start = 0
+    for origin, length in details.get("origins", ()):
+        state.templates.by_origin[origin], start = arrays["outlines"][start : start + length], start + length
     state.relink()
     return state

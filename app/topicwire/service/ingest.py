@@ -156,7 +156,7 @@ class Intake:
         return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
 
     def _prepare(self, group: list[_Part]) -> list[list[Prepared]]:
-        return [[prepare(document, self._languages) for document in part.documents] for part in group]
+        return [[prepare(document, self._languages, part.feed_id) for document in part.documents] for part in group]
 
     def _decide(
         self, group: list[_Part], prepared: list[list[Prepared]], updates: Updates, transaction: Transaction

@@ -23,4 +23,4 @@ def in_pairs(prepared: Prepared) -> Prepared | None:
     """The document read in pairs, or None if that makes no difference."""
     if not has_unspaced("".join(prepared.forms)):
         return None
-    return prepare(prepared.document, prepared.assumed, _PairLexicon)
+    return prepare(prepared.document, prepared.assumed, prepared.feed_id, _PairLexicon)

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from topicwire.domain.document import Document
 from topicwire.text.compiled import compiled
-from topicwire.text.headline import bare_headline, shown_headline
+from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
 from topicwire.text.lexicon import Lexicon, lexicon_for
 from topicwire.text.markup import plain_text
 from topicwire.text.source import Credit, credit_of
+from topicwire.text.template import Outline, Templates, origin_of, outline_of, title_spans, without_echo
 from topicwire.text.terms import find_sentences
 
 # News puts the story first. Reading on costs time and finds sidebars.
@@ -41,6 +42,10 @@ class Prepared(NamedTuple):
     sentences: NDArray[np.void]
     forms: NDArray[np.object_]
     credit: Credit
+    outline: Outline
+    # Its source and its feed, where it has them. See `template.py`.
+    origins: list[int]
+    feed_id: str | None
     language: str
     # What was assumed of the stream, and whether the language was only a guess that leaned on its usual one.
     assumed: Languages
@@ -54,7 +59,30 @@ class Prepared(NamedTuple):
     def under(self, languages: Languages) -> "Prepared":
         """Itself, or the document prepared again if the stream's languages are not as assumed and that matters."""
         is_same = self.assumed.setting == languages.setting and not self.is_language_guessed
-        return self if is_same or self.assumed == languages else prepare(self.document, languages)
+        return self if is_same or self.assumed == languages else prepare(self.document, languages, self.feed_id)
+
+    def without_template(self, templates: Templates) -> "Prepared":
+        """Itself, less what its feed, its source or its stream repeats from one document to the next."""
+        found = templates.find(self.document.id, self.origins, self.outline, self.title, self.body)
+        if found is None:
+            return self
+        in_title, in_body = np.ones(len(self.title), np.bool_), np.ones(len(self.body), np.bool_)
+        for start, end, _, _, is_title in self.outline.segments[found].tolist():
+            (in_title if is_title else in_body)[start:end] = False
+        headline, key, body = self.headline, self.headline_key, self.body.compress(in_body)
+        if not in_title.all():
+            own = self.outline.title_without(found)
+            headline = (
+                shown_headline(self.outline.title, own, "") if own else opening_sentence(plain_text(self.document.text))
+            )
+            key = _key_of(own or headline)
+        return self._replace(
+            headline=headline,
+            headline_key=key,
+            title=self.title.compress(in_title),
+            body=body,
+            sentences=find_sentences(body),
+        )
 
     def words(self, forms: NDArray[np.int32]) -> list[str]:
         """Words as the document wrote them."""
@@ -62,7 +90,9 @@ class Prepared(NamedTuple):
         return words
 
 
-def prepare(document: Document, languages: Languages, kind: type[Lexicon] = Lexicon) -> Prepared:
+def prepare(
+    document: Document, languages: Languages, feed_id: str | None = None, kind: type[Lexicon] = Lexicon
+) -> Prepared:
     """Tokenise in the document's own language, else its stream's, else the one detected.
 
     >>> prepared = prepare(Document(title="BREAKING: Ferry aground off <b>Skarvik</b> | Coastal Post"), Languages())
@@ -71,25 +101,34 @@ def prepare(document: Document, languages: Languages, kind: type[Lexicon] = Lexi
     """
     written_title = plain_text(document.title)
     title = bare_headline(written_title, document.source)
-    text = plain_text(document.text)[:_MOST_CHARACTERS]
+    spans, written_text = title_spans(title), plain_text(document.text)[:_MOST_CHARACTERS]
+    text = without_echo(written_text, title, spans, document.source)
     stated = stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
     lexicon = lexicon_for(language, kind)
     title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
-    headline = shown_headline(written_title, title, text)
+    ends = [*(len(lexicon.tokens(title[:start], MOST_WORDS)) for start, _ in spans[1:]), len(title_tokens)]
+    headline, credit = shown_headline(written_title, title, written_text), credit_of(document)
     return Prepared(
         document=document,
         headline=headline,
-        headline_key=xxhash.xxh3_64_intdigest(_NOT_WORD.sub("", (title or headline).casefold()).encode()) >> 1 or 1,
+        headline_key=_key_of(title or headline),
         title=title_tokens,
         body=body,
         sentences=find_sentences(body),
         forms=lexicon.forms.take(_number_forms(title_tokens, body)),
-        credit=credit_of(document),
+        credit=credit,
+        outline=outline_of(title, spans, title_tokens, ends, body),
+        origins=[origin_of(kind, name) for kind, name in (("source", credit.source), ("feed", feed_id)) if name],
+        feed_id=feed_id,
         language=language,
         assumed=languages,
         is_language_guessed=is_guessed,
     )
+
+
+def _key_of(headline: str) -> int:
+    return xxhash.xxh3_64_intdigest(_NOT_WORD.sub("", headline.casefold()).encode()) >> 1 or 1
 
 
 @compiled

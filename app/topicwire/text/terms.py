@@ -16,7 +16,8 @@ SENTENCE = np.dtype([("key", "<i8"), ("words", "<i4"), ("start", "<i4"), ("end",
 
 # A rare word or a number may name something; a proper name is known by its capital.
 # Where there are no capitals, a word that is rarer still is taken for a name.
-PLAIN, RARE, PROPER = range(3)
+# A proper name that directly follows another is a later part of the same name, as in "Ingrid Solvang".
+PLAIN, RARE, PROPER, LATER_PART = range(4)
 
 _SHORTEST_SENTENCE = 4
 # Under three uses in a million words.
@@ -37,7 +38,8 @@ def count_terms(headline: NDArray[np.void], body: NDArray[np.void]) -> tuple[NDA
     while size < 2 * tokens:
         size *= 2
     places = np.full(size, -1, np.int32)
-    distinct = position = 0
+    before = np.full(tokens, -1, np.int32)  # the term that stood just before each one's first use
+    distinct, position, place, last = 0, 0, -1, -1
     opens_sentence = True
     is_sentence_case = _is_sentence_case(headline)
     for i in range(tokens):
@@ -57,7 +59,7 @@ def count_terms(headline: NDArray[np.void], body: NDArray[np.void]) -> tuple[NDA
                     token["commonness"],
                     is_sentence_case and not in_body and (i > 0 or token["commonness"] < _EVERYDAY),
                 )
-                forms[distinct] = token["form"]
+                forms[distinct], before[distinct] = token["form"], last if i != len(headline) else -1
                 distinct += 1
             place = places[cell]
             terms[place]["count"] += 1
@@ -69,6 +71,10 @@ def count_terms(headline: NDArray[np.void], body: NDArray[np.void]) -> tuple[NDA
                 terms[place]["kind"] = PROPER if capitals[place] > 0 else PLAIN
                 terms[place]["case"] = 1 if capitals[place] > 0 else -1
         opens_sentence = token["shape"] == BREAK or not in_body
+        last = place if token["key"] != 0 else -1
+    for i in range(distinct):
+        if terms[i]["kind"] == PROPER and before[i] >= 0 and terms[before[i]]["kind"] >= PROPER:
+            terms[i]["kind"] = LATER_PART
     return terms[:distinct], forms[:distinct]
 
 

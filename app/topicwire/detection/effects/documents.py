@@ -7,12 +7,10 @@ from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Filed
 from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
-from topicwire.detection.state.arrays import ABSENT, Records
+from topicwire.detection.state.arrays import ABSENT
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import vector_of
-from topicwire.detection.state.vocabulary import log_documents
-from topicwire.text.compiled import compiled
 
 _LONGEST_LANGUAGE_LEAD = 100
 # A description is redone when its topic has grown by this share, which keeps large topics cheap and their labels calm.
@@ -29,6 +27,7 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     state.outlets.learn(filed.credit or "")
     topic.add(filed.time, filed.credit or filed.source)
     state.count_outlets(topic)
+    state.templates.remember(filed.id, filed.origins, filed.outline)
     if topic.documents >= topic.described_at * _GROWTH_TO_REDESCRIBE:
         describe(state, topic)
     if is_new:
@@ -44,7 +43,7 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     vector = vector_of(filed.terms, vocabulary.count(filed.terms, clock.hours))
     vocabulary.forms.update(zip(filed.terms["key"][: len(filed.forms)].tolist(), filed.forms, strict=True))
     state.trajectories.documents_today += 1
-    norm = add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
+    norm = vocabulary.add_mass(vector)
     entered = filed.time if clock.now is None else max(filed.time, clock.now)
     state.filed += 1
     row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, serial=state.filed)
@@ -78,14 +77,3 @@ def _hear_language(state: StreamState, language: str) -> None:
     state.language_lead = min(state.language_lead, _LONGEST_LANGUAGE_LEAD)
     if state.language_lead < 0:
         state.usual_language, state.language_lead = language, 1
-
-
-@compiled
-def add_mass(statistics: Records, documents: float, vector: Records) -> float:
-    """Returns the vector's TF-IDF norm."""
-    total, log_total, squares = vector["body"].sum(), log_documents(documents), 0.0
-    for entry in vector:
-        term = statistics[entry["slot"]]
-        term["mass"] += entry["body"] / total
-        squares += (entry["body"] * (log_total - term["log_uses"])) ** 2
-    return float(np.sqrt(squares))

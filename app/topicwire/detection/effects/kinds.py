@@ -3,7 +3,7 @@
 Their names and fields are part of the stored format. A new field needs a default, for the entries that lack it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,9 @@ class Filed:
     is_late: bool = False
     # Release 0.1.0, whose entries lack this field, cut scripts without spaces into pairs of characters.
     in_pairs: bool = True
+    # What templates are learnt from. See `text/template.py`.
+    origins: list[int] = field(default_factory=list)
+    outline: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +110,8 @@ class Split:
     new_topic_id: str
     document_ids: list[str]
     by_editor: bool = False
+    # Whether the part is a later story that the topic had hidden, and so has never been announced.
+    is_news: bool = False
 
 
 @dataclass(frozen=True, slots=True)

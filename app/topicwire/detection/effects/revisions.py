@@ -12,17 +12,15 @@ import xxhash
 from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.documents import add_mass
 from topicwire.detection.effects.expiry import SIGNATURE_TERMS
 from topicwire.detection.effects.kinds import Described, Erased, Retitled, Revised
 from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT, Records
-from topicwire.detection.state.clock import HOUR
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.vectors import vector_of
-from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS
+from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS, SHARE_UNIT
 from topicwire.text.source import Credit
 
 
@@ -36,7 +34,7 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
     if member and topic and row is not None:
         vocabulary.forms.update(zip(revised.terms["key"].tolist(), revised.forms, strict=False))
         state.trajectories.documents_today += 1
-        norm = add_mass(vocabulary.statistics.array, vocabulary.documents, vector)
+        norm = vocabulary.add_mass(vector)
         entered, serial = state.window.rows.array[row][["entered", "serial"]].tolist()
         member.first_serial = member.first_serial or serial
         state.filed += 1  # So the next night looks at it again.
@@ -108,8 +106,11 @@ def _withdraw(state: StreamState, document_id: str, keys: NDArray[np.int64]) -> 
         vector, hour = state.window.vector(row), int(state.window.rows.array[row]["hour"])
         statistics, own = vocabulary.statistics.array, vector["slot"]
         decay = np.exp2(np.minimum(hour - statistics["hour"][own], 0) / MASS_HALF_LIFE_HOURS)
-        statistics["mass"][own] = np.maximum(statistics["mass"][own] - decay * vector["body"] / vector["body"].sum(), 0)
-        was_today = datetime.fromtimestamp(hour * HOUR, state.settings.zone).toordinal() == state.day
+        statistics["mass"][own] = np.maximum(statistics["mass"][own] - decay * vector["share"] * SHARE_UNIT, 0)
+        was_today = (
+            datetime.fromtimestamp(state.window.rows.array[row]["entered"], state.settings.zone).toordinal()
+            == state.day
+        )
         state.trajectories.documents_today = max(state.trajectories.documents_today - was_today, 0)
         slots = np.concatenate([slots, own])
         state.drop_rows(np.array([row], np.int32))

@@ -10,14 +10,14 @@ from topicwire.detection.effects.kinds import Merged, Moved, Split
 from topicwire.detection.labels import describe
 from topicwire.detection.state.constraints import PAST, free_to_move
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Alias, Member, TopicState
+from topicwire.detection.state.topics import Alias, Member, TopicState, by_seniority
 
 
 def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
     topics = [state.topics_by_id[topic_id] for topic_id in merged.topic_ids if topic_id in state.topics_by_id]
     if len(topics) < 2:
         return
-    survivor, *others = sorted(topics, key=lambda topic: (-topic.documents, topic.first_seen))
+    survivor, *others = by_seniority(topics)
     for topic in others:
         if merged.by_editor or state.may_merge(survivor, topic):
             _absorb(state, changes, survivor, topic)
@@ -32,7 +32,7 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
     members = _movable(state, topic, None, split.document_ids)
     if not members:
         return
-    part = split_off(state, changes, topic, split.new_topic_id, members)
+    part = split_off(state, changes, topic, split.new_topic_id, members, split.is_news)
     if split.by_editor:
         topic.is_edited = part.is_edited = True
         topic.apart.append(part.id)
@@ -40,10 +40,10 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
 
 
 def split_off(
-    state: StreamState, changes: Changes, topic: TopicState, part_id: str, members: list[Member]
+    state: StreamState, changes: Changes, topic: TopicState, part_id: str, members: list[Member], is_news: bool = False
 ) -> TopicState:
     part = state.open_topic(part_id, members[0].time)
-    part.confirmed = topic.confirmed
+    part.confirmed = topic.confirmed and not is_news
     state.splits += 1
     changes.announce("topic.split", topic_id=topic.id, new_topic_id=part.id, document_ids=[m.id for m in members])
     _transfer(state, changes, members, topic, part)

@@ -29,7 +29,7 @@ class CalibratedDpm:
     name: ModelName = "dpm"
 
     def __init__(self, weights: Weights) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.3, "broad": 0.23}
+        self.thresholds: dict[Granularity, float] = {"event": 0.45, "broad": 0.23}
         self._weights = weights.documents
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
@@ -56,7 +56,7 @@ class CalibratedDpm:
     def _weigh(self, near: Candidates, state: StreamState) -> Verdict:
         if not len(near.topics):
             return NOTHING_NEAR
-        features = document_features(near.signals)
+        features = document_features(near.signals, state.settings.granularity == "event")
         chances = _chances(features, self._weights[state.settings.granularity])
         order = (-chances[:-1]).argsort(kind="stable")
         return Verdict(

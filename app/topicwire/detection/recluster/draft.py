@@ -10,7 +10,6 @@ from topicwire.detection.state.arrays import RecordArray
 from topicwire.detection.state.constraints import PAST, Group, are_apart
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
-from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.detection.state.window import NONE, ROW
 
@@ -82,15 +81,6 @@ class Draft:
 
     def _groups_at(self, places: NDArray[np.bool_]) -> list[Group]:
         return [self.state.constraints.groups[number] for number in set(self._groups[places].tolist())]
-
-    def topic_probe(self, topic: int) -> Probe:
-        """A topic's centroid, at the time of its middle document."""
-        rows = self.window.rows_of(topic, MOST_ENTRIES)
-        if len(rows) == 1:
-            return self.probe(rows[0])
-        vector, weights, closeness = self.state.centroid(rows, MOST_TERMS)
-        middle = self.window.rows.array[rows[len(closeness) // 2]]
-        return Probe(vector, weights / vector["body"], float(middle["time"]))
 
     def idfs(self, slots: NDArray[np.int32]) -> NDArray[np.float32]:
         vocabulary = self.state.vocabulary

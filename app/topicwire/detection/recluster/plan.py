@@ -20,6 +20,8 @@ from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 
 _MOST_ROUNDS = 3
+# A smaller part is more often a side of the same story than a story of its own.
+_SMALLEST_HIDDEN_STORY = 5
 
 
 def is_night_due(day: int | None, day_done: int | None, settings: StreamSettings) -> bool:
@@ -31,8 +33,7 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
     """It only reads the state. With no document filed since the last night, there is nothing to do."""
     if model.reassign is None or state.reviewed == state.filed:
         return []
-    # A stream that was told to start topics more readily should not have them merged back at night.
-    bias = _log_odds(threshold_of(model, state.settings)) - _log_odds(model.thresholds[state.settings.granularity])
+    bias = bias_of(model, state.settings)
     draft = Draft(state)
     topics = draft.take_changed()
     for round_number in range(_MOST_ROUNDS):
@@ -44,6 +45,11 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
     # The draft does not see format 1's corrections, but applying the plan does.
     upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.values()) else []
     return [*upgrade, *_effects_of(draft), Reviewed(state.filed)]
+
+
+def bias_of(model: OnlineModel, settings: StreamSettings) -> float:
+    """What is added to every pair's score. Topics that were started more readily must not be merged back."""
+    return _log_odds(threshold_of(model, settings)) - _log_odds(model.thresholds[settings.granularity])
 
 
 def _log_odds(chance: float) -> float:
@@ -86,5 +92,15 @@ def _arrivals(state: StreamState, residents: list[str] | None, strays: dict[str,
     if residents:
         return [Moved(residents[0], origin, document_ids) for origin, document_ids in groups]
     (origin, document_ids), *others = groups
-    split = Split(origin, part_id(state, origin, document_ids[0]), document_ids)
+    split = Split(origin, part_id(state, origin, document_ids[0]), document_ids, is_news=_is_news(state, document_ids))
     return [split, *(Moved(split.new_topic_id, origin, document_ids) for origin, document_ids in others)]
+
+
+def _is_news(state: StreamState, document_ids: list[str]) -> bool:
+    """Whether documents that split off are a story of their own, which began after their topic was announced."""
+    first = min(state.rows_by_id[document_id] for document_id in document_ids)
+    rows = state.window.rows_of(state.window.topic_of(first))
+    documents_before = state.topic_of(first).documents - np.count_nonzero(
+        state.window.rows.array["folded"][rows[rows >= first]] == 0
+    )
+    return len(document_ids) >= _SMALLEST_HIDDEN_STORY and bool(documents_before >= state.settings.confirm_sources)

@@ -1,7 +1,8 @@
 """Features: the inputs of the two calibrated models, each made of signals.
 
 Similarities go in as square roots, and counts and times as logs, so that a weighted sum of them is near to log odds.
-To add a feature, add a line to one of the two tables, and fit the weights again.
+To add a feature, add a line to one of the two tables, and fit the weights again. A line may not branch (`if`, `and`),
+which numba cannot compile there.
 """
 
 from inspect import unwrap
@@ -18,52 +19,49 @@ _Table = tuple[tuple[str, float], ...]
 
 
 @compiled
-def _document_table(signal: np.void, ruled_out: bool, has_come_back: bool, crowd: float, rival: float) -> _Table:
-    """A document against one topic. `crowd` and `rival` tell how near the other candidates are."""
+def _document_table(signal: np.void, ruled_out: bool, has_come_back: bool, crowd: float) -> _Table:
+    """A document against one topic. `crowd` is the mean cosine with the other candidates' nearest members."""
     quiet, span = (1.0, 1.0) if has_come_back else (signal["quiet"] / 24, signal["span"] / 24)
-    short, single, fresh = 1 / np.sqrt(signal["terms"]), 1 / signal["size"], np.exp2(-2 * quiet)
+    short, single, size = 1 / np.sqrt(signal["terms"]), 1 / signal["size"], np.log(signal["size"])
     core_names, burst, clash = np.sqrt(signal["core_names"]), np.sqrt(signal["burst"]), signal["clash"]
-    wording, crowd = np.sqrt(max(signal["wording"], 0.0)), np.sqrt(crowd)
-    size, terms, evidence = np.log(signal["size"]), np.log(signal["terms"]), np.log1p(signal["evidence"])
+    subject, cohesion, evidence = np.sqrt(signal["subject"]), np.sqrt(signal["cohesion"]), np.log1p(signal["evidence"])
     return (
         ("constant", 1.0),
         ("ruled_out", 1.0 * ruled_out),
-        ("centroid", np.sqrt(signal["centroid"])),
-        ("wording", wording),
-        ("lead", np.sqrt(signal["lead"])),
-        ("core", np.sqrt(signal["core"])),
-        ("core_names", core_names),
-        ("core_names*short", core_names * short),
-        ("clash", clash),
-        ("clash*wording", clash * wording),
-        ("clash*crowd", clash * crowd),
         ("posterior", np.sqrt(signal["posterior"])),
         ("unseen", np.sqrt(signal["unseen"])),
         ("burst", burst),
         ("burst*short", burst * short),
         ("lift*single", np.sqrt(signal["lift"]) * single),
-        ("likelihood*fresh", np.sqrt(signal["likelihood"]) * fresh),
+        ("centroid", np.sqrt(signal["centroid"])),
+        ("core", np.sqrt(signal["core"])),
+        ("lead", np.sqrt(signal["lead"])),
+        ("subject", subject),
+        ("subject*crowd", subject * np.sqrt(crowd)),
         ("evidence", evidence),
         ("evidence*single", evidence * single),
+        ("likelihood*fresh", np.sqrt(signal["likelihood"]) * np.exp2(-2 * quiet)),
+        ("core_names", core_names),
+        ("core_names*short", core_names * short),
+        ("clash*short", clash * short),
+        ("clash*wording", clash * np.sqrt(abs(signal["wording"]))),
+        ("clash*crowd", clash * np.sqrt(crowd)),
         ("background", np.sqrt(signal["background"])),
-        ("crowd", crowd),
-        ("rival*short", np.sqrt(rival) * short),
-        ("size", size),
+        ("crowd", np.sqrt(crowd)),
+        ("short", short),
         ("single", single),
+        ("size", size),
         ("size*short", size * short),
-        ("cohesion", np.sqrt(signal["cohesion"])),
-        ("terms", terms),
-        ("terms*single", terms * single),
-        ("fresh", fresh),
+        ("cohesion", cohesion),
+        ("cohesion*size", cohesion * size),
         ("days", min(quiet, 3.0)),
-        ("quiet", np.log1p(quiet)),
         ("span", np.log1p(span)),
     )
 
 
 @compiled
-def _pair_table(signal: np.void, own: np.void, ruled_out: bool, are_halves: bool) -> _Table:
-    """One topic against another. `own` has the signals of the first against itself.
+def _pair_table(signal: np.void, own: np.void, ruled_out: bool, are_halves: bool, bridge: float) -> _Table:
+    """One topic against another. `own` has the signals of the first against itself. `bridge` is 0 at night.
 
     How near other topics are is no feature here: each split would bring one nearer, until a story was in shreds.
     """
@@ -75,58 +73,53 @@ def _pair_table(signal: np.void, own: np.void, ruled_out: bool, are_halves: bool
         ("ruled_out", 1.0 * ruled_out),
         ("ratio", ratio),
         ("ratio*single", ratio * single),
-        ("centroid", np.sqrt(signal["centroid"])),
-        ("lead", np.sqrt(signal["lead"])),
-        ("core_names", np.sqrt(signal["core_names"])),
-        ("clash", signal["clash"]),
         ("posterior", np.sqrt(signal["posterior"])),
-        ("evidence", np.log1p(signal["evidence"])),
-        ("background", np.sqrt(signal["background"])),
+        ("posterior*short", np.sqrt(signal["posterior"]) * short),
+        ("both_posteriors", np.sqrt(signal["posterior"] + own["posterior"])),
         ("unseen", np.sqrt(signal["unseen"])),
+        ("core", np.sqrt(signal["core"])),
+        ("wording", np.sqrt(abs(signal["wording"]))),
+        ("clash", signal["clash"]),
+        ("clash*single", signal["clash"] * single),
+        ("background", np.sqrt(signal["background"])),
         ("tighter", np.sqrt(max(signal["cohesion"], own["cohesion"]))),
-        ("looser", np.log(min(signal["cohesion"], own["cohesion"]))),
         ("single", single),
         ("larger", np.log(max(signal["size"], own["size"]))),
-        ("short", short),
-        ("short*single", short * single),
+        ("other_size", np.log(signal["size"])),
         ("days", min(signal["quiet"] / 24, 3.0)),
-        ("quiet", np.log1p(signal["quiet"] / 24)),
-        ("span", np.log1p(signal["span"] / 24)),
         ("halves", 1.0 * are_halves),
-        ("halves*ratio", ratio * are_halves),
+        ("arrival", 1.0 * (bridge > 0)),
+        ("bridge", bridge),
     )
 
 
 # The names are read off the tables by running them once as plain Python.
 _ANY_SIGNALS = np.ones(1, SIGNALS)[0]
-DOCUMENT_FEATURES = tuple(dict(unwrap(_document_table)(_ANY_SIGNALS, False, False, 1.0, 1.0)))
-PAIR_FEATURES = tuple(dict(unwrap(_pair_table)(_ANY_SIGNALS, _ANY_SIGNALS, False, False)))
+DOCUMENT_FEATURES = tuple(dict(unwrap(_document_table)(_ANY_SIGNALS, False, False, 1.0)))
+PAIR_FEATURES = tuple(dict(unwrap(_pair_table)(_ANY_SIGNALS, _ANY_SIGNALS, False, False, 0.0)))
 _DOCUMENT_WIDTH, _PAIR_WIDTH = len(DOCUMENT_FEATURES), len(PAIR_FEATURES)
 
 
 @compiled
-def document_features(signals: Records) -> NDArray[np.float64]:
-    """A row of `DOCUMENT_FEATURES` for each candidate."""
+def document_features(signals: Records, has_rules: bool) -> NDArray[np.float64]:
+    """A row of `DOCUMENT_FEATURES` for each candidate. Broad topics have no rules."""
     features = np.empty((len(signals), _DOCUMENT_WIDTH))
+    all_nearest = signals["nearest"].sum()
     for i, signal in enumerate(signals):
         # A template draws many topics near at once; a story draws one, or the pieces of one.
-        crowd = rival = 0.0
-        for j in range(len(signals)):
-            if j != i:
-                crowd, rival = crowd + signals[j]["nearest"], max(rival, signals[j]["centroid"])
-        crowd /= MOST_CANDIDATES - 1
-        table = _document_table(signal, is_ruled_out(signal), has_returned(signal), crowd, rival)
+        crowd = max(all_nearest - signal["nearest"], 0.0) / (MOST_CANDIDATES - 1)
+        table = _document_table(signal, has_rules and is_ruled_out(signal), has_rules and has_returned(signal), crowd)
         for j in range(_DOCUMENT_WIDTH):
             features[i, j] = table[j][1]
     return features
 
 
 @compiled
-def pair_features(signals: Records, are_halves: bool) -> NDArray[np.float64]:
+def pair_features(signals: Records, are_halves: bool, bridges: NDArray[np.float64]) -> NDArray[np.float64]:
     """The first signals are of a topic against itself. There is a row of `PAIR_FEATURES` for each of the rest."""
     features = np.empty((len(signals) - 1, _PAIR_WIDTH))
     for i, signal in enumerate(signals[1:]):
-        table = _pair_table(signal, signals[0], is_ruled_out(signal), are_halves)
+        table = _pair_table(signal, signals[0], is_ruled_out(signal), are_halves, bridges[i])
         for j in range(_PAIR_WIDTH):
             features[i, j] = table[j][1]
     return features

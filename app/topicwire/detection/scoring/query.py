@@ -36,7 +36,7 @@ class Query(NamedTuple):
 
 def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTable | None = None) -> Query:
     """`seen` stands in for the stream's fingerprints."""
-    vocabulary = state.vocabulary
+    vocabulary, prepared = state.vocabulary, prepared.without_template(state.templates)
     screening = screen(prepared, seen or state.fingerprints)
     terms, forms = count_terms(prepared.title, screening.body)
     order, slots, idfs = rank_terms(vocabulary.statistics.array, vocabulary.slots.cells, vocabulary.documents, terms)

@@ -1,4 +1,7 @@
-"""What an editor knows and labelled streams are too small to teach. Each rule has a case in the dirty-news tests."""
+"""Five rules that overrule the weights: what an editor knows, and labelled streams are too small to teach.
+
+Four of them rule a topic out. The fifth lets an old story come back. Each has a case in the dirty-news tests.
+"""
 
 import numpy as np
 
@@ -17,13 +20,21 @@ def is_ruled_out(signal: np.void) -> bool:
     is_template = (wording >= 0.6 and wording * clash >= 0.28) or (wording >= 0.45 and clash >= 0.7)
     # This month's hurricane is not last month's.
     is_namesake = signal["quiet"] > _WEEK_HOURS and clash >= 0.25
-    # A country in common is no story, unless many documents have shown that the name stands for one.
-    is_passing_mention = (
-        signal["shared"] == signal["household_names"] <= 2 and signal["size"] <= 4 and signal["terms"] > 2
-    )
     # Close to the latest members and nothing like the rest: the next link of a chain.
     is_chain = 3 <= signal["size"] <= 8 and signal["nearest"] >= 0.4 and signal["support"] <= 0.55
-    return bool(is_template or is_namesake or is_passing_mention or is_chain)
+    return bool(is_template or is_namesake or is_chain or _is_passing_mention(signal))
+
+
+@compiled
+def _is_passing_mention(signal: np.void) -> bool:
+    """One name, one everyday word or two countries in common are no story: a keyword feed has that in every item.
+
+    It is otherwise once many documents have shown that the name stands for one story.
+    """
+    shared = signal["shared"]
+    is_one_thing = signal["shared_things"] <= 1 and signal["rare_words"] == 0 and shared <= 4
+    is_little = is_one_thing or shared == signal["household_names"] <= 2
+    return bool(is_little and signal["size"] <= 4 and signal["terms"] > shared + 1)
 
 
 @compiled

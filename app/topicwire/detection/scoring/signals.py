@@ -6,9 +6,13 @@ A *probe* is the vector of a document, or of a whole topic, at a time. It is mea
 2. `_sum_members` adds up the unit vectors of a topic's newest documents, which gives its centroid.
 3. `_compare` goes through the terms that both have.
 
-The DPM paper's posterior (Eq. 10) is P(c|d, t) = sum over words x of P(x|d, t) P(c|x, t): each word of the document
-votes for the topics that have used it. Here P(x|d, t) is `q`, the squared TF-IDF weight times sqrt(P(x|t) / P(x)), and
-P(c|x, t) is the topic's share of the word's recent mass in the stream.
+The DPM paper's posterior (Eq. 10) lets each word x of the document vote for the topics that have used it:
+
+    P(c|d, t) = sum over x of q(x) M(x, c) / (M(x) + TF'(x, d) / 2)
+
+q is the word's squared TF-IDF weight times sqrt(P(x|t) / P(x)), scaled to sum to 1. The *mass* M is the word's sum of
+TF' in the topic c or in the whole stream, with a half-life of three days. The document's own use of the word is its
+vote for a new topic. Those votes are `unseen`, which with the posteriors of all topics sums to 1 (Property 2).
 """
 
 from typing import NamedTuple
@@ -23,12 +27,13 @@ from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS, row_weig
 from topicwire.detection.state.vocabulary import (
     MASS_HALF_LIFE_HOURS,
     RECENT_HALF_LIFE_HOURS,
+    SHARE_UNIT,
     USUAL_SHARE,
     log_documents,
 )
 from topicwire.detection.state.window import NONE, Window
 from topicwire.text.compiled import compiled
-from topicwire.text.terms import PLAIN, PROPER
+from topicwire.text.terms import LATER_PART, PLAIN, PROPER
 
 SIGNALS = np.dtype(
     [
@@ -50,8 +55,12 @@ SIGNALS = np.dtype(
             "lift",  # the centroid cosine, each term times log P(x|t) / P(x)
             "likelihood",  # how much likelier the terms are in the topic than in the stream, per term
             "evidence",  # IDF of the lead's shared terms, summed
-            "size",  # members measured
-            "cohesion",  # mean cosine between them
+            "size",  # the topic's documents
+            "sample",  # how many of them were measured: the newest
+            "cohesion",  # mean cosine between those
+            "subject",  # share of the probe's lead that is usual in the topic
+            "shared_things",  # like `shared`, but a proper name of several words counts once
+            "rare_words",  # how many of the shared terms are neither proper names nor everyday words
             "quiet",  # hours to the member nearest in time
             "span",  # hours to the farthest
             "length",  # the members' mean number of terms
@@ -142,7 +151,9 @@ def _measure(
         used = _sum_members(
             sums, signals[topic], own, statistics, places, log_total, hour, rows, entries, members, time
         )
-        _compare(own, sums[:used], signals[topic])
+        size, mass_factor = _whole_topic(rows, newest_rows[topic], members, skipped_row, hour)
+        signals[topic]["size"] = size
+        _compare(own, sums[:used], signals[topic], mass_factor)
         _clear(sums, used, len(vector), places)
     number_terms(places, vector, 0)
     return signals
@@ -157,9 +168,9 @@ def number_terms(places: Places, vector: Records, step: int) -> None:
 
 
 @compiled
-def _compare(own: Records, sums: Records, signal: np.void) -> None:
+def _compare(own: Records, sums: Records, signal: np.void, mass_factor: float) -> None:
     """Set the signals that compare the probe with the topic's centroid."""
-    size = signal["size"] = max(signal["size"], 1.0)
+    size = signal["sample"] = max(signal["sample"], 1.0)
     squares = lead_squares = name_squares = topic_proper = plain_squares = _TINY
     for place in range(len(sums)):
         summed = sums[place]
@@ -174,6 +185,7 @@ def _compare(own: Records, sums: Records, signal: np.void) -> None:
         own_proper += term["proper"]
         if summed["members"] > 0:
             product += summed["body"] * term["body"]
+            signal["posterior"] += term["q"] * min(summed["mass"] * mass_factor, term["mass"]) / term["votes"]
             own_shared += term["proper"]
             topic_shared += summed["proper"]
             _add_shared_term(signal, term, summed)
@@ -203,13 +215,31 @@ def _add_shared_term(signal: np.void, term: np.void, summed: np.void) -> None:
     signal["lead"] += summed["lead"] * term["lead"]
     signal["core"] += summed["body"] ** 2
     signal["core_names"] += summed["name"] ** 2
-    signal["posterior"] += term["q"] * min(1.0, summed["mass"] / term["mass"])
-    signal["likelihood"] += term["share"] * np.log1p(summed["members"] / (signal["size"] + 2) * np.exp(term["idf"]))
-    signal["evidence"] += term["raw_lead"] * np.sqrt(summed["members"] / signal["size"])
+    signal["rare_words"] += term["household"] + term["proper"] + summed["proper"] == 0
+    signal["shared_things"] += 1 - term["later_part"]
+    signal["subject"] += term["subject"] * np.sqrt(summed["members"] / signal["sample"])
+    signal["likelihood"] += term["share"] * np.log1p(summed["members"] / (signal["sample"] + 2) * np.exp(term["idf"]))
+    signal["evidence"] += term["raw_lead"] * np.sqrt(summed["members"] / signal["sample"])
 
 
 # `body` and `lead` have unit length over the vector, and `q` sums to 1.
-_FIELDS = ("idf", "body", "lead", "raw_lead", "share", "q", "mass", "burst", "lift", "proper", "plain", "household")
+_FIELDS = (
+    "idf",
+    "body",
+    "lead",
+    "raw_lead",
+    "share",
+    "q",
+    "mass",
+    "votes",
+    "subject",
+    "later_part",
+    "burst",
+    "lift",
+    "proper",
+    "plain",
+    "household",
+)
 _TERM = np.dtype([(name, "<f4") for name in _FIELDS])
 # By commonness: the IDF in the language at large.
 _RARITY = -np.log(0.99 * USUAL_SHARE + 1e-4).astype(np.float32)
@@ -217,6 +247,7 @@ _RARITY = -np.log(0.99 * USUAL_SHARE + 1e-4).astype(np.float32)
 _SMOOTHING_DOCUMENTS = 20.0
 # Three uses in a million words, which most countries have.
 _WELL_KNOWN = 35
+_NEW_TOPIC_VOTE = 0.5
 
 
 @compiled
@@ -231,16 +262,15 @@ def _own_terms(
 ) -> Records:
     """A record for each of the vector's terms, and a last one of zeros. Sets the signals of the vector alone."""
     terms = np.zeros(len(vector) + 1, _TERM)
-    total = squares = lead_squares = q_total = names = background = unseen = _TINY
-    for i in range(len(vector)):
-        total += vector[i]["body"]
+    squares = lead_squares = subject_squares = q_total = names = background = unseen = _TINY
     for i in range(len(vector)):
         entry, term = vector[i], terms[i]
         term["idf"], term["body"], term["raw_lead"] = idfs[i], entry["body"] * idfs[i], entry["lead"] * idfs[i]
         term["lead"] = entry["lead"] * _RARITY[entry["commonness"]]
-        term["proper"] = term["raw_lead"] ** 2 * (entry["kind"] == PROPER)
+        term["proper"] = term["raw_lead"] ** 2 * (entry["kind"] >= PROPER)
         term["household"], term["plain"] = entry["commonness"] >= _WELL_KNOWN, entry["kind"] == PLAIN
-        share = term["share"] = entry["body"] / total
+        term["later_part"] = entry["kind"] == LATER_PART
+        share = term["share"] = entry["share"] * SHARE_UNIT
         ever, lately, mass = share, share, 0.0
         if entry["slot"] >= 0:
             known = statistics[entry["slot"]]
@@ -252,16 +282,19 @@ def _own_terms(
         usual = ever / (documents + 1)
         ratio = (lately + _SMOOTHING_DOCUMENTS * usual) / (recent_documents + 1 + _SMOOTHING_DOCUMENTS) / usual
         term["q"], term["lift"] = term["body"] ** 2 * np.sqrt(ratio), np.log(max(ratio, 1.0))
-        term["mass"] = mass + share / 4
+        term["mass"], term["votes"] = mass, mass + _NEW_TOPIC_VOTE * share
+        term["subject"] = term["raw_lead"] ** 2
+        subject_squares += term["subject"]
         squares += term["body"] ** 2
         lead_squares += term["lead"] ** 2
         q_total += term["q"]
         names += term["body"] ** 2 * (entry["kind"] != PLAIN)
-        unseen += term["q"] * share / (mass + share)
+        unseen += term["q"] * _NEW_TOPIC_VOTE * share / term["votes"]
     for term in terms:
         term["body"] /= np.sqrt(squares)
         term["lead"] /= np.sqrt(lead_squares)
         term["q"] /= q_total
+        term["subject"] /= subject_squares
     for signal in signals:
         signal["terms"], signal["names"], signal["unseen"] = len(vector), names / squares, unseen / q_total
         signal["background"] = background / np.exp(log_documents(documents)) / squares
@@ -284,6 +317,29 @@ def _newest_members(rows: Records, row: int, skipped_row: int) -> NDArray[np.int
             count, size = count + 1, size + rows[row]["length"]
         row = rows[row]["older"]
     return members[:count]
+
+
+@compiled
+def _row_mass(row: np.void, hour: int) -> float:
+    return float(np.exp2((row["hour"] - hour) / MASS_HALF_LIFE_HOURS) * max(row["folded"], 1))
+
+
+@compiled
+def _whole_topic(
+    rows: Records, row: int, members: NDArray[np.int32], skipped_row: int, hour: int
+) -> tuple[float, float]:
+    """A topic's size, and its whole mass over that of the members that are measured.
+
+    The newest members stand for the rest: a term is taken to have the same share of the older ones.
+    """
+    size, count, mass, measured_mass = 0.0, 0, _TINY, _TINY
+    while row != NONE:
+        if row != skipped_row:
+            size, count, mass = size + row_weight(rows[row]["folded"]), count + 1, mass + _row_mass(rows[row], hour)
+            if count == len(members):
+                measured_mass = mass
+        row = rows[row]["older"]
+    return max(size, 1.0), mass / measured_mass
 
 
 @compiled
@@ -310,7 +366,7 @@ def _sum_members(
     for nth in range(len(members)):
         row = rows[members[nth]]
         start, length = np.uint64(row["start"]), np.uint64(row["length"])
-        squares = lead_squares = total = cosine = np.float32(_TINY)
+        squares = lead_squares = raw_lead_squares = cosine = np.float32(_TINY)
         for i in range(length):
             entry = entries[start + i]
             slot = np.uint32(entry["slot"])
@@ -320,27 +376,27 @@ def _sum_members(
             places[slot] += used * is_new
             indices[i], idfs[i] = places[slot] - 1, log_total - statistics[slot]["log_uses"]
             squares += (entry["body"] * idfs[i]) ** 2
-            lead_squares += (entry["lead"] * idfs[i]) ** 2
-            total += entry["body"]
+            lead_squares += (entry["lead"] * _RARITY[entry["commonness"]]) ** 2
+            raw_lead_squares += (entry["lead"] * idfs[i]) ** 2
             cosine += entry["body"] * idfs[i] * own[min(indices[i], np.uint32(len(own) - 1))]["body"]
         weight = np.float32(row_weight(row["folded"]))
         scale, lead_scale = weight / np.sqrt(squares), weight / np.sqrt(lead_squares)
-        mass_scale = np.float32(np.exp2((row["hour"] - hour) / MASS_HALF_LIFE_HOURS) * max(row["folded"], 1) / total)
-        proper_scale = weight / lead_squares
+        mass_scale = np.float32(_row_mass(row, hour) * SHARE_UNIT)
+        proper_scale = weight / raw_lead_squares
         for i in range(length):
             entry, summed = entries[start + i], sums[indices[i]]
             body = scale * entry["body"] * idfs[i]
             summed["body"] += body
             summed["lead"] += lead_scale * entry["lead"] * _RARITY[entry["commonness"]]
             summed["name"] += body * np.float32(entry["kind"] != PLAIN)
-            summed["proper"] += proper_scale * (entry["lead"] * idfs[i]) ** 2 * np.float32(entry["kind"] == PROPER)
-            summed["mass"] += mass_scale * entry["body"]
+            summed["proper"] += proper_scale * (entry["lead"] * idfs[i]) ** 2 * np.float32(entry["kind"] >= PROPER)
+            summed["mass"] += mass_scale * np.float32(entry["share"])
             summed["members"] += weight
         hours = np.floor(abs(time - row["time"]) / HOUR)
         signal["quiet"], signal["span"] = min(signal["quiet"], hours), max(signal["span"], hours)
         cosines[nth] = cosine / np.sqrt(squares)
         signal["nearest"] = max(signal["nearest"], cosines[nth])
-        signal["size"] += weight
+        signal["sample"] += weight
         signal["length"] += length / len(members)
         # Until the comparison is done with it, this holds what the members' own lengths add to the centroid's.
         signal["cohesion"] += weight**2

@@ -17,6 +17,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
+from topicwire.text.template import Templates
 from topicwire.text.words import has_unspaced
 
 
@@ -39,6 +40,7 @@ class StreamState:
         self.index = Index(self.window)
         self.fingerprints = KeyTable()
         self.outlets = Outlets()
+        self.templates = Templates()
         # By row; None for a signature or a dropped row.
         self.members: list[Member | None] = []
         self.rows_by_id: dict[str, int] = {}

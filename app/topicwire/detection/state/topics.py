@@ -208,3 +208,8 @@ def _count_down(counts: dict[_Key, int], key: _Key) -> None:
         counts[key] -= 1
     else:
         counts.pop(key, None)
+
+
+def by_seniority(topics: list[TopicState]) -> list[TopicState]:
+    """The first is the one that keeps its id in a merge: the largest, or else the oldest."""
+    return sorted(topics, key=lambda topic: (-topic.documents, topic.first_seen))

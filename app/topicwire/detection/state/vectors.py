@@ -13,12 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import ABSENT, Places, Records, cell_of
-from topicwire.detection.state.vocabulary import log_documents, log_uses
+from topicwire.detection.state.vocabulary import SHARE_UNIT, log_documents, log_uses
 from topicwire.text.compiled import compiled
 from topicwire.text.terms import PLAIN, PROPER
 
 # `body` weighs a term in the whole document, and `lead` in its headline and first words.
-ENTRY = np.dtype([("slot", "<i4"), ("body", "<f4"), ("lead", "<f4"), ("commonness", "u1"), ("kind", "u1")])
+# `share` is its share of the document's words, TF' of Eq. 8, in units of `SHARE_UNIT`.
+ENTRY = np.dtype(
+    [("slot", "<i4"), ("body", "<f4"), ("lead", "<f4"), ("commonness", "u1"), ("kind", "u1"), ("share", "<u2")]
+)
 
 MOST_TERMS = 96
 _LEAD_WORDS = 25.0
@@ -51,7 +54,7 @@ def rank_terms(
             slots[i], idfs[i] = cell["value"], log_total - statistics[cell["value"]]["log_uses"]
             # A headline in capitals does not say which of its words are names, but earlier articles did.
             if terms[i]["case"] == 0 and statistics[slots[i]]["case"] != 0:
-                terms[i]["kind"] = PROPER if statistics[slots[i]]["case"] > 0 else PLAIN
+                terms[i]["kind"] = max(terms[i]["kind"], PROPER) if statistics[slots[i]]["case"] > 0 else PLAIN
         order[i] = sort_key(_frequencies(terms[i]["count"], terms[i]["position"])[0] * idfs[i], i)
     order = places_of(order)
     return order, slots[order], idfs[order]
@@ -73,8 +76,10 @@ def places_of(sort_keys: NDArray[np.int64]) -> NDArray[np.int64]:
 def vector_of(ranked_terms: Records, slots: NDArray[np.int32]) -> Records:
     """The entries of a document's weightiest terms."""
     vector = np.empty(min(len(ranked_terms), MOST_TERMS), ENTRY)
+    words = ranked_terms["count"].sum()
     for i in range(len(vector)):
         entry, term = vector[i], ranked_terms[i]
+        entry["share"] = round(term["count"] / words / SHARE_UNIT)
         entry["slot"], entry["commonness"], entry["kind"] = slots[i], term["commonness"], term["kind"]
         entry["body"], entry["lead"] = _frequencies(term["count"], term["position"])
     return vector
@@ -110,7 +115,7 @@ def centroid_of(
         size += rows[chosen[summed]]["length"]
         summed += 1
     centroid, idfs, kinds = np.zeros(size, ENTRY), np.empty(size, np.float32), np.zeros(size, np.float32)
-    norms = np.zeros(summed, np.float32)
+    norms, shares = np.zeros(summed, np.float32), np.zeros(size, np.float32)
     terms, log_total, scales = 0, log_documents(documents), 0.0
     for i in range(summed):
         row = rows[chosen[i]]
@@ -129,6 +134,7 @@ def centroid_of(
             place = places[entry["slot"]] - 1
             centroid[place]["body"] += scale * entry["body"]
             centroid[place]["lead"] += scale * entry["lead"]
+            shares[place] += scale * entry["share"]
             kinds[place] += scale * entry["body"] * entry["kind"]
     closeness = np.zeros(summed, np.float32)
     for i in range(summed):
@@ -143,6 +149,7 @@ def centroid_of(
         # A weighted mean, so that the entries are on the scale of one document's.
         centroid[place]["body"] /= scales
         centroid[place]["lead"] /= scales
+        centroid[place]["share"] = max(round(shares[place] / scales), 1)
         weights[place] = centroid[place]["body"] * idfs[place]
         order[place] = sort_key(weights[place], place)
     order = places_of(order)[:most]

@@ -20,7 +20,7 @@ STATISTICS = np.dtype(
         ("case", "<f4"),  # above 0 if it has lately been written with a capital, below if without
         ("total", "<f4"),  # sum of TF'
         ("recent", "<f4"),  # sum of TF', decayed over a rolling day
-        ("mass", "<f4"),  # sum of its shares of document vectors, decayed over a few days
+        ("mass", "<f4"),  # sum of TF' in the vectors that have it, decayed over a few days
         ("hour", "<i4"),  # at which `recent` and `mass` were last decayed
         ("today", "<i4"),  # documents that used it since the day began
         ("burst", "<f4"),  # Eq. 16, normalised
@@ -34,6 +34,8 @@ MASS_HALF_LIFE_HOURS = 72.0
 # The counts are halved on reaching this many documents, so that an old stream behaves like a young one.
 _MEMORY_DOCUMENTS = 50_000
 _TYPICAL_WORDS = 300
+# Vectors keep TF' in 16 bits, as so many of these.
+SHARE_UNIT = 1 / 65535
 # By commonness: the share of articles that use such a word.
 USUAL_SHARE = 1.0 - np.exp(-_TYPICAL_WORDS * 10.0 ** (np.arange(256) / 10.0 - 9.0))
 
@@ -72,6 +74,10 @@ class Vocabulary:
     @property
     def places(self) -> Places:
         return scratch_places(self.statistics.count)
+
+    def add_mass(self, vector: Records) -> float:
+        """Add the vector of a document that has just been counted. Returns its TF-IDF norm."""
+        return _add_mass(self.statistics.array, self.documents, vector)
 
     def recent_documents_at(self, hour: int) -> float:
         return float(self.recent_documents * 0.5 ** ((hour - self.hour) / RECENT_HALF_LIFE_HOURS))
@@ -135,3 +141,13 @@ def _count(statistics: Records, known: int, cells: Records, terms: Records, hour
         term["total"] += terms[i]["count"] / words
         term["recent"] += terms[i]["count"] / words
     return slots, known
+
+
+@compiled
+def _add_mass(statistics: Records, documents: float, vector: Records) -> float:
+    log_total, squares = log_documents(documents), 0.0
+    for entry in vector:
+        term = statistics[entry["slot"]]
+        term["mass"] += entry["share"] * SHARE_UNIT
+        squares += (entry["body"] * (log_total - term["log_uses"])) ** 2
+    return float(np.sqrt(squares))

@@ -11,18 +11,18 @@ from topicwire.detection.scoring.weights import Weights
 from topicwire.evaluation.fitting.logit import Choices, Floats, fit_logit, pooled
 from topicwire.evaluation.fitting.recording import FIRST_STORY_WEIGHT, Recording
 
-_RIDGE = 2e-5
+_RIDGE = 4e-5
 # Few streams have many pairs to learn from. Ten times less fits them better, and fails on a stream that is left out.
 _PAIR_RIDGE = 2e-4
 _BROAD_RIDGE = 1e-4
-_TIME_FEATURES = ("days", "quiet", "span")
+_TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
 
 
 def first_guess() -> Weights:
     """Plain cosines with a threshold, for the first round to run with."""
-    documents = _vector(DOCUMENT_FEATURES, {"constant": -6.1, "centroid": 20, "quiet": -1})
+    documents = _vector(DOCUMENT_FEATURES, {"constant": -6.1, "centroid": 20, "span": -1})
     pairs = _vector(PAIR_FEATURES, {"constant": -9, "ratio": 10, "days": -1, "halves": 3})
     return Weights({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
 

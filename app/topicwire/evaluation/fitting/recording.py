@@ -9,17 +9,16 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.engine import Engine
 from topicwire.detection.placements import Placements
-from topicwire.detection.recluster.draft import Draft
-from topicwire.detection.recluster.pairs import PairJudge
+from topicwire.detection.recluster.pairs import PairJudge, Pairs
 from topicwire.detection.recluster.plan import is_night_due
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.window import Window
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
@@ -37,10 +36,11 @@ _RULED_OUT = PAIR_FEATURES.index("ruled_out")
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """The answers, where the documents ended up, and the choices faced on arrival and at night."""
+    """The answers, where the documents ended up, each confirmed topic's story, and the choices that were faced."""
 
     assignments: list[Assignment]
     final_topics: list[str | None]
+    announced: list[str]
     documents: Choices
     pairs: Choices
 
@@ -62,7 +62,7 @@ def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -
             truth.follow(engine.apply(engine.plan_night()))
     truth.follow(engine.apply(engine.plan_night()))
     final = [truth.placements.current_topic_id(assignment.id) for assignment in assignments]
-    return Recording(assignments, final, notes.choices(), judge.notes.choices())
+    return Recording(assignments, final, truth.announced, notes.choices(), judge.notes.choices())
 
 
 class _Truth:
@@ -73,6 +73,7 @@ class _Truth:
         self.seen: set[str] = set()
         self.by_topic: dict[str, Counter[str]] = defaultdict(Counter)
         self.placements = Placements()
+        self.announced: list[str] = []
 
     def record(self, assignment: Assignment) -> None:
         self.placements.record(assignment)
@@ -86,7 +87,9 @@ class _Truth:
     def _follow(self, notice: Notice) -> None:
         data = notice.data
         self.placements.follow(notice)
-        if notice.type == "topic.merged":
+        if notice.type == "topic.confirmed":
+            self.announced.append(self.by_topic[data["topic_id"]].most_common(1)[0][0])
+        elif notice.type == "topic.merged":
             self.by_topic[data["merged_into"]] += self.by_topic.pop(data["topic_id"], Counter())
         elif "document_ids" in data:
             labels = Counter(self.labels[document_id] for document_id in data["document_ids"])
@@ -128,21 +131,23 @@ class _RecordingJudge(PairJudge):
         super().__init__(weights)
         self.truth, self.notes = truth, _Notes(len(PAIR_FEATURES))
 
-    def score(self, draft: Draft, topic: int, others: NDArray[np.int32], features: Floats) -> Floats:
-        scores = super().score(draft, topic, others, features)
-        own = self._labels(draft, topic)
+    def score(self, state: StreamState, pairs: Pairs) -> Floats:
+        scores = super().score(state, pairs)
+        own = self._labels(state, pairs.window, pairs.topic)
         # Only the best partners can ever be chosen.
         for place in np.argsort(-scores, kind="stable")[:2].tolist():
-            other = self._labels(draft, others[place])
-            if own and other and not features[place, _RULED_OUT]:
+            other = self._labels(state, pairs.window, pairs.others[place])
+            if own and other and not pairs.features[place, _RULED_OUT]:
                 # What the choice can gain or lose in B-cubed grows with the harmonic mean of the sizes.
                 stake = min(2 / (1 / own.total() + 1 / other.total()), _HEAVIEST_PAIR)
-                self.notes.add(features[place : place + 1], [_cosine(own, other) ** 2], stake)
+                self.notes.add(pairs.features[place : place + 1], [_cosine(own, other) ** 2], stake)
         return scores
 
-    def _labels(self, draft: Draft, topic: int) -> Counter[str]:
-        state, labels = draft.state, Counter[str]()
-        for row in draft.window.rows_of(topic).tolist():
+    def _labels(self, state: StreamState, window: Window, topic: int) -> Counter[str]:
+        if window is state.window:
+            return self.truth.by_topic[state.topics[topic].id]
+        labels = Counter[str]()
+        for row in window.rows_of(topic).tolist():
             if member := state.members[row]:
                 labels[self.truth.labels[member.id]] += 1
             else:

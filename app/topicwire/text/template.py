@@ -1,0 +1,338 @@
+"""What a feed repeats is not its story: finding the template around a document's own words.
+
+A feed wraps its items in a title prefix, a date, a footer, a block of points and comments. No list could name them all,
+so they are learnt from the items themselves, from the second one on.
+
+1. The title is cut into *segments* at marks such as ":" and "|", and the start and end of the body into sentences.
+2. A segment's *outline* is the hashes of its neighbouring words, with all numbers alike, so dates and counts match.
+3. A stream remembers the outlines of the last documents of each *origin*: each feed, each source, and the whole stream.
+4. A segment is template if earlier documents had most of it and were about something else. Those are its *witnesses*.
+
+The last condition keeps a wire copy whole, and keeps the subject in "Skarvik ferry: tugs arrive".
+"""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from topicwire.text.compiled import compiled
+from topicwire.text.tokens import BREAK, NUMBER
+
+# `start` and `end` are among the title's tokens or the body's. Its outline begins at `first`, and has `words` + 1
+# hashes.
+SEGMENT = np.dtype([("start", "<i4"), ("end", "<i4"), ("first", "<i4"), ("words", "<i4"), ("in_title", "?")])
+Hashes = NDArray[np.int32]
+
+WHOLE_STREAM = 0
+
+_TITLE_BREAK = re.compile(r"\s+(?:[|–—·•»/-]|::?)\s+|:\s+|[：｜】]|(?<=\])\s+|\s+(?=\[)")
+_MOST_TITLE_SEGMENTS = 6
+_EDGE_TOKENS = 60
+_LONGEST_SEGMENT = 30
+_OUTLET_REACH = 80
+# Of each origin. A witness is one bit of a 64-bit number, and a document has up to three origins.
+_REMEMBERED_DOCUMENTS = 20
+_REMEMBERED_HASHES = 600
+_MOST_ORIGINS = 4000
+
+_REPEATED_SHARE = 0.6
+_SAME_STORY_SHARE = 0.3
+_FEWEST_OWN_WORDS = 3
+_FEWEST_OWN_WORDS_UNTITLED = 10
+# A segment of a title needs so many words times witnesses: a long prefix is seen at once, and "Oslo:" takes three.
+_PROOF_FROM_ITS_ORIGIN, _PROOF_FROM_THE_LATEST, _PROOF_FROM_THE_STREAM = 3, 5, 9
+_LATEST = 0b111
+_STREAM = (1 << _REMEMBERED_DOCUMENTS) - 1
+# Each starts the hashes of one kind of place, so that a title's prefix is never matched with another's subject.
+_FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = range(1, 6)
+
+
+class Outline(NamedTuple):
+    """A document's segments. `spans` are those of the title's segments, in characters.
+
+    `hashes` has the segments' outlines, and then one for each word of the title. The first `kept` are remembered.
+    """
+
+    segments: NDArray[np.void]
+    hashes: Hashes
+    kept: int
+    title: str
+    spans: list[tuple[int, int]]
+
+    def title_without(self, is_template: NDArray[np.bool_]) -> str:
+        own = [span for span, is_left_out in zip(self.spans, is_template, strict=False) if not is_left_out]
+        return self.title[own[0][0] : own[-1][1]] if own else ""
+
+
+def title_spans(title: str) -> list[tuple[int, int]]:
+    """
+    >>> title_spans("[Coast] Ferry aground | 17 March")
+    [(0, 7), (8, 21), (24, 32)]
+    """
+    breaks = [edge for found in islice(_TITLE_BREAK.finditer(title), _MOST_TITLE_SEGMENTS - 1) for edge in found.span()]
+    return list(zip([0, *breaks[1::2]], [*breaks[::2], len(title)], strict=True))
+
+
+def without_echo(text: str, title: str, spans: list[tuple[int, int]], outlet: str | None) -> str:
+    """A text without its repeats of the title, and of the outlet's name just after one.
+
+    >>> without_echo("Tugs reach the ferry  Coastal Post", "Tugs reach the ferry", [(0, 20)], "Coastal Post").strip()
+    ''
+    """
+    for echo in dict.fromkeys([title, *(title[start:end] for start, end in spans)]):
+        if echo.count(" ") >= _FEWEST_OWN_WORDS and echo in text:
+            before, _, after = text.partition(echo)
+            if outlet and len(outlet) > _FEWEST_OWN_WORDS and outlet in after[:_OUTLET_REACH]:
+                after = after.replace(outlet, "\n", 1)
+            text = f"{before}\n{after}".replace(echo, "\n")
+    return text
+
+
+def outline_of(
+    title: str, spans: list[tuple[int, int]], tokens: NDArray[np.void], ends: list[int], body: NDArray[np.void]
+) -> Outline:
+    """`ends` says at which of the title's tokens each of its spans ends."""
+    return Outline(*_outline(tokens, np.array(ends), body), title, spans)
+
+
+class Templates:
+    """The outlines of each origin's last documents, newest first. A negative number, made of its id, leads each one."""
+
+    def __init__(self) -> None:
+        self.by_origin: dict[int, Hashes] = {}
+
+    def remember(self, document_id: str, origins: list[int], hashes: Hashes) -> None:
+        newest = np.concatenate((np.array([_mark(document_id)], np.int32), hashes))
+        for origin in (WHOLE_STREAM, *origins):
+            most = _REMEMBERED_HASHES * (3 if origin == WHOLE_STREAM else 1)
+            # Taken out and put back, so that the origins stay in the order of their last documents.
+            self.by_origin[origin] = np.concatenate(
+                (newest, self.by_origin.pop(origin, _NO_HASHES)[: most - len(newest)])
+            )
+        while len(self.by_origin) > _MOST_ORIGINS:
+            del self.by_origin[next(iter(self.by_origin))]
+
+    def find(
+        self, document_id: str, origins: list[int], outline: Outline, title: NDArray[np.void], body: NDArray[np.void]
+    ) -> NDArray[np.bool_] | None:
+        """Which of a document's segments are template, or None. An edit is not compared with its first version."""
+        stream, first, second = (
+            self.by_origin.get(origin, _NO_HASHES) for origin in [WHOLE_STREAM, *origins, -1, -1][:3]
+        )
+        found = _find(outline.segments, outline.hashes, title, body, (stream, first, second), _mark(document_id))
+        return found if len(found) else None
+
+
+_NO_HASHES = np.zeros(0, np.int32)
+
+
+def origin_of(kind: str, name: str) -> int:
+    return xxhash.xxh3_64_intdigest(f"{kind}\n{name}".encode()) >> 1 or 1
+
+
+def _mark(document_id: str) -> int:
+    return -1 - (xxhash.xxh32_intdigest(document_id.encode()) >> 1)
+
+
+@compiled
+def _outline(
+    title: NDArray[np.void], ends: NDArray[np.int64], body: NDArray[np.void]
+) -> tuple[NDArray[np.void], Hashes, int]:
+    most = 2 * len(title) + len(ends) + 4 * (_EDGE_TOKENS + _LONGEST_SEGMENT)
+    segments, hashes = np.zeros(most, SEGMENT), np.empty(most, np.int32)
+    count = used = start = 0
+    for i, given_end in enumerate(ends):
+        end = max(start, min(given_end, len(title)))
+        place = _WHOLE_TITLE if len(ends) == 1 else _FIRST if i == 0 else _LATER
+        used = _add_segment(segments[count], hashes, used, title, start, end, place)
+        count, start = count + 1, end
+    start = words = 0
+    for i in range(len(body) + 1):
+        if i == len(body) or body[i]["shape"] == BREAK:
+            if 0 < words <= _LONGEST_SEGMENT and (start < _EDGE_TOKENS or i > len(body) - _EDGE_TOKENS):
+                used = _add_segment(segments[count], hashes, used, body, start, i, _BODY)
+                count += 1
+            start, words = i + 1, 0
+        else:
+            words += body[i]["key"] != 0
+    outlines = used
+    for token in title:
+        hashes[used] = _hash(_SUBJECT, token["key"], 0)
+        used += 1
+    # Only a title that is in one piece is known to be all subject.
+    return segments[:count].copy(), hashes[:used].copy(), used if len(ends) == 1 else outlines
+
+
+@compiled
+def _add_segment(
+    segment: np.void, hashes: Hashes, used: int, tokens: NDArray[np.void], start: int, end: int, place: int
+) -> int:
+    segment["start"], segment["end"], segment["first"], segment["in_title"] = start, end, used, place != _BODY
+    before = 0
+    for token in tokens[start:end]:
+        if token["key"] != 0:
+            word = 1 if token["shape"] == NUMBER else token["key"]
+            hashes[used], before = _hash(place, before, word), word
+            used, segment["words"] = used + 1, segment["words"] + 1
+    hashes[used] = _hash(place, before, 0)
+    return used + 1
+
+
+@compiled
+def _hash(place: int, one: int, other: int) -> int:
+    return (((one + place) * 0x2545F4914F6CDD1D + other) * 0x2545F4914F6CDD1D >> 33) & 0x7FFFFFFF
+
+
+@compiled
+def _find(
+    segments: NDArray[np.void],
+    hashes: Hashes,
+    title: NDArray[np.void],
+    body: NDArray[np.void],
+    memories: tuple[Hashes, Hashes, Hashes],
+    own_mark: int,
+) -> NDArray[np.bool_]:
+    """Empty if nothing is template."""
+    holders = _holders(hashes, memories, own_mark)
+    witnesses = np.zeros(len(segments), np.int64)
+    for i, segment in enumerate(segments):
+        witnesses[i] = _repeaters(holders[segment["first"] : segment["first"] + segment["words"] + 1])
+    is_template = np.zeros(len(segments), np.bool_)
+    if not witnesses.any():
+        return is_template[:0]
+    own_body = _own_words(segments, witnesses != 0, body, False)
+    for i, segment in enumerate(segments):
+        if segment["in_title"] and _is_proven(witnesses[i], segment["words"]):
+            is_template[i] = not _is_subject(segment, title, body, holders[len(holders) - len(title) :])
+    subject = _own_words(segments, is_template, title, True)
+    if len(subject) < _FEWEST_OWN_WORDS and len(own_body) < 2 * _FEWEST_OWN_WORDS:
+        is_template[:] = False
+        subject = _own_words(segments, is_template, title, True)
+    if not len(subject):
+        # Without a title, "RT @someone" or a short comment is too little to say that the rest is template.
+        subject = own_body[:_FEWEST_OWN_WORDS_UNTITLED]
+        if len(subject) < (_FEWEST_OWN_WORDS if is_template.any() else _FEWEST_OWN_WORDS_UNTITLED):
+            return is_template[:0]
+    others = ~_on_the_same_story(segments, witnesses, body, subject)
+    for i, segment in enumerate(segments):
+        is_template[i] |= not segment["in_title"] and witnesses[i] & others != 0
+    return is_template if is_template.any() else is_template[:0]
+
+
+@compiled
+def _holders(hashes: Hashes, memories: tuple[Hashes, Hashes, Hashes], own_mark: int) -> NDArray[np.int64]:
+    """For each hash, a bit for each remembered document that had it."""
+    size = 64
+    while size < 4 * len(hashes):
+        size *= 2
+    table, bits, cells = np.full(size, -1, np.int32), np.zeros(size, np.int64), np.empty(len(hashes), np.int64)
+    for i, value in enumerate(hashes):
+        cells[i] = _cell(table, value)
+        table[cells[i]] = value
+    for nth, memory in enumerate(memories):
+        documents = bit = 0
+        for value in memory:
+            if value >= 0:
+                bits[_cell(table, value)] |= bit
+            elif documents == _REMEMBERED_DOCUMENTS:
+                break
+            else:
+                bit = 0 if value == own_mark else 1 << (nth * _REMEMBERED_DOCUMENTS + documents)
+                documents += 1
+    return bits[cells]
+
+
+@compiled
+def _cell(table: Hashes, value: int) -> int:
+    cell = value & (len(table) - 1)
+    while table[cell] >= 0 and table[cell] != value:
+        cell = (cell + 1) & (len(table) - 1)
+    return cell
+
+
+@compiled
+def _repeaters(holders: NDArray[np.int64]) -> int:
+    """The documents that had most of a segment's words, each next to one of the same neighbours."""
+    anyone = found = 0
+    for bits in holders:
+        anyone |= bits
+    while anyone and len(holders) > 1:
+        bit, words = anyone & -anyone, 0
+        for i in range(len(holders) - 1):
+            words += (holders[i] | holders[i + 1]) & bit != 0
+        found, anyone = found | bit * (words >= _REPEATED_SHARE * (len(holders) - 1)), anyone ^ bit
+    return found
+
+
+@compiled
+def _is_proven(witnesses: int, words: int) -> bool:
+    own = max(_count(witnesses >> _REMEMBERED_DOCUMENTS & _STREAM), _count(witnesses >> 2 * _REMEMBERED_DOCUMENTS))
+    return (
+        words * own >= _PROOF_FROM_ITS_ORIGIN
+        or words * _count(witnesses & _LATEST) >= _PROOF_FROM_THE_LATEST
+        or words * _count(witnesses & _STREAM) >= _PROOF_FROM_THE_STREAM
+    )
+
+
+@compiled
+def _count(bits: int) -> int:
+    count = 0
+    while bits:
+        count, bits = count + 1, bits & (bits - 1)
+    return count
+
+
+@compiled
+def _is_subject(
+    segment: np.void, title: NDArray[np.void], body: NDArray[np.void], title_holders: NDArray[np.int64]
+) -> bool:
+    """Whether half of a title segment's words are in the text's opening, or in other documents' plain titles."""
+    is_whole = segment["end"] - segment["start"] == len(title)
+    used = 0
+    for i in range(segment["start"], segment["end"]):
+        if title[i]["key"] != 0 and title[i]["shape"] != NUMBER:
+            used += (title_holders[i] != 0 and not is_whole) or _has(body[:_EDGE_TOKENS], title[i]["key"])
+    return bool(2 * used >= segment["words"])
+
+
+@compiled
+def _own_words(
+    segments: NDArray[np.void], is_left_out: NDArray[np.bool_], tokens: NDArray[np.void], in_title: bool
+) -> NDArray[np.int64]:
+    """The keys of the title's or the body's words, without numbers and without some segments."""
+    keys = np.empty(len(tokens), np.int64)
+    for i, token in enumerate(tokens):
+        keys[i] = token["key"] * (token["shape"] != NUMBER)
+    for i, segment in enumerate(segments):
+        if is_left_out[i] and segment["in_title"] == in_title:
+            keys[segment["start"] : segment["end"]] = 0
+    return np.asarray(keys[keys != 0])
+
+
+@compiled
+def _on_the_same_story(
+    segments: NDArray[np.void], witnesses: NDArray[np.int64], body: NDArray[np.void], subject: NDArray[np.int64]
+) -> int:
+    """The documents whose repeated sentences are about this one's subject."""
+    counts, found = np.zeros(3 * _REMEMBERED_DOCUMENTS, np.int64), 0
+    for key in subject:
+        having = 0
+        for i, segment in enumerate(segments):
+            if witnesses[i] and not segment["in_title"] and _has(body[segment["start"] : segment["end"]], key):
+                having |= witnesses[i]
+        for bit in range(len(counts)):
+            counts[bit] += having >> bit & 1
+            found |= (counts[bit] >= max(_SAME_STORY_SHARE * len(subject), min(2, len(subject)))) << bit
+    return found
+
+
+@compiled
+def _has(tokens: NDArray[np.void], key: int) -> bool:
+    found = False
+    for token in tokens:
+        found |= token["key"] == key
+    return found

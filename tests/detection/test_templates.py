@@ -1,0 +1,107 @@
+"""What a feed repeats is not its story. All articles are invented."""
+
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.support.engine import ServedDetector
+from tests.support.news import at, warm_up
+from topicwire import Detector, Document
+from topicwire.sources.files import DocumentReader
+from topicwire.text.prepared import prepare
+
+CASES = Path(__file__).with_name("cases")
+HEADLINES = [
+    "Ferry runs aground off Skarvik",
+    "Bakery workers vote to strike",
+    "Bronze Age boat found in gravel pit",
+    "Measles closes two primary schools",
+    "Chip factory will hire engineers",
+    "Teenager wins chess open",
+    "Glassworks shuts its last furnace",
+    "Rare lynx spotted near motorway",
+]
+WRAPPERS = {
+    "prefix": ("Harbour Radio Evening Report: {title}", ""),
+    "short prefix": ("[Harbour Radio] {title}", ""),
+    "date": ("Tuesday {number} March 2026 | {title}", ""),
+    "suffix": ("{title} - read the full story on our new mobile app today", ""),
+    "footer": ("{title}", "The post {title} appeared first on Harbour Radio Online."),
+    "link board": (
+        "{title}",
+        "<p>Article URL: https://a.example/{number}</p><p>Points: {number}</p><p># Comments: 3</p>",
+    ),
+    "forum": ("{title}", "submitted by /u/reader{number} [link] [comments]"),
+    "echo": ("{title} - Harbour Radio", "{title}&nbsp;&nbsp;Harbour Radio"),
+    "name of a keyword feed": ("{title} as Ingrid Solvang watches", ""),
+}
+
+
+@pytest.fixture(params=["new", "running"])
+def detector(request):
+    return Detector() if request.param == "new" else warm_up(Detector(), days=14, count=40)
+
+
+def wrapped(kind, number, source="Harbour Radio"):
+    title, text = (part.format(title=HEADLINES[number], number=number + 10) for part in WRAPPERS[kind])
+    return Document(title=title.replace(" watches", ""), text=text, source=source, published_at=at(14, number))
+
+
+def final_sizes(detector, documents):
+    answers = [detector.assign(document) for document in documents]
+    detector.recluster()
+    return [topic and topic.document_count for topic in (detector.topic(answer.topic_id) for answer in answers)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "template-link-board.rss",
+        "prefix-merges-unrelated.jsonl",
+        "template-outlet-in-description.jsonl",
+        "daily-title-cold.jsonl",
+        "country-merges-unrelated.jsonl",
+        "korean-shared-word.jsonl",
+    ],
+)
+def test_each_item_of_a_case_is_a_topic(detector, name):
+    documents = list(DocumentReader(ZoneInfo("UTC"), pytest.fail).read_files([CASES / name]))
+    assert len(documents) >= 5
+    assert final_sizes(detector, documents) == [1] * len(documents)
+
+
+@pytest.mark.parametrize("kind", WRAPPERS)
+def test_a_wrapper_joins_nothing(detector, kind):
+    assert final_sizes(detector, [wrapped(kind, number) for number in range(8)]) == [1] * 8
+
+
+@pytest.mark.parametrize("kind", ["prefix", "date", "footer", "link board"])
+def test_a_wrapped_item_finds_its_story_and_gives_a_clean_label(detector, kind):
+    last = [detector.assign(wrapped(kind, number)) for number in range(5)][-1]
+    assert last.label == HEADLINES[4]
+    other = detector.assign(Document(title="New chip factory seeks engineers", published_at=at(14, 6)))
+    assert other.topic_id == last.topic_id
+
+
+def test_a_feed_has_a_template_whatever_its_items_sources_and_however_far_apart():
+    detector = ServedDetector()
+    for number in range(3):
+        warm_up(detector, days=14, count=25, seed=number)
+        document = wrapped("prefix", number, source=f"outlet {number}")
+        decision = detector.engine.decide(prepare(document, detector.state.languages, feed_id="board"))
+        detector.apply(*decision.effects)
+    assert decision.query.prepared.headline == HEADLINES[2]
+
+
+def test_a_prefix_that_is_the_subject_stays(detector):
+    first = detector.assign(Document(title="Skarvik ferry runs aground in fog", published_at=at(14)))
+    for ending in ("passengers taken ashore", "tugs arrive at noon", "captain blames steering", "fuel leak feared"):
+        answer = detector.assign(Document(title=f"Skarvik ferry aground: {ending}", source="Post", published_at=at(14)))
+        assert answer.topic_id == first.topic_id
+
+
+def test_what_was_learnt_survives_saving():
+    detector = Detector()
+    detector.assign(wrapped("prefix", 0))
+    assert Detector.load(detector.save()).assign(wrapped("prefix", 1)).label == HEADLINES[1]
