@@ -1,24 +1,13 @@
 import re
 
 import pytest
-from fastapi.routing import APIRoute, iter_route_contexts
+from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
+from tests.support.routes import GUARDED, ROUTES, only_reads
 from tests.support.servers import ApiProcess
 from topicwire.api import access
-from topicwire.api.app import create_app
 from topicwire.service.config import ServerConfig
-from topicwire.service.service import Service
-
-APP = create_app(Service(ServerConfig(redis_url="unix:///never-opened")))
-ROUTES = list(iter_route_contexts(APP.routes))
-DOCS = {"/openapi.json", "/docs", "/docs/oauth2-redirect", "/static-offline-docs"}
-GUARDED = [
-    (method, re.sub(r"{.*?}", "guarded", route.path))
-    for route in ROUTES
-    if route.path not in {*DOCS, "/", "/dashboard/static/{path:path}", "/healthz", "/readyz"}
-    for method in route.methods
-]
 
 
 @pytest.fixture(scope="module")
@@ -28,24 +17,23 @@ def keyed(redis_url):
 
 
 def status(client, method, path, headers=None):
-    with client.stream(method, path, headers=headers) as response:
+    with client.stream(method, re.sub(r"{.*?}", "guarded", path), headers=headers) as response:
         return response.status_code
 
 
 def test_every_route_has_one_access_rule():
-    rules = (access.OPEN, access.READ, access.SUBSCRIBE, access.WRITE)
+    rules = (access.OPEN, access.ANY_KEY, access.READ, access.SUBSCRIBE, access.WRITE, access.OPERATOR)
     for route in ROUTES:
-        if route.path not in DOCS:
-            assert isinstance(route.original_route, APIRoute), route.path
-            assert sum(dependency in rules for dependency in route.dependencies) == 1, route.path
+        assert isinstance(route.original_route, APIRoute), route.path
+        assert sum(dependency in rules for dependency in route.dependencies) == 1, route.path
     assert len(GUARDED) >= 14
 
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
 def test_keys_guard_every_route_with_data(keyed, method, path):
-    writes = method != "GET" and not path.endswith("/match")
+    is_closed = not only_reads(method, path) or path.startswith("/v1/keys")
     assert status(keyed, method, path) == status(keyed, method, path, {"Authorization": "Bearer w"}) == 401
-    assert (status(keyed, method, path, {"Authorization": "Bearer r1"}) in (401, 403)) == writes
+    assert (status(keyed, method, path, {"Authorization": "Bearer r1"}) in (401, 403)) == is_closed
     assert status(keyed, method, path, {"Authorization": "Bearer w2"}) not in (401, 403)
 
 

@@ -8,9 +8,11 @@ import pytest
 
 from tests.support.proxy import CuttingProxy
 from tests.support.servers import ApiProcess, free_port
-from tests.support.wire import all_items, invented_records, stream_name
+from tests.support.wire import START, all_items, invented_records, stream_name
 from topicwire import Document
 from topicwire.client import Client, ServiceError
+from topicwire.service.health import MESSAGES
+from topicwire.sources.demo import DemoWeek
 from topicwire.sources.files import DocumentReader
 
 FERRY = Document(id="a", title="Ferry runs aground\u2028off Skarvik")
@@ -42,6 +44,39 @@ def test_answers_are_typed(client):
     assert client.match({"title": "Tugs reach ferry aground off Skarvik"}).candidates[0].topic_id == assignment.topic_id
     assert client.topic(assignment.topic_id).first_seen.tzinfo
     assert client.describe()["document_count"] == 1
+
+
+def test_documents_are_read_corrected_and_erased(client):
+    odd_id = "https://courier.example/a//../b?c=1#d"
+    ferry, bakers = client.post({"id": odd_id, "title": FERRY.title, "text": "In fog."}), client.post(BAKERS)
+    assert (client.document(odd_id).text, client.document(odd_id).assignment) == ("In fog.", ferry)
+    merged = client.merge(ferry.topic_id, bakers.topic_id)
+    assert [document.id for document in client.topic_documents(merged.id)] == [odd_id, bakers.id]
+    kept, new = client.split(merged.id, bakers.id)
+    assert (kept.id, kept.document_count, new.document_count) == (merged.id, 1, 1)
+    client.delete_document(odd_id)
+    with pytest.raises(ServiceError) as refusal:
+        client.document(odd_id)
+    assert refusal.value.code == "not_found"
+
+
+def test_events_bursts_jobs_and_the_server_are_read(client, server):
+    path = f"/v1/streams/{client.stream}"
+    assert list(client.events()) == []
+    client.post_many(DemoWeek().starting(START))
+    ids = [event["id"] for event in all_items(server.client, f"{path}/events", types="topic.confirmed")]
+    assert [event.id for event in client.events(types="topic.confirmed", after=ids[0])] == ids[1:] != []
+    words = [burst["word"] for burst in all_items(server.client, f"{path}/bursts")]
+    assert [burst.word for burst in client.bursts()] == words != []
+    assert client.atom(limit=2).count("<entry>") == 2
+    job = client.recluster()
+    assert (client.cancel_job(job.id).status, client.job(job.id).status) == ("cancelled", "cancelled")
+    client.server.ping()
+    assert set(client.server.warnings()) <= set(MESSAGES)
+    assert "topicwire_documents_total" in client.server.metrics()
+    assert client.describe() in client.server.streams()
+    client.delete_stream()
+    assert client.stream not in [stream["name"] for stream in client.server.streams()]
 
 
 def test_many_documents_fit_the_servers_limits_and_fail_alone(client):

@@ -2,12 +2,12 @@
 
 from itertools import chain
 
-from topicwire.store.layout import STREAM_NAMES, stream_key
+from topicwire.store.layout import API_KEYS, STREAM_NAMES, stream_key
 
 
 def dump(redis, stream):
     """In Latin-1, since JSON has no bytes."""
-    keys = sorted([STREAM_NAMES.encode(), *redis.keys(stream_key(stream, "*"))])
+    keys = sorted([API_KEYS.encode(), STREAM_NAMES.encode(), *redis.keys(stream_key(stream, "*"))])
     commands = (command for key in keys if redis.ttl(key) == -1 for command in _commands(redis, key))
     return [[word.decode("latin-1") if isinstance(word, bytes) else word for word in command] for command in commands]
 

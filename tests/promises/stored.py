@@ -12,6 +12,7 @@ from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, tangled_records
 from topicwire.detection.effects.kinds import Advanced, Described, Moved, Regrouped, Retitled
+from topicwire.service.keyring import Keyring
 from topicwire.service.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.connection import Store
@@ -47,6 +48,7 @@ def make_stored_data(folder):
             _post(server.client, later)
             asyncio.run(_apply_rare_effects(url, exported(server.client, STREAM)))
             revised, erased = _edit(server.client, later[-1], later[-2])
+            key = asyncio.run(_make_key(url))
             answers = {path: server.client.get(path).raise_for_status().json() for path in _paths(server.client)}
             return {
                 "commands": dump(redis, NAME),
@@ -55,6 +57,7 @@ def make_stored_data(folder):
                 "posted": [*week, *later[:-2], revised],
                 "erased": erased,
                 "secret": secret,
+                "key": key,
             }
 
 
@@ -81,7 +84,14 @@ def _work(client, site, week, url):
         wait_until(lambda job=job: client.get(f"{STREAM}/jobs/{job['id']}").json()["finished_at"], 600)
     _post(client, [record | {"id": f"copy-{record['id']}", "source": "The Copyist"} for record in week[20:25]])
     asyncio.run(_take_snapshot(url))
-    return webhook["secret"]
+    return _send(client, "POST", f"/webhooks/{webhook['id']}/rotate", {})["secret"]
+
+
+async def _make_key(url):
+    store = Store(url)
+    made = await Keyring(store).create("The harbour desk", ["ke*"], "read", datetime(9000, 1, 1, tzinfo=UTC))
+    await store.close()
+    return made.key
 
 
 async def _take_snapshot(url):

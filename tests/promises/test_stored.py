@@ -33,10 +33,10 @@ def stored(request):
 
 
 @contextmanager
-def opened(stored, folder):
+def opened(stored, folder, **settings):
     with embedded_redis(folder) as url, Redis.from_url(url) as redis:
         load(redis, stored["commands"])
-        with ApiProcess(url, upkeep_seconds=3600, allow_private_addresses="127.0.0.1") as server:
+        with ApiProcess(url, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", **settings) as server:
             yield server.client, url
 
 
@@ -109,6 +109,16 @@ def test_the_stream_goes_on(stored, tmp_path):
         documents, events = exported(client, STREAM), all_items(client, f"{STREAM}/events")
         rebuilt = rebuilt_topics(documents, events)
         assert all(document["current_topic_id"] == rebuilt[document["id"]] for document in documents)
+
+
+@every_release
+def test_a_key_opens_what_it_did(stored, tmp_path):
+    if "key" not in stored:
+        pytest.skip("this release had no keys for streams")
+    with opened(stored, tmp_path, api_keys="operator") as (client, _):
+        client.headers["Authorization"] = f"Bearer {stored['key']}"
+        answers = client.get(STREAM), client.put(STREAM), client.get("/v1/streams/other")
+        assert [answer.status_code for answer in answers] == [200, 403, 403]
 
 
 @every_release

@@ -11,6 +11,7 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
+from tests.support.certificates import self_signed
 from tests.support.servers import free_port, wait_until
 from topicwire.store.embedded_program import find_program
 
@@ -29,10 +30,7 @@ class Nodes(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self._folder = folder
-        self.certificate, self._key = folder / "certificate.pem", folder / "key.pem"
-        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test"
-        files = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", self.certificate, "-keyout", self._key]
-        subprocess.run([*request.split(), *files], check=True, capture_output=True)
+        self.certificate, self._key = self_signed(folder)
 
     def url(self, scheme, nodes, path="", options=""):
         hosts = ",".join(f"127.0.0.1:{node.port}" for node in nodes)

@@ -1,8 +1,13 @@
-"""Who may call a route. Each route names one of `OPEN`, `READ`, `SUBSCRIBE` and `WRITE`."""
+"""Who may call a route. Each route names one of the rules at the end of this file.
 
-from collections.abc import Iterable
+A stream key passes `READ`, `SUBSCRIBE` and `WRITE` only if the route's path names a stream that it opens. So a new
+route that is about the whole server is closed to such keys unless it says otherwise, with `ANY_KEY`.
+"""
+
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass, field
 from hmac import compare_digest
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query, Request
 from fastapi.requests import HTTPConnection
@@ -10,31 +15,90 @@ from fastapi.security import HTTPBearer
 
 from topicwire.api.parameters import service_of
 from topicwire.api.problems import Problem
+from topicwire.domain.stream_key import StreamKey
+from topicwire.service.errors import StoreUnavailable, UnusableStore
+
+Step = TypeVar("Step")
 
 
-class _BearerRule(HTTPBearer):
-    """A subclass, so that OpenAPI shows the scheme without a second dependency to solve on each request."""
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who sent a request. Only a stream key has a `grant`; the server's own keys open every stream."""
 
-    def __init__(self, writes: bool) -> None:
+    may_write: bool
+    grant: StreamKey | None = None
+    key: str = field(default="", repr=False)
+
+    def opens(self, stream: str) -> bool:
+        return self.grant is None or self.grant.opens(stream)
+
+
+def caller_of(request: HTTPConnection) -> Caller:
+    """For a route that shows some keys less."""
+    caller: Caller = request.state.caller
+    return caller
+
+
+async def until_revoked(request: Request, steps: AsyncIterator[Step | None]) -> AsyncIterator[Step | None]:
+    """Ends an endless answer once its key is revoked or expires. `steps` gives None when it has nothing to tell."""
+    caller, keyring = caller_of(request), service_of(request).keyring
+    async for step in steps:
+        try:
+            if caller.grant and not await keyring.find(caller.key):
+                return
+        except (StoreUnavailable, UnusableStore):
+            if step is not None:  # Nothing is told unchecked. The client will come back for it.
+                return
+        yield step
+
+
+class _KeyRule(HTTPBearer):
+    """Takes any valid key. A subclass, so that OpenAPI shows the scheme without a second dependency to solve."""
+
+    def __init__(self) -> None:
         super().__init__(scheme_name="key", description="Needed when the server has keys.", auto_error=False)
-        self._writes = writes
 
     async def __call__(self, request: HTTPConnection) -> None:
-        config = service_of(request).config
-        if not config.has_keys:
-            return
         credentials = await super().__call__(request)
-        key = credentials.credentials if credentials else ""
-        if _is_among(key, config.api_keys):
-            return
-        if not _is_among(key, config.read_keys):
-            raise Problem(401, "unauthorized", "send a valid key as 'Bearer <key>'", "Authorization")
-        if self._writes:
+        caller = await _identify(request, credentials.credentials if credentials else "")
+        if caller is None:
+            cause = "send a valid key as 'Bearer <key>': one that is not revoked and has not expired"
+            raise Problem(401, "unauthorized", cause, "Authorization")
+        self.admit(request, caller)
+
+    def admit(self, request: HTTPConnection, caller: Caller) -> None:
+        request.state.caller = caller
+
+
+class _ReadRule(_KeyRule):
+    def admit(self, request: HTTPConnection, caller: Caller) -> None:
+        stream = request.path_params.get("stream")
+        if stream is None and caller.grant:
+            raise Problem(403, "route_not_allowed", "this route needs a key for the whole server", "Authorization")
+        # Decided before anything is read, so the answer is the same whether or not that stream exists.
+        if stream is not None and not caller.opens(stream):
+            raise Problem(403, "stream_not_allowed", "this key does not open this stream", "Authorization")
+        super().admit(request, caller)
+
+
+class _WriteRule(_ReadRule):
+    def admit(self, request: HTTPConnection, caller: Caller) -> None:
+        super().admit(request, caller)
+        if not caller.may_write:
             raise Problem(403, "read_only_key", "this key may only read", "Authorization")
 
 
-_may_read = _BearerRule(writes=False)
-_may_write = _BearerRule(writes=True)
+class _OperatorRule(_KeyRule):
+    def admit(self, request: HTTPConnection, caller: Caller) -> None:
+        if not service_of(request).config.has_keys:
+            cause = "this server is open to all, so a key would limit nothing: start it with TOPICWIRE_API_KEYS"
+            raise Problem(403, "route_not_allowed", cause)
+        if caller.grant or not caller.may_write:
+            raise Problem(403, "route_not_allowed", "this route needs a key from TOPICWIRE_API_KEYS", "Authorization")
+        super().admit(request, caller)
+
+
+_may_read = _ReadRule()
 
 
 async def _may_subscribe(
@@ -42,21 +106,24 @@ async def _may_subscribe(
     key: Annotated[str, Query(description="A read key, for clients that cannot set a header.")] = "",
 ) -> None:
     # URLs end up in histories and proxies' logs, so a key that can write is not taken from one.
-    if not _is_among(key, service_of(request).config.read_keys):
+    if (caller := await _identify(request, key)) and not caller.may_write:
+        _may_read.admit(request, caller)
+    else:
         await _may_read(request)
-
-
-async def may_write(request: Request) -> bool:
-    """For a route that shows a read key less."""
-    try:
-        await _may_write(request)
-    except Problem:
-        return False
-    return True
 
 
 async def _anyone() -> None:
     """For routes that tell nothing of any stream."""
+
+
+async def _identify(request: HTTPConnection, key: str) -> Caller | None:
+    service = service_of(request)
+    if not service.config.has_keys or _is_among(key, service.config.api_keys):
+        return Caller(may_write=True)
+    if _is_among(key, service.config.read_keys):
+        return Caller(may_write=False)
+    grant = await service.keyring.find(key)
+    return Caller(grant.access == "write", grant, key) if grant else None
 
 
 def _is_among(key: str, keys: Iterable[str]) -> bool:
@@ -64,6 +131,8 @@ def _is_among(key: str, keys: Iterable[str]) -> bool:
 
 
 OPEN = Depends(_anyone)
+ANY_KEY = Depends(_KeyRule())  # The route itself must leave out the streams that its caller does not open.
 READ = Depends(_may_read)
 SUBSCRIBE = Depends(_may_subscribe)
-WRITE = Depends(_may_write)
+WRITE = Depends(_WriteRule())
+OPERATOR = Depends(_OperatorRule())

@@ -24,7 +24,7 @@ class Admit:
             message = await receive()
             size = len(message.get("body", b""))
             if size and self._bytes > held and self._bytes + size > self._max_bytes:
-                raise Overloaded(f"{self._bytes - held:,} bytes of requests are waiting already")
+                raise Overloaded("too many bytes of requests are waiting already")
             held, self._bytes = held + size, self._bytes + size
             return message
 

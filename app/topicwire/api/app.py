@@ -18,6 +18,7 @@ from topicwire.api import (
     health,
     ignored_parameters,
     jobs,
+    keys,
     metrics,
     search,
     streams,
@@ -50,6 +51,7 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(resource.router)
     app.include_router(search.router)
     app.include_router(atom.router)
+    app.include_router(keys.router)
     app.include_router(files.router)
     app.include_router(data.router)
     return _completed(app, service)

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
 from topicwire.api import schemas
-from topicwire.api.access import READ, SUBSCRIBE
+from topicwire.api.access import READ, SUBSCRIBE, until_revoked
 from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse, to_json
@@ -55,7 +55,7 @@ async def follow_events(
     )
     # "Now" is fixed before the client sees any answer, so it cannot miss what it posts next.
     first = await anext(steps, None)
-    frames = _frames(stream, first, steps)
+    frames = _frames(stream, first, until_revoked(request, steps))
     return StreamingResponse(frames, media_type="text/event-stream", headers=_UNBUFFERED)
 
 

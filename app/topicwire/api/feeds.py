@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from topicwire.api.access import READ, WRITE, may_write
+from topicwire.api.access import READ, WRITE, caller_of
 from topicwire.api.bodies import read_model
 from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
@@ -43,7 +43,7 @@ async def add_feed(request: Request, stream: StreamName) -> JsonResponse:
     wanted = await read_model(request, FeedRequest)
     feed, is_new = await register_feed(service_of(request), stream, wanted.url, wanted.interval_seconds)
     location = {"Location": f"/v1/streams/{stream}/feeds/{feed.id}"}
-    return JsonResponse(await _shown(request, feed), 201 if is_new else 200, location)
+    return JsonResponse(_shown(request, feed), 201 if is_new else 200, location)
 
 
 @router.get("", dependencies=[READ], response_model=Page[Feed])
@@ -52,13 +52,13 @@ async def list_feeds(
 ) -> JsonResponse:
     """List feeds, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).feeds(stream, after, limit)
-    return page_response(request, replace(page, items=[await _shown(request, feed) for feed in page.items]))
+    return page_response(request, replace(page, items=[_shown(request, feed) for feed in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Feed)
 async def get_feed(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a feed, with its last success and its last error."""
-    return JsonResponse(await _shown(request, await queries_of(request).feed(stream, id)))
+    return JsonResponse(_shown(request, await queries_of(request).feed(stream, id)))
 
 
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
@@ -68,5 +68,5 @@ async def delete_feed(request: Request, stream: StreamName, id: str) -> Response
     return Response(status_code=204)
 
 
-async def _shown(request: Request, feed: Feed) -> Feed:
-    return replace(feed, url=shown_url(feed.url, in_full=await may_write(request)))
+def _shown(request: Request, feed: Feed) -> Feed:
+    return replace(feed, url=shown_url(feed.url, in_full=caller_of(request).may_write))

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from topicwire.api import schemas
-from topicwire.api.access import READ, WRITE
+from topicwire.api.access import ANY_KEY, READ, WRITE, caller_of
 from topicwire.api.bodies import decode, read_body
 from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
@@ -19,10 +19,10 @@ router = APIRouter(prefix="/v1/streams", tags=["streams"])
 _READ_ONLY = [field for field in Stream.model_fields if field not in StreamSettings.model_fields]
 
 
-@router.get("", dependencies=[READ], response_model=schemas.Page[Stream])
+@router.get("", dependencies=[ANY_KEY], response_model=schemas.Page[Stream])
 async def list_streams(request: Request, limit: Limit = DEFAULT_LIMIT, after: After = None) -> JsonResponse:
-    """List streams by name."""
-    page = await queries_of(request).streams(after, limit)
+    """List the streams that the key opens, by name."""
+    page = await queries_of(request).streams(after, limit, caller_of(request).opens)
     return page_response(request, Page([_stream(summary) for summary in page.items], page.next))
 
 

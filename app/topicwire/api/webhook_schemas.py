@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
 
 from topicwire.api.parameters import Moment
 from topicwire.domain.event import EventType
-from topicwire.domain.webhook import WebhookFormat
+from topicwire.domain.webhook import DEFAULT_OVERLAP_SECONDS, WebhookFormat
 
 _Url = Annotated[str, Field(max_length=2048, examples=["https://example.com/hook"])]
 
@@ -35,6 +35,14 @@ class WebhookChanges(_Settings):
     """Only the fields named are changed."""
 
     url: _Url = ""
+
+
+class RotationRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    overlap_seconds: int = Field(
+        default=DEFAULT_OVERLAP_SECONDS, ge=0, le=30 * 86400, strict=True, description="How long old secrets sign too."
+    )
 
 
 class ReplayRequest(BaseModel):

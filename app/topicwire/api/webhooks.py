@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
-from topicwire.api.access import READ, WRITE, may_write
+from topicwire.api.access import READ, WRITE, caller_of
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import page_response
+from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
-from topicwire.api.webhook_schemas import ReplayRequest, WebhookChanges, WebhookRequest
+from topicwire.api.webhook_schemas import ReplayRequest, RotationRequest, WebhookChanges, WebhookRequest
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, NewWebhook, Webhook
 from topicwire.service.outbound.urls import shown_url
 from topicwire.service.webhooks import management
@@ -26,7 +26,7 @@ async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
     wanted = await read_model(request, WebhookRequest)
     webhook = await management.create_webhook(service_of(request), stream, wanted.model_dump())
     headers = {"Location": f"/v1/streams/{stream}/webhooks/{webhook.id}", "Cache-Control": "no-store"}
-    return JsonResponse(await _shown(request, webhook), 201, headers)
+    return JsonResponse(_shown(request, webhook), 201, headers)
 
 
 @router.get("", dependencies=[READ], response_model=Page[Webhook])
@@ -35,13 +35,13 @@ async def list_webhooks(
 ) -> JsonResponse:
     """List webhooks, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).webhooks(stream, after, limit)
-    return page_response(request, replace(page, items=[await _shown(request, webhook) for webhook in page.items]))
+    return page_response(request, replace(page, items=[_shown(request, webhook) for webhook in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Webhook)
 async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a webhook, with its last success and its last error."""
-    return JsonResponse(await _shown(request, await queries_of(request).webhook(stream, id)))
+    return JsonResponse(_shown(request, await queries_of(request).webhook(stream, id)))
 
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Webhook, openapi_extra=body_of(WebhookChanges))
@@ -72,6 +72,19 @@ async def list_deliveries(
     return page_response(request, await queries_of(request).deliveries(stream, id, outcome, after, limit))
 
 
+@router.post(
+    "/{id}/rotate",
+    dependencies=[WRITE, KNOWN_PARAMETERS_ONLY],
+    response_model=NewWebhook,
+    openapi_extra=body_of(RotationRequest),
+)
+async def rotate_webhook_secret(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Give a webhook a new secret, which only this answer holds. For a while, requests are signed with both."""
+    wanted = await read_model(request, RotationRequest)
+    webhook = await management.rotate_secret(service_of(request), stream, id, wanted.overlap_seconds)
+    return JsonResponse(_shown(request, webhook), headers={"Cache-Control": "no-store"})
+
+
 @router.post("/{id}/ping", dependencies=[WRITE], response_model=Delivery)
 async def ping_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Send a `webhook.ping` now, and answer with how that went."""
@@ -93,5 +106,5 @@ async def replay_webhook(request: Request, stream: StreamName, id: str) -> Respo
     return response
 
 
-async def _shown(request: Request, webhook: Webhook) -> Webhook:
-    return replace(webhook, url=shown_url(webhook.url, in_full=await may_write(request)))
+def _shown(request: Request, webhook: Webhook) -> Webhook:
+    return replace(webhook, url=shown_url(webhook.url, in_full=caller_of(request).may_write))

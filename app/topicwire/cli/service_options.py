@@ -52,13 +52,22 @@ def _warn(error: "ServiceError") -> None:
     say(f"warning: {error}. Trying again.")
 
 
+_Stream = Annotated[str, _option(envvar="TOPICWIRE_STREAM", help="The stream's name.")]
+_Url = Annotated[str, _option(envvar="TOPICWIRE_URL", help="The service's address.")]
+_ApiKey = Annotated[str | None, _option(envvar="TOPICWIRE_API_KEY", help="If the service has keys.")]
+_RetrySeconds = Annotated[float, _option(min=0, help="How long to wait out an outage.")]
+_STREAM, _URL, _RETRY_SECONDS = "news", "http://127.0.0.1:8000", 60
+
+
 def _target(
-    stream: Annotated[str, _option(envvar="TOPICWIRE_STREAM", help="The stream's name.")] = "news",
-    url: Annotated[str, _option(envvar="TOPICWIRE_URL", help="The service's address.")] = "http://127.0.0.1:8000",
-    api_key: Annotated[str | None, _option(envvar="TOPICWIRE_API_KEY", help="If the service has keys.")] = None,
-    retry_seconds: Annotated[float, _option(min=0, help="How long to wait out an outage.")] = 60,
+    stream: _Stream = _STREAM, url: _Url = _URL, api_key: _ApiKey = None, retry_seconds: _RetrySeconds = _RETRY_SECONDS
 ) -> Target:
     return Target(stream, url, api_key, retry_seconds)
 
 
+def _server(url: _Url = _URL, api_key: _ApiKey = None, retry_seconds: _RetrySeconds = _RETRY_SECONDS) -> Target:
+    return Target(_STREAM, url, api_key, retry_seconds)
+
+
 calls_service = option_group("target", _target)
+calls_server = option_group("target", _server)  # For a command that is about no one stream.

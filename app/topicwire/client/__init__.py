@@ -3,20 +3,30 @@
 from topicwire.client.client import Client
 from topicwire.client.errors import ServiceError
 from topicwire.client.subscription import Event, Subscription
+from topicwire.domain.burst import Burst
 from topicwire.domain.feed import Feed
+from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.stream_key import NewStreamKey, StreamKey
 from topicwire.domain.webhook import Delivery, NewWebhook, Webhook
 
 __all__ = [
+    "Burst",
     "Client",
     "Delivery",
     "Event",
     "Feed",
     "FoundDocument",
     "FoundTopic",
+    "Job",
+    "ListedDocument",
+    "NewStreamKey",
     "NewWebhook",
     "SearchPage",
     "ServiceError",
+    "StoredDocument",
+    "StreamKey",
     "Subscription",
     "Webhook",
 ]

@@ -8,15 +8,20 @@ import orjson
 from pydantic import TypeAdapter
 
 from topicwire.client.analyses import Analyses
-from topicwire.client.connection import Connection, error_of, segment
+from topicwire.client.connection import Connection, error_of, listed, segment
 from topicwire.client.errors import ServiceError
 from topicwire.client.feeds import Feeds
+from topicwire.client.keys import Keys
 from topicwire.client.retries import OnRetry
-from topicwire.client.subscription import Subscription
+from topicwire.client.server import Server
+from topicwire.client.subscription import Event, Subscription
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match
+from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
+from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Topic, TopicStatus
 
 Postable = Document | Mapping[str, Any]
@@ -24,6 +29,8 @@ Postable = Document | Mapping[str, Any]
 _BATCH_DOCUMENTS = 256
 _BATCH_BYTES = 8 * 1024 * 1024
 _ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeAdapter(Topic)
+_STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
+_BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
 _FOUND_DOCUMENTS, _FOUND_TOPICS = TypeAdapter(SearchPage[FoundDocument]), TypeAdapter(SearchPage[FoundTopic])
 
 
@@ -48,6 +55,8 @@ class Client:
         self.analyses = Analyses(self._connection)
         self.feeds = Feeds(self._connection)
         self.webhooks = Webhooks(self._connection)
+        self.keys = Keys(self._connection.to_server())
+        self.server = Server(self._connection.to_server())
 
     def post(self, document: Postable) -> Assignment:
         return _ASSIGNMENT.validate_python(self._connection.request("POST", "/documents", content=_json(document)))
@@ -63,6 +72,13 @@ class Client:
     def match(self, document: Postable) -> Match:
         """The assignment that the document would get. Nothing is stored."""
         return _MATCH.validate_python(self._connection.request("POST", "/match", content=_json(document)))
+
+    def document(self, id: str) -> StoredDocument:
+        return _STORED.validate_python(self._connection.request("GET", "/documents", params={"id": id}))
+
+    def delete_document(self, id: str) -> None:
+        """Erase a document. Its id is refused from then on."""
+        self._connection.delete("/documents", params={"id": id})
 
     def topic(self, id: str) -> Topic:
         return _TOPIC.validate_python(self._connection.request("GET", f"/topics/{segment(id)}"))
@@ -81,6 +97,36 @@ class Client:
         query = {"sort": sort, "status": status, "q": q, "min_sources": min_sources}
         query |= {name: moment.isoformat() for name, moment in (("since", since), ("until", until)) if moment}
         return map(_TOPIC.validate_python, self._connection.items("/topics", **query))
+
+    def topic_documents(self, id: str) -> Iterator[ListedDocument]:
+        """Oldest first, without their texts."""
+        return map(_LISTED.validate_python, self._connection.items(f"/topics/{segment(id)}/documents"))
+
+    def merge(self, id: str, other_id: str) -> Topic:
+        """Make two topics one. The larger one's id survives."""
+        body = orjson.dumps({"topic_id": other_id})
+        return _TOPIC.validate_python(self._connection.request("POST", f"/topics/{segment(id)}/merge", content=body))
+
+    def split(self, id: str, document_ids: Iterable[str]) -> tuple[Topic, Topic]:
+        """Returns the part that kept the id, then the new topic. Either may be the one with these documents."""
+        body = orjson.dumps({"document_ids": listed(document_ids)})
+        parts = self._connection.request("POST", f"/topics/{segment(id)}/split", is_repeatable=False, content=body)
+        return _TOPIC.validate_python(parts["topic"]), _TOPIC.validate_python(parts["new_topic"])
+
+    def bursts(self) -> Iterator[Burst]:
+        """The words that are bursting at the stream's clock, strongest first."""
+        return map(_BURST.validate_python, self._connection.items("/bursts", limit=100))
+
+    def recluster(self) -> Job:
+        """Have a worker run the nightly step now."""
+        return _JOB.validate_python(self._connection.request("POST", "/recluster", is_repeatable=False))
+
+    def job(self, id: str) -> Job:
+        """A job of any kind."""
+        return self.analyses.job(id)
+
+    def cancel_job(self, id: str) -> Job:
+        return self.analyses.cancel(id)
 
     def search(
         self,
@@ -117,6 +163,17 @@ class Client:
         """
         return Subscription(self._connection, after, types)
 
+    def events(self, *, after: str | None = None, types: Iterable[str] = ()) -> Iterator[Event]:
+        """The events that are kept, oldest first, up to now. To go on later, pass the last one's id as `after`."""
+        query = _parameters(after=after, types=",".join(listed(types)) or None, limit=1000)
+        while (page := self._connection.request("GET", "/events", params=query))["next"] != query.get("after"):
+            yield from map(_EVENT.validate_python, page["items"])
+            query["after"] = page["next"]
+
+    def atom(self, *, limit: int = 50) -> str:
+        """The stories confirmed last, as an Atom feed."""
+        return self._connection.read_text("/topics.atom", "application/atom+xml", params=_parameters(limit=limit))
+
     def export(
         self,
         *,
@@ -146,6 +203,10 @@ class Client:
     def configure(self, **settings: object) -> dict[str, Any]:
         """Change the settings named, creating the stream if need be."""
         return dict(self._connection.request("PUT", "", content=orjson.dumps(settings)))
+
+    def delete_stream(self) -> None:
+        """Erase the stream, with all its documents, topics, feeds and webhooks."""
+        self._connection.delete("")
 
     def close(self) -> None:
         self._connection.close()

@@ -1,9 +1,10 @@
-"""Requests to one stream's routes, tried again after a temporary failure."""
+"""Requests to a service, tried again after a temporary failure."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from copy import copy
+from typing import Any, Self
 from urllib.parse import quote
 
 import httpx
@@ -31,9 +32,15 @@ class Connection:
         if not re.fullmatch(STREAM_NAME_PATTERN, stream):
             raise ValueError(f"the stream name {stream!r} must be up to 64 lower-case letters, digits, '-' and '_'")
         self._root = _service_url(url)
-        self._stream_url = f"{str(self._root).rstrip('/')}/v1/streams/{stream}"
+        self._prefix = f"/v1/streams/{stream}"
         self._retry_seconds, self._on_retry = retry_seconds, on_retry
         self._http = httpx.Client(headers=_headers(api_key), timeout=httpx.Timeout(timeout, connect=_CONNECT_SECONDS))
+
+    def to_server(self) -> Self:
+        """The same connection, with paths that are relative to the server."""
+        server = copy(self)
+        server._prefix = ""
+        return server
 
     def close(self) -> None:
         self._http.close()
@@ -48,12 +55,19 @@ class Connection:
             with self.attempt(patience), closing(self._send(method, path, "application/json", options)) as response:
                 return orjson.loads(response.read() or b"null")
 
-    def delete(self, path: str) -> None:
+    def read_text(self, path: str, media_type: str, **options: Any) -> str:
+        """An answer that is not JSON."""
+        patience = self.patience()
+        while True:
+            with self.attempt(patience), closing(self._send("GET", path, media_type, options)) as response:
+                return response.read().decode()
+
+    def delete(self, path: str, **options: Any) -> None:
         """If an earlier try may have worked and only lost its answer, a 404 means that it did work."""
         patience = self.patience()
         while True:
             try:
-                with self.attempt(patience), closing(self._send("DELETE", path, "application/json", {})):
+                with self.attempt(patience), closing(self._send("DELETE", path, "application/json", options)):
                     return
             except ServiceError as error:
                 if error.code == "not_found" and patience.may_have_worked:
@@ -95,7 +109,8 @@ class Connection:
         return f"{self._root.scheme}://{self._root.netloc.decode()}"  # without any password
 
     def _send(self, method: str, path: str, media_type: str, options: dict[str, Any]) -> httpx.Response:
-        response = self._http.send(self._http.build_request(method, self._stream_url + path, **options), stream=True)
+        url = str(self._root).rstrip("/") + self._prefix + path
+        response = self._http.send(self._http.build_request(method, url, **options), stream=True)
         is_as_asked = response.headers.get("content-type", "").startswith(media_type)
         if response.status_code == httpx.codes.NO_CONTENT or (response.is_success and is_as_asked):
             return response
@@ -116,6 +131,11 @@ def segment(id: str) -> str:
     if id in ("", ".", ".."):
         raise ServiceError(404, "not_found", f"nothing has the id {id!r}")
     return quote(id, safe="")
+
+
+def listed(values: Iterable[str]) -> list[str]:
+    """One string stands for a list of one, and not for its letters."""
+    return [values] if isinstance(values, str) else list(values)
 
 
 def error_of(problem: dict[str, Any]) -> ServiceError:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
-from topicwire.client.connection import Connection
+from topicwire.client.connection import Connection, listed
 from topicwire.client.errors import ServiceError
 
 # The service says something every 15 seconds, so a connection this quiet is dead.
@@ -35,7 +35,7 @@ class Subscription:
     def __init__(self, connection: Connection, after: str | None, types: Iterable[str]) -> None:
         self.cursor = after or ""
         self._connection = connection
-        self._types = ",".join([types] if isinstance(types, str) else types)
+        self._types = ",".join(listed(types))
         self._steps = self._follow()
         next(self._steps)  # The first has no event but fixes the cursor, so what is posted next cannot be missed.
 

@@ -7,8 +7,15 @@ from typing import Any
 import orjson
 from pydantic import TypeAdapter
 
-from topicwire.client.connection import Connection, segment
-from topicwire.domain.webhook import Delivery, DeliveryOutcome, NewWebhook, Webhook, WebhookFormat
+from topicwire.client.connection import Connection, listed, segment
+from topicwire.domain.webhook import (
+    DEFAULT_OVERLAP_SECONDS,
+    Delivery,
+    DeliveryOutcome,
+    NewWebhook,
+    Webhook,
+    WebhookFormat,
+)
 
 _WEBHOOK, _NEW_WEBHOOK, _DELIVERY = TypeAdapter(Webhook), TypeAdapter(NewWebhook), TypeAdapter(Delivery)
 
@@ -31,7 +38,7 @@ class Webhooks:
         max_age_seconds: int | None = None,
     ) -> NewWebhook:
         """Only this answer has the `secret`."""
-        fields = {"url": url, "types": _listed(types), "format": format, "max_age_seconds": max_age_seconds}
+        fields = {"url": url, "types": listed(types), "format": format, "max_age_seconds": max_age_seconds}
         return _NEW_WEBHOOK.validate_python(self._post_once("/webhooks", fields))
 
     def get(self, id: str) -> Webhook:
@@ -40,11 +47,16 @@ class Webhooks:
     def change(self, id: str, **fields: object) -> Webhook:
         """Takes the arguments of `add`, and `enabled`."""
         if isinstance(types := fields.get("types"), Iterable):
-            fields["types"] = _listed(types)
+            fields["types"] = listed(types)
         return _WEBHOOK.validate_python(self._connection.request("PATCH", _path(id), content=orjson.dumps(fields)))
 
     def delete(self, id: str) -> None:
         self._connection.delete(_path(id))
+
+    def rotate(self, id: str, *, overlap_seconds: int = DEFAULT_OVERLAP_SECONDS) -> NewWebhook:
+        """Only this answer has the new `secret`. The old one signs too, until the overlap ends."""
+        fields = {"overlap_seconds": overlap_seconds}
+        return _NEW_WEBHOOK.validate_python(self._post_once(f"{_path(id)}/rotate", fields))
 
     def ping(self, id: str) -> Delivery:
         return _DELIVERY.validate_python(self._post_once(f"{_path(id)}/ping", {}))
@@ -54,17 +66,13 @@ class Webhooks:
         return map(_DELIVERY.validate_python, self._connection.items(f"{_path(id)}/deliveries", outcome=outcome))
 
     def replay(self, id: str, *, since: datetime | None = None, event_ids: Iterable[str] | None = None) -> Webhook:
-        fields = {"since": since, "event_ids": None if event_ids is None else _listed(event_ids)}
+        fields = {"since": since, "event_ids": None if event_ids is None else listed(event_ids)}
         return _WEBHOOK.validate_python(self._post_once(f"{_path(id)}/replay", fields))
 
     def _post_once(self, path: str, fields: object) -> Any:
-        """Sent again after a lost answer, it would reach the receiver twice."""
+        """Sent again after a lost answer, it would do its work twice."""
         return self._connection.request("POST", path, is_repeatable=False, content=orjson.dumps(fields))
 
 
 def _path(id: str) -> str:
     return f"/webhooks/{segment(id)}"
-
-
-def _listed(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(values)

@@ -7,6 +7,8 @@ from typing import Literal
 WebhookFormat = Literal["event", "text"]
 DeliveryOutcome = Literal["delivered", "retrying", "failed"]
 
+DEFAULT_OVERLAP_SECONDS = 86400
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Webhook:
@@ -24,6 +26,7 @@ class Webhook:
     last_success_at: datetime | None
     last_error_at: datetime | None
     last_error: str | None
+    overlap_ends_at: datetime | None = None  # when the secrets from before a rotation stop signing
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -49,7 +49,7 @@ class PrivateAddress(Refusal):
 
 
 class LimitReached(Refusal):
-    """A stream has as many feeds or webhooks as it may."""
+    """There are as many of something, such as a stream's feeds, as there may be."""
 
 
 class AnalysisTooLarge(Refusal):

@@ -1,6 +1,6 @@
 """What the API and the commands can read from a stream. Every answer is a typed value, and comes from the store."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -14,6 +14,7 @@ from topicwire.domain.job import Job
 from topicwire.domain.page import Page
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_confirmed_topics
@@ -21,6 +22,7 @@ from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, webhooks
 from topicwire.store.connection import Store
 from topicwire.store.pages import PAGE_BYTES
+from topicwire.store.stream_keys import read_keys
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +72,12 @@ class Queries:
     async def stream(self, stream: str) -> StreamSummary:
         return _summary(await streams.read_stream(self._store, stream))
 
-    async def streams(self, after: str | None, limit: int) -> Page[StreamSummary]:
-        records, cursor = await streams.list_streams(self._store, after, limit)
+    async def streams(self, after: str | None, limit: int, is_shown: Callable[[str], bool]) -> Page[StreamSummary]:
+        records, cursor = await streams.list_streams(self._store, after, limit, is_shown)
         return Page([_summary(record) for record in records], cursor)
+
+    async def keys(self, after: str | None, limit: int) -> Page[StreamKey]:
+        return _page_by_age(await read_keys(self._store), after, limit)
 
     async def document(self, stream: str, document_id: str) -> StoredDocument:
         return await documents.read_document(self._store, stream, document_id)
@@ -143,7 +148,7 @@ class Queries:
         return await webhooks.read_deliveries(self._store, stream, webhook_id, outcome, after, limit)
 
 
-_Dated = TypeVar("_Dated", Feed, Webhook)
+_Dated = TypeVar("_Dated", Feed, StreamKey, Webhook)
 
 
 def _page_by_age(items: Iterable[_Dated], after: str | None, limit: int) -> Page[_Dated]:

@@ -116,7 +116,7 @@ class Search:
                 raise QueryTooSlow(f"was stopped after {self._seconds:g} seconds: use rarer words") from None
 
         if self._waiting >= _MOST_WAITING:
-            raise Overloaded(f"{self._waiting} searches are waiting already")
+            raise Overloaded("too many searches are waiting already")
         self._waiting += 1
         try:
             async with self._places, asyncio.timeout(2 * self._seconds + PATIENCE_SECONDS):

@@ -25,6 +25,7 @@ from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
 from topicwire.service.health import Health
 from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
+from topicwire.service.keyring import Keyring
 from topicwire.service.nights import Reclustering
 from topicwire.service.queries import Queries
 from topicwire.service.replica import Replica
@@ -72,6 +73,7 @@ class Service:
         self.subscriptions = Subscriptions(self.store)
         self._survey = Survey(self.store, config.upkeep_seconds)
         self.queries = Queries(self.store)
+        self.keyring = Keyring(self.store)
         self.search = Search(self.store, config)
         self.results = Results(self.store)
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
@@ -231,7 +233,7 @@ class Service:
     def _room_for(self, count: int) -> Iterator[None]:
         """A batch is let in whole or not at all."""
         if self._waiting_documents and self._waiting_documents + count > self.config.max_waiting_documents:
-            raise Overloaded(f"{self._waiting_documents} documents are waiting already")
+            raise Overloaded("too many documents are waiting already")
         self._waiting_documents += count
         try:
             yield

@@ -9,6 +9,7 @@ from typing import NamedTuple
 FORMAT_VERSION = 2
 
 STREAM_NAMES = "topicwire:streams"
+API_KEYS = "topicwire:keys"  # hash: id -> what a key allows, and its hash
 QUEUE_NAME = "topicwire:queue"
 OUTBOUND_QUEUE_NAME = "topicwire:outbound"
 

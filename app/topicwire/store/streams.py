@@ -1,5 +1,6 @@
 """Which streams there are, and what each holds."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -69,10 +70,11 @@ async def pass_night(store: Store, stream: str, day: int) -> None:
     await store.run("pass_night", stream, day)
 
 
-async def list_streams(store: Store, after: str | None, limit: int) -> tuple[list[StreamRecord], str | None]:
-    """Streams by name, and the cursor for the rest."""
-    reply = await store.call("ZRANGEBYLEX", STREAM_NAMES, f"({after or ''}", "+", "LIMIT", 0, limit + 1)
-    names, records = [name.decode() for name in reply], []
+async def list_streams(
+    store: Store, after: str | None, limit: int, is_shown: Callable[[str], bool]
+) -> tuple[list[StreamRecord], str | None]:
+    """Streams by name, and the cursor for the rest. Neither tells of a stream that is not to be shown."""
+    names, records = [name for name in await stream_names(store) if name > (after or "") and is_shown(name)], []
     for name in names[:limit]:
         with suppress(NotFound):  # A name is listed just before its first commit, which may never come.
             records.append(await read_stream(store, name))

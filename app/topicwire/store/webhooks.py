@@ -48,6 +48,10 @@ class WebhookRecord:
     cursor: str
     paused_until: float
     first_retry: Retry | None
+    old_secrets: Mapping[str, float] = field(default_factory=dict, repr=False)  # each with the end of its overlap
+
+    def old_secrets_at(self, now: float) -> dict[str, float]:
+        return {secret: end for secret, end in self.old_secrets.items() if end > now}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +96,12 @@ async def edit_webhook(store: Store, stream: str, id: str, progress: Progress) -
         raise _no_webhook(stream, id)
 
 
+async def replace_secret(store: Store, stream: str, record: WebhookRecord, changes: Mapping[str, object]) -> bool:
+    """False if the webhook has been deleted, or has another secret, since `record` was read."""
+    id, was_secret = record.webhook.id, orjson.dumps(record.secret)
+    return bool(await store.run("rotate_secret", stream, id, was_secret, pack_fields(changes)))
+
+
 async def delete_webhook(store: Store, stream: str, id: str) -> None:
     if not await store.run("delete_webhook", stream, id):
         raise _no_webhook(stream, id)
@@ -117,7 +127,8 @@ def _record(packed: bytes, retrying: int, retry: bytes | None) -> WebhookRecord:
     stored = unpack_fields(packed)
     webhook = _WEBHOOK.validate_python(stored | {"retrying": retrying})
     first_retry = Retry.unpack(retry) if retry else None
-    return WebhookRecord(webhook, stored["secret"], stored["cursor"], stored["paused_until"], first_retry)
+    old_secrets = stored.get("old_secrets", {})
+    return WebhookRecord(webhook, stored["secret"], stored["cursor"], stored["paused_until"], first_retry, old_secrets)
 
 
 def _no_webhook(stream: str, id: str) -> NotFound:

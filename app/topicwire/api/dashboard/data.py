@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
-from topicwire.api.access import READ, may_write
+from topicwire.api.access import ANY_KEY, READ, caller_of
 from topicwire.api.health import warnings_of
 from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
@@ -17,7 +17,7 @@ from topicwire.service.selection import DocumentFilter
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 
-router = APIRouter(prefix="/dashboard", dependencies=[READ], include_in_schema=False)
+router = APIRouter(prefix="/dashboard", include_in_schema=False)
 
 _SHOWN_FIELDS = ("id", "source", "url", "duplicate_of")
 _LONGEST_TITLE = 400
@@ -26,17 +26,18 @@ _MOST_MARKUP = 50_000
 _INDENT = re.compile(r"\n[ \t]{2}")
 
 
-@router.get("/access")
+@router.get("/access", dependencies=[ANY_KEY])
 async def get_access(request: Request) -> JsonResponse:
-    return JsonResponse({"may_write": await may_write(request)})
+    caller = caller_of(request)
+    return JsonResponse({"may_write": caller.may_write, "streams": caller.grant.streams if caller.grant else ["*"]})
 
 
-@router.get("/warnings")
+@router.get("/warnings", dependencies=[ANY_KEY])
 async def list_warnings(request: Request) -> JsonResponse:
     return JsonResponse({"warnings": warnings_of(request)})
 
 
-@router.get("/streams/{stream}/topics/{id}/articles")
+@router.get("/streams/{stream}/topics/{id}/articles", dependencies=[READ])
 async def list_articles(
     request: Request,
     stream: StreamName,
@@ -50,7 +51,7 @@ async def list_articles(
     return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_article, page.items))), page.next))
 
 
-@router.get("/streams/{stream}/article")
+@router.get("/streams/{stream}/article", dependencies=[READ])
 async def get_article(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """A document with its whole text, in paragraphs."""
     document = await queries_of(request).document(stream, id)
@@ -59,7 +60,7 @@ async def get_article(request: Request, stream: StreamName, id: str) -> JsonResp
     )
 
 
-@router.get("/streams/{stream}/search")
+@router.get("/streams/{stream}/search", dependencies=[READ])
 async def search_articles(
     request: Request,
     stream: StreamName,

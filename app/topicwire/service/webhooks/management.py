@@ -21,15 +21,24 @@ from topicwire.store.errors import NotFound
 from topicwire.store.events import cursor_before, latest_cursor, read_event
 from topicwire.store.pages import Json
 from topicwire.store.streams import read_stream
-from topicwire.store.webhooks import Progress, Retry, add_webhook, delete_webhook, edit_webhook, read_webhook
+from topicwire.store.webhooks import (
+    Progress,
+    Retry,
+    add_webhook,
+    delete_webhook,
+    edit_webhook,
+    read_webhook,
+    replace_secret,
+)
 
 MOST_WEBHOOKS = 100
+MOST_OLD_SECRETS = 10
 _PING_TYPE = "webhook.ping"
 
 
 async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebhook:
     """The new webhook gets the events from now on."""
-    id, secret = secrets.token_hex(8), f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+    id, secret = secrets.token_hex(8), _new_secret()
     fields = _checked(service, fields) | {"secret": secret}
     while True:
         with suppress(NotFound):
@@ -47,6 +56,23 @@ async def change_webhook(service: Service, stream: str, id: str, changes: Json) 
     if changes.get("url") == shown_url(url, in_full=True):  # Sent back as it was shown, it keeps its credentials.
         changes = changes | {"url": url}
     await edit_webhook(service.store, stream, id, Progress(_checked(service, changes) | {"paused_until": 0}))
+
+
+async def rotate_secret(service: Service, stream: str, id: str, overlap_seconds: int) -> NewWebhook:
+    """Every earlier secret signs for `overlap_seconds` more at most.
+
+    Not only the last one: if an answer is lost and the caller asks again, the receiver still has the one before.
+    """
+    while True:
+        record, secret, now = await read_webhook(service.store, stream, id), _new_secret(), time()
+        last_end = now + overlap_seconds
+        earlier = record.old_secrets_at(now) | {record.secret: last_end} if overlap_seconds else {}
+        if len(earlier) > MOST_OLD_SECRETS:
+            raise LimitReached(f"{MOST_OLD_SECRETS} old secrets still sign: wait, or rotate with no overlap")
+        shown: Json = {"secret": secret, "overlap_ends_at": datetime.fromtimestamp(last_end, UTC)}
+        old_secrets = {old: min(end, last_end) for old, end in earlier.items()}
+        if await replace_secret(service.store, stream, record, shown | {"old_secrets": old_secrets}):
+            return NewWebhook(**asdict(record.webhook) | shown)
 
 
 async def remove_webhook(service: Service, stream: str, id: str) -> None:
@@ -79,6 +105,10 @@ async def replay_events(service: Service, stream: str, id: str, event_ids: Itera
     # A microsecond apart, to keep their order.
     retries = [Retry(now + place / 1e6, event_id, 0, now) for place, event_id in enumerate(ids)]
     await edit_webhook(service.store, stream, id, Progress({"paused_until": 0}, to_retry=retries))
+
+
+def _new_secret() -> str:
+    return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
 
 
 def _checked(service: Service, fields: Json) -> Json:

@@ -56,13 +56,19 @@ async def _post(client: httpx.AsyncClient, record: WebhookRecord, event: Event, 
         "Content-Type": "application/json",
         "webhook-id": event.id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": standardwebhooks.Webhook(record.secret).sign(event.id, now, body.decode()),
+        "webhook-signature": _signatures(record, event.id, now, body.decode()),
     }
     async with exchange(seconds), client.stream("POST", record.webhook.url, content=body, headers=headers) as response:
         await _drain(response)
         if not response.is_success:
             raise refusal_in(response)
         return response.status_code
+
+
+def _signatures(record: WebhookRecord, event_id: str, now: datetime, body: str) -> str:
+    """A receiver accepts a request if any one of them is by the secret that it has."""
+    in_use = (record.secret, *record.old_secrets_at(now.timestamp()))
+    return " ".join(standardwebhooks.Webhook(secret).sign(event_id, now, body) for secret in in_use)
 
 
 async def _drain(response: httpx.Response) -> None:

@@ -1,0 +1,66 @@
+"""Makes, recognises and revokes the keys that open only some streams."""
+
+import asyncio
+import re
+import secrets
+from dataclasses import asdict
+from datetime import UTC, datetime
+from hashlib import sha256
+from hmac import compare_digest
+from time import monotonic
+
+from topicwire.domain.stream_key import KeyAccess, NewStreamKey, StreamKey
+from topicwire.service.errors import LimitReached
+from topicwire.store.connection import Store
+from topicwire.store.stream_keys import KeyRecord, add_key, count_keys, delete_key, read_key
+
+MOST_KEYS = 10_000
+
+# A key holds its own id, so whoever finds one knows which to revoke.
+_KEY = re.compile(r"twk_(?P<id>[0-9a-f]{16})_[0-9a-f]{64}")
+# How long another process may go on taking a key that was revoked.
+_MEMORY_SECONDS = 1
+
+
+class Keyring:
+    """All requests with one key share one read of its record a second."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._reads: dict[str, asyncio.Task[KeyRecord | None]] = {}
+        self._forget_at = 0.0
+
+    async def create(
+        self, name: str, streams: list[str], access: KeyAccess, expires_at: datetime | None
+    ) -> NewStreamKey:
+        if await count_keys(self._store) >= MOST_KEYS:
+            raise LimitReached(f"a server can have {MOST_KEYS:,} keys, expired ones included: delete some")
+        id, now = secrets.token_hex(8), datetime.now(UTC)
+        key = f"twk_{id}_{secrets.token_hex(32)}"
+        grant = StreamKey(id=id, name=name, streams=streams, access=access, created_at=now, expires_at=expires_at)
+        await add_key(self._store, KeyRecord(grant, _hashed(key)))
+        return NewStreamKey(**asdict(grant), key=key)
+
+    async def revoke(self, id: str) -> None:
+        await delete_key(self._store, id)
+        self._reads.pop(id, None)
+
+    async def find(self, key: str) -> StreamKey | None:
+        """None if it was never made, was revoked or has expired."""
+        parts = _KEY.fullmatch(key)
+        record = await self._read(parts["id"]) if parts else None
+        if record and compare_digest(record.sha256, _hashed(key)) and not record.grant.is_expired(datetime.now(UTC)):
+            return record.grant
+        return None
+
+    async def _read(self, id: str) -> KeyRecord | None:
+        if (now := monotonic()) >= self._forget_at:
+            self._reads, self._forget_at = {}, now + _MEMORY_SECONDS
+        if id not in self._reads:
+            self._reads[id] = asyncio.create_task(read_key(self._store, id))
+        return await asyncio.shield(self._reads[id])
+
+
+def _hashed(key: str) -> str:
+    """A key has 256 random bits. Unlike a password it cannot be guessed, so it needs no salt and no slow hash."""
+    return sha256(key.encode()).hexdigest()

@@ -1,0 +1,43 @@
+"""The API keys that open only some streams. They belong to the server, and outlast any stream."""
+
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from topicwire.domain.stream_key import StreamKey
+from topicwire.store.connection import Store
+from topicwire.store.errors import NotFound
+from topicwire.store.layout import API_KEYS
+
+
+@dataclass(frozen=True, slots=True)
+class KeyRecord:
+    """What a key allows, and its hash. The key itself is stored nowhere."""
+
+    grant: StreamKey
+    sha256: str
+
+
+_RECORD = TypeAdapter(KeyRecord)
+
+
+async def add_key(store: Store, record: KeyRecord) -> None:
+    await store.call("HSET", API_KEYS, record.grant.id, _RECORD.dump_json(record))
+
+
+async def count_keys(store: Store) -> int:
+    return int(await store.call("HLEN", API_KEYS))
+
+
+async def read_key(store: Store, id: str) -> KeyRecord | None:
+    stored = await store.call("HGET", API_KEYS, id)
+    return _RECORD.validate_json(stored) if stored else None
+
+
+async def read_keys(store: Store) -> list[StreamKey]:
+    return [_RECORD.validate_json(stored).grant for stored in await store.call("HVALS", API_KEYS)]
+
+
+async def delete_key(store: Store, id: str) -> None:
+    if not await store.call("HDEL", API_KEYS, id):
+        raise NotFound("no key has this id")  # Not quoted, since a caller may have sent the key in its place.
