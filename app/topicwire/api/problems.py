@@ -19,13 +19,17 @@ from topicwire.service.errors import (
     InvalidUrl,
     LimitReached,
     NoResult,
+    NotFound,
     Overloaded,
     PrivateAddress,
     QueryTooSlow,
     SettingIsFixed,
+    StaleCursor,
+    StoreFull,
+    StoreUnavailable,
+    UnusableStore,
 )
 from topicwire.sources.errors import InvalidDocument
-from topicwire.store.errors import NotFound, StaleCursor, StoreFull, StoreUnavailable, UnusableStore
 
 MEDIA_TYPE = "application/problem+json"
 

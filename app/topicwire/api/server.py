@@ -12,9 +12,9 @@ from fastapi import FastAPI
 
 from topicwire.api.app import create_app, create_worker_app
 from topicwire.service.config import ServerConfig
+from topicwire.service.errors import UnusableStore
 from topicwire.service.service import Service
 from topicwire.service.shutdown import DRAIN_SECONDS, exit_by_deadline
-from topicwire.store.errors import UnusableStore
 from topicwire.worker.runner import work
 
 logger = logging.getLogger(__name__)

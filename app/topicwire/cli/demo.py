@@ -3,9 +3,9 @@
 import logging
 from datetime import UTC, datetime
 
+from topicwire.service.errors import NotFound
 from topicwire.service.service import Service
 from topicwire.sources.demo import DemoWeek
-from topicwire.store.errors import NotFound
 
 logger = logging.getLogger(__name__)
 
