@@ -5,6 +5,8 @@ x-topicwire: &topicwire
   environment:
     TOPICWIRE_REDIS_URL: redis://valkey:6379
     TOPICWIRE_DATABASE_URL: postgresql://topicwire:${POSTGRES_PASSWORD:-topicwire}@postgres:5432/topicwire
+    # If this is set, PostgreSQL has the only copy of older documents. Back it up.
+    TOPICWIRE_MEMORY_DAYS: ${TOPICWIRE_MEMORY_DAYS:-}
     # Safe while the port below is on loopback. Set keys before you open it to others: they are then required.
     TOPICWIRE_ALLOW_UNAUTHENTICATED: "true"
     TOPICWIRE_API_KEYS: ${TOPICWIRE_API_KEYS:-}
@@ -47,7 +49,7 @@ services:
       start_period: 10m
     restart: unless-stopped
 
-  # The search archive. Nothing waits for it, and it is built again from Valkey if it is lost.
+  # The archive. Nothing waits for it to start. Without TOPICWIRE_MEMORY_DAYS, it is built again from Valkey if it is lost.
   postgres:
     image: postgres:17-alpine
     environment:

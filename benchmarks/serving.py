@@ -7,11 +7,12 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
+from redis import Redis
 from remix import Record
 from reporting import TOPICWIRE
 
@@ -25,6 +26,7 @@ class Server:
     process: subprocess.Popen[bytes]
     port: int
     client: httpx.Client
+    redis_url: str | None = None
 
     def post_batches(self, stream: str, records: Sequence[Record]) -> float:
         """Returns documents a second."""
@@ -43,6 +45,13 @@ class Server:
             if (page := answer.raise_for_status().json())["progress"] == 1:
                 return page
 
+    def cpu_seconds(self) -> float:
+        """What the service and its Redis have used so far. It needs Linux."""
+        with Redis.from_url(str(self.redis_url)) as redis:
+            used = redis.info("cpu")
+        own = self.client.get("/metrics").text.partition("\nprocess_cpu_seconds_total ")[2].split()[0]
+        return float(own) + used["used_cpu_user"] + used["used_cpu_sys"]
+
     def configure(self, stream: str, **settings: object) -> None:
         self.client.put(f"/v1/streams/{stream}", json=settings).raise_for_status()
 
@@ -60,7 +69,7 @@ def service(redis_url: str, *options: str) -> Iterator[Server]:
         TemporaryDirectory() as folder,
         _server([*TOPICWIRE, "serve", "--redis-url", redis_url, "--data-dir", folder, *options]) as server,
     ):
-        yield server
+        yield replace(server, redis_url=redis_url)
 
 
 def echo_service():

@@ -1,4 +1,4 @@
-# The search archive, which is built again from Valkey if it is lost.
+# The archive. Without TOPICWIRE_MEMORY_DAYS, it is built again from Valkey if it is lost.
 # To use a PostgreSQL of your own, take this file out of kustomization.yaml.
 apiVersion: apps/v1
 kind: StatefulSet

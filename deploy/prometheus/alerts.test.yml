@@ -16,6 +16,7 @@ tests:
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="2.5"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="+Inf"}', values: 0+100x200}
       - {series: 'topicwire_archive_lag_seconds', values: 0+60x200}
+      - {series: 'topicwire_archive_stalled_streams', values: 1x200}
       - {series: 'topicwire_waiting_documents', values: 30000x200}
       - {series: 'topicwire_unfinished_jobs{stream="news"}', values: 1x200}
       - {series: 'topicwire_jobs_total{outcome="succeeded"}', values: 3x200}
@@ -42,6 +43,7 @@ tests:
           - {labels: '{alertname="TopicwireNightlyStepLate"}', value: 1}
           - {labels: '{alertname="TopicwireTopicTooLarge"}', value: 1}
           - {labels: '{alertname="TopicwireArchiveBehind"}', value: 1}
+          - {labels: '{alertname="TopicwireArchiveStalled"}', value: 1}
           - {labels: '{alertname="TopicwireWebhooksFailing"}', value: 1}
           - {labels: '{alertname="TopicwireFeedsFailing"}', value: 1}
   - name: In health, none does
@@ -59,6 +61,7 @@ tests:
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="2.5"}', values: 0+100x200}
       - {series: 'topicwire_request_duration_seconds_bucket{route="post_document", le="+Inf"}', values: 0+100x200}
       - {series: 'topicwire_archive_lag_seconds', values: 6x200}
+      - {series: 'topicwire_archive_stalled_streams', values: 0x200}
       - {series: 'topicwire_waiting_documents', values: 500x200}
       - {series: 'topicwire_unfinished_jobs{stream="news"}', values: 1x200}
       - {series: 'topicwire_jobs_total{outcome="succeeded"}', values: 0+1x200}

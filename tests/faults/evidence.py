@@ -1,15 +1,19 @@
 """Reading a stream out for the checker, through the API wherever that shows it."""
 
 import asyncio
+import sqlite3
+from collections import Counter
+from contextlib import closing
 
 import httpx
 
-from tests.faults.ledger import Evidence
+from tests.faults.ledger import STREAMS, Evidence
 from tests.support.servers import wait_until
 from tests.support.wire import all_items, exported
 from topicwire.service.replica import Replica
 from topicwire.store.connection import Store
 from topicwire.store.jobs import unfinished_jobs
+from topicwire.store.layout import keys_of
 from topicwire.store.streams import read_stream
 
 _EVERYTHING = {"q": "NOT nothing", "limit": 1000}
@@ -27,6 +31,16 @@ def lasting_keys(rig):
     return [key.decode() for key in client.keys("topicwire:{*") if client.ttl(key) == -1]
 
 
+def is_checked(rig):
+    """Whether the erasures that Redis lost have been made again. Each search first lets the index notice a loss."""
+    for stream in STREAMS:
+        httpx.get(f"{rig.urls[0]}/v1/streams/{stream}/search?q=nothing", timeout=120, trust_env=False)
+    with closing(sqlite3.connect(rig.archive, timeout=120)) as database:
+        return {name for (name,) in database.execute("SELECT name FROM topicwire_streams WHERE is_checked")} >= {
+            *STREAMS
+        }
+
+
 def unfinished(rig, stream):
     return _from_store(rig, _unfinished, stream)
 
@@ -34,6 +48,7 @@ def unfinished(rig, stream):
 def _evidence(client, rig, stream, copies):
     topics = all_items(client, f"{stream}/topics", limit=1000)
     wait_until(lambda: client.get(f"{stream}/search", params=_EVERYTHING).json().get("progress") == 1)
+    keys, redis = keys_of(stream), rig.redis.client
     return Evidence(
         stream=client.get(stream).json(),
         documents=exported(client, stream),
@@ -48,6 +63,7 @@ def _evidence(client, rig, stream, copies):
         updates=all_items(client, f"{stream}/events", limit=1000, types="document.updated"),
         unfinished=unfinished(rig, stream),
         copies={"a new process": _from_store(rig, _fresh_copy, stream), **copies},
+        shelved=Counter(documents=redis.hlen(keys.shelved), topics=redis.hlen(keys.shelved_topics)),
     )
 
 

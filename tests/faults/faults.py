@@ -2,7 +2,15 @@
 
 import os
 import signal
+import sqlite3
 import time
+from contextlib import closing
+
+from tests.faults.link import ANY_COMMIT, SHELVING
+from tests.support.servers import wait_until
+from topicwire.archive.copies import load_shelf, shelf_lines
+from topicwire.archive.shelves import Shelves
+from topicwire.service.shelf import open_database
 
 _PAST_THE_LOCK_SECONDS = 5.5
 
@@ -15,10 +23,20 @@ def kill_worker(rig, chance):
     return _kill(_one_of(rig.workers, chance), chance)
 
 
+def kill_mover(rig, chance):
+    """Records are in the archive, and the commit that takes them out of Redis is under way."""
+    moment = chance.choice(["as a commit leaves", "before a commit's reply"])
+    return _kill_at(_one_of(rig.apis, chance), moment, SHELVING, 30)
+
+
 def _kill(process, chance):
     moment = chance.choice(["at any moment", "as a commit leaves", "before a commit's reply"])
-    with process.link.trapping() as catch:
-        commit = moment != "at any moment" and catch(3)
+    return _kill_at(process, moment, ANY_COMMIT, 3)
+
+
+def _kill_at(process, moment, bait, seconds):
+    with process.link.trapping(bait) as catch:
+        commit = moment != "at any moment" and catch(seconds)
         if commit and moment == "before a commit's reply":
             commit.send_and_drop_reply()
         process.kill()
@@ -100,6 +118,54 @@ def fail_over(rig, chance):
     old.wait()
 
 
+def lock_archive(rig, chance):
+    """For longer than any write waits for it."""
+    with closing(sqlite3.connect(rig.archive, timeout=120, isolation_level=None)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        time.sleep(_PAST_THE_LOCK_SECONDS)
+
+
+def restore_redis(rig, chance):
+    """To a copy of its file that is some seconds old, while the archive has gone on."""
+    rig.replica.wait_for_all_of(rig.redis)
+    rig.redis.client.config_set("auto-aof-rewrite-percentage", 0)
+    wait_until(lambda: not rig.redis.client.info("persistence")["aof_rewrite_in_progress"])
+    file = rig.redis.append_only_file()
+    saved = file.stat().st_size
+    time.sleep(chance.uniform(2, 5))
+    rig.redis.kill()
+    rig.note_cut(file.read_bytes(), saved)
+    os.truncate(file, saved)
+    rig.redis.start()
+    rig.redis.wait()
+
+
+def restore_archive(rig, chance):
+    """To an older index, erasures and generations, while Redis has gone on.
+
+    A real backup has each record, since it is copied `memory_days` before it leaves Redis. These replays go through
+    days in seconds, so the records that came later are added to it.
+    """
+    saved = rig.archive.with_name("saved.sqlite")
+    _copy_database(rig.archive, saved)
+    time.sleep(chance.uniform(2, 5))
+    for api in rig.apis:
+        api.kill()
+    later, older = (Shelves(open_database(f"sqlite:///{file}", file.parent)) for file in (rig.archive, saved))
+    with closing(later), closing(older):
+        for shelf in later.all():
+            if shelf.deleted_at is None:
+                load_shelf(older, shelf_lines(later, shelf._replace(generation=0)))
+    _copy_database(saved, rig.archive)
+    for api in rig.apis:
+        api.start()
+
+
+def _copy_database(source, target):
+    with closing(sqlite3.connect(source, timeout=120)) as one, closing(sqlite3.connect(target, timeout=120)) as other:
+        one.backup(other)
+
+
 def _one_of(processes, chance):
     """One that has started, if any has."""
     process = max(chance.sample(processes, len(processes)), key=lambda process: process.is_ready())
@@ -108,3 +174,4 @@ def _one_of(processes, chance):
 
 
 FAULTS = [kill_api, kill_worker, kill_redis, pause, drop_replies, fill_redis, cut_tail, fail_over]
+FAULTS += [kill_mover, lock_archive, restore_redis, restore_archive]

@@ -41,6 +41,7 @@ class Evidence:
     updates: list  # the events `document.updated`, which `events` leaves out
     unfinished: list  # jobs, and any night that is still due
     copies: dict  # whose -> saved detector
+    shelved: Counter  # how many documents and topics have left Redis
 
 
 class Deletion(NamedTuple):

@@ -10,7 +10,9 @@ from threading import Event, Thread
 PRIMARY_NAME = "news"
 
 # Every commit ends by counting its bytes in this field.
-_COMMIT = b"$13\r\nbacklog_bytes\r\n"
+ANY_COMMIT = b"$13\r\nbacklog_bytes\r\n"
+# A step of the commit by which records leave Redis for the archive.
+SHELVING = b"$6\r\nshelve\r\n"
 
 
 class Commit:
@@ -30,14 +32,15 @@ class Link(ExitStack):
 
     def __init__(self, sentinel_port, redis_ports):
         super().__init__()
-        self.trap = None
+        self.trap, self.bait = None, ANY_COMMIT
         relays = {port: self.enter_context(_Relay(self, port, {})).port for port in redis_ports}
         sentinel = self.enter_context(_Relay(self, sentinel_port, relays))
         self.url = f"redis+sentinel://127.0.0.1:{sentinel.port}/{PRIMARY_NAME}"
 
     @contextmanager
-    def trapping(self):
+    def trapping(self, bait=ANY_COMMIT):
         """Yields a function that waits so many seconds for the next commit, and returns None if there is none."""
+        self.bait = bait
         self.trap = trap = SimpleQueue()
 
         def catch(seconds):
@@ -85,7 +88,8 @@ class _Connection(BaseRequestHandler):
         data = sender.recv(1 << 20)
         for old, new in self.server.replacements:
             data = data.replace(old, new)
-        commit = self.server.link.hold_commit() if sender is self.request and _COMMIT in data else None
+        link = self.server.link
+        commit = link.hold_commit() if sender is self.request and link.bait in data else None
         (self.request if sender is redis else redis).sendall(data)
         if commit and not commit.keeps_reply:
             redis.recv(1 << 20)

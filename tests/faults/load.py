@@ -149,6 +149,8 @@ class Replay(Load):
 
     def __init__(self, urls, stream, seed, cut, minutes_apart, analyses):
         super().__init__(urls, stream, seed, cut)
+        # Topics finish soon, and so leave Redis.
+        self._ask(random.Random(self._seed), "PUT", "", json={"revive_days": 7})
 
         def date(place):
             return (_START + timedelta(minutes=place * minutes_apart)).isoformat()

@@ -1,4 +1,4 @@
-"""Two API processes and two workers, linked to a Sentinel, its primary and one replica."""
+"""Two API processes and two workers, linked to a Sentinel, its primary and one replica. They share an archive."""
 
 import os
 import re
@@ -21,11 +21,15 @@ from topicwire.store.torn_tail import drop_trailing_zeros, mend_if_torn, newest_
 
 # Upkeep, snapshots and hand-overs come round often, so that faults meet them.
 BRISK = {"upkeep_seconds": 0.5, "lease_seconds": 3, "snapshot_after_bytes": 50_000, "analysis_niceness": 0}
+# Documents leave Redis while clients still resend, update and erase them, and a long run has many audits.
+SHELVING = {"memory_days": 0.2, "archive_purge_seconds": 240}
 # A loaded machine can take minutes to start a process.
 PATIENCE_SECONDS = 400
 
 _STREAM = re.compile(rb"topicwire:\{([^}]+)\}:")
 _RECORD = re.compile(_STREAM.pattern + rb"(?:answers|events|jobs)\r\n\$\d+\r\n([^\r]+)\r\n")
+# To lose this step loses no document: it is in Redis again.
+_REMOVAL = re.compile(rb"HDEL\r\n\$\d+\r\n" + _STREAM.pattern + rb"answers")
 _TRANSACTION = b"*1\r\n$5\r\nMULTI\r\n"
 
 
@@ -143,7 +147,8 @@ class Topicwire(Process):
     def __init__(self, name, folder, link, *arguments):
         self.link = link
         paths = [Path(__file__).parents[2], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-        variables = environment(BRISK) | {"PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths)}
+        variables = environment(BRISK | SHELVING | {"database_url": f"sqlite:///{folder / 'archive.sqlite'}"})
+        variables["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in paths)
         command = [sys.executable, "-m", "tests.faults.process", *arguments, "--redis-url", link.url]
         super().__init__(name, folder, command, variables)
 
@@ -181,6 +186,7 @@ class Rig:
             link = stack.enter_context(Link(self.sentinel.port, [self.redis.port, self.replica.port]))
             return started(Topicwire(name, folder, link, *arguments))
 
+        self.archive = folder / "archive.sqlite"
         self.cut = defaultdict(set)  # For each stream that lost a write, its ledger's `cut`.
         self.redis, self.replica = started(Redis("redis-1", folder)), started(Redis("redis-2", folder))
         self.redis.wait()
@@ -204,7 +210,7 @@ class Rig:
         start = max(data.rfind(_TRANSACTION, 0, start), 0)
         for stream in _STREAM.findall(data, start):
             self.cut.setdefault(stream.decode(), set())
-        for stream, name in _RECORD.findall(data, start):
+        for stream, name in _RECORD.findall(_REMOVAL.sub(b"", data[start:])):
             self.cut[stream.decode()].add(name.decode())
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.faults.checker import deletion_violations, violations
 from tests.faults.deletions import Deletions
-from tests.faults.evidence import gather, lasting_keys, unfinished
+from tests.faults.evidence import gather, is_checked, lasting_keys, unfinished
 from tests.faults.faults import FAULTS
 from tests.faults.ledger import LIVE, REPLAYS, STREAMS, DeletionLedger
 from tests.faults.load import Live, Replay
@@ -36,7 +36,7 @@ class Run:
     violations: list = field(default_factory=list)
 
 
-def run_faults(folder, count, seed, analyses=False):
+def run_faults(folder, count, seed, analyses=False, kinds=FAULTS):
     run = Run()
     with running_rig(folder) as rig, ExitStack() as stack:
 
@@ -48,7 +48,7 @@ def run_faults(folder, count, seed, analyses=False):
         deletions = started(Deletions(rig.urls, seed))
         run.ledgers, run.deleted = {load.stream: load.ledger for load in loads}, deletions.ledger
         for number in range(count):
-            _strike(rig, run, number, seed)
+            _strike(rig, run, number, seed, kinds)
         _recover(run.ledgers)
         for client in (deletions, *loads):
             client.stop_writing()
@@ -60,11 +60,11 @@ def run_faults(folder, count, seed, analyses=False):
     return run
 
 
-def _strike(rig, run, number, seed):
+def _strike(rig, run, number, seed, kinds):
     """Each kind comes once in every round. A process that was killed may still be starting when the next one comes."""
-    turn, place = divmod(number, len(FAULTS))
+    turn, place = divmod(number, len(kinds))
     fault, chance = (
-        random.Random(f"{seed} {turn}").sample(FAULTS, len(FAULTS))[place],
+        random.Random(f"{seed} {turn}").sample(kinds, len(kinds))[place],
         random.Random(f"{number}/{seed}"),
     )
     _recover(run.ledgers)
@@ -83,7 +83,9 @@ def _recover(ledgers):
 def _collect(rig, run):
     """What does not come about in time is for the checker to report."""
     with suppress(AssertionError):
-        wait_until(lambda: not any(unfinished(rig, stream) for stream in STREAMS), PATIENCE_SECONDS)
+        wait_until(lambda: is_checked(rig) and not any(unfinished(rig, stream) for stream in STREAMS), PATIENCE_SECONDS)
+    with suppress(AssertionError):  # The archive takes away the note of each deletion.
+        wait_until(lambda: not any(key.endswith(":deleted") for key in lasting_keys(rig)), 60)
     run.evidence, run.keys = gather(rig, STREAMS), lasting_keys(rig)
     run.deleted.cut.update(rig.cut)
     with suppress(AssertionError):
@@ -103,6 +105,7 @@ def _figures(run):
         "erased": sum(len(ledger.erasing - ids) for ledger, ids in zip(ledgers, stored, strict=True)),
         "lost": sum(len(one.answers.keys() - one.erasing - ids) for one, ids in zip(ledgers, stored, strict=True)),
         "stored": sum(map(len, stored)),
+        "on the shelf": sum((shown.shelved for shown in evidence), Counter()),
         "events": Counter(event["type"] for shown in evidence for event in shown.events),
         "violations": run.violations,
     }
@@ -112,9 +115,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    by_name = {fault.__name__: fault for fault in FAULTS}
+    parser.add_argument("--only", nargs="+", choices=by_name, default=list(by_name))
     options, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="topicwire-faults-"))
     print(f"Logs and data are kept in {folder}", file=sys.stderr)
-    run = run_faults(folder, options.faults, options.seed, analyses=True)
+    run = run_faults(
+        folder, options.faults, options.seed, analyses=True, kinds=[by_name[name] for name in options.only]
+    )
     print(json.dumps(_figures(run), indent=2))
     sys.exit(bool(run.violations))
 

@@ -76,6 +76,7 @@ def test_one_fault_of_each_kind_does_no_harm_and_the_checker_would_see_any(tmp_p
     run = run_faults(tmp_path, len(FAULTS), seed=0)
     assert run.violations == []
     assert {503, 507, "no answer"} <= {status for ledger in run.ledgers.values() for status in ledger.statuses}
+    assert all(shown.shelved["documents"] for shown in run.evidence.values())
     for stream, harms in (("sparse", HARMS), (LIVE, HARMS_TO_LIVE_NEWS)):
         for complaint, harm in harms.items():
             told, shown = deepcopy((run.ledgers[stream], run.evidence[stream]))

@@ -11,9 +11,12 @@ from tests.promises.dumps import dump
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, tangled_records
+from topicwire.archive.copies import shelf_lines
 from topicwire.detection.effects.kinds import Advanced, Described, Moved, Regrouped, Retitled
 from topicwire.service.keyring import Keyring
 from topicwire.service.replica import Replica
+from topicwire.service.shelf import ShelfLink
+from topicwire.service.shelving import shelve_old
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.connection import Store
 from topicwire.store.embedded import embedded_redis
@@ -32,10 +35,15 @@ FOREIGN = [
     {"id": "ja", "title": "スカルビク沖でフェリーが座礁", "language": "ja"},
     {"id": "wordless", "title": "?!"},
 ]
+# So long before the rest that they leave Redis, with their topics.
+OLD = [
+    {"id": f"old-{n}", "title": title, "source": f"paper-{n}", "published_at": "2025-11-03T09:00:00Z"}
+    for n, title in enumerate(["Glacier calves into Tindfjord", "Tindfjord glacier calves again", "Chess final drawn"])
+]
 
 
 def make_stored_data(folder):
-    week = DemoWeek().ending(datetime(2026, 3, 2, tzinfo=UTC))
+    week = [*OLD, *DemoWeek().ending(datetime(2026, 3, 2, tzinfo=UTC))]
     later = [*(record | {"published_at": "2026-03-02T00:00:00Z"} for record in FOREIGN), *tangled_records(120)]
     busy = {"upkeep_seconds": 0.2, "webhook_retry_seconds": 3600}
     with embedded_redis(folder) as url, Redis.from_url(url, protocol=2) as redis, running_site() as site:
@@ -44,14 +52,16 @@ def make_stored_data(folder):
             server.process.terminate()
             server.process.wait()
         # Without upkeep, what follows stays in the journal.
-        with ApiProcess(url, upkeep_seconds=3600, allow_private_addresses="127.0.0.1") as server:
+        with ApiProcess(url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1") as server:
             _post(server.client, later)
             asyncio.run(_apply_rare_effects(url, exported(server.client, STREAM)))
             revised, erased = _edit(server.client, later[-1], later[-2])
             key = asyncio.run(_make_key(url))
+            shelves = asyncio.run(_shelve(url, folder))
             answers = {path: server.client.get(path).raise_for_status().json() for path in _paths(server.client)}
             return {
                 "commands": dump(redis, NAME),
+                "shelves": shelves,
                 "answers": answers,
                 "export": exported(server.client, STREAM),
                 "posted": [*week, *later[:-2], revised],
@@ -98,6 +108,16 @@ async def _take_snapshot(url):
     store = Store(url)
     await write_snapshot(store, NAME, await Replica(store, NAME).snapshot())
     await store.close()
+
+
+async def _shelve(url, folder):
+    """Gives the lines of each shelf, as a backup has them."""
+    store = Store(url, link := ShelfLink(None, folder))
+    await shelve_old(Replica(store, NAME), link, days=60, seconds=600)
+    lines = [[line.decode() for line in shelf_lines(link.shelves, shelf)] for shelf in link.shelves.all()]
+    await store.close()
+    link.close()
+    return lines
 
 
 async def _apply_rare_effects(url, documents):

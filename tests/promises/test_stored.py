@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -16,11 +16,14 @@ from tests.promises.stored import FEED, NAME, SETTINGS, STREAM
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, rebuilt_topics
+from topicwire.archive.copies import load_shelf
+from topicwire.archive.shelves import Shelves
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.journal import decode_effects
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import find_fresh_items
+from topicwire.service.shelf import open_database
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.layout import keys_of
 
@@ -34,9 +37,14 @@ def stored(request):
 
 @contextmanager
 def opened(stored, folder, **settings):
+    with closing(Shelves(open_database(None, folder))) as shelves:
+        for lines in stored.get("shelves", []):
+            load_shelf(shelves, map(str.encode, lines))
     with embedded_redis(folder) as url, Redis.from_url(url) as redis:
         load(redis, stored["commands"])
-        with ApiProcess(url, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", **settings) as server:
+        with ApiProcess(
+            url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", **settings
+        ) as server:
             yield server.client, url
 
 
@@ -98,7 +106,7 @@ def test_the_stream_goes_on(stored, tmp_path):
         client.patch(f"{STREAM}/webhooks/{webhook['id']}", json={"url": site.url("/hook")}).raise_for_status()
         site.pages["/hook"] = 204, {}, b""
         last = all_items(client, f"{STREAM}/events")[-1]["id"]
-        with worker_process(url, upkeep_seconds=0.2, allow_private_addresses="127.0.0.1"):
+        with worker_process(url, data_dir=tmp_path, upkeep_seconds=0.2, allow_private_addresses="127.0.0.1"):
             (ended, *_) = wait_until(
                 lambda: all_items(client, f"{STREAM}/events", after=last, types="recluster.finished")
             )

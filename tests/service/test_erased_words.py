@@ -1,4 +1,7 @@
-"""After any sequence of changes, a word that only erased or replaced text had is in no answer and no stored value."""
+"""After any sequence of changes, a word that only erased or replaced text had is in no answer and no stored value.
+
+In half of the runs, documents and topics also leave Redis for the archive between the changes.
+"""
 
 import random
 import re
@@ -8,12 +11,14 @@ from datetime import timedelta
 import pytest
 
 from tests.service.test_erasure import keys_with, tidy_in
+from tests.support.shelves import audit, shelve_all, stored_bytes
 from tests.support.wire import START
 from topicwire.domain.event import ANY_EVENT
 from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.nights import start_night
 from topicwire.service.selection import DocumentFilter
+from topicwire.store.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
@@ -88,20 +93,22 @@ class Newsroom:
         return await self.service.search.documents(self.stream, DocumentFilter(q), limit=1000)
 
     async def names_in_the_archives_files(self):
-        await self.service.search.indexer.catch_up(self.stream, 600)
-        await self.service.search.indexer.tidy()
-        stored = b"".join(file.read_bytes() for file in (self.service.config.data_dir / "archive").iterdir())
+        await audit(self.service, self.stream)
+        stored = stored_bytes(self.service.config.database_url).lower()
         # The index drops the letters that a word shares with the one before it.
         return {name for name in map(str.lower, self.names) if name[3:].encode() in stored}
 
 
 @pytest.mark.parametrize("seed", range(8))
-async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, seed):
-    room = Newsroom(new_service(), stream, seed)
+async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, tmp_path, seed):
+    settings = {"database_url": f"sqlite:///{tmp_path}/archive.sqlite", "memory_days": [None, 0, None, 3][seed % 4]}
+    room = Newsroom(new_service(**settings), stream, seed)
     steps = [room.post] * 4 + [room.update, room.erase] * 2 + [room.correct, room.correct, room.age, room.night]
     for number in range(1, 61):
         step = room.chance.choice(steps) if len(room.live) > 2 else room.post
         await step()
+        if settings["memory_days"] is not None and number % 2:
+            await shelve_all(room.service, stream)
         if step in (room.update, room.erase):
             shown = await room.names_in_answers()
             assert shown >= set(NAME.findall(repr(room.live).lower()))
@@ -109,9 +116,9 @@ async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream,
             assert (await room.search("zq*")).total == sum("Zq" in repr(record) for record in room.live.values())
         if number % 20 == 0:
             # It must come to the same state from the journal.
-            room.service = new_service(archive_purge_seconds=1e-6)
+            room.service = new_service(**settings, archive_purge_seconds=1e-6)
             await tidy_in(room.service, stream, hours=2)
             assert keys_with(redis, stream, *room.gone()) == set()
             assert (await room.search(" OR ".join(["nothing", *sorted(room.gone())[:70]]))).total == 0
             assert await room.names_in_the_archives_files() == set(map(str.lower, room.names)) - room.gone()
-    assert room.gone()
+    assert room.gone() and redis.exists(keys_of(stream).shelved) == (settings["memory_days"] is not None)

@@ -6,11 +6,11 @@ import sqlite3
 from collections import Counter
 from contextlib import closing, suppress
 
-import psycopg
 import pytest
 
 from tests.promises.dumps import dump, load
 from tests.support.queries import junk, random_query, random_record
+from tests.support.shelves import stored_bytes
 from tests.support.wire import invented_records
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
 from topicwire.service import search
@@ -211,15 +211,8 @@ async def test_a_query_that_takes_too_long_is_stopped(new_service, database, str
 @pytest.mark.parametrize("how", ["erased", "replaced", "stream deleted"])
 async def test_words_leave_the_databases_files(new_service, database, stream, tmp_path, request, how):
     def files_have_it():
-        folder = tmp_path / "archive"
-        if database:
-            with psycopg.connect(database["database_url"], autocommit=True) as connection:
-                connection.execute("CHECKPOINT")
-                own = "SELECT pg_relation_filepath(oid) FROM pg_class WHERE oid >= 16384 AND relfilenode > 0"
-                paths = [path for (path,) in connection.execute(own)]
-            folder = request.getfixturevalue("postgres").folder / "data"
-        files = [folder / path for path in paths] if database else folder.iterdir()
-        return any(b"uillfeath" in file.read_bytes() for file in files)
+        url = database.get("database_url", f"sqlite:///{tmp_path}/archive/archive.sqlite")
+        return b"uillfeath" in stored_bytes(url, request.getfixturevalue("postgres") if database else None)
 
     service = new_service(**database, archive_purge_seconds=1e-6)
     await service.ingest_batch(stream, [FERRY, BAKERS])

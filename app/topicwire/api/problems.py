@@ -24,6 +24,7 @@ from topicwire.service.errors import (
     PrivateAddress,
     QueryTooSlow,
     SettingIsFixed,
+    ShelfUnavailable,
     StaleCursor,
     StoreFull,
     StoreUnavailable,
@@ -53,6 +54,7 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     StoreUnavailable: (503, "store_unavailable"),
     UnusableStore: (503, "store_unusable"),
     ArchiveUnavailable: (503, "archive_unavailable"),
+    ShelfUnavailable: (503, "archive_unavailable"),
     StoreFull: (507, "store_full"),
 }
 _HEADERS = {

@@ -1,1 +1,1 @@
-"""The SQL index that search reads. It knows nothing of Redis: `service/indexing.py` keeps it up to date."""
+"""The SQL database: the index that search reads, and the shelves. It knows nothing of Redis."""

@@ -1,21 +1,18 @@
-"""The archive's reads and writes, for either database. Every call blocks, so make it in a thread."""
+"""The search index's reads and writes, for either database. Every call blocks, so make it in a thread."""
 
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import time
 from typing import Any, NamedTuple
 
 import orjson
 import xxhash
-from sqlalchemy import Connection, Select, delete, func, insert, inspect, select, update
-from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
 
-from topicwire.archive.dialect import Dialect
-from topicwire.archive.errors import ArchiveUnavailable
-from topicwire.archive.tables import ALIASES, ARCHIVE, DOCUMENTS, SCHEMA, SCHEMA_VERSION, STREAMS
+from topicwire.archive.database import Database, note_erasure
+from topicwire.archive.tables import ALIASES, ARCHIVE, DOCUMENTS, ERASURES, STREAMS
 from topicwire.domain.search import SearchOrder
 from topicwire.search.conditions import Condition
 from topicwire.search.terms import Terms
@@ -25,13 +22,17 @@ _DELETED_AT_ONCE = 2000
 
 @dataclass(frozen=True, slots=True)
 class IndexedStream:
-    """`bookmark` is the indexer's own note of how far it has come. `languages` counts the documents."""
+    """`bookmark` is the indexer's own note of how far it has come. `languages` counts the documents.
+
+    `is_checked` once Redis has been held against the erasures and the shelf, since this index was begun.
+    """
 
     id: int
     name: str
     revision: int
     bookmark: dict[str, Any]
     languages: Counter[str]
+    is_checked: bool
 
 
 class IndexedDocument(NamedTuple):
@@ -57,22 +58,24 @@ class TopicMatches(NamedTuple):
 class Archive:
     """Raises `ArchiveUnavailable` for any trouble with the database, and tries afresh at the next call."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
-        self._has_schema = False
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._dialect = database.dialect
 
     def stream(self, name: str, deadline: float) -> IndexedStream | None:
-        with self._reading(deadline) as connection:
+        with self._database.reading(deadline) as connection:
             row = connection.execute(select(STREAMS).where(STREAMS.c.name == name)).first()
-        return IndexedStream(row.id, name, row.revision, row.bookmark, Counter(row.languages)) if row else None
+        if row is None:
+            return None
+        return IndexedStream(row.id, name, row.revision, row.bookmark, Counter(row.languages), row.is_checked)
 
     def stream_names(self, deadline: float) -> list[str]:
-        with self._reading(deadline) as connection:
+        with self._database.reading(deadline) as connection:
             return list(connection.scalars(select(STREAMS.c.name).where(STREAMS.c.name.is_not(None))))
 
     def begin_stream(self, name: str, bookmark: dict[str, Any]) -> None:
         """Nothing happens if another process has begun it meanwhile."""
-        with self._available():
+        with self._database.available():
             try:
                 with self._dialect.writing() as connection:
                     connection.execute(insert(STREAMS).values(name=name, revision=0, bookmark=bookmark, languages={}))
@@ -80,8 +83,23 @@ class Archive:
                 return
 
     def abandon(self, stream: IndexedStream) -> None:
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             connection.execute(update(STREAMS).where(STREAMS.c.id == stream.id).values(name=None, revision=-1))
+
+    def note_checked(self, stream: IndexedStream) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(STREAMS).where(STREAMS.c.id == stream.id).values(is_checked=True))
+
+    def note_erasures(self, stream: IndexedStream, epoch: str, digests: Collection[str]) -> None:
+        own = {"stream": stream.name, "epoch": epoch}
+        with self._database.writing() as connection:
+            connection.execute(select(STREAMS.c.id).filter_by(id=stream.id).with_for_update())
+            connection.execute(delete(ERASURES).filter_by(**own).where(ERASURES.c.digest.in_(digests)))
+            connection.execute(insert(ERASURES), [own | {"digest": digest} for digest in digests])
+
+    def erasures(self, name: str, epoch: str, deadline: float) -> list[str]:
+        with self._database.reading(deadline) as connection:
+            return list(connection.scalars(select(ERASURES.c.digest).filter_by(stream=name, epoch=epoch)))
 
     def apply(
         self,
@@ -95,7 +113,7 @@ class Archive:
         Gives None, and does nothing, if another process has changed the stream since it was read.
         """
         own_row, revision = update(STREAMS).where(STREAMS.c.id == stream.id), stream.revision + 1
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             claim = own_row.where(STREAMS.c.revision == stream.revision).values(revision=revision, bookmark=bookmark)
             if not connection.execute(claim).rowcount:
                 return None
@@ -109,7 +127,7 @@ class Archive:
 
     def sweep(self) -> bool:
         """Delete a part of an abandoned stream. False if there is none."""
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             stream_id = connection.scalar(select(STREAMS.c.id).where(STREAMS.c.name.is_(None)).limit(1))
             if stream_id is None:
                 return False
@@ -123,16 +141,16 @@ class Archive:
 
     def purge(self, erased_before: float) -> None:
         """Rid the files of deleted terms, if some were deleted before a time."""
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             # The note stays until the purge is complete, so one that is cut short is made again.
             due = connection.scalar(select(ARCHIVE.c.erased_at).where(ARCHIVE.c.erased_at <= erased_before))
             if due is None:
                 return
             erasures = connection.scalar(select(ARCHIVE.c.erasures))
         began = time()
-        with self._available():
+        with self._database.available():
             self._dialect.purge()
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             connection.execute(update(ARCHIVE).values(erased_at=began))
             connection.execute(update(ARCHIVE).filter_by(erasures=erasures).values(erased_at=None))
 
@@ -144,7 +162,7 @@ class Archive:
         newest = (DOCUMENTS.c.time.desc(), DOCUMENTS.c.digest)
         ranking = newest if order == "recent" else (hits.selected_columns.score.desc(), *newest)
         page = hits.with_only_columns(DOCUMENTS.c.digest).order_by(*ranking).offset(offset).limit(limit)
-        with self._reading(deadline) as connection:
+        with self._database.reading(deadline) as connection:
             digests = list(connection.scalars(page))
             if len(digests) < limit and (digests or not offset):
                 return digests, offset + len(digests)
@@ -165,7 +183,7 @@ class Archive:
         newest = (func.max(hits.c.time).desc(), topic_id)
         topics = select(topic_id, func.count(), func.count().over()).select_from(hits.outerjoin(ALIASES, is_alias))
         topics = topics.group_by(topic_id).order_by(*(newest if order == "recent" else (score.desc(), *newest)))
-        with self._reading(deadline) as connection:
+        with self._database.reading(deadline) as connection:
             rows = connection.execute(topics.offset(offset).limit(limit)).all()
             counted = rows or (connection.execute(topics.limit(1)).all() if offset else [])
         return [TopicMatches(row[0], row[1]) for row in rows], counted[0][2] if counted else 0
@@ -208,43 +226,7 @@ class Archive:
         connection.execute(delete(self._dialect.terms).where(self._dialect.terms.c.rowid.in_(ids)))
         connection.execute(delete(DOCUMENTS).where(DOCUMENTS.c.id.in_(ids)))
         if is_erasure:
-            first = func.coalesce(ARCHIVE.c.erased_at, time())
-            connection.execute(update(ARCHIVE).values(erased_at=first, erasures=ARCHIVE.c.erasures + 1))
-
-    @contextmanager
-    def _reading(self, deadline: float) -> Iterator[Connection]:
-        with self._available(), self._dialect.reading(deadline) as connection:
-            yield connection
-
-    @contextmanager
-    def _writing(self) -> Iterator[Connection]:
-        with self._available(), self._dialect.writing() as connection:
-            yield connection
-
-    @contextmanager
-    def _available(self) -> Iterator[None]:
-        try:
-            if not self._has_schema:
-                self._create_schema()
-            yield
-        except TimeoutError:
-            raise
-        except (SQLAlchemyError, sqlite3.Error, OSError) as error:
-            self._has_schema = False  # It may come back as a new, empty database.
-            # The statement and the later lines of a message can quote documents' terms.
-            cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-            raise ArchiveUnavailable(f"the archive cannot be used now: {cause}") from None
-
-    def _create_schema(self) -> None:
-        with self._dialect.writing() as connection:
-            self._dialect.lock_schema(connection)
-            if not inspect(connection).has_table(ARCHIVE.name):
-                SCHEMA.create_all(connection)
-                self._dialect.create_terms(connection)
-                connection.execute(insert(ARCHIVE).values(version=SCHEMA_VERSION, erasures=0))
-            if connection.execute(select(ARCHIVE.c.version)).scalar_one() > SCHEMA_VERSION:
-                raise ArchiveUnavailable("the archive was made by a later release: upgrade, or name an empty database")
-        self._has_schema = True
+            note_erasure(connection, time())
 
 
 def _checksum(terms: Terms) -> str:

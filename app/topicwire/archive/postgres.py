@@ -39,7 +39,12 @@ class Postgres:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._engine.begin() as connection:
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
+            # Redis lets go of a document as soon as it is committed here.
+            connection.exec_driver_sql(
+                f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s';"
+                "SELECT set_config('synchronous_commit', 'on', true) "
+                "WHERE current_setting('synchronous_commit') = 'off'"
+            )
             yield connection
 
     @contextmanager
@@ -82,6 +87,7 @@ class Postgres:
         with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE_SECONDS}s'")
             connection.exec_driver_sql("VACUUM (FULL, ANALYZE) topicwire_terms")
+            connection.exec_driver_sql("VACUUM FULL topicwire_records")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -81,8 +81,8 @@ class Sqlite:
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = sqlite3.connect(self._file, PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            # A power cut may lose the last transactions, each with its bookmark, so they are simply made again.
-            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+            # Redis lets go of a document as soon as it is committed here.
+            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
         except sqlite3.Error:
             connection.close()
             raise

@@ -1,6 +1,19 @@
 """The tables that are alike in both databases. Each dialect adds `topicwire_terms`."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, MetaData, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 SCHEMA_VERSION = 1
 
@@ -27,6 +40,7 @@ STREAMS = Table(
     Column("revision", BigInteger, nullable=False),
     Column("bookmark", JSON, nullable=False),
     Column("languages", JSON, nullable=False),
+    Column("is_checked", Boolean, nullable=False, default=False),
     sqlite_autoincrement=True,
 )
 
@@ -50,4 +64,54 @@ ALIASES = Table(
     Column("stream_id", BigInteger, primary_key=True),
     Column("topic_id", Text, primary_key=True),
     Column("survivor_id", Text, nullable=False),
+)
+
+# The digests of erased documents, which are erased again if a restored Redis has them.
+ERASURES = Table(
+    "topicwire_erasures",
+    SCHEMA,
+    Column("stream", Text, primary_key=True),
+    Column("epoch", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+)
+
+# The rest cannot be built again from Redis. See `shelves.py`.
+SHELVES = Table(
+    "topicwire_shelves",
+    SCHEMA,
+    Column("id", _ROW_ID, primary_key=True),
+    Column("stream", Text, nullable=False),
+    Column("epoch", Text, nullable=False),
+    Column("generation", BigInteger, nullable=False),
+    Column("audited_at", Double, nullable=False),
+    Column("deleted_at", Double),
+    UniqueConstraint("stream", "epoch"),
+    sqlite_autoincrement=True,
+)
+
+# A row without `data` is a tombstone.
+RECORDS = Table(
+    "topicwire_records",
+    SCHEMA,
+    Column("id", _ROW_ID, primary_key=True),
+    Column("shelf_id", BigInteger, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("arrival", Double, nullable=False),
+    Column("stale_since", Double),
+    Column("successor", Text),
+    Column("data", LargeBinary),
+    UniqueConstraint("shelf_id", "name", "version"),
+    Index("topicwire_records_in_order", "shelf_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Topics' entries in Redis's index of the same name, which is ordered by bytes.
+RANKINGS = Table(
+    "topicwire_rankings",
+    SCHEMA,
+    Column("shelf_id", BigInteger, nullable=False),
+    Column("entry", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False),
+    Column("record_id", BigInteger, nullable=False, index=True),
+    Index("topicwire_rankings_in_order", "shelf_id", "entry"),
 )

@@ -1,13 +1,19 @@
-"""What `serve` and `worker` share."""
+"""What the commands that use a server's data share."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ValidationError
+from typer import Option
 
 from topicwire.cli.messages import fail_on_settings
 
 if TYPE_CHECKING:
     from topicwire.service.config import ServerConfig
+
+DataDir = Annotated[Path | None, Option(help="The service's data folder.", show_default="topicwire-data")]
+DatabaseUrl = Annotated[str | None, Option(help="The archive that the service uses.")]
+RedisUrl = Annotated[str | None, Option(help="Use this Redis or Valkey, and not the embedded one.")]
 
 
 def server_config(**options: Any) -> "ServerConfig":

@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from topicwire.store.clients import checked_url
 
 MEGABYTE = 1024 * 1024
+SQLITE_SCHEME = "sqlite:///"
 
 
 def _split_at_commas(value: object) -> object:
@@ -31,11 +32,15 @@ def _networks(value: object) -> object:
         raise ValueError("expected true, false, or addresses and networks such as 127.0.0.1,10.2.0.0/16") from None
 
 
-def _postgres_url(url: str) -> str:
+def _database_url(url: str) -> str:
+    if url.startswith(SQLITE_SCHEME) and url != SQLITE_SCHEME and not url.endswith(":memory:") and "?" not in url:
+        return url
     with suppress(ValueError):
         if (parts := urlsplit(url)).scheme in ("postgresql", "postgres") and "://" in url and parts.port != 0:
             return url
-    raise ValueError("expected postgresql://user:password@host:5432/database, with the password percent-encoded")
+    raise ValueError(
+        "expected postgresql://user:password@host:5432/database, with the password percent-encoded, or sqlite:///file"
+    )
 
 
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
@@ -52,7 +57,9 @@ class ServerConfig(BaseSettings):
     port: int = Field(default=8000, ge=0, le=65535)
     data_dir: Path = Path("topicwire-data")
     redis_url: Annotated[str, AfterValidator(checked_url)] | None = Field(default=None, repr=False)
-    database_url: Annotated[str, AfterValidator(_postgres_url)] | None = Field(default=None, repr=False)
+    database_url: Annotated[str, AfterValidator(_database_url)] | None = Field(default=None, repr=False)
+    memory_days: float | None = Field(default=None, ge=0, le=36500)
+    accept_archive_loss: bool = False
     no_worker: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
@@ -98,6 +105,15 @@ class ServerConfig(BaseSettings):
             raise ValueError(
                 f"anyone who can reach {self.host!r} could read and delete everything: set TOPICWIRE_API_KEYS, "
                 "or TOPICWIRE_ALLOW_UNAUTHENTICATED=true if something else guards this server"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _shares_its_archive(self) -> Self:
+        if self.memory_days is not None and self.redis_url and not self.database_url:
+            raise ValueError(
+                "with --memory-days, the archive has the only copy of older documents, and every process that uses "
+                "this Redis must reach it: give --database-url, as postgresql://… or on one machine sqlite:///file"
             )
         return self
 

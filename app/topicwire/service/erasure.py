@@ -12,13 +12,13 @@ from topicwire.service.compute import LONG
 from topicwire.service.replica import Replica, Transaction
 from topicwire.service.traces import StoredTopic, read_stored_topics, record_news, remove_traces, version_of
 from topicwire.store.connection import Store
-from topicwire.store.documents import Filing, arrived_before, read_filings
+from topicwire.store.documents import Filing, arrived_before, barred_among, read_filings
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import id_digest
 from topicwire.store.quotes import separate_labels
 from topicwire.text.prepared import Prepared
 
-_EXPIRED_A_COMMIT = 32
+_DOCUMENTS_A_COMMIT = 32
 
 
 class _Found(NamedTuple):
@@ -33,40 +33,75 @@ async def erase_document(store: Store, stream: str, replica: Replica, document_i
             raise NotFound(f"stream {stream!r} has no document {document_id!r}")
         return found
 
+    await separate_labels(store, stream)
+    await replica.change_after(look, partial(_erase, [id_digest(document_id)], now), size=LONG)
+
+
+async def erase_again(replica: Replica, digests: Sequence[str], now: datetime) -> None:
+    """Repeat those of some erasures that a restored Redis has lost."""
+    for start in range(0, len(digests), _DOCUMENTS_A_COMMIT):
+        part = digests[start : start + _DOCUMENTS_A_COMMIT]
+        if back := sorted(set(part).difference(await barred_among(replica.store, replica.stream, part))):
+            await separate_labels(replica.store, replica.stream)
+            look = partial(_look, replica.store, replica.stream, digests=back)
+            await replica.change_after(look, partial(_erase, back, now), size=LONG)
+
+
+async def take_out_lost(replica: Replica, names: Sequence[str], now: datetime) -> None:
+    """Of documents and topics whose own records are gone, bring back the successors, and take out the rest.
+
+    Their ids can be posted again.
+    """
+
     def decide(found: _Found, transaction: Transaction) -> None:
         _take_out(found, transaction)
-        transaction.writes.bar_document(document_id)
         transaction.writes.purge_soon(now)
 
-    await separate_labels(store, stream)
-    await replica.change_after(look, decide, size=LONG)
+    for start in range(0, len(names), _DOCUMENTS_A_COMMIT):
+        part = names[start : start + _DOCUMENTS_A_COMMIT]
+        look = partial(_look, replica.store, replica.stream, digests=part, only_lost=True)
+        await replica.change_after(look, decide, size=LONG)
 
 
 async def expire_documents(store: Store, stream: str, replica: Replica, before: datetime, now: datetime) -> None:
     """Take out the documents received before a time, and the topics that this leaves empty."""
 
     async def look(transaction: Transaction) -> _Found:
-        if transaction.creates_stream:
-            raise NotFound(f"there is no stream {stream!r}")
-        return await _look(store, stream, transaction, await arrived_before(store, stream, before, _EXPIRED_A_COMMIT))
+        return await _look(store, stream, transaction, await arrived_before(store, stream, before, _DOCUMENTS_A_COMMIT))
 
     await separate_labels(store, stream)
-    while await replica.change_after(look, partial(_expire, now), size=LONG):
+    while await replica.change_after(look, partial(_expire, before, now), size=LONG):
         pass
 
 
-def _expire(now: datetime, found: _Found, transaction: Transaction) -> bool:
+def _erase(digests: Sequence[str], now: datetime, found: _Found, transaction: Transaction) -> None:
+    _take_out(found, transaction)
+    for digest in digests:
+        transaction.writes.bar_document(digest)
+    transaction.writes.purge_soon(now)
+
+
+def _expire(before: datetime, now: datetime, found: _Found, transaction: Transaction) -> bool:
     _take_out(found, transaction)
     for topic_id, topic in found.topics.items():
         if not topic.summary.document_count:
             transaction.writes.forget_topic(topic_id)
     if found.leaving:
+        transaction.writes.note_expiry(before)
         transaction.writes.purge_later(now)
     return bool(found.leaving)
 
 
-async def _look(store: Store, stream: str, transaction: Transaction, digests: Sequence[str]) -> _Found:
-    leaving = await read_filings(store, stream, digests)
+async def _look(
+    store: Store, stream: str, transaction: Transaction, digests: Sequence[str], only_lost: bool = False
+) -> _Found:
+    if transaction.creates_stream:
+        raise NotFound(f"there is no stream {stream!r}")
+    leaving = [filing for filing in await read_filings(store, stream, digests) if filing.is_lost or not only_lost]
+    if any(filing.is_lost for filing in leaving):  # The window knows its documents by id.
+        ids = {id_digest(id): id for id in transaction.engine.state.rows_by_id}
+        for filing in leaving:
+            filing.document.id = ids.get(filing.digest, filing.document.id)
     return _Found(leaving, await read_stored_topics(store, stream, transaction, leaving, {}))
 
 
@@ -83,7 +118,9 @@ def _take_out(found: _Found, transaction: Transaction) -> None:
             record_news(transaction, found.topics)
             for topic_id in filing.topic_ids:
                 lost[topic_id].append(old.prepared)
-        transaction.writes.remove_document(filing.document.id)
+                for quote in found.topics[topic_id].quotes if filing.is_lost else ():  # Any may have its words.
+                    transaction.writes.drop_quote(quote)
+        transaction.writes.remove_document(filing.digest)
     for topic_id, topic in found.topics.items():
         remove_traces(transaction, topic, lost[topic_id], [])
     record_news(transaction, found.topics)

@@ -3,7 +3,9 @@
 from topicwire.archive.errors import ArchiveUnavailable as ArchiveUnavailable
 from topicwire.archive.errors import QueryTooSlow as QueryTooSlow
 from topicwire.store.errors import NotFound as NotFound
+from topicwire.store.errors import ShelfUnavailable as ShelfUnavailable
 from topicwire.store.errors import StaleCursor as StaleCursor
+from topicwire.store.errors import StoreError as StoreError
 from topicwire.store.errors import StoreFull as StoreFull
 from topicwire.store.errors import StoreUnavailable as StoreUnavailable
 from topicwire.store.errors import UnusableStore as UnusableStore

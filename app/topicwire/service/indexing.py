@@ -20,11 +20,13 @@ from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.search.terms import document_terms
 from topicwire.service.config import ServerConfig
 from topicwire.service.metrics import ARCHIVE_LAG
+from topicwire.service.shelf import ShelfLink
 from topicwire.store.changes import Changes, read_changes, read_head, scan_merged_topics
 from topicwire.store.connection import Store
-from topicwire.store.documents import Placed, arrivals_after, read_placed
-from topicwire.store.errors import NotFound, StoreError, UnusableStore
+from topicwire.store.documents import Placed, arrivals_after, barred_among, read_placed
+from topicwire.store.errors import NotFound, ShelfUnavailable, StoreError, UnusableStore
 from topicwire.store.journal import Position
+from topicwire.store.shelf import read_shelf_state
 from topicwire.store.streams import read_stream, stream_names
 from topicwire.store.topics import read_family
 
@@ -60,9 +62,10 @@ class _Bookmark(NamedTuple):
 class Indexer:
     """Several processes may index into one database: of two that make the same step, one is turned down."""
 
-    def __init__(self, store: Store, archive: Archive, config: ServerConfig) -> None:
+    def __init__(self, store: Store, archive: Archive, link: ShelfLink, config: ServerConfig) -> None:
         self._store = store
         self._archive = archive
+        self._link = link
         self._config = config
         # Its own threads, so that a database that hangs takes none from posts.
         self._threads = ThreadPoolExecutor(4, "archive")
@@ -87,12 +90,18 @@ class Indexer:
 
     async def make_round(self) -> bool:
         """Give every stream a turn, then tidy the database. False if there is more to do."""
-        began, is_complete = monotonic(), True
+        began, is_complete, trouble = monotonic(), True, None
         indexed = await self._call(self._archive.stream_names, began + _READ_SECONDS)
         for stream in dict.fromkeys([*await stream_names(self._store), *indexed]):
-            with suppress(NotFound, UnusableStore):  # Deleted, or a later release's.
+            try:
                 is_complete &= (await self.catch_up(stream, _TURN_SECONDS))[1]
+            except (NotFound, UnusableStore):  # Deleted, or a later release's.
+                pass
+            except ShelfUnavailable as error:  # It may lack only this stream's records.
+                trouble = error
         is_tidy = await self.tidy()
+        if trouble:
+            raise trouble
         if is_complete:
             self._complete_at = began
         return is_complete and is_tidy
@@ -151,9 +160,15 @@ class Indexer:
         if scanned < old.scan_end:
             older, scanned = await arrivals_after(store, stream, scanned, old.scan_end, _SCAN_STRIDE)
             digests = list(dict.fromkeys(digests + older))
+        state = await read_shelf_state(store, stream)
+        if state.fence or self._config.memory_days is not None:
+            # Long before they leave Redis, so that a backup of the archive alone has them in time.
+            await self._link.copy(store, stream, digests + changes.closed_topics)
         documents: dict[str, Placed | None] = {}
         size = 0
         async for part in read_placed(store, stream, digests):
+            if erased := await barred_among(store, stream, [digest for digest, placed in part.items() if not placed]):
+                await self._call(self._archive.note_erasures, indexed, state.epoch, erased)
             documents |= part
             size += sum(len(placed.document.text) for placed in part.values() if placed)
             if size > _STEP_CHARACTERS:  # Huge documents are stored ahead of the bookmark, which does no harm.

@@ -18,7 +18,7 @@ from topicwire.service.replica import Replica, Transaction
 from topicwire.service.updates import LabelsInAnswers, Updates, apply_updates, find_updates
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
-from topicwire.store.errors import NotFound, StoreUnavailable
+from topicwire.store.errors import NotFound, ShelfUnavailable, StoreUnavailable
 from topicwire.store.quotes import separate_labels
 from topicwire.text.prepared import Languages, Prepared, prepare
 
@@ -121,7 +121,7 @@ class Intake:
         while self._waiting:
             group = self._next_group()
             try:
-                outcomes = await self._commit(group)
+                outcomes = await self._commit_what_can_be(group)
             except Exception as error:
                 if isinstance(error, StoreUnavailable):  # The rest would only time out one after another.
                     group += self._waiting
@@ -142,6 +142,15 @@ class Intake:
             group.append(part := self._waiting.popleft())
             count, size = count + len(part.documents), size + part.size
         return group
+
+    async def _commit_what_can_be(self, group: list[_Part]) -> list[_Stored | Exception]:
+        """While the archive is away, only the parts that need it fail."""
+        try:
+            return await self._commit(group)
+        except ShelfUnavailable as error:
+            if len(group) == 1:
+                return [error]
+            return [outcome for part in group for outcome in await self._commit_what_can_be([part])]
 
     async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
         ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)

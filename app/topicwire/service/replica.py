@@ -16,7 +16,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.service.compute import compute
 from topicwire.service.errors import Refusal
 from topicwire.store.connection import Store
-from topicwire.store.documents import Answer
+from topicwire.store.documents import Answer, read_answers
 from topicwire.store.errors import Conflict, NotFound, StoreUnavailable, UnusableStore
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Entry, Journal, Nights, Position, Tail, Turn
@@ -144,6 +144,7 @@ class Replica:
         is_first, epoch = copy.position.sequence == 0, turn.epoch or secrets.token_hex(4)
         transaction = Transaction(copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes)
         try:
+            transaction.answers.update(await read_answers(self.store, self.stream, turn.shelved_ids))
             decide = await look(transaction)
             self._copy = None
             result, effects = await compute(size, _decide, decide, transaction)

@@ -9,10 +9,8 @@ from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from topicwire.archive.archive import Archive, IndexedStream, Selection
-from topicwire.archive.dialect import PATIENCE_SECONDS, Dialect
+from topicwire.archive.dialect import PATIENCE_SECONDS
 from topicwire.archive.errors import ArchiveUnavailable, QueryTooSlow
-from topicwire.archive.postgres import Postgres
-from topicwire.archive.sqlite import Sqlite
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.conditions import condition_in_all
@@ -21,9 +19,10 @@ from topicwire.search.query import And, Field
 from topicwire.search.snippets import snippet_of
 from topicwire.search.terms import language_of
 from topicwire.service.config import ServerConfig
-from topicwire.service.errors import NotFound, Overloaded, UnusableStore
+from topicwire.service.errors import NotFound, Overloaded
 from topicwire.service.indexing import Indexer
 from topicwire.service.selection import DocumentFilter, matcher_for
+from topicwire.service.shelf import ShelfLink, open_database
 from topicwire.store.connection import Store
 from topicwire.store.documents import read_placed
 from topicwire.store.streams import read_stream
@@ -62,20 +61,20 @@ class _Plan(NamedTuple):
 class Search:
     """A search first lets the archive catch up. If that takes long, it goes ahead, and checks each result in Redis."""
 
-    def __init__(self, store: Store, config: ServerConfig) -> None:
+    def __init__(self, store: Store, link: ShelfLink, config: ServerConfig) -> None:
         self._store = store
         self._seconds = config.search_timeout_seconds
-        self._archive = Archive(_dialect(config))
+        self.archive = Archive(open_database(config.database_url, config.data_dir))
         self._threads = ThreadPoolExecutor(MOST_SEARCHES, "search")
         self._places = asyncio.Semaphore(MOST_SEARCHES)
         self._waiting = 0
-        self.indexer = Indexer(store, self._archive, config)
+        self.indexer = Indexer(store, self.archive, link, config)
 
     async def documents(
         self, stream: str, wanted: DocumentFilter, order: SearchOrder = "relevance", offset: int = 0, limit: int = 20
     ) -> SearchPage[FoundDocument]:
         plan = await self._plan(stream, wanted)
-        digests, total = await self._ask(self._archive.find_documents, plan, order, offset, limit)
+        digests, total = await self._ask(self.archive.find_documents, plan, order, offset, limit)
         items = await self._found(plan, digests)
         return plan.page(items, offset, limit, total, dropped=len(digests) - len(items))
 
@@ -83,7 +82,7 @@ class Search:
         self, stream: str, wanted: DocumentFilter, order: SearchOrder = "relevance", offset: int = 0, limit: int = 20
     ) -> SearchPage[FoundTopic]:
         plan = await self._plan(stream, wanted)
-        rows, total = await self._ask(self._archive.find_topics, plan, order, offset, limit)
+        rows, total = await self._ask(self.archive.find_topics, plan, order, offset, limit)
         items = []
         for topic_id, matches in rows:
             with suppress(NotFound):
@@ -95,7 +94,7 @@ class Search:
     def close(self) -> None:
         self.indexer.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._archive.close()
+        self.archive.close()
 
     async def _plan(self, stream: str, wanted: DocumentFilter) -> _Plan:
         record = await read_stream(self._store, stream)
@@ -141,17 +140,8 @@ class Search:
         families = {**plan.matcher.families, topic_id: await read_family(self._store, plan.stream.name, topic_id)}
         query = And((plan.matcher.query, Field("topic", topic_id)))
         within = plan._replace(matcher=Matcher(query, families, plan.matcher.language_setting))
-        digests, _ = await self._ask(self._archive.find_documents, within, "recent", 0, 3)
+        digests, _ = await self._ask(self.archive.find_documents, within, "recent", 0, 3)
         return bool(await self._found(plan, digests))
-
-
-def _dialect(config: ServerConfig) -> Dialect:
-    if config.database_url is None:
-        return Sqlite(config.data_dir / "archive" / "archive.sqlite")
-    try:
-        return Postgres(config.database_url)
-    except ImportError:
-        raise UnusableStore("PostgreSQL needs its driver: install topicwire[postgres]") from None
 
 
 def _found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:

@@ -31,6 +31,8 @@ from topicwire.service.queries import Queries
 from topicwire.service.replica import Replica
 from topicwire.service.search import Search
 from topicwire.service.settings import change_settings
+from topicwire.service.shelf import ShelfLink
+from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
 from topicwire.service.warm_up import warm_up, warm_up_nights
@@ -64,7 +66,8 @@ class Service:
         if config.redis_url is None:
             raise ValueError("the service needs a Redis URL")
         self.config = config
-        self.store = Store(config.redis_url)
+        self._shelf_link = ShelfLink(config.database_url, config.data_dir)
+        self.store = Store(config.redis_url, self._shelf_link)
         self.queue = Queue(config.redis_url)
         self.outbound_queue = Queue(config.redis_url, is_outbound=True)
         self.health = Health(self.store, (self.queue, self.outbound_queue), config.lease_seconds)
@@ -74,7 +77,8 @@ class Service:
         self._survey = Survey(self.store, config.upkeep_seconds)
         self.queries = Queries(self.store)
         self.keyring = Keyring(self.store)
-        self.search = Search(self.store, config)
+        self.search = Search(self.store, self._shelf_link, config)
+        self.shelves = ShelfUpkeep(self.store, self._shelf_link, self.search.archive, config, self._passing_replica)
         self.results = Results(self.store)
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
         self._streams: dict[str, _OpenStream] = {}
@@ -164,7 +168,7 @@ class Service:
 
     async def keep_indexing(self) -> None:
         """Keep the archive up to date, until cancelled."""
-        await self.search.indexer.follow()
+        await asyncio.gather(self.search.indexer.follow(), self.shelves.follow())
 
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
@@ -175,9 +179,7 @@ class Service:
 
     async def tidy(self, stream: str) -> None:
         """Tidy a stream without keeping it in memory."""
-        await self._tidy(
-            stream, self._streams[stream].replica if stream in self._streams else Replica(self.store, stream)
-        )
+        await self._tidy(stream, self._passing_replica(stream))
 
     async def refresh_metrics(self) -> None:
         await self._survey.refresh()
@@ -190,9 +192,14 @@ class Service:
         for opened in list(self._streams.values()):
             await opened.intake.drain()
         self.search.close()
+        self._shelf_link.close()
         await self.queue.close()
         await self.outbound_queue.close()
         await self.store.close()
+
+    def _passing_replica(self, stream: str) -> Replica:
+        """The one in memory, or else one that is not kept."""
+        return self._streams[stream].replica if stream in self._streams else Replica(self.store, stream)
 
     async def _tidy(self, stream: str, replica: Replica) -> None:
         try:

@@ -14,6 +14,7 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
 from topicwire.store.quotes import has_separate_labels
+from topicwire.store.shelf import unshelve
 from topicwire.text.prepared import Prepared
 
 _what_is_read = attrgetter("title", "text", "source", "url", "language")
@@ -33,7 +34,8 @@ class Updates(NamedTuple):
 
 async def find_updates(store: Store, stream: str, transaction: Transaction, documents: Iterable[Prepared]) -> Updates:
     """Among documents with different ids. Without an update, nothing is read."""
-    languages = transaction.engine.state.languages
+    languages, documents = transaction.engine.state.languages, list(documents)
+    await unshelve(store, stream, [id_digest(one.document.id) for one in documents if _is_second_try(transaction, one)])
     new = {one.document.id: one.under(languages) for one in documents if _is_update(transaction, one)}
     if not new:
         return Updates([], {}, {})
@@ -62,6 +64,12 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
 def _is_update(transaction: Transaction, prepared: Prepared) -> bool:
     known = transaction.answers.get(prepared.document.id, BARRED)
     return known != BARRED and known.fingerprint != fingerprint(prepared.document) and known.has_topic
+
+
+def _is_second_try(transaction: Transaction, prepared: Prepared) -> bool:
+    """A document that got no topic is decided afresh when it changes, in place of what is stored."""
+    known = transaction.answers.get(prepared.document.id, BARRED)
+    return known != BARRED and not known.has_topic and known.fingerprint != fingerprint(prepared.document)
 
 
 def _must_be_read(filing: Filing, new: Prepared) -> bool:

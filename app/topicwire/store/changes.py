@@ -16,10 +16,11 @@ _READ_BYTES = 12_000
 
 
 class Changes(NamedTuple):
-    """What changed up to `end`. `head` is the stream's last commit."""
+    """What changed up to `end`. `closed_topics` are not active. `head` is the stream's last commit."""
 
     digests: list[str]
     merged_topics: list[str]
+    closed_topics: list[str]
     end: Position
     head: Position
 
@@ -34,8 +35,9 @@ async def read_changes(store: Store, stream: str, after: Position, seen: Positio
     entry_id, token, continues, entries = await store.run("read_changes", stream, *after, *seen, _READ_BYTES)
     if not continues:
         return None
-    digests, topics = ([*dict.fromkeys(b" ".join(entry[at] for entry in entries).decode().split())] for at in (2, 3))
-    return Changes(digests, topics, _position(*entries[-1][:2]) if entries else after, _position(entry_id, token))
+    digests, merged, closed = ([*dict.fromkeys(b" ".join(e[at] for e in entries).decode().split())] for at in (2, 3, 4))
+    end = _position(*entries[-1][:2]) if entries else after
+    return Changes(digests, merged, closed, end, _position(entry_id, token))
 
 
 async def scan_merged_topics(store: Store, stream: str) -> AsyncIterator[list[str]]:

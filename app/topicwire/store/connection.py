@@ -1,20 +1,52 @@
 """The link to Redis, and the scripts that run there."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from redis import exceptions
 
+from topicwire.domain.record import Stub
 from topicwire.store.clients import TIMEOUT_SECONDS, close_client, open_client, primaries, url_by_way_of
-from topicwire.store.errors import StoreUnavailable, UnusableStore
+from topicwire.store.errors import ShelfUnavailable, StoreUnavailable, UnusableStore
 from topicwire.store.failures import translated, translation
-from topicwire.store.layout import FORMAT_VERSION, STREAM_NAMES, Keys, keys_of
+from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, STREAM_NAMES, VERSION_LENGTH, Keys, keys_of
 
 Argument = str | bytes | int | float
+
+_WANTS = "BORROW"
+# Every script runs inside this. Its last arguments are the records lent to it, each after its stub, and their count.
+_FRAME = f"""
+local loans = {{records = {{}}, asked = {{}}, wanted = {{}}, bytes = 0}}
+for _ = 1, table.remove(ARGV) do
+  local record = table.remove(ARGV)
+  loans.records[table.remove(ARGV)] = record
+end
+local reply = (function()
+%s
+end)()
+if #loans.wanted > 0 then
+  local epoch = redis.call('HGET', KEYS[1], 'epoch')
+  return redis.error_reply('{_WANTS} ' .. epoch .. ' ' .. table.concat(loans.wanted, ' '))
+end
+return reply
+"""
+
+
+class Lender(Protocol):
+    """The way to what has left Redis: see `shelf.py`. It raises `ShelfUnavailable` rather than leave anything out."""
+
+    async def lend(self, stream: str, epoch: str, stubs: Collection[Stub]) -> dict[Stub, bytes]:
+        """A record that has been deleted is empty."""
+
+    async def ranked(
+        self, stream: str, epoch: str, generation: int, groups: Collection[str], after: str | None, limit: int
+    ) -> list[str]:
+        """The next positions of shelved topics in each group of the rankings. Some may be out of date."""
 
 
 class ServerState(NamedTuple):
@@ -34,22 +66,35 @@ class ServerState(NamedTuple):
 class Store:
     """Connects when first used, and again after any failure."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, lender: Lender | None = None) -> None:
         self._url = url
+        self._lender = lender
         self._quick = _Lane(url, connections=64)
         # Blocking reads hold their connections, so they must not share a pool with writes.
         self._waiting = _Lane(url, connections=1024)
         self._may_read_config = True
 
+    @property
+    def lender(self) -> Lender:
+        if self._lender is None:
+            raise ShelfUnavailable("this has left Redis, and no archive was given")
+        return self._lender
+
     async def run(self, script: str, stream: str, *arguments: Argument, extra_key: str | None = None) -> Any:
-        """Run `lua/<script>.lua` on a stream's keys."""
+        """Run `lua/<script>.lua` on a stream's keys. It is run again with any shelved records that it asks for."""
         keys = (*keys_of(stream), extra_key) if extra_key else keys_of(stream)
-        source, digest = _scripts()[script]
-        with translated(stream):
-            try:
-                return await self._quick.send("EVALSHA", digest, len(keys), *keys, *arguments)
-            except exceptions.NoScriptError:  # Unlike SCRIPT LOAD, this needs no node of a cluster but the stream's.
-                return await self._quick.send("EVAL", source, len(keys), *keys, *arguments)
+        loans: list[Argument] = []
+        while True:
+            with translated(stream):
+                try:
+                    return await self._evaluate(script, len(keys), *keys, *arguments, *loans, len(loans) // 2)
+                except exceptions.ResponseError as error:
+                    if not str(error).startswith(_WANTS):
+                        raise
+                    _, epoch, *wanted = str(error).split()
+            records = await self.lender.lend(stream, epoch, [Stub(*stub.split(":")) for stub in wanted])
+            for stub, record in records.items():
+                loans += (":".join(stub), record)
 
     async def call(self, *command: Argument, blocking: bool = False) -> Any:
         with translated():
@@ -86,6 +131,13 @@ class Store:
     async def close(self) -> None:
         await close_client(self._quick.client)
         await close_client(self._waiting.client)
+
+    async def _evaluate(self, script: str, *arguments: Argument) -> Any:
+        source, digest = _scripts()[script]
+        try:
+            return await self._quick.send("EVALSHA", digest, *arguments)
+        except exceptions.NoScriptError:  # Unlike SCRIPT LOAD, this needs no node of a cluster but the stream's.
+            return await self._quick.send("EVAL", source, *arguments)
 
     async def _state_of(self, node: dict[str, Any]) -> ServerState | None:
         if not (info := await self._ask_if_allowed("INFO", "memory", "persistence", **node)):
@@ -149,7 +201,9 @@ def _scripts() -> dict[str, _Script]:
         file.name.removesuffix(".lua"): file.read_text("utf-8") for file in (files(__package__) / "lua").iterdir()
     }
     names = f"local {', '.join(Keys._fields)}, extra_key = unpack(KEYS)\nlocal FORMAT_VERSION = {FORMAT_VERSION}\n"
-    prelude = names + sources.pop("prelude")
+    names += f"local DIGEST_LENGTH, VERSION_LENGTH = {DIGEST_LENGTH}, {VERSION_LENGTH}\n"
+    prelude = names + sources.pop("prelude") + sources.pop("records")
     # The line with a script's flags has to stay first.
-    whole = {name: source.replace("\n", f"\n{prelude}", 1) for name, source in sources.items()}
+    parts = {name: source.split("\n", 1) for name, source in sources.items()}
+    whole = {name: flags + _FRAME % (prelude + body) for name, (flags, body) in parts.items()}
     return {name: _Script(text, sha1(text.encode(), usedforsecurity=False).hexdigest()) for name, text in whole.items()}

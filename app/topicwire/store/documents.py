@@ -13,9 +13,10 @@ from topicwire.domain.document import Document
 from topicwire.domain.page import Page
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.store.connection import Store
-from topicwire.store.errors import NotFound
+from topicwire.store.errors import NotFound, ShelfUnavailable
 from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, unsortable
 from topicwire.store.pages import PAGE_BYTES, Json, all_rows, read_index, read_rows
+from topicwire.store.shelf import unshelve
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_family
 
@@ -58,13 +59,18 @@ class Origin(NamedTuple):
 
 
 class Filing(NamedTuple):
-    """A stored document, the time that it counts at, and its topics: the current one, then any that it has left."""
+    """A stored document, the time that it counts at, and its topics: the current one, then any that it has left.
 
+    If the archive no longer has its record, it `is_lost`, and `document` is a blank.
+    """
+
+    digest: str
     document: Document
     time: datetime
     topic_ids: list[str]
     is_copy: bool
     feed_id: str | None
+    is_lost: bool = False
 
 
 class Placed(NamedTuple):
@@ -102,7 +108,28 @@ async def read_document(store: Store, stream: str, document_id: str) -> StoredDo
 
 
 async def unknown_ids(store: Store, stream: str, ids: Iterable[str]) -> set[str]:
-    return {id for id in ids if not await store.call("HEXISTS", keys_of(stream).answers, id_digest(id))}
+    digests = {id: id_digest(id) for id in ids}
+    stored = await _stored_among(store, stream, list(digests.values()))
+    known = {*stored, *await barred_among(store, stream, list(set(digests.values()) - set(stored)))}
+    return {id for id, digest in digests.items() if digest not in known}
+
+
+async def _stored_among(store: Store, stream: str, digests: Sequence[str]) -> list[str]:
+    arrivals = await store.call("ZMSCORE", keys_of(stream).arrivals, *digests) if digests else []
+    return [digest for digest, arrival in zip(digests, arrivals, strict=True) if arrival is not None]
+
+
+async def barred_among(store: Store, stream: str, digests: Sequence[str]) -> list[str]:
+    answers = await store.call("HMGET", keys_of(stream).answers, *digests) if digests else []
+    return [digest for digest, answer in zip(digests, answers, strict=True) if answer == BARRED.pack()]
+
+
+async def read_answers(store: Store, stream: str, ids: Sequence[str]) -> dict[str, Answer]:
+    """Of documents that are known to be stored."""
+    rows = await all_rows(store, "read_answers", stream, [*map(id_digest, ids)])
+    if len(rows) < len(ids):
+        raise ShelfUnavailable("the archive has deleted one of these documents, and Redis has yet to follow")
+    return dict(zip(ids, map(Answer.unpack, rows), strict=True))
 
 
 async def read_members(store: Store, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
@@ -164,16 +191,24 @@ async def arrived_before(store: Store, stream: str, time: datetime, limit: int) 
 
 
 async def read_filings(store: Store, stream: str, digests: Iterable[str]) -> list[Filing]:
-    return [_filing(*row) for row in await all_rows(store, "read_filings", stream, list(digests))]
+    """For a writer: it first brings back what has left Redis of these documents and their topics."""
+    await unshelve(store, stream, digests := list(digests))
+    return [_filing(*row) for row in await all_rows(store, "read_filings", stream, digests)]
 
 
-def _filing(fields: bytes, text: bytes, answer: bytes, place: bytes | None, topic_ids: list[bytes]) -> Filing:
-    time = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
+def _filing(
+    digest: bytes, fields: bytes | None, text: bytes, answer: bytes, place: bytes | None, homes: list[bytes]
+) -> Filing:
+    seconds = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
+    time, topic_ids = datetime.fromtimestamp(seconds, UTC), [topic_id.decode() for topic_id in homes]
+    if fields is None:
+        return Filing(digest.decode(), Document(title="?"), time, topic_ids, is_copy=True, feed_id=None, is_lost=True)
     stored = orjson.loads(fields)
     return Filing(
+        digest.decode(),
         Document(**stored, text=text.decode()),
-        datetime.fromtimestamp(time, UTC),
-        [topic_id.decode() for topic_id in topic_ids],
+        time,
+        topic_ids,
         is_copy=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"] is not None,
         feed_id=stored.get("feed_id"),
     )

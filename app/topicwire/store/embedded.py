@@ -14,13 +14,14 @@ from urllib.parse import quote
 from topicwire.store.embedded_process import PID_FILE, POLL_SECONDS, STOP_SECONDS, ServerProcess
 from topicwire.store.embedded_program import EmbeddedServerError, find_program
 
+_SOCKET = "server.sock"
 _LONGEST_SOCKET_PATH = 100  # the kernel's limit is 104 bytes on macOS and 108 on Linux
 
 
 @contextmanager
 def embedded_redis(data_dir: Path) -> Iterator[str]:
     """Run a server on `data_dir` until the block ends, and yield its URL."""
-    folder = data_dir.expanduser().absolute() / "redis"
+    folder = server_folder(data_dir)
     with ExitStack() as stack:
         try:
             server_lock = stack.enter_context(_claim(folder))
@@ -28,7 +29,20 @@ def embedded_redis(data_dir: Path) -> Iterator[str]:
             stack.enter_context(ServerProcess(find_program(), folder, socket, server_lock))
         except OSError as error:
             raise EmbeddedServerError(f"Cannot keep data in {data_dir}: {error}. Choose another --data-dir.") from error
-        yield f"unix://{quote(str(socket))}"
+        yield _url(socket)
+
+
+def server_folder(data_dir: Path) -> Path:
+    return data_dir.expanduser().absolute() / "redis"
+
+
+def url_in(data_dir: Path) -> str:
+    """Where another process's server listens, unless the folder's path is too long for a socket."""
+    return _url(server_folder(data_dir) / _SOCKET)
+
+
+def _url(socket: Path) -> str:
+    return f"unix://{quote(str(socket))}"
 
 
 @contextmanager
@@ -68,7 +82,7 @@ def _try_lock(file: IO[bytes]) -> bool:
 
 @contextmanager
 def _socket_path(folder: Path) -> Iterator[Path]:
-    beside_data = folder / "server.sock"
+    beside_data = folder / _SOCKET
     if len(bytes(beside_data)) <= _LONGEST_SOCKET_PATH:
         yield beside_data
     else:

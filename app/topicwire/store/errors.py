@@ -9,6 +9,10 @@ class StoreUnavailable(StoreError):
     """Redis cannot be reached or cannot serve now. A write may or may not have happened."""
 
 
+class ShelfUnavailable(StoreUnavailable):
+    """What was asked for has left Redis, and the archive cannot give it now. Nothing was written."""
+
+
 class StoreFull(StoreError):
     """Redis has no room for this write."""
 

@@ -56,7 +56,10 @@ def _misconfiguration(error: BaseException | None) -> StoreError | None:
 
 def _trouble(error: Exception) -> StoreError | None:
     if isinstance(error, exceptions.OutOfMemoryError):
-        return StoreFull("Redis is short of memory: delete a stream or raise its maxmemory")
+        return StoreFull(
+            "Redis is short of memory: raise its maxmemory, delete a stream, "
+            "or have older documents move to the archive with --memory-days"
+        )
     if isinstance(error, MasterNotFoundError):
         return StoreUnavailable("no Sentinel names a primary: if that lasts, check its name and sentinel_password")
     if isinstance(error, _PASSING):

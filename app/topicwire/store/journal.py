@@ -48,10 +48,14 @@ class Nights:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """What a writer learns as it takes the lock. It all holds as long as the head stays where it is."""
+    """What a writer learns as it takes the lock. It all holds as long as the head stays where it is.
+
+    The answers of `shelved_ids` are still to be read.
+    """
 
     tail: Tail
     answers: dict[str, Answer]
+    shelved_ids: list[str]
     has_documents: bool
     nights: Nights
     epoch: str | None
@@ -71,12 +75,12 @@ class Journal:
     async def begin(self, after: Position, document_ids: Sequence[str] = ()) -> Turn:
         """Wait for the lock. Those who bring documents are refused when Redis is nearly full."""
         tail, known, document_count, meta = await self._lock(after.sequence, *map(id_digest, document_ids))
-        answers = {
-            id: Answer.unpack(packed) for id, packed in zip(document_ids, known, strict=True) if packed is not None
-        }
+        replies = dict(zip(document_ids, known, strict=True))
+        answers = {id: Answer.unpack(packed) for id, packed in replies.items() if isinstance(packed, bytes)}
+        shelved_ids = [id for id, packed in replies.items() if packed == 0]
         day, plans, epoch = meta
         nights = Nights(int(day) if day else None, int(plans or 0))
-        return Turn(_tail(tail), answers, document_count > 0, nights, epoch and epoch.decode())
+        return Turn(_tail(tail), answers, shelved_ids, document_count > 0, nights, epoch and epoch.decode())
 
     async def release(self) -> None:
         await self._store.run("release", self._stream, self._owner)

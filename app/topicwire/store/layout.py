@@ -3,7 +3,7 @@
 import struct
 from base64 import urlsafe_b64encode
 from functools import lru_cache
-from hashlib import blake2b
+from hashlib import blake2b, sha1
 from typing import NamedTuple
 
 FORMAT_VERSION = 2
@@ -15,6 +15,7 @@ OUTBOUND_QUEUE_NAME = "topicwire:outbound"
 
 DIGEST_LENGTH = 22
 SORTABLE_LENGTH = 16
+VERSION_LENGTH = 14
 
 
 class Keys(NamedTuple):
@@ -32,6 +33,8 @@ class Keys(NamedTuple):
     updated: str  # hash: the digests of documents whose text has been replaced
     documents: str  # hash: digest -> all fields but the text
     texts: str  # hash: digest -> text
+    shelved: str  # hash: digest -> the version of its record, and its topic once that is shelved too
+    shelved_topics: str  # hash: survivor -> the version of its family's record
     arrivals: str  # sorted set: digests by the time received
     members: str  # index: topic/time, order, digest
     places: str  # hash: digest -> its entry in `members`
@@ -60,6 +63,11 @@ def stream_key(stream: str, part: str) -> str:
     return f"topicwire:{{{stream}}}:{part}"
 
 
+def deleted_key(stream: str) -> str:
+    """A hash of the epochs of deleted streams of this name, until the archive has heard of each."""
+    return stream_key(stream, "deleted")
+
+
 @lru_cache(maxsize=1024)
 def keys_of(stream: str) -> Keys:
     return Keys(*(stream_key(stream, part) for part in Keys._fields))
@@ -72,6 +80,11 @@ def digest(data: bytes) -> str:
 def id_digest(document_id: str) -> str:
     """Stands for an id, which may be a long URL, in every index."""
     return digest(document_id.encode())
+
+
+def is_version_of(version: str, record: bytes) -> bool:
+    """Whether the checksum is right, as `records.lua` makes it."""
+    return sha1(record, usedforsecurity=False).hexdigest().startswith(version[:-3])
 
 
 def sortable(number: float) -> str:

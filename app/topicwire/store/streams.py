@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from topicwire.domain.settings import StreamSettings
 from topicwire.store.connection import Store, as_dict
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import STREAM_NAMES, keys_of
+from topicwire.store.layout import STREAM_NAMES, deleted_key, keys_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ async def list_streams(
 
 
 async def delete_stream(store: Store, stream: str) -> None:
-    await store.run("delete_stream", stream)
+    await store.run("delete_stream", stream, extra_key=deleted_key(stream))
     await store.call("ZREM", STREAM_NAMES, stream)
     if await store.call("EXISTS", keys_of(stream).meta):  # Someone has made it again already.
         await register(store, stream)

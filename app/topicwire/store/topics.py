@@ -63,13 +63,35 @@ async def scan_topics(
 ) -> AsyncGenerator[tuple[str, Topic, int]]:
     """Topics from the highest down, each with its cursor and its bytes. Reads `stride` at first, then more."""
     index, groups = keys_of(stream).rankings, {f"{status}:{order}" for status in statuses}
-    while positions := await read_index(store, stream, index, groups, after, stride, descending=True):
+    while True:
+        in_redis = await read_index(store, stream, index, groups, after, stride, descending=True)
+        # Second, since a topic is on the shelf before it leaves Redis.
+        on_shelf = await _shelved_positions(store, stream, groups, after, stride, in_redis)
+        if not (positions := sorted({*in_redis, *on_shelf}, reverse=True)[:stride]):
+            return
         unread, ids = iter(positions), [position[SORTABLE_LENGTH:] for position in positions]
         async for part in read_rows(store, "read_topics", stream, ids):
             for row, position in zip(part.rows, unread, strict=False):
-                if row:
+                if row and (position not in on_shelf or _is_ranked_at(row[0], groups, position)):
                     yield position, _topic(*row), len(row[0])
         after, stride = positions[-1], min(4 * stride, _LONGEST_STRIDE)
+
+
+async def _shelved_positions(
+    store: Store, stream: str, groups: set[str], after: str | None, limit: int, in_redis: list[str]
+) -> set[str]:
+    """Those that may belong among the next positions, and that Redis did not give."""
+    fields = ("epoch", "shelf_generation", *(f"highest_shelved:{group}" for group in groups))
+    epoch, generation, *highest = await store.call("HMGET", keys_of(stream).meta, *fields)
+    lowest = in_redis[-1] if len(in_redis) == limit else ""
+    if not any(position and position.decode() > lowest for position in highest):
+        return set()
+    return {*await store.lender.ranked(stream, epoch.decode(), int(generation), groups, after, limit)} - {*in_redis}
+
+
+def _is_ranked_at(packed: bytes, groups: set[str], position: str) -> bool:
+    """The shelf also has the entries of topics' earlier versions."""
+    return not {f"{group}/{position}" for group in groups}.isdisjoint(ranking_entries(*_unpack_topic(packed)))
 
 
 def _topic(packed: bytes, clock: bytes) -> Topic:

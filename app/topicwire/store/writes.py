@@ -1,5 +1,6 @@
 """Everything that one commit writes beside its journal entry."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 import orjson
@@ -7,6 +8,7 @@ import orjson
 from topicwire.detection.journal import News
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
+from topicwire.domain.record import Stub
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
 from topicwire.store.connection import Argument
@@ -16,6 +18,7 @@ from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
 from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
 from topicwire.store.quotes import Quote
+from topicwire.store.shelf import ShelfState
 from topicwire.store.topics import pack_topic, ranking_entries
 
 # What an entry costs to keep and to replay, beyond its effects.
@@ -66,11 +69,19 @@ class Writes:
         self._add("ZADD", self._keys.members, 0, entry)
         self._add("HSET", self._keys.places, digest, entry)
 
-    def remove_document(self, document_id: str) -> None:
-        self._add("remove", id_digest(document_id))
+    def remove_document(self, digest: str) -> None:
+        self._add("remove", digest)
 
-    def bar_document(self, document_id: str) -> None:
-        self._add("HSET", self._keys.answers, id_digest(document_id), BARRED.pack())
+    def bar_document(self, digest: str) -> None:
+        self._add("HSET", self._keys.answers, digest, BARRED.pack())
+
+    def note_expiry(self, before: datetime) -> None:
+        """Lets the archive delete the records that arrived before this time and are no longer here."""
+        self._add("HSET", self._keys.meta, "expired_before", before.timestamp())
+
+    def shelve(self, stubs: Iterable[Stub], state: ShelfState) -> None:
+        for stub in stubs:
+            self._add("shelve", *stub, state.fence, state.generation)
 
     def replace_document(self, document: Document, origin: Origin, fingerprint: str) -> None:
         digest = id_digest(document.id)

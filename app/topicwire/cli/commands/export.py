@@ -1,17 +1,17 @@
 """`topicwire export`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 from typer import Option
 
 from topicwire.cli.export_formats import WRITERS, ExportFormat
 from topicwire.cli.messages import BAD_USAGE, fail
+from topicwire.cli.output_file import whole_file
 from topicwire.cli.period_options import Since, Until, time_option
 from topicwire.cli.progress import with_progress
 from topicwire.cli.service_options import Target, calls_service
@@ -37,32 +37,11 @@ def export(
         fail("Parquet needs an extra: install topicwire[tables]", BAD_USAGE)
     if kind == "parquet" and output is None:
         fail("Parquet needs a file: give --output", BAD_USAGE)
-    with target.connect() as client, _opened(output) as file:
+    with target.connect() as client, whole_file(output) if output else nullcontext(sys.stdout.buffer) as file:
         records = client.export(q=query, since=since, until=until, received_after=received_after)
         total = client.describe()["document_count"]
         is_filtered = query or since or until or received_after
         WRITERS[kind](
             records if file.isatty() else with_progress(records, "Exporting", None if is_filtered else total), file
         )
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[BinaryIO]:
-    """A file gets its name only when it is complete, so a failed export leaves an earlier one as it was."""
-    if output is None:
-        yield sys.stdout.buffer
-        sys.stdout.flush()
-        return
-    if output.exists() and not output.is_file():
-        fail(f"{output} is not a regular file: leave out --output, and redirect standard output", BAD_USAGE)
-    output = output.resolve()
-    draft = output.with_name(f"{output.name}.part")
-    try:
-        try:
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(output)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        fail(f"cannot write {output}: {error.strerror}")
+    sys.stdout.flush()

@@ -27,11 +27,18 @@ def serve(
     port: Annotated[int | None, Option(help="The port to listen on.", show_default="8000")] = None,
     data_dir: Annotated[
         Path | None,
-        Option(help="Where the embedded server and the search archive keep their data.", show_default="topicwire-data"),
+        Option(help="Where the embedded server and the archive keep their data.", show_default="topicwire-data"),
     ] = None,
     redis_url: Annotated[str | None, Option(help="Use this Redis or Valkey, and start none.")] = None,
     database_url: Annotated[
-        str | None, Option(help="Keep the search archive in this PostgreSQL.", show_default="a file in the data folder")
+        str | None,
+        Option(
+            help="Keep the archive at this postgresql:// or sqlite:/// URL.", show_default="a file in the data folder"
+        ),
+    ] = None,
+    memory_days: Annotated[
+        float | None,
+        Option(help="Move documents from Redis to the archive after this many days.", show_default="never"),
     ] = None,
     no_worker: Annotated[bool, Option("--no-worker", help="Leave jobs to `topicwire worker`.")] = False,
     demo: Annotated[
@@ -45,6 +52,7 @@ def serve(
         data_dir=data_dir,
         redis_url=redis_url,
         database_url=database_url,
+        memory_days=memory_days,
         no_worker=no_worker or None,
     )
     _unwind_on_signals()

@@ -20,7 +20,8 @@ async def analyse(service: Service, stream: str, job: Job) -> None:
     """The child reads and writes Redis itself. It lives only as long as its standard input is open."""
     config = service.config
     # Not on the command line, where anyone could read the password in the URL.
-    arguments = [service.store.url_for(stream), config.max_analysis_bytes, stream, job.id, job.attempts]
+    places = [service.store.url_for(stream), config.database_url, str(config.data_dir)]
+    arguments = [*places, config.max_analysis_bytes, stream, job.id, job.attempts]
     with subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, bufsize=0) as child:  # noqa: ASYNC220
         assert child.stdin
         try:

@@ -19,6 +19,10 @@ end
 
 local known = {}
 for at = 3, #ARGV do
-  table.insert(known, answer_of(ARGV[at]))
+  local answer = answer_of(ARGV[at])
+  -- An answer that needs the shelf is given as 0, for the writer to read once it knows that it has the lock.
+  table.insert(known, #loans.wanted > 0 and 0 or answer)
+  loans.wanted, loans.asked = {}, {}
 end
-return {journal_after(sequence), known, redis.call('HLEN', answers), redis.call('HMGET', meta, 'day_done', 'plans', 'epoch')}
+local count = redis.call('HLEN', answers) + redis.call('HLEN', shelved)
+return {journal_after(sequence), known, count, redis.call('HMGET', meta, 'day_done', 'plans', 'epoch')}

@@ -11,7 +11,7 @@ end
 
 local steps = {edit_job = edit_job, put_answer = put_answer}
 
-function steps.rank(topic, ...)
+local function rank(topic, ...)
   local entries, old = {...}, redis.call('HGET', ranks, topic)
   if old then
     redis.call('ZREM', rankings, unpack(cmsgpack.unpack(old)))
@@ -23,6 +23,16 @@ function steps.rank(topic, ...)
     redis.call('HSET', ranks, topic, cmsgpack.pack(entries))
   else
     redis.call('HDEL', ranks, topic)
+  end
+end
+
+-- The topics that this commit has left other than active.
+local closed = {}
+
+function steps.rank(topic, ...)
+  rank(topic, ...)
+  if not string.find((...) or '', '^active') then
+    table.insert(closed, topic)
   end
 end
 
@@ -52,7 +62,7 @@ function steps.remove(digest)
   end
   redis.call('ZREM', members, place or '')
   redis.call('ZREM', arrivals, digest)
-  for _, hash in ipairs({documents, texts, answers, places, trails, updated}) do
+  for _, hash in ipairs({documents, texts, answers, places, trails, updated, shelved}) do
     redis.call('HDEL', hash, digest)
   end
 end
@@ -88,12 +98,56 @@ end
 
 function steps.forget(id)
   for _, topic in ipairs(family_of(id)) do
-    steps.rank(topic)
+    rank(topic)
     drop_captions(topic)
     redis.call('HDEL', topics, topic)
     redis.call('HDEL', survivors, topic)
     redis.call('ZREMRANGEBYLEX', labels, '[' .. topic .. '/', '(' .. topic .. '0')
     redis.call('ZREMRANGEBYLEX', absorbed, '[' .. topic .. '/', '(' .. topic .. '0')
+  end
+end
+
+local function shelve_family(lists, version)
+  for _, list in ipairs(lists) do
+    local topic = list[1]
+    -- A page of topics that ends above the highest one on the shelf need not ask the archive.
+    for _, entry in ipairs(list[3]) do
+      local group, position = string.match(entry, '^(.*)/(.*)$')
+      if position > (redis.call('HGET', meta, 'highest_shelved:' .. group) or '') then
+        redis.call('HSET', meta, 'highest_shelved:' .. group, position)
+      end
+    end
+    for _, place in ipairs(list[4]) do
+      local digest = string.sub(place, -DIGEST_LENGTH)
+      redis.call('HSET', shelved, digest, redis.call('HGET', shelved, digest) .. topic)
+      redis.call('HDEL', places, digest)
+    end
+    rank(topic)
+    drop_captions(topic)
+    redis.call('HDEL', topics, topic)
+    redis.call('ZREMRANGEBYLEX', members, '[' .. topic .. '/', '(' .. topic .. '0')
+    redis.call('ZREMRANGEBYLEX', labels, '[' .. topic .. '/', '(' .. topic .. '0')
+  end
+  redis.call('HSET', shelved_topics, lists[1][1], version)
+  redis.call('HINCRBY', meta, 'shelved_ranks', #lists)
+end
+
+-- Swaps a record for its stub, if the archive's copy is of this very version. See shelf.ShelfState.
+function steps.shelve(name, version, fence, generation)
+  if redis.call('HGET', meta, 'shelf_fence') ~= fence then
+    return
+  end
+  local record, lists = document_record(name), family_lists(name)
+  if record and version_of(record) == version then
+    redis.call('HSET', shelved, name, version)
+    for _, hash in ipairs({documents, texts, answers}) do
+      redis.call('HDEL', hash, name)
+    end
+  elseif lists and version_of(cjson.encode(lists)) == version and are_shelved(member_digests(lists)) then
+    shelve_family(lists, version)
+  end
+  if tonumber(generation) > tonumber(redis.call('HGET', meta, 'shelf_generation') or 0) then
+    redis.call('HSET', meta, 'shelf_generation', generation)
   end
 end
 
@@ -131,7 +185,7 @@ end
 local MOST_CHANGES = 50000
 redis.call(
   'XADD', changes, 'MAXLEN', '~', MOST_CHANGES, sequence .. '-0', 'token', token, 'previous', previous,
-  'documents', table.concat(touched, ' '), 'merged', table.concat(merged, ' ')
+  'documents', table.concat(touched, ' '), 'merged', table.concat(merged, ' '), 'closed', table.concat(closed, ' ')
 )
 unlock(owner)
 return true

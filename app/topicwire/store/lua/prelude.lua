@@ -24,7 +24,8 @@ local function size_of(value)
   return size
 end
 
--- See pages.read_rows. Gives a row, or false, for each argument from `first` on, until SCRIPT_BYTES are read.
+-- See pages.read_rows. Gives a row, or false, for each argument from `first` on, until SCRIPT_BYTES are read
+-- or borrowed.
 -- `read` also returns the bytes that it read, if they are not all in the row.
 local function read_rows(first, read)
   local rows, bytes = {}, 0
@@ -32,7 +33,7 @@ local function read_rows(first, read)
     local row, size = read(ARGV[at])
     table.insert(rows, row or false)
     bytes = bytes + (size or size_of(row))
-    if bytes >= SCRIPT_BYTES then
+    if bytes >= SCRIPT_BYTES or loans.bytes >= SCRIPT_BYTES then
       break
     end
   end
@@ -114,6 +115,73 @@ local function family_of(id)
   return family
 end
 
+-- The record that a stub stands for, if there is a stub and the record has been lent. If it has not, the script's
+-- reply is thrown away, and `Store.run` runs it again with all that it asked for. An empty record has been deleted.
+local function borrow(stubs, name)
+  local stub = redis.call('HGET', stubs, name)
+  if not stub then
+    return nil
+  end
+  local key = name .. ':' .. string.sub(stub, 1, VERSION_LENGTH)
+  if not loans.asked[key] then
+    loans.asked[key], loans.bytes = true, loans.bytes + 1024 * tonumber(string.sub(key, -3), 16)
+    if not loans.records[key] then
+      table.insert(loans.wanted, key)
+    end
+  end
+  return loans.records[key] ~= '' and loans.records[key] or nil
+end
+
+local unpacked = {}
+
+-- What a shelved document had in each hash. See records.lua.
+local function shelved_document(digest)
+  local record = not unpacked[digest] and borrow(shelved, digest)
+  if record then
+    local _, last, answer, fields = string.find(record, '^[^\n]*\n([^\n]*)\n([^\n]*)\n')
+    unpacked[digest] = {[answers] = answer, [documents] = fields, [texts] = string.sub(record, last + 1)}
+  end
+  return unpacked[digest]
+end
+
+-- What each topic of a shelved family had, by its id.
+local function shelved_family(survivor)
+  local record = not unpacked[survivor] and borrow(shelved_topics, survivor)
+  if record then
+    unpacked[survivor] = {}
+    for _, list in ipairs(cjson.decode(record)) do
+      local its_captions = {['topic.created'] = list[6][1], ['topic.confirmed'] = list[6][2]}
+      unpacked[survivor][list[1]] =
+        {summary = list[2], ranks = list[3], members = list[4], labels = list[5], captions = its_captions}
+    end
+  end
+  return unpacked[survivor]
+end
+
+local NO_TOPIC = {summary = false, members = {}, labels = {}, captions = {}}
+
+local function shelved_topic(id)
+  return (shelved_family(survivor_of(id)) or {})[id] or NO_TOPIC
+end
+
+-- A script that only reads must reach documents and topics through the next three, since either may be shelved.
+
+-- A document's value in `documents`, `texts` or `answers`.
+local function part_of(hash, digest)
+  return redis.call('HGET', hash, digest) or (shelved_document(digest) or {})[hash] or false
+end
+
+local function summary_of(id)
+  return redis.call('HGET', topics, id) or shelved_topic(id).summary
+end
+
+-- The topic that a document was put in, merged or not. Once that is shelved, it is at the end of the document's stub.
+local function topic_of(digest)
+  local place = redis.call('HGET', places, digest)
+  local topic = place and string.match(place, '^(.*)/') or string.sub(redis.call('HGET', shelved, digest) or '', VERSION_LENGTH + 1)
+  return topic ~= '' and topic
+end
+
 -- The topic that a document is listed under, then those that it was moved out of.
 local function topics_of(digest, place)
   local found = {string.match(place, '^(.*)/')}
@@ -140,17 +208,27 @@ end
 
 -- With its label, or the present label of the document's topic if that one has been erased.
 local function answer_of(digest)
-  local answer = redis.call('HGET', answers, digest)
+  local answer = part_of(answers, digest)
+  local home = redis.call('HEXISTS', shelved, digest) == 1 and topic_of(digest)
+  if home then -- Its labels are usually there. To ask for both at once saves a run.
+    borrow(shelved_topics, survivor_of(home))
+  end
   local first, last, hash = string.find(answer or '', ',"label":%["(%x+)"%]')
   if not first then
     return answer
   end
-  local start = string.match(answer, ',"topic_id":"([^"]*)"') .. '/' .. hash
+  local topic = string.match(answer, ',"topic_id":"([^"]*)"')
+  local start = topic .. '/' .. hash
   local entry = redis.call('ZRANGE', labels, '[' .. start, '(' .. start .. '#', 'BYLEX', 'LIMIT', 0, 1)[1]
+  for _, other in ipairs(entry and {} or shelved_topic(topic).labels) do
+    if string.sub(other, 1, #start) == start then
+      entry = other
+      break
+    end
+  end
   local label = entry and string.sub(entry, #start + 1)
   if not label then
-    local topic = survivor_of(string.match(redis.call('HGET', places, digest), '^(.*)/'))
-    local summary = redis.call('HGET', topics, topic)
+    local summary = summary_of(survivor_of(topic_of(digest) or topic))
     label = cjson.encode(summary and cjson.decode(summary)[1].label or '')
   end
   return string.sub(answer, 1, first - 1) .. ',"label":' .. label .. string.sub(answer, last + 1)

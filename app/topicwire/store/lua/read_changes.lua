@@ -14,7 +14,7 @@ local last, entries = redis.call('XREVRANGE', changes, '+', '-', 'COUNT', 1)[1],
 local continues = is_in_history(sequence, token) and is_in_history(seen_sequence, seen_token)
 if continues then
   walk('XRANGE', changes, '(' .. sequence .. '-0', 1000, tonumber(most_bytes), function(id, fields)
-    table.insert(entries, {id, fields[2], fields[6], fields[8]})
+    table.insert(entries, {id, fields[2], fields[6], fields[8], fields[10] or ''})
   end)
 end
 return {last and last[1] or '0-0', head_token(), continues, entries}

@@ -4,12 +4,12 @@ if not format then
 end
 local with_text = ARGV[1] == '1'
 return read_rows(2, function(digest)
-  local fields, place = redis.call('HGET', documents, digest), redis.call('HGET', places, digest)
+  local fields, answer, topic = part_of(documents, digest), answer_of(digest), topic_of(digest)
   return fields and {
     fields,
-    with_text and redis.call('HGET', texts, digest),
-    answer_of(digest),
+    with_text and part_of(texts, digest),
+    answer,
     redis.call('ZSCORE', arrivals, digest),
-    place and survivor_of(string.match(place, '^(.*)/')),
+    topic and survivor_of(topic),
   }
 end)

@@ -16,17 +16,17 @@ local function caption_of(kind, data)
     return false, false
   end
   local topic = cjson.decode(data).topic_id
-  local caption = redis.call('HGET', captions, topic .. '/' .. kind)
-  return caption, not caption and redis.call('HGET', topics, survivor_of(topic))
+  local caption = redis.call('HGET', captions, topic .. '/' .. kind) or shelved_topic(topic).captions[kind] or false
+  return caption, not caption and summary_of(survivor_of(topic))
 end
 
 local found = {}
 local function collect(id, fields)
   local _, kind, _, data, _, digest = unpack(fields)
   if is_wanted[kind] then
-    local row = {id, kind, data, digest ~= '' and redis.call('HGET', documents, digest), caption_of(kind, data)}
+    local row = {id, kind, data, digest ~= '' and part_of(documents, digest), caption_of(kind, data)}
     table.insert(found, row)
-    return size_of(row), #found == limit
+    return size_of(row), #found == limit or loans.bytes >= SCRIPT_BYTES
   end
 end
 

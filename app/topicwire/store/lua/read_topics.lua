@@ -4,6 +4,6 @@ if not format then
 end
 local clock = redis.call('HGET', meta, 'clock')
 return read_rows(1, function(id)
-  local summary = redis.call('HGET', topics, id)
+  local summary = summary_of(id)
   return summary and {summary, clock}
 end)

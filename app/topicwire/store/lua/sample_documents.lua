@@ -5,10 +5,11 @@ if not format then
 end
 return read_rows(1, function(rank)
   local digest = redis.call('ZRANGE', arrivals, rank, rank)[1]
-  if digest then
-    local packed = redis.call('HGET', documents, digest)
+  local packed = digest and part_of(documents, digest)
+  if packed then
     local fields = cjson.decode(packed)
     local date = fields.published_at ~= cjson.null and fields.published_at
-    return {date, #fields.title + redis.call('HSTRLEN', texts, digest)}, #packed
+    local record = shelved_document(digest)
+    return {date, #fields.title + (record and #record[texts] or redis.call('HSTRLEN', texts, digest))}, #packed
   end
 end)

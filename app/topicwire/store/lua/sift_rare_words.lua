@@ -8,13 +8,16 @@ local words, changed = cjson.decode(packed or '[]'), false
 local function still_has(digest, word)
   local pattern = string.gsub(string.lower(word), '[%p%z]', '%%%0')
   pattern = (string.find(word, '^%w') and '%f[%w]' or '') .. pattern .. (string.find(word, '%w$') and '%f[%W]' or '')
-  local title = cjson.decode(redis.call('HGET', documents, digest)).title
-  return string.find(string.lower(title .. ' ' .. redis.call('HGET', texts, digest)), pattern)
+  local fields = part_of(documents, digest)
+  if not fields then
+    return #loans.wanted > 0 -- The next run decides.
+  end
+  return string.find(string.lower(cjson.decode(fields).title .. ' ' .. part_of(texts, digest)), pattern)
 end
 
 local function is_used(word)
   for at = 2, #word do
-    if redis.call('HEXISTS', documents, word[at]) == 1
+    if redis.call('ZSCORE', arrivals, word[at])
       and (redis.call('HEXISTS', updated, word[at]) == 0 or still_has(word[at], word[1])) then
       return true
     end

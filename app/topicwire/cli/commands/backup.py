@@ -1,0 +1,31 @@
+"""`topicwire backup`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from topicwire.cli.messages import fail, say
+from topicwire.cli.output_file import whole_file
+from topicwire.cli.server_setup import DatabaseUrl, DataDir, RedisUrl, server_config
+
+
+def backup(
+    path: Annotated[Path, Argument(dir_okay=False, help="The file to write.")],
+    data_dir: DataDir = None,
+    redis_url: RedisUrl = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Save all of a server's data as it is at one moment. The service can go on running."""
+    from topicwire.service.backups import back_up
+    from topicwire.service.errors import ArchiveUnavailable, StoreError
+
+    config = server_config(
+        data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True
+    )
+    try:
+        with whole_file(path, is_private=True) as file:
+            back_up(config, file, path.resolve().parent)
+    except (StoreError, ArchiveUnavailable) as error:
+        fail(str(error))
+    say(f"Wrote {path.stat().st_size:,} bytes to {path}.")

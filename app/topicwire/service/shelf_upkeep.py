@@ -1,0 +1,139 @@
+"""The rounds in which an API process looks after the shelves. Several processes may make them at once."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from time import monotonic, time
+from typing import NamedTuple
+
+from topicwire.archive.archive import Archive
+from topicwire.archive.errors import ArchiveUnavailable
+from topicwire.archive.shelves import Shelf
+from topicwire.service.audit import check_stubs, discard_stale
+from topicwire.service.config import ServerConfig
+from topicwire.service.erasure import erase_again
+from topicwire.service.metrics import STALLED_SHELVES
+from topicwire.service.replica import Replica
+from topicwire.service.shelf import ShelfLink
+from topicwire.service.shelving import shelve_old
+from topicwire.store.changes import read_head
+from topicwire.store.connection import Store
+from topicwire.store.errors import NotFound, StoreError
+from topicwire.store.journal import Position
+from topicwire.store.shelf import forget_deletion, read_shelf_state, was_deleted
+from topicwire.store.streams import read_epoch, stream_names
+
+logger = logging.getLogger(__name__)
+
+_TURN_SECONDS = 10
+_READ_SECONDS = 30
+# A look for old documents reads all that Redis has of a stream. It is followed by a pause of this many times its
+# length, and of less if it sent many. If the stream has not changed, only the wall clock can make more of them old.
+_PAUSE = 50
+_MANY = 100
+_UNCHANGED_SECONDS = 3600
+
+
+class _Look(NamedTuple):
+    """A stream's head before the last complete look for old documents, and when the next is due if it moves."""
+
+    head: Position
+    next_at: float
+
+
+class ShelfUpkeep:
+    def __init__(
+        self, store: Store, link: ShelfLink, index: Archive, config: ServerConfig, replica_of: Callable[[str], Replica]
+    ) -> None:
+        self._store = store
+        self._link = link
+        self._index = index
+        self._config = config
+        self._replica_of = replica_of
+        # An erasure is marked by one audit, and leaves the files after the next.
+        self._audit_seconds = config.archive_purge_seconds / 2
+        self._looks: dict[str, _Look] = {}
+        self._troubles: dict[str, str] = {}
+        self._strays: set[int] = set()
+
+    async def follow(self) -> None:
+        """Make rounds until cancelled."""
+        while True:
+            try:
+                await self.make_round()
+            except (ArchiveUnavailable, StoreError):  # The indexer reports that either is away.
+                pass
+            except Exception:
+                logger.exception("The round of the shelves failed")
+            await asyncio.sleep(self._config.upkeep_seconds)
+
+    async def make_round(self) -> None:
+        """One stream's trouble is logged when it begins, and does not stop the work on others."""
+        troubles = {}
+        await self.tidy_absent(await self._link.call(self._link.shelves.all))
+        for stream in (streams := await stream_names(self._store)):
+            try:
+                await self.tend(stream)
+            except NotFound:
+                pass
+            except Exception as error:
+                is_expected = isinstance(error, ArchiveUnavailable | StoreError | TimeoutError)
+                cause = troubles[stream] = str(error) if is_expected else type(error).__name__
+                if cause != self._troubles.get(stream):
+                    extra = {"stream": stream}
+                    logger.warning("Moving to the archive waits: %s", cause, extra=extra, exc_info=not is_expected)
+        self._troubles, self._looks = troubles, {name: self._looks[name] for name in streams if name in self._looks}
+        STALLED_SHELVES.set(len(troubles))
+
+    async def tend(self, stream: str) -> None:
+        """Do all that is due in one stream."""
+        link, replica = self._link, self._replica_of(stream)
+        state = await read_shelf_state(self._store, stream)
+        indexed = await link.call(self._index.stream, stream, monotonic() + _READ_SECONDS)
+        # The index begins again whenever Redis has lost commits.
+        may_be_restored = indexed is not None and not indexed.is_checked
+        if may_be_restored:
+            erased = await link.call(self._index.erasures, stream, state.epoch, monotonic() + _READ_SECONDS)
+            await erase_again(replica, erased, datetime.now(UTC))
+        if state.fence:
+            state, shelf = await link.open(self._store, stream)
+            is_audit_due = shelf.audited_at <= time() - self._audit_seconds
+            if is_audit_due:
+                await discard_stale(self._store, link, state, shelf, self._audit_seconds)
+            if is_audit_due or may_be_restored or shelf.generation < state.generation:
+                await check_stubs(replica, link, state, shelf, self._config.accept_archive_loss)
+        if may_be_restored:
+            await link.call(self._index.note_checked, indexed)
+        if self._config.memory_days is not None:
+            await self._shelve_if_due(replica, self._config.memory_days)
+
+    async def tidy_absent(self, shelves: list[Shelf]) -> None:
+        """Empty the shelves of deleted streams, after the same wait as for an erasure. Keep all others."""
+        link = self._link
+        for shelf in shelves:
+            if await was_deleted(self._store, shelf.stream, shelf.epoch):
+                await link.call(partial(link.shelves.edit, shelf, deleted_at=time()))
+                await forget_deletion(self._store, shelf.stream, shelf.epoch)
+            elif await read_epoch(self._store, shelf.stream) == shelf.epoch:
+                if shelf.deleted_at is not None:  # Redis has lost the deletion.
+                    await link.call(partial(link.shelves.edit, shelf, deleted_at=None))
+            elif shelf.deleted_at is not None:
+                while shelf.deleted_at <= time() - self._audit_seconds and await link.call(link.shelves.empty, shelf):
+                    pass
+            elif shelf.generation and shelf.id not in self._strays:
+                self._strays.add(shelf.id)
+                logger.warning(
+                    "The archive keeps documents of a stream that Redis does not have. Is this the right Redis?",
+                    extra={"stream": shelf.stream, "epoch": shelf.epoch},
+                )
+
+    async def _shelve_if_due(self, replica: Replica, days: float) -> None:
+        head, began = await read_head(self._store, replica.stream), monotonic()
+        last = self._looks.get(replica.stream)
+        if last and began < last.next_at + (_UNCHANGED_SECONDS if head == last.head else 0):
+            return
+        sent, is_complete = await shelve_old(replica, self._link, days, _TURN_SECONDS)
+        if is_complete:
+            self._looks[replica.stream] = _Look(head, began + (monotonic() - began) * _PAUSE / (1 + sent / _MANY))
