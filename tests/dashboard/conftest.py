@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.browser import chromium, watched_page
 from tests.support.servers import ApiProcess
+from tests.support.site import running_site
 from tests.support.wire import START, stream_name
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.embedded import embedded_redis
@@ -37,6 +38,14 @@ def page(browser, server):
 def name():
     """That of a stream that does not exist yet."""
     return stream_name()
+
+
+@pytest.fixture
+def site(server, name):
+    """The stream `name` is deleted before it closes, or the worker would go on calling a port that is not ours."""
+    with running_site() as running:
+        yield running
+        server.client.delete(f"/v1/streams/{name}")
 
 
 @pytest.fixture

@@ -27,6 +27,32 @@ def test_an_empty_stream_fills_as_news_arrives(page, name, post):
     expect(rows(page, "Topics").first.get_by_role("link")).to_be_focused()
 
 
+def test_the_analyses_page_follows_a_stream_that_fills(page, name, post):
+    page.goto(f"/#/{name}/analyses")
+    expect(page.get_by_text("An analysis needs articles")).to_be_visible()
+    post(FERRY)
+    page.get_by_label("Number of themes").fill("3")
+    with page.expect_response(re.compile("/analyses")):
+        post(BAKERS)
+    expect(page.get_by_label("Number of themes")).to_have_value("3")
+
+
+def test_open_pages_follow_a_stream_that_is_deleted_and_made_again(page, server, name, post):
+    topic = post(FERRY)
+    tabs = {path: page.context.new_page() for path in ("", f"topics/{topic}", "search?q=ferry", "analyses")}
+    for path, tab in tabs.items():
+        tab.goto(f"/#/{name}/{path}")
+        expect(tab.get_by_role("main")).to_contain_text(re.compile(f"{FERRY}|Start analysis"))
+    server.client.delete(f"/v1/streams/{name}").raise_for_status()
+    for tab in tabs.values():
+        expect(tab.get_by_text("This stream has been deleted")).to_be_visible()
+        expect(tab.get_by_text("Live", exact=True)).to_have_count(0)
+        expect(tab.get_by_role("main")).not_to_contain_text(re.compile(f"{FERRY}|Start analysis"))
+    post(BAKERS)
+    expect(rows(tabs[""], "Topics")).to_contain_text([BAKERS])
+    expect(tabs[""].get_by_text("Live", exact=True)).to_be_visible()
+
+
 def test_keys_and_a_restart_that_loses_no_event(browser, own_redis_url, name, post):
     topic = post(FERRY)
     with ApiProcess(own_redis_url, api_keys="w1", read_keys="r1") as keyed, watched_page(browser, keyed) as page:

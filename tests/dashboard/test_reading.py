@@ -41,6 +41,28 @@ def test_a_long_list_pages_and_back_returns_to_the_same_place(page, server, name
     expect(rows(page, "Topics").nth(total - 1)).to_be_in_viewport()
 
 
+def test_a_topics_own_link_back_keeps_search_order_and_place(page, server, name):
+    server.client.post(f"/v1/streams/{name}/documents/batch", json=invented_records(170)).raise_for_status()
+    page.goto(f"/#/{name}")
+    page.get_by_role("radio", name="Largest").check()
+    expect(page.locator(".list[aria-busy=true]")).to_have_count(0)
+    press(page, "Show more")
+    rows(page, "Topics").nth(26).get_by_role("link").click()
+    page.get_by_role("radio", name="Oldest").check()
+    page.reload()
+    page.get_by_role("main").get_by_role("link", name="Topics").click()
+    expect(rows(page, "Topics").nth(26)).to_be_in_viewport()
+    expect(page.get_by_role("radio", name="Largest")).to_be_checked()
+
+    word = invented_records(170)[0]["title"].split()[0]
+    for path, listed, back in (("", "Topics", "Topics"), ("/search", "Results", "Back")):
+        page.goto(f"/#/{name}{path}?q={word}&sort=recent")
+        rows(page, listed).get_by_role("link").first.click()
+        page.locator("a.back", has_text=back).click()
+        expect(page.get_by_role("searchbox")).to_have_value(word)
+    expect(page.get_by_role("radio", name="Latest")).to_be_checked()
+
+
 def test_markup_and_script_links_stay_inert(page, name, post):
     markup = "<img src=x onerror=alert(1)>"
     title = f"{FERRY} &lt;img src=x onerror=alert(1)&gt;"
@@ -61,6 +83,7 @@ def test_wrong_addresses_say_so(page, week):
         expect(rows(page, "Bursting words").first).to_be_visible()
         page.goto(f"/#/{address}")
         expect(page.get_by_role("heading", level=1)).to_have_text("Not found")
+        expect(page.get_by_role("main")).not_to_contain_text("unknown")
 
 
 def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, week):
@@ -71,6 +94,8 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
         "bursts": "Bursting",
         "analyses": "Analyses",
         "feeds": "Feeds",
+        "settings": "Stream settings",
+        "webhooks": "Add a webhook",
         f"topics/{topic}": "Timeline",
     }
     with watched_page(browser, server, viewport={"width": 320, "height": 640}, color_scheme="dark") as page:
@@ -78,7 +103,9 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
             page.goto(f"/#/{week}/{path}")
             expect(page.get_by_role("heading", name=heading).first).to_be_visible()
             assert page.evaluate("document.documentElement.scrollWidth") == 320, path
-            unnamed = r"(?m)- (button|link|textbox|searchbox|combobox|spinbutton|radio|slider|img)( \[.*|:.*)?$"
+            unnamed = (
+                r"(?m)- (button|link|textbox|searchbox|combobox|spinbutton|radio|checkbox|slider|img)( \[.*|:.*)?$"
+            )
             assert not re.search(unnamed, page.locator("body").aria_snapshot()), path
         expect(page.locator("body")).to_have_css("background-color", "rgb(18, 19, 21)")
         press(page, "Switch between light and dark")

@@ -30,7 +30,7 @@ def chromium():
 @contextmanager
 def watched_page(browser, server, **options):
     address, faults = str(server.client.base_url), []
-    with browser.new_context(base_url=address, locale="en-GB", timezone_id="UTC", **options) as context:
+    with browser.new_context(base_url=address, locale="en-GB", **{"timezone_id": "UTC"} | options) as context:
         context.set_default_timeout(PATIENCE_MILLISECONDS)
         context.on("weberror", lambda event: faults.append(event.error))
         context.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))

@@ -26,7 +26,7 @@ from topicwire.api import (
     webhooks,
 )
 from topicwire.api.admission import Admit
-from topicwire.api.dashboard import data, files
+from topicwire.api.dashboard import data, editing, files
 from topicwire.api.foreign_pages import RefuseForeignPages
 from topicwire.api.methods import AnswerHead
 from topicwire.api.problems import answer_with_problems
@@ -54,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(keys.router)
     app.include_router(files.router)
     app.include_router(data.router)
+    app.include_router(editing.router)
     return _completed(app, service)
 
 

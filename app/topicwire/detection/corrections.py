@@ -34,6 +34,15 @@ def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) ->
     return Parted(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), are_chosen=not chosen_stay)
 
 
+def movable_by_original(state: StreamState, topic_id: str) -> dict[str, list[str]]:
+    """The ids that a split can take, each under the id of the document that it copies, or else its own."""
+    groups: dict[str, list[str]] = {}
+    if topic := state.topics_by_id.get(topic_id):
+        for member in filter(None, (state.members[row] for row in state.window.rows_of(topic.number).tolist())):
+            groups.setdefault(member.duplicate_of or member.id, []).append(member.id)
+    return groups
+
+
 def _keeps_id(state: StreamState, topic: TopicState, chosen: set[str]) -> bool:
     """The larger part does. But if the split undoes a merge, the id stays with the story that it had before."""
     rows = state.window.rows_of(topic.number)

@@ -12,7 +12,7 @@ LONGEST_INTERVAL_SECONDS = 7 * 86400
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Feed:
-    """`failures` counts the polls that have failed in a row. `item_count` is that of the feed as last read."""
+    """`failures` counts the polls that have failed in a row. Items are counted as the feed was last read."""
 
     id: str
     url: str
@@ -20,6 +20,7 @@ class Feed:
     created_at: datetime
     status: FeedStatus
     item_count: int | None
+    skipped_count: int | None = None
     failures: int
     last_success_at: datetime | None
     last_error_at: datetime | None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split
+from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split, movable_by_original
 from topicwire.service.compute import LONG
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.replica import Replica, Transaction
@@ -40,6 +40,14 @@ async def split_topic(
         return family[0], split.new_topic_id
 
     return await replica.amend_after(partial(read_family, store, stream, topic_id), decide, LONG)
+
+
+async def mergeable_topics(replica: Replica, topic_ids: list[str]) -> list[str]:
+    return await replica.consult(lambda engine: [id for id in topic_ids if id in engine.state.topics_by_id], 0)
+
+
+async def movable_documents(replica: Replica, topic_id: str) -> dict[str, list[str]]:
+    return await replica.consult(lambda engine: movable_by_original(engine.state, topic_id), LONG)
 
 
 @contextmanager

@@ -73,7 +73,7 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
 
 
 def _findings(download: Download, items: Items) -> Json:
-    findings: Json = {"item_count": items.count, "conditions": download.conditions}
+    findings: Json = {"item_count": items.count, "skipped_count": len(items.faults), "conditions": download.conditions}
     if items.faults:
         cause = f"skipped {len(items.faults):,} of {items.count:,} items; {items.faults[0]}"
         findings["last_error"] = cause[:_LONGEST_ERROR]

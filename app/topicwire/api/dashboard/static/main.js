@@ -1,6 +1,8 @@
 // Shows the page that the address names, and keeps one stream live across pages.
 
-import { forgetKey, get, mayWrite, onUnauthorized } from "./core/api.js";
+import { forgetKey, get, onKeyChangeElsewhere, onUnauthorized, readAccess } from "./core/api.js";
+import { fill } from "./core/dom.js";
+import { useZone } from "./core/format.js";
 import { listenForShortcuts } from "./core/keyboard.js";
 import { LiveStream } from "./core/live-stream.js";
 import { preference } from "./core/preferences.js";
@@ -11,9 +13,12 @@ import { analysis } from "./pages/analysis.js";
 import { bursts } from "./pages/bursts.js";
 import { feeds } from "./pages/feeds.js";
 import { search } from "./pages/search.js";
+import { settings } from "./pages/settings.js";
 import { signIn } from "./pages/sign-in.js";
 import { topic } from "./pages/topic.js";
 import { topics } from "./pages/topics.js";
+import { webhook } from "./pages/webhook.js";
+import { webhooks } from "./pages/webhooks.js";
 import { showMasthead } from "./parts/masthead.js";
 import { failure, loading, notFound } from "./parts/states.js";
 import { clearWarnings, watchWarnings } from "./parts/warnings.js";
@@ -25,6 +30,8 @@ const PAGES = new Map([
   ["bursts", [bursts]],
   ["analyses", [analyses, analysis]],
   ["feeds", [feeds]],
+  ["settings", [settings]],
+  ["webhooks", [webhooks, webhook]],
 ]);
 const RETRY_MILLISECONDS = 5000;
 
@@ -32,12 +39,12 @@ const main = document.querySelector("main");
 const lastStream = preference("stream");
 let visit = new AbortController();
 let stream = null;
-let writes = null;
+let access = null;
 
 function leavePage() {
   visit.abort();
   visit = new AbortController();
-  document.querySelector("dialog")?.close();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   return visit.signal;
 }
 
@@ -48,6 +55,7 @@ async function show({ quietly = false } = {}) {
     const content = await pageFor(currentRoute(), signal);
     if (signal.aborted || !content) return;
     main.replaceChildren(content);
+    main.querySelector("[autofocus]")?.focus();
     restoreScroll();
   } catch (error) {
     if (!signal.aborted) showFailure(error, signal);
@@ -55,14 +63,15 @@ async function show({ quietly = false } = {}) {
 }
 
 async function pageFor(route, signal) {
-  writes ??= await mayWrite();
+  access ??= await readAccess();
+  const writes = access.may_write;
   const home = route.stream === "" && (await firstStream());
   signal.throwIfAborted();
   if (home) return redirect(link(home));
   const page = PAGES.get(route.section)?.[route.id ? 1 : 0];
   if (route.stream !== stream?.name) {
-    stream?.close();
-    stream = route.stream ? new LiveStream(route.stream) : null;
+    closeStream();
+    if (route.stream) stream = new LiveStream(route.stream);
   }
   showMasthead({ stream, route, writes, signal, signOut });
   watchWarnings(signal);
@@ -70,35 +79,54 @@ async function pageFor(route, signal) {
   await stream.read();
   signal.throwIfAborted();
   if (stream.info) lastStream.set(stream.name);
-  return page({ stream, route, writes, signal, reload: () => signal.aborted || show({ quietly: true }) });
+  const reload = () => signal.aborted || show({ quietly: true });
+  useZone(stream.info?.timezone);
+  stream.addEventListener("created", () => useZone(stream.info.timezone), { signal });
+  stream.addEventListener("replaced", reload, { signal });
+  return page({ stream, route, writes, signal, reload });
 }
 
 async function firstStream() {
   const { items } = await get("v1/streams", { limit: 1000 });
   const known = items.find(({ name }) => name === lastStream.get()) ?? items.find((item) => item.document_count);
-  return (known ?? items[0])?.name ?? "news";
+  return (known ?? items[0])?.name ?? (access.streams[0].replace("*", "") || "news");
 }
 
 function showFailure(error, signal) {
-  if (!stream) showMasthead({ signal });
-  if (error.status === 404) return main.replaceChildren(notFound(error.message, stream?.name));
+  if (error.status === 403) closeStream();
+  if (!stream) showMasthead({ signal, signOut });
+  if ([403, 404].includes(error.status)) return main.replaceChildren(notFound(error.message, stream?.name));
   setTitle("Not loaded");
   main.replaceChildren(failure(error, () => show()));
   if (error.isPassing) setTimeout(() => signal.aborted || show({ quietly: true }), RETRY_MILLISECONDS);
 }
 
-function signOut() {
-  const signal = leavePage();
-  forgetKey();
+function closeStream() {
   stream?.close();
-  stream = writes = null;
+  stream = null;
+}
+
+/** Drops all that was read with the last key. */
+function forgetAccess() {
+  closeStream();
+  access = null;
   clearWarnings();
-  showMasthead({ signal });
+  for (const box of document.querySelectorAll("#toast, #zone")) fill(box);
+  showMasthead({ signal: leavePage() });
+}
+
+function signOut() {
+  forgetKey();
+  forgetAccess();
   main.replaceChildren(signIn(() => show()));
   main.querySelector("input").focus();
 }
 
 onUnauthorized(signOut);
+onKeyChangeElsewhere(() => {
+  forgetAccess();
+  show();
+});
 listenForShortcuts();
 document.querySelector("#skip").addEventListener("click", () => main.focus());
 addEventListener("hashchange", () => {

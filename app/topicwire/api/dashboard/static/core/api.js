@@ -2,15 +2,17 @@
 
 import { preference } from "./preferences.js";
 import { queryOf } from "./routes.js";
+import { causeOf } from "./wording.js";
 
 const TIMEOUT_MILLISECONDS = 60_000;
 const storedKey = preference("key");
 let whenUnauthorized = () => {};
 
 export class ApiError extends Error {
-  constructor(status, message) {
+  constructor(status, message, field) {
     super(message);
     this.status = status;
+    this.field = field;
     // Worth trying again as it is. Status 0 means that there was no answer.
     this.isPassing = status === 0 || status === 429 || status >= 500;
   }
@@ -18,11 +20,13 @@ export class ApiError extends Error {
 
 export const hasKey = () => storedKey.get() !== null;
 export const forgetKey = () => storedKey.set(null);
+export const onKeyChangeElsewhere = storedKey.onChangeElsewhere;
 export const onUnauthorized = (action) => (whenUnauthorized = action);
 
 export const get = (path, query) => json(path + queryOf(query));
 export const send = (method, path, body) => json(path, { method, body: JSON.stringify(body) });
-export const mayWrite = async () => (await get("dashboard/access")).may_write;
+/** Whether the key `may_write`, and the `streams` that it opens. */
+export const readAccess = () => get("dashboard/access");
 
 /** Keeps the key if the server takes it. */
 export async function useKey(key) {
@@ -51,7 +55,8 @@ async function answer(path, key, options) {
   const response = await fetch(path, { ...defaults, ...options }).catch(unreachable);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? `The server answered with status ${response.status}.`);
+  const message = problem.detail ? causeOf(problem) : `The server answered with status ${response.status}.`;
+  throw new ApiError(response.status, message, problem.field);
 }
 
 function unreachable() {

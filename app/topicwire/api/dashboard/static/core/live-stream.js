@@ -14,14 +14,17 @@ const MOST_ARRIVALS = 200;
 export class LiveStream extends EventTarget {
   /** Settings and counts, or null while the stream does not exist. */
   info = null;
-  /** "connecting", "live" or "away". */
+  /** "connecting", "live", "away" or "deleted". */
   connection = "connecting";
   /** When each topic was announced, by id, oldest first. It starts empty. */
   arrivals = new Map();
 
+  #reads = 0;
+  #newestRead = 0;
   #life = new AbortController();
   #hasEvents = null;
   #hasAnswers = true;
+  #hasExisted = false;
   #readSoon = paced(() => this.read(), this.#life.signal);
 
   constructor(name) {
@@ -54,19 +57,28 @@ export class LiveStream extends EventTarget {
   }
 
   async read() {
-    const before = JSON.stringify(this.info);
-    this.info = await get(this.path).catch((error) => {
+    const turn = ++this.#reads;
+    const info = await get(this.path).catch((error) => {
       if (error.status === 404) return null;
       this.#connect(this.#hasEvents, false);
       throw error;
     });
+    // An answer that was overtaken could make a new stream look deleted.
+    if (turn < this.#newestRead) return;
+    const before = this.info;
+    [this.info, this.#newestRead] = [info, turn];
+    this.#hasExisted ||= Boolean(info);
     this.#connect(this.#hasEvents, true);
-    if (JSON.stringify(this.info) !== before) this.#tell("change");
+    // Deleted, made again, or moved to another zone: nothing that a page has drawn holds any longer.
+    if (before && ["created_at", "timezone"].some((field) => before[field] !== info?.[field])) this.#tell("replaced");
+    if (info && !before) this.#tell("created");
+    if (JSON.stringify(info) !== JSON.stringify(before)) this.#tell("change");
   }
 
   #connect(hasEvents, hasAnswers) {
     [this.#hasEvents, this.#hasAnswers] = [hasEvents, hasAnswers];
-    const connection = hasEvents === false || !hasAnswers ? "away" : hasEvents ? "live" : "connecting";
+    const reached = this.#hasExisted && !this.info ? "deleted" : hasEvents ? "live" : "connecting";
+    const connection = hasEvents === false || !hasAnswers ? "away" : reached;
     if (hasEvents && !hasAnswers) this.#readSoon();
     if (connection === this.connection) return;
     this.connection = connection;

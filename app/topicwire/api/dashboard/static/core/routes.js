@@ -17,12 +17,19 @@ export function queryOf(options = {}) {
 
 export const link = (stream, path, options) => `#/${stream}${path ? `/${path}` : ""}${queryOf(options)}`;
 export const go = (address) => location.assign(address);
-export const redirect = (address) => location.replace(address);
+
+/** Goes there in place of this page. */
+export function redirect(address) {
+  history.replaceState({ from: recall("from") }, "", address);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
 
 /** Puts options in the address, for a page that shows them itself. With `replace`, Back skips this step. */
 export function setOptions(changes, { replace = false } = {}) {
   const address = location.hash.split("?")[0] + queryOf({ ...currentRoute().options, ...changes });
-  if (address !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", address);
+  if (address === location.hash) return;
+  if (replace) history.replaceState({ from: recall("from") }, "", address);
+  else history.pushState({ from: location.hash }, "", address);
 }
 
 /** Notes on this entry of the history, for when the reader comes back to it. */
@@ -30,6 +37,11 @@ export const remember = (notes) => history.replaceState({ ...history.state, ...n
 export const recall = (name) => history.state?.[name];
 
 export const restoreScroll = () => scrollTo(0, recall("scroll") ?? 0);
+
+// Each entry notes the address of the one before it, so that a page's own link back can be a step back.
+const noteOrigin = (from) => recall("from") === undefined && remember({ from });
+noteOrigin("");
+addEventListener("hashchange", ({ oldURL }) => noteOrigin(oldURL && new URL(oldURL).hash));
 
 history.scrollRestoration = "manual";
 const rememberScroll = () => remember({ scroll: scrollY });

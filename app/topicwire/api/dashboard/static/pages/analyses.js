@@ -3,8 +3,10 @@
 import { h } from "../core/dom.js";
 import { sentence, timeTag } from "../core/format.js";
 import { repeat } from "../core/pacing.js";
+import { patch } from "../core/patch.js";
 import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
+import { ofAnalysis } from "../core/wording.js";
 import { analysisPanel } from "../parts/analysis-form.js";
 import { isUnfinished, jobName, periodOf, PROGRESS_MILLISECONDS, progressBar, statusBadge } from "../parts/jobs.js";
 import { columns, facts, pageHead } from "../parts/layout.js";
@@ -20,11 +22,16 @@ export async function analyses({ stream, writes, signal }) {
     empty: () => empty("No analyses yet", "One takes from seconds to minutes, and the stream goes on meanwhile."),
   });
   setTitle("Analyses", stream.name);
-  stream.onChange(() => list.refresh(), signal);
+  const side = h("div");
+  function refresh() {
+    patch(side, starter(stream, writes));
+    return list.refresh();
+  }
+  stream.onChange(refresh, signal);
   repeat(async () => list.items.some(isUnfinished) && list.refresh(), PROGRESS_MILLISECONDS, signal);
-  await list.refresh();
+  await refresh();
   const lede = h("p.lede", "An analysis looks back over the stream for its broad themes, and when each rose and fell.");
-  return h("div", pageHead("Analyses", lede), columns(h("div.panel.flush", list.element), starter(stream, writes)));
+  return h("div", pageHead("Analyses", lede), columns(h("div.panel.flush", list.element), side));
 }
 
 function starter(stream, writes) {
@@ -42,7 +49,7 @@ const row = (job, stream) =>
       "div.row-text",
       h("a.headline.cover", { href: link(stream.name, `analyses/${job.id}`), "data-stop": true }, jobName(job)),
       facts(timeTag(job.created_at), periodOf(job)),
-      job.error && h("p.fault", sentence(job.error)),
+      job.error && h("p.fault", sentence(ofAnalysis(job.error))),
     ),
     job.status === "running" && progressBar(job),
     statusBadge(job),

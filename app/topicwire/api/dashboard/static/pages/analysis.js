@@ -2,11 +2,12 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, day, sentence, timeTag } from "../core/format.js";
+import { count, day, sentence, timeTag, useZone } from "../core/format.js";
 import { repeat } from "../core/pacing.js";
 import { patch } from "../core/patch.js";
 import { link, redirect } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
+import { ofAnalysis } from "../core/wording.js";
 import * as jobs from "../parts/jobs.js";
 import { backLink, facts, pageHead } from "../parts/layout.js";
 import { empty, readOnlyNote } from "../parts/states.js";
@@ -16,6 +17,7 @@ import { themePage } from "./theme.js";
 export async function analysis(context) {
   const { stream, route, writes } = context;
   const job = await get(`${stream.path}/analyses/${route.id}`);
+  useZone(job.parameters.timezone); // Its bins are days of its own zone, which need not be the stream's.
   if (job.topics && route.options.theme) return themePage(job, Number(route.options.theme) - 1, stream);
   setTitle(jobs.jobName(job), stream.name);
   const list = link(stream.name, "analyses");
@@ -25,8 +27,7 @@ export async function analysis(context) {
 
 function scope(job) {
   if (!job.topics) return facts(["Asked for ", timeTag(job.created_at)], jobs.periodOf(job));
-  const days =
-    job.first_published && [job.first_published, job.last_published].map((time) => day(time, job.parameters.timezone));
+  const days = job.first_published && [job.first_published, job.last_published].map((time) => day(time));
   return facts(
     count(job.topics.length, "theme"),
     count(job.documents, "article"),
@@ -37,10 +38,10 @@ function scope(job) {
 async function body(job, context) {
   if (jobs.isUnfinished(job)) return progress(job, context);
   if (job.status === "cancelled") return h("div.panel", empty("This analysis was cancelled"));
-  if (job.status === "failed") return h("div.panel", empty("This analysis failed", sentence(job.error)));
+  if (job.status === "failed") return h("div.panel", empty("This analysis failed", sentence(ofAnalysis(job.error))));
   return h(
     "div.stack",
-    job.warnings.map((text) => h("p.note", sentence(text))),
+    job.warnings.map((text) => h("p.note", sentence(ofAnalysis(text)))),
     await themeCards(job, context.stream),
   );
 }

@@ -11,7 +11,7 @@ export async function feeds(context) {
   const { stream, writes } = context;
   setTitle("Feeds", stream.name);
   const list = await feedList(context).refresh();
-  const own = [feedPanel(context, () => list.refresh()), h("div.panel.flush", list.element)];
+  const own = [feedPanel(context, ({ id }) => list.reveal(id)), h("div.panel.flush", list.element)];
   const lede = h(
     "p.lede",
     "The feeds that this stream reads",

@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { count, percent, timeTag } from "../core/format.js";
+import { fractionalCount, percent, timeTag } from "../core/format.js";
 import { currentRoute, link, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { segments } from "../parts/forms.js";
@@ -20,7 +20,7 @@ export async function themePage(analysis, id, stream) {
   setTitle(themeName(theme), stream.name);
   const step = (to, name) => analysis.topics[to] && h("a.button", { href: themeLink(stream, analysis, to) }, name);
   const place = `Theme ${id + 1} of ${analysis.topics.length}`;
-  const size = facts(place, count(theme.size, "article"), `${percent(theme.share)} of all`);
+  const size = facts(place, fractionalCount(theme.size, "article"), `${percent(theme.share)} of all`);
   const articles = await Promise.all(theme.typical_documents.map((document) => articleRow(document, stream)));
   return h(
     "div",

@@ -2,45 +2,69 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { moment, number, timeTag } from "../core/format.js";
+import { count, moment, number, timeTag } from "../core/format.js";
 import { patch } from "../core/patch.js";
-import { link, redirect, setOptions } from "../core/routes.js";
+import { link, recall, redirect, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { ARTICLE_ORDERS, articleList, articleOrder } from "../parts/articles.js";
-import { button, segments } from "../parts/forms.js";
+import { actionButton, button, segments } from "../parts/forms.js";
 import { backLink, badge, columns, facts, figures, listPanel, pageHead, pairs, panel } from "../parts/layout.js";
-import { chooseMerge } from "../parts/merging.js";
-import { Splitting } from "../parts/splitting.js";
+import { chooseMerge, tooOldToMerge } from "../parts/merging.js";
+import { movableArticles, Splitting } from "../parts/splitting.js";
 import { empty, readOnlyNote } from "../parts/states.js";
 import { timelineChart } from "../parts/timeline.js";
 import { nameOf, topicLink } from "../parts/topic-row.js";
 import { wordChips } from "../parts/words.js";
 
-export async function topic({ stream, route: { id }, writes, signal }) {
+export async function topic({ stream, route: { id }, writes, signal, reload }) {
   const [head, timeline, side] = [h("div"), h("div"), h("div.stack")];
   const splitting = new Splitting(stream, id, { redraw: () => articles.redraw(), refresh });
-  const articles = articleList(stream, id, (group) => splitting.checkbox(group));
+  const articles = articleList(stream, id, (original, group) => splitting.choice(original, group));
   let shown;
 
   async function refresh() {
     [shown] = await Promise.all([get(`${stream.path}/topics/${id}`), articles.refresh()]);
     if (signal.aborted) return;
     if (shown.merged_into) return redirect(topicLink(stream, shown.merged_into));
+    const [limits] = await Promise.all([writes && limitsOf(shown, stream), splitting.update()]);
+    if (signal.aborted) return;
     setTitle(nameOf(shown), stream.name);
-    patch(head, pageHead(nameOf(shown), standing(shown, stream), writes && corrections()));
-    patch(timeline, shown.timeline.length ? timelineChart(shown, stream.info?.timezone) : empty("Nothing to chart"));
+    const reasons = writes && [...new Set(Object.values(limits))].filter(Boolean).join(" ");
+    const lede = [standing(shown, stream), Boolean(reasons) && h("p.hint", reasons)];
+    patch(head, pageHead(nameOf(shown), lede, writes && corrections(limits)));
+    patch(timeline, shown.timeline.length ? timelineChart(shown) : empty("Nothing to chart"));
     patch(side, summary(shown), words(shown, stream), !writes && readOnlyNote("merge or split topics"));
   }
 
-  const corrections = () => [
-    button("Merge…", () => chooseMerge(stream, shown, refresh), { disabled: !shown.document_count }),
-    button("Split…", () => splitting.begin(), { disabled: shown.document_count < 2 || shown.status !== "active" }),
+  const corrections = (limits) => [
+    button("Merge…", () => chooseMerge(stream, shown, refresh), { disabled: Boolean(limits.merge) }),
+    actionButton("Split…", () => splitting.begin(), { disabled: Boolean(limits.split) || shown.document_count < 2 }),
   ];
 
-  stream.onChange(refresh, signal);
+  stream.onChange(() => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error))), signal);
   await refresh();
   const wide = [panel("Timeline", timeline), articlesPanel(articles, splitting.bar)];
-  return h("div", backLink(link(stream.name), "Topics"), head, columns(wide, side));
+  return h("div", wayBack(stream), head, columns(wide, side));
+}
+
+/** To the page of this stream that listed the topic, or else to all topics. */
+function wayBack(stream) {
+  const [, name, section = "topics"] = (recall("from") ?? "").split("?")[0].split("/");
+  const isElsewhere = name === stream.name && !["", "topics"].includes(section);
+  return isElsewhere ? backLink(recall("from"), "Back") : backLink(link(stream.name), "Topics");
+}
+
+/** Why it cannot be merged, and why it cannot be split. */
+async function limitsOf(topic, stream) {
+  const nothingLeft = "It has no articles left to merge or split.";
+  if (!topic.document_count) return { merge: nothingLeft, split: nothingLeft };
+  if (topic.status === "active" || !stream.info) return {};
+  const [old, movable] = await Promise.all([tooOldToMerge(stream, [topic]), movableArticles(stream, topic.id)]);
+  const [revival, window] = [stream.info?.revive_days, stream.info?.window_days].map((days) => count(days ?? 0, "day"));
+  return {
+    merge: old.length > 0 && `It cannot be merged: it has been archived for over ${revival}.`,
+    split: !movable.size && `It cannot be split: only articles of the last ${window} can move.`,
+  };
 }
 
 function standing(topic, stream) {

@@ -7,6 +7,7 @@ import { patch } from "../core/patch.js";
 import { currentRoute, link, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { arrivalsPanel } from "../parts/arrivals.js";
+import { feedPanelInUse } from "../parts/feed-form.js";
 import { searchField, segments, select } from "../parts/forms.js";
 import { findPage, foundFacts } from "../parts/found.js";
 import { columns, facts, pageHead, panel } from "../parts/layout.js";
@@ -37,7 +38,11 @@ export async function topics(context) {
   stream.onChange(refresh, signal);
   const [arrivals] = await Promise.all([arrivalsPanel(stream, signal), refresh()]);
   const wide = h("section.panel.flush", { "aria-label": "Topics" }, toolbar(list, note), list.element);
-  return h("div", pageHead("Topics", summary), columns(wide, [arrivals, burstingPanel(stream, signal)]));
+  return h(
+    "div",
+    pageHead("Topics", summary),
+    columns([feedPanelInUse(), wide], [arrivals, burstingPanel(stream, signal)]),
+  );
 }
 
 function filters() {
@@ -64,7 +69,10 @@ function topicList(stream, note) {
     draw: (items) => items.map((topic) => topicRow(topic, stream)),
     empty: () =>
       filters().q
-        ? empty(`No topic matches “${filters().q}”`, "Search looks for whole words in all articles. End a part of a word with *.")
+        ? empty(
+            `No topic matches “${filters().q}”`,
+            "Search looks for whole words in all articles. End a part of a word with *.",
+          )
         : empty("No topics of this kind"),
   });
 }

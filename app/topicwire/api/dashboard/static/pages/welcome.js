@@ -13,7 +13,7 @@ export async function welcome(context) {
   stream.onChange(async () => stream.info?.document_count && reload(), signal);
   const feeds = await feedList(context).refresh();
   const lede = h("p.lede", "Give it some news, and its topics will appear here as they form.");
-  const adding = feedPanel(context, () => feeds.refresh());
+  const adding = feedPanel(context, ({ id }) => feeds.reveal(id));
   return h(
     "div.narrow",
     pageHead(`The stream “${stream.name}” has no articles yet`, lede),

@@ -12,15 +12,15 @@ import { empty } from "./states.js";
 export const ARTICLE_ORDERS = { newest: "Newest", oldest: "Oldest" };
 export const articleOrder = () => (currentRoute().options.sort === "oldest" ? "oldest" : "newest");
 
-/** `checkbox(articles)` gives the control for an article and its copies, if there is one. */
-export function articleList(stream, topicId, checkbox) {
+/** `choice(original, articles)` gives the `control` for an article and its copies, and any `limit` to it; or null. */
+export function articleList(stream, topicId, choice) {
   const path = `dashboard/streams/${stream.name}/topics/${topicId}/articles`;
   return new PagedList({
     name: "Articles",
     memory: "articles",
     largestPage: 50,
     fetch: (page) => get(path, { sort: articleOrder(), ...page }),
-    draw: (articles) => [...folded(articles)].map(([key, group]) => row(stream, key, group, checkbox(group))),
+    draw: (articles) => [...folded(articles)].map(([key, group]) => row(stream, key, group, choice(key, group))),
     empty: () => empty("No articles", "They have been erased."),
   });
 }
@@ -36,17 +36,18 @@ function folded(articles) {
   return groups;
 }
 
-function row(stream, key, [article, ...copies], checkbox) {
-  const stop = !checkbox && { "data-stop": true, tabindex: webAddress(article.url) ? null : -1 };
+function row(stream, key, [article, ...copies], choice) {
+  const stop = !choice && { "data-stop": true, tabindex: webAddress(article.url) ? null : -1 };
   return h(
     "li.row.article",
     { "data-key": key },
-    checkbox,
+    choice?.control,
     h(
       "div.row-text",
       facts(sourceOf(article), timeTag(article.time), readButton(stream, article.id)),
       externalLink(article.url, titleOf(article), { class: "headline", ...stop }),
       Boolean(article.excerpt) && h("p.excerpt", { dir: "auto" }, article.excerpt),
+      choice?.limit && h("p.hint", choice.limit),
       copies.length > 0 &&
         h("details", h("summary", count(copies.length, "copy", "copies")), h("ul", copies.map(copy))),
     ),

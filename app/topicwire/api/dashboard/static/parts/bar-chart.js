@@ -1,6 +1,7 @@
 // Bars over time. The pointer or the arrow keys choose a bar, whose value is spelled out above.
 
 import { fill, h, svg } from "../core/dom.js";
+import { zoneName } from "../core/format.js";
 
 const HEIGHT = 100;
 const BAR_WIDTH = 0.78;
@@ -19,6 +20,7 @@ export function barChart(bars, { name, spell, tick, leastTop = 0 }) {
     { tabindex: 0, role: "slider", "aria-label": name, "aria-valuemin": 0, "aria-valuemax": bars.length - 1 },
     svg("svg", { viewBox: `0 0 ${bars.length} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" }, marks),
   );
+  const zone = h("span.zone", `${zoneName()} time`);
   let chosen = peak;
 
   function choose(place) {
@@ -26,14 +28,18 @@ export function barChart(bars, { name, spell, tick, leastTop = 0 }) {
     chosen = Math.min(Math.max(place, 0), bars.length - 1);
     marks[chosen].classList.add("chosen");
     const { label, value } = bars[chosen];
-    fill(readout, h("strong", spell(value)), ` ${label}`, chosen === peak && hasOnePeak && " · the peak");
+    fill(readout, h("strong", spell(value)), ` ${label}`, chosen === peak && hasOnePeak && " · the peak", zone);
     Object.assign(plot, { ariaValueNow: chosen, ariaValueText: `${label}: ${spell(value)}` });
   }
 
-  plot.addEventListener("pointermove", (event) => {
+  function point(event) {
     const { left, width } = plot.getBoundingClientRect();
     choose(Math.floor((bars.length * (event.clientX - left)) / width));
-  });
+  }
+
+  // A tap makes no move.
+  plot.addEventListener("pointerdown", point);
+  plot.addEventListener("pointermove", point);
   plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && choose(peak));
   plot.addEventListener("keydown", (event) => {
     const place = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: bars.length }[event.key];

@@ -25,4 +25,5 @@ export function schemeButton() {
   return button(icon, toggle, { class: "icon", "aria-label": name, title: name });
 }
 
+chosen.onChangeElsewhere(apply);
 apply();

@@ -2,9 +2,9 @@
 
 import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, sentence, timeTag } from "../core/format.js";
+import { count, number, sentence, timeTag } from "../core/format.js";
 import { repeat } from "../core/pacing.js";
-import { button, confirm } from "./forms.js";
+import { actionButton, button, confirm } from "./forms.js";
 import { badge, facts } from "./layout.js";
 import { PagedList } from "./paged-list.js";
 import { empty, toast } from "./states.js";
@@ -22,6 +22,7 @@ export function feedList({ stream, writes, signal }) {
   const list = new PagedList({
     name: "Feeds",
     memory: "feeds",
+    size: 100,
     fetch: (page) => stream.list("feeds", page),
     draw: (feeds) => feeds.map((feed) => row(feed, writes && actions(feed, stream, list))),
     empty: () => empty("No feeds", "Add one, and its items will join this stream as they are published."),
@@ -29,6 +30,8 @@ export function feedList({ stream, writes, signal }) {
   repeat(() => list.refresh(), REFRESH_MILLISECONDS, signal);
   return list;
 }
+
+const isUseless = (feed) => feed.status === "ok" && feed.item_count > 0 && feed.skipped_count === feed.item_count;
 
 const row = (feed, tools) =>
   h(
@@ -38,9 +41,10 @@ const row = (feed, tools) =>
       "div.row-text",
       h("p.name", feed.url),
       facts(
-        badge(...(STATUSES[feed.status] ?? [feed.status])),
+        isUseless(feed) ? badge("All items skipped", "bad") : badge(...(STATUSES[feed.status] ?? [feed.status])),
         feed.last_success_at ? ["Last success ", timeTag(feed.last_success_at)] : "Not read yet",
         feed.item_count !== null && count(feed.item_count, "item"),
+        feed.skipped_count > 0 && !isUseless(feed) && `${number(feed.skipped_count)} skipped`,
         feed.failures > 1 && `${count(feed.failures, "failure")} in a row`,
       ),
       feed.last_error && lastError(feed),
@@ -50,7 +54,7 @@ const row = (feed, tools) =>
 
 const lastError = (feed) =>
   h(
-    feed.status === "ok" ? "p.hint" : "p.fault",
+    feed.status === "ok" && !isUseless(feed) ? "p.hint" : "p.fault",
     "Last error ",
     timeTag(feed.last_error_at),
     `: ${sentence(feed.last_error)}`,
@@ -58,9 +62,8 @@ const lastError = (feed) =>
 
 function actions({ id, url, interval_seconds }, stream, list) {
   const readNow = () =>
-    send("POST", `${stream.path}/feeds`, { url, interval_seconds }).then(
-      () => toast("The feed will be read in a moment."),
-      (error) => toast(sentence(error.message)),
+    send("POST", `${stream.path}/feeds`, { url, interval_seconds }).then(() =>
+      toast("The feed will be read in a moment."),
     );
   const remove = () =>
     confirm("Remove this feed?", `${url} will no longer be read. Its articles stay.`, "Remove", async () => {
@@ -69,7 +72,7 @@ function actions({ id, url, interval_seconds }, stream, list) {
     });
   return h(
     "div.tools",
-    button("Read now", readNow, { class: "quiet", "aria-label": `Read now: ${url}` }),
+    actionButton("Read now", readNow, { class: "quiet", "aria-label": `Read now: ${url}` }),
     button("Remove", remove, { class: "quiet", "aria-label": `Remove ${url}` }),
   );
 }

@@ -2,11 +2,19 @@
 
 import { fill, h } from "../core/dom.js";
 import { sentence } from "../core/format.js";
+import { toast } from "./states.js";
 
 const TYPING_MILLISECONDS = 250;
 
 export const button = (text, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, text);
 export const submit = (text, attributes) => h("button.primary", { type: "submit", ...attributes }, text);
+
+/** A button whose action calls the server, and may fail. */
+export const actionButton = (text, action, attributes) =>
+  button(text, () => action().catch((error) => toast(sentence(error.message))), attributes);
+
+export const checkbox = (name, attributes) =>
+  h("label.checkbox", h("input", { type: "checkbox", ...attributes }), name);
 
 export const field = (name, control, hint) =>
   h("div.field", h("label", h("span", name), control), hint && h("p.hint", hint));
@@ -46,7 +54,8 @@ export function form(action, ...content) {
     try {
       await action(Object.fromEntries(new FormData(element)), element);
     } catch (error) {
-      fill(fault, sentence(error.message));
+      const label = error.field && element.elements.namedItem(error.field)?.labels?.[0]?.querySelector("span");
+      fill(fault, sentence(label ? `${label.textContent}: ${error.message}` : error.message));
     } finally {
       element.ariaBusy = "false";
     }
@@ -63,8 +72,12 @@ export function openDialog(title, ...content) {
   return dialog;
 }
 
-export function confirm(question, explanation, verb, action) {
+/** A dialog with some fields. `action` gets their values, and the dialog closes when that has succeeded. */
+export function ask(question, explanation, fields, verb, action) {
   const keep = button("Cancel", () => dialog.close());
-  const agree = () => action().then(() => dialog.close());
-  const dialog = openDialog(question, h("p.lede", explanation), form(agree, h("div.inline.end", keep, submit(verb))));
+  const agree = (values) => action(values).then(() => dialog.close());
+  const content = form(agree, fields, h("div.inline.end", keep, submit(verb)));
+  const dialog = openDialog(question, h("p.lede", explanation), content);
 }
+
+export const confirm = (question, explanation, verb, action) => ask(question, explanation, null, verb, action);

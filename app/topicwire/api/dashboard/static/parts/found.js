@@ -7,7 +7,7 @@ import { count, percent } from "../core/format.js";
 export const findPage = (path, query) =>
   get(path, query).catch((error) => {
     if (error.status !== 422) throw error;
-    return { items: [], next: null, total: 0, progress: 1, fault: error.message.replace(/^q:/, "The search") };
+    return { items: [], next: null, total: 0, progress: 1, fault: error.message };
   });
 
 export const foundFacts = ({ total, progress }, noun) => [

@@ -2,10 +2,9 @@
 
 import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, day, sentence } from "../core/format.js";
-import { button, confirm } from "./forms.js";
+import { count, day } from "../core/format.js";
+import { actionButton, button, confirm } from "./forms.js";
 import { badge } from "./layout.js";
-import { toast } from "./states.js";
 
 // Progress raises no event.
 export const PROGRESS_MILLISECONDS = 1000;
@@ -49,7 +48,7 @@ export function periodOf({ parameters: { since, until, timezone } }) {
 
 export function cancelButton(job, stream, onCancelled) {
   const cancel = () => send("DELETE", `${stream.path}/jobs/${job.id}`).then(onCancelled);
-  return button("Cancel analysis", () => cancel().catch((error) => toast(sentence(error.message))));
+  return actionButton("Cancel analysis", cancel);
 }
 
 export function deleteButton(job, stream, onDeleted) {

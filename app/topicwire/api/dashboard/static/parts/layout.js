@@ -1,6 +1,7 @@
 // The pieces that pages are laid out with.
 
 import { h } from "../core/dom.js";
+import { recall } from "../core/routes.js";
 
 export const pageHead = (title, lede, ...tools) =>
   h("div.page-head", h("div", h("h1", { dir: "auto" }, title), lede), tools.some(Boolean) && h("div.tools", tools));
@@ -22,7 +23,17 @@ export const facts = (...items) =>
 
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 
-export const backLink = (href, text) => h("a.back", { href }, text);
+/** If the reader came from that page, this is a step back, which finds its search, its order and its place again. */
+export function backLink(href, text) {
+  const from = recall("from");
+  if (from?.split("?")[0].replace(/\/(topics\/?)?$/, "") !== href.split("?")[0]) return h("a.back", { href }, text);
+  function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.back();
+  }
+  return h("a.back", { href: from, onclick }, text);
+}
 
 const terms = (look, entries) =>
   h(

@@ -9,9 +9,21 @@ import { badge } from "./layout.js";
 import { chooseStream } from "./stream-switcher.js";
 import { schemeButton } from "./colour-scheme.js";
 
-const SECTIONS = { topics: "Topics", search: "Search", bursts: "Bursts", analyses: "Analyses", feeds: "Feeds" };
-const CONNECTIONS = { connecting: "Connecting", live: "Live", away: "Reconnecting" };
-const OUTAGE = "The server is not answering. This page will catch up when it is back.";
+const SECTIONS = {
+  topics: "Topics",
+  search: "Search",
+  bursts: "Bursts",
+  analyses: "Analyses",
+  feeds: "Feeds",
+  settings: "Settings",
+};
+const CONNECTIONS = { connecting: "Connecting", live: "Live", away: "Reconnecting", deleted: "Deleted" };
+const NOTICES = {
+  away: "The server is not answering. This page will catch up when it is back.",
+  deleted: "This stream has been deleted. A new article or feed would start it afresh.",
+};
+// Sections that are reached through another's tab.
+const PARENTS = { webhooks: "settings" };
 
 const masthead = document.querySelector("#masthead");
 const outage = document.querySelector("#outage");
@@ -35,7 +47,8 @@ function switcher({ name }) {
   return button(h("span", name), () => chooseStream(name), attributes);
 }
 
-function tabs({ stream, section }) {
+function tabs({ stream, section: shown }) {
+  const section = PARENTS[shown] ?? shown;
   const tab = ([key, name]) =>
     h("a", { href: link(stream, key === "topics" ? null : key), "aria-current": key === section && "page" }, name);
   return h("nav", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab));
@@ -45,7 +58,7 @@ function connection(stream, signal) {
   const box = h("span");
   const draw = () => {
     patch(box, h(`span.connection.${stream.connection}`, h("span", CONNECTIONS[stream.connection])));
-    patch(outage, stream.connection === "away" && h("p", OUTAGE));
+    patch(outage, stream.connection in NOTICES && h("p", NOTICES[stream.connection]));
   };
   stream.addEventListener("connection", draw, { signal });
   draw();

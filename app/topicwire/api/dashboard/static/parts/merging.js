@@ -12,12 +12,24 @@ import { nameOf } from "./topic-row.js";
 const SEARCHED_KEYWORDS = 3;
 const SUGGESTIONS = 8;
 
+/** The ids of those topics that have been archived for too long to merge. */
+export async function tooOldToMerge(stream, topics) {
+  const ids = topics.filter(({ status }) => status === "archived").map(({ id }) => id);
+  const { items } = ids.length ? await get(`dashboard/streams/${stream.name}/mergeable`, { ids }) : { items: [] };
+  return ids.filter((id) => !items.includes(id));
+}
+
 export function chooseMerge(stream, topic, onMerged) {
   let words = "";
   const list = new PagedList({
     name: "Other topics",
     size: SUGGESTIONS,
-    fetch: (page) => (words ? search(stream, topic, { q: words, ...page }) : suggest(stream, topic)),
+    largestPage: 100,
+    async fetch(query) {
+      const page = await (words ? search(stream, topic, { q: words, ...query }) : suggest(stream, topic));
+      const old = await tooOldToMerge(stream, page.items);
+      return { ...page, items: page.items.map((other) => ({ ...other, isTooOld: old.includes(other.id) })) };
+    },
     draw: (topics) => topics.map(row),
     empty: () =>
       empty(words ? "No other topic has these words" : "No similar topic", "Search for the one that you mean."),
@@ -33,7 +45,9 @@ export function chooseMerge(stream, topic, onMerged) {
 
   async function merge({ other }) {
     if (!other) throw new Error("Choose a topic first.");
-    const merged = await send("POST", `${stream.path}/topics/${topic.id}/merge`, { topic_id: other });
+    const merged = await send("POST", `${stream.path}/topics/${topic.id}/merge`, { topic_id: other }).catch((error) => {
+      throw error.status === 409 ? new Error("One of the two is now empty, or too old to merge.") : error;
+    });
     dialog.close();
     toast(`Merged. The topic now has ${count(merged.document_count, "article")}.`);
     await onMerged();
@@ -46,11 +60,11 @@ const row = (topic) =>
     { "data-key": topic.id },
     h(
       "label.row.option",
-      h("input", { type: "radio", name: "other", value: topic.id }),
+      h("input", { type: "radio", name: "other", value: topic.id, disabled: topic.isTooOld }),
       h(
         "div.row-text",
         h("bdi", nameOf(topic)),
-        facts(count(topic.document_count, "article"), timeTag(topic.last_seen)),
+        facts(count(topic.document_count, "article"), timeTag(topic.last_seen), topic.isTooOld && "too old to merge"),
       ),
     ),
   );

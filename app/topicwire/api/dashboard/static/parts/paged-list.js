@@ -48,6 +48,15 @@ export class PagedList {
     });
   }
 
+  /** Shows as many pages as it takes to show this item. */
+  async reveal(key) {
+    await this.refresh();
+    while (this.#next && !this.items.some((item) => this.options.keyOf(item) === key)) {
+      this.#wanted = 2 * this.items.length;
+      await this.#load(this.items, this.#next);
+    }
+  }
+
   redraw() {
     patch(this.rows, this.options.draw(this.items));
     patch(this.#ending, this.items.length ? this.#next && this.#more : this.options.empty());

@@ -2,10 +2,9 @@
 
 import { get } from "../core/api.js";
 import { externalLink, h, webAddress } from "../core/dom.js";
-import { moment, sentence, timeTag } from "../core/format.js";
-import { button, openDialog } from "./forms.js";
+import { moment, timeTag } from "../core/format.js";
+import { actionButton, openDialog } from "./forms.js";
 import { facts } from "./layout.js";
-import { toast } from "./states.js";
 
 export const titleOf = (article) => article.title || "Untitled";
 
@@ -15,8 +14,7 @@ export function sourceOf({ source, url }) {
 }
 
 export function readButton(stream, id) {
-  const read = () => openArticle(stream, id).catch((error) => toast(sentence(error.message)));
-  return button("Read", read, { class: "read", "aria-haspopup": "dialog" });
+  return actionButton("Read", () => openArticle(stream, id), { class: "read", "aria-haspopup": "dialog" });
 }
 
 async function openArticle(stream, id) {

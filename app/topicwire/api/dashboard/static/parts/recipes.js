@@ -31,8 +31,10 @@ export function filePanel(stream) {
   );
 }
 
-function command(lines) {
-  const code = h("code", lines.filter(Boolean).join(" \\\n  "));
+const command = (lines) => copyable(lines.filter(Boolean).join(" \\\n  "));
+
+export function copyable(text) {
+  const code = h("code", text);
   const copy = () => navigator.clipboard.writeText(code.textContent).then(() => toast("Copied."));
   // Browsers offer the clipboard only over https and on localhost.
   return h("div.command", h("pre", code), navigator.clipboard && button("Copy", copy, { class: "quiet" }));

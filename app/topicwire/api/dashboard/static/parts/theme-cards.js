@@ -1,7 +1,7 @@
 // All of an analysis's themes side by side, to search and to order.
 
 import { h } from "../core/dom.js";
-import { count, day } from "../core/format.js";
+import { day, fractionalCount } from "../core/format.js";
 import { currentRoute, link, setOptions } from "../core/routes.js";
 import { searchField, segments } from "./forms.js";
 import { facts } from "./layout.js";
@@ -60,7 +60,7 @@ function card(theme, analysis, stream) {
     "li.card",
     { "data-key": theme.id },
     h("a.headline.cover", { href, dir: "auto", "data-stop": true }, themeName(theme)),
-    facts(count(theme.size, "article"), theme.peak && `busiest ${binName(theme.peak, analysis)}`),
+    facts(fractionalCount(theme.size, "article"), theme.peak && `busiest ${binName(theme.peak, analysis)}`),
     h(
       "p.excerpt",
       { dir: "auto" },
@@ -74,7 +74,7 @@ function card(theme, analysis, stream) {
       h(
         "div.x-axis",
         { "aria-hidden": "true" },
-        ends.map((time) => h("span", day(time, analysis.parameters.timezone))),
+        ends.map((time) => h("span", day(time))),
       ),
   );
 }

@@ -1,6 +1,6 @@
 // A theme's trend, as a sparkline and as bars.
 
-import { count, day, formatted, moment, number, percent } from "../core/format.js";
+import { day, formatted, fractionalCount, moment, number, percent } from "../core/format.js";
 import { barChart } from "./bar-chart.js";
 import { sparkline } from "./sparkline.js";
 
@@ -9,14 +9,14 @@ export const MEASURES = { documents: "Articles", share: "Share" };
 const BINS_PER_REACH = 12;
 const MOST_REACH = 3;
 const BIN_NAMES = {
-  hour: (start) => moment(start),
+  hour: moment,
   day,
-  week: (start, zone) => `week of ${day(start, zone)}`,
-  month: (start, timeZone) => formatted(start, { month: "short", year: "numeric", timeZone }),
-  year: (start, timeZone) => formatted(start, { year: "numeric", timeZone }),
+  week: (start) => `week of ${day(start)}`,
+  month: (start) => formatted(start, { month: "short", year: "numeric" }),
+  year: (start) => formatted(start, { year: "numeric" }),
 };
 
-export const binName = (start, analysis) => BIN_NAMES[analysis.interval](start, analysis.parameters.timezone);
+export const binName = (start, analysis) => BIN_NAMES[analysis.interval](start);
 
 /**
  * The theme's share of the articles. Counts would show mostly the weekends, and the share of one quiet day is
@@ -38,6 +38,6 @@ export function themeChart(theme, analysis, measure) {
   const words =
     measure === "share"
       ? { spell: (share) => `${percent(share)} of all articles`, tick: percent }
-      : { spell: (size) => count(size, "article"), tick: (size) => number(size), leastTop: 2 };
+      : { spell: (size) => fractionalCount(size, "article"), tick: (size) => number(size), leastTop: 2 };
   return barChart(bars, { name: `${MEASURES[measure]} by ${analysis.interval}`, ...words });
 }

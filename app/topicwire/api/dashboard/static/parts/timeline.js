@@ -13,7 +13,7 @@ const MOST_BARS = 120;
 
 const binLength = (topic) => (Date.parse(topic.last_seen) - Date.parse(topic.first_seen) > LONGEST_HOURLY ? DAY : HOUR);
 
-export function timelineChart(topic, zone) {
+export function timelineChart(topic) {
   const length = binLength(topic);
   const starts = topic.timeline.map((bin) => Date.parse(bin.start));
   const span = Math.round((starts.at(-1) - starts[0]) / length) + 1;
@@ -21,7 +21,7 @@ export function timelineChart(topic, zone) {
   const padding = Math.max(FEWEST_BARS - span, 0);
   const first = starts[0] - padding * length;
   // Noon stays in its day when the clocks change.
-  const name = length === DAY ? (time) => day(time + DAY / 2, zone) : moment;
+  const name = length === DAY ? (time) => day(time + DAY / 2) : moment;
   const bars = Array.from({ length: Math.ceil(span / binsABar) + padding }, (_, place) => ({
     label: (binsABar > 1 ? `${binsABar} days from ` : "") + name(first + place * binsABar * length),
     value: 0,

@@ -1,0 +1,57 @@
+// Where a stream's events are sent.
+
+import { send } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { repeat } from "../core/pacing.js";
+import { link } from "../core/routes.js";
+import { setTitle } from "../core/title.js";
+import { panel } from "../parts/layout.js";
+import { PagedList } from "../parts/paged-list.js";
+import { settingsPage } from "../parts/settings-frame.js";
+import { empty, readOnlyNote } from "../parts/states.js";
+import { DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import { NEW_WEBHOOK, webhookForm } from "../parts/webhook-form.js";
+
+// A stream can have no more, so all are shown.
+const MOST_WEBHOOKS = 100;
+
+export async function webhooks(context) {
+  const { stream, writes, signal } = context;
+  const list = new PagedList({
+    name: "Webhooks",
+    size: MOST_WEBHOOKS,
+    fetch: (page) => stream.list("webhooks", page),
+    draw: (items) => items.map((webhook) => row(webhook, stream)),
+    empty: () => empty("No webhooks", "Add one to hear of this stream's news in a chat, or in a program of your own."),
+  });
+
+  async function add(fields, element) {
+    showSecret(await send("POST", `${stream.path}/webhooks`, fields));
+    if (element.elements.url.value === fields.url) element.elements.url.value = "";
+    await stream.read();
+    await list.refresh();
+  }
+
+  const [choices] = await Promise.all([writes && webhookChoices(stream), list.refresh()]);
+  setTitle("Webhooks", stream.name);
+  repeat(() => list.refresh(), DELIVERY_MILLISECONDS, signal);
+  const adding = writes
+    ? panel("Add a webhook", webhookForm(NEW_WEBHOOK, choices, "Add webhook", add))
+    : readOnlyNote("add a webhook");
+  const lede = [
+    "Addresses that are told what happens in this stream.",
+    !writes && " A read key sees only each one's host.",
+  ];
+  return settingsPage(context, "Webhooks", lede, h("div.panel.flush", list.element), adding);
+}
+
+const row = (webhook, stream) =>
+  h(
+    "li.row.wrapping",
+    { "data-key": webhook.id },
+    h(
+      "div.row-text",
+      h("a.name.cover", { href: link(stream.name, `webhooks/${webhook.id}`), "data-stop": true }, webhook.url),
+      standingOf(webhook),
+    ),
+  );

@@ -1,0 +1,61 @@
+// How a webhook fares, and its secret.
+
+import { h } from "../core/dom.js";
+import { count, moment, sentence, timeTag } from "../core/format.js";
+import { button, openDialog } from "./forms.js";
+import { badge, facts } from "./layout.js";
+import { copyable } from "./recipes.js";
+import { readChoices } from "./settings-frame.js";
+
+// A delivery raises no event.
+export const DELIVERY_MILLISECONDS = 3000;
+
+/** What the form for a webhook offers. */
+export async function webhookChoices(stream) {
+  const [choices, watches] = await Promise.all([readChoices(), allWatches(stream)]);
+  return { types: choices.event_types, usualTypes: choices.usual_event_types, watches };
+}
+
+async function allWatches(stream, after) {
+  const { items, next } = await stream.list("watches", { limit: 1000, after });
+  return next ? [...items, ...(await allWatches(stream, next))] : items;
+}
+
+const isFailing = (webhook) => Date.parse(webhook.last_error_at) > (Date.parse(webhook.last_success_at) || 0);
+
+function status(webhook) {
+  if (!webhook.enabled) return badge("Paused", isFailing(webhook) ? "bad" : "plain");
+  if (isFailing(webhook)) return badge("Failing", "bad");
+  return webhook.last_success_at ? badge("Working", "good") : badge("Waiting");
+}
+
+export const standingOf = (webhook) => [
+  facts(
+    status(webhook),
+    webhook.last_success_at ? ["Last success ", timeTag(webhook.last_success_at)] : "No event delivered yet",
+    webhook.retrying > 0 && `${count(webhook.retrying, "event")} to try again`,
+    webhook.skipped > 0 && `${count(webhook.skipped, "event")} skipped as old news`,
+  ),
+  webhook.last_error &&
+    h(
+      isFailing(webhook) ? "p.fault" : "p.hint",
+      "Last error ",
+      timeTag(webhook.last_error_at),
+      `: ${sentence(webhook.last_error)}`,
+    ),
+];
+
+export function showSecret({ secret, overlap_ends_at: end }) {
+  const dialog = openDialog(
+    "The webhook's secret",
+    h("p.lede", "With it, the receiver can check that a request is from this server. It is shown only this once."),
+    copyable(secret),
+    Date.parse(end) > Date.now() && h("p.hint", `The old secret also works until ${moment(end)}.`),
+    h(
+      "div.inline.end",
+      button("Done", () => dialog.close(), { class: "primary" }),
+    ),
+  );
+  // A stray tap beside it must not lose the secret.
+  dialog.setAttribute("closedby", "closerequest");
+}

@@ -1,0 +1,52 @@
+"""Signing in and out, in several tabs and with a key for some streams."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard.stories import FERRY
+from tests.support.browser import press, rows, watched_page
+from tests.support.servers import ApiProcess
+
+
+@pytest.fixture(scope="module")
+def keyed(own_redis_url):
+    with ApiProcess(own_redis_url, api_keys="w1") as server:
+        server.client.headers["Authorization"] = "Bearer w1"
+        yield server
+
+
+def sign_in(page, key):
+    page.get_by_label("API key").fill(key)
+    press(page, "Sign in")
+
+
+def test_all_tabs_sign_in_and_out_together(browser, keyed, name, post):
+    post(FERRY)
+    with watched_page(browser, keyed) as page:
+        other = page.context.new_page()
+        for tab in (other, page):
+            tab.goto(f"/#/{name}")
+        sign_in(page, "w1")
+        expect(rows(other, "Topics")).to_contain_text([FERRY])
+        press(page, "Sign out")
+        expect(other.get_by_role("heading", level=1)).to_have_text("Sign in")
+        expect(other.get_by_text(FERRY)).to_have_count(0)
+
+
+def test_a_key_for_one_stream_reads_only_that_until_it_is_revoked(browser, keyed, name, post, week):
+    post(FERRY)
+    made = keyed.client.post("/v1/keys", json={"name": "A desk", "streams": [name]}).json()
+    with watched_page(browser, keyed) as page:
+        page.goto(f"/#/{week}")
+        sign_in(page, made["key"])
+        expect(page.get_by_text("Your key does not open this stream.")).to_be_visible()
+        page.get_by_role("link", name="Go to the topics").click()
+        expect(rows(page, "Topics")).to_contain_text([FERRY])
+        page.get_by_role("link", name="Settings").click()
+        expect(page.get_by_label("Sources to confirm a topic")).to_be_disabled()
+        page.get_by_role("link", name="Webhooks").click()
+        expect(page.get_by_text("It takes a write key to add a webhook")).to_be_visible()
+        press(page, f"Stream: {name}")
+        expect(rows(page, "Streams").get_by_role("link")).to_have_text([name])
+        keyed.client.delete(f"/v1/keys/{made['id']}").raise_for_status()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

@@ -1,0 +1,102 @@
+"""The pages for a stream's settings and its webhooks."""
+
+import re
+
+from playwright.sync_api import expect
+from standardwebhooks import Webhook
+
+from tests.dashboard.stories import BAKERS, FERRY
+from tests.support.browser import press, rows
+from tests.support.servers import wait_until
+from topicwire import StreamSettings
+
+
+def test_settings_start_a_stream_and_only_those_changed_are_sent(page, server, name, post):
+    path = f"/v1/streams/{name}"
+    page.goto(f"/#/{name}/settings")
+    for setting in StreamSettings.model_fields.keys() - {"source_aliases"}:
+        expect(page.locator(f"main [name={setting}]")).to_be_enabled()
+    page.get_by_label("Time zone").fill("Europe/Olso")
+    press(page, "Save settings")
+    expect(page.get_by_role("alert")).to_contain_text("Time zone: not an IANA time zone")
+    page.get_by_label("Time zone").fill("Europe/Oslo")
+    page.get_by_label("Tidy topics every night").uncheck()
+    page.get_by_label("Threshold").fill("0.55")
+    page.get_by_label("Name", exact=True).fill("<b>Coast = Post</b>")
+    press(page, "Save settings")
+    expect(page.get_by_role("alert")).to_contain_text("Give both names")
+    page.get_by_label("Counts as").fill("coast.example")
+    press(page, "Save settings")
+    expect(page.get_by_role("button", name="Delete…")).to_be_visible()
+    wanted = {"timezone": "Europe/Oslo", "recluster": False, "threshold": 0.55}
+    wanted |= {"source_aliases": {"<b>Coast = Post</b>": "coast.example"}}
+
+    post(FERRY)
+    page.reload()
+    expect(page.get_by_label("Time zone")).to_be_disabled()
+    server.client.put(path, json={"confirm_sources": 5}).raise_for_status()
+    page.get_by_label("Days to keep articles").fill("3")
+    press(page, "Save settings")
+    expect(page.get_by_role("alert")).to_contain_text("at least until their topic is archived")
+    page.get_by_label("Days to keep articles").fill("30")
+    press(page, "Save settings")
+    press(page, "Save and erase")
+    expect(page.locator("#toast")).to_contain_text("saved")
+    expected = StreamSettings(**wanted, confirm_sources=5, retention_days=30).model_dump()
+    assert expected.items() <= server.client.get(path).json().items()
+
+
+def test_a_stream_is_deleted_only_by_its_name(page, server, name, post):
+    post(FERRY)
+    page.goto(f"/#/{name}/settings")
+    press(page, "Delete…")
+    page.get_by_label("Type its name").fill("another")
+    press(page, "Delete for good")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("not this stream's name")
+    page.get_by_label("Type its name").fill(name)
+    press(page, "Delete for good")
+    expect(page).not_to_have_url(re.compile(name))
+    assert server.client.get(f"/v1/streams/{name}").status_code == 404
+
+
+def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, name, post, site):
+    def shown_secret():
+        secret = page.get_by_role("dialog").locator("code").inner_text()
+        press(page, "Done")
+        return secret
+
+    page.goto(f"/#/{name}/settings")
+    page.get_by_role("link", name="Webhooks").click()
+    page.get_by_label("Address").fill("ftp://127.0.0.1/hook")
+    press(page, "Add webhook")
+    expect(page.get_by_role("alert")).to_contain_text("Address: expected an http or https URL")
+    page.get_by_label("Address").fill(site.url("/hook"))
+    page.get_by_label("A topic begins").check()
+    press(page, "Add webhook")
+    secrets = [shown_secret()]
+    rows(page, "Webhooks").get_by_role("link").click()
+    press(page, "Send a test")
+    expect(rows(page, "Attempts")).to_have_text([re.compile("Test.*404.*Failed")])
+
+    site.pages["/hook"] = 204, {}, b""
+    press(page, "Pause")
+    press(page, "New secret…")
+    press(page, "Make a new secret")
+    secrets.append(shown_secret())
+    expect(page.get_by_text("The old secret works until")).to_be_visible()
+    page.get_by_label("Send as").select_option("text")
+    press(page, "Save")
+    expect(page.locator("#toast")).to_contain_text("saved")
+    post(BAKERS)
+    press(page, "Resume")
+    expect(rows(page, "Attempts").first).to_have_text(re.compile("A topic begins.*204Delivered"))
+    assert len(set(secrets)) == 2
+    assert all(BAKERS in Webhook(one).verify(site.seen[1].body, site.seen[1].headers)["text"] for one in secrets)
+    press(page, "Send again…")
+    press(page, "Send again")
+    expect(page.locator("#toast")).to_contain_text("will be sent")
+    assert wait_until(lambda: site.seen[2:])[0].body == site.seen[1].body
+
+    press(page, "Delete…")
+    press(page, "Delete")
+    expect(page.get_by_text("No webhooks")).to_be_visible()
