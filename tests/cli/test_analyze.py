@@ -24,7 +24,10 @@ def test_a_run_writes_json_a_report_mixtures_and_the_whole_result(news, tmp_path
     report, mixtures, saved = tmp_path / "r.html", tmp_path / "m.jsonl", tmp_path / "saved"
     outputs = ["--report", report, "--mixtures", mixtures, "--top", 1, "--save", saved]
     done = run("analyze", news, "--model", "lynda", "--topics", 4, "--iterations", 50, *outputs)
-    assert (done.returncode, done.stderr) == (0, "warning: undated documents, which are in no trend: 1\n")
+    assert (done.returncode, done.stderr.splitlines()[1:]) == (
+        0,
+        ["warning: undated documents, which are in no trend: 1"],
+    )
     result = json.loads(done.stdout)
     assert result["iterations"] == 50 and result["tokens"] > 80 * 30
     assert sorted(sorted(topic["words"][:12]) for topic in result["topics"]) == sorted(map(sorted, THEMES))

@@ -18,6 +18,7 @@ from topicwire.cli.detection_run import DetectionRun
 from topicwire.cli.main import app
 
 DEMO = files("topicwire.sources") / "demo.jsonl"
+DEMO_FIELDS = "title from 'title', text from 'text', date from 'published_at', source from 'source'"
 FERRY = '{"id": "a", "title": "Ferry runs aground off Skarvik"}\n'
 BAKERS = '{"id": "b", "title": "Bakers strike in Lindau"}\n'
 
@@ -39,7 +40,7 @@ def lines():
 def test_the_demo_week_falls_into_its_stories(tmp_path):
     (tmp_path / "demo.gz").write_bytes(gzip.compress(DEMO.read_bytes()))
     result = run("detect", "--final", "demo.gz", cwd=tmp_path)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, f"demo.gz: {DEMO_FIELDS}\n")
     story = {record["id"]: record["labels"][0] for record in json_lines(DEMO.read_text())}
     pairs = Counter((story[answer["id"]], answer["current_topic_id"]) for answer in json_lines(result.stdout))
     assert pairs.total() == len(story)
@@ -80,7 +81,7 @@ def test_a_bad_line_is_named_and_the_rest_go_through(detect):
 
 def test_a_repeated_id_is_answered_once(detect):
     result = detect([FERRY, BAKERS, FERRY])
-    assert (result.exit_code, result.stderr) == (0, "warning: skipped a repeat of the id 'a'\n")
+    assert (result.exit_code, result.stderr.splitlines()[1:]) == (0, ["warning: skipped a repeat of the id 'a'"])
     assert [answer["id"] for answer in json_lines(result.stdout)] == ["a", "b"]
 
 
@@ -123,13 +124,13 @@ def test_standard_input_is_answered_as_it_comes_and_ctrl_c_is_quiet():
         print(FERRY, file=process.stdin, flush=True)
         assert json.loads(process.stdout.readline())["is_new"]
         process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (130, "")
+        assert (process.wait(30), process.stderr.read().splitlines()[1:]) == (130, [])
 
 
 def test_a_closed_pipe_is_quiet():
     with start("detect", DEMO, stdout=PIPE, stderr=PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait(30)) == (b"", 1)
+        assert (process.stderr.read().decode(), process.wait(30)) == (f"{DEMO}: {DEMO_FIELDS}\n", 1)
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_table_with_inert_text(tmp_path):

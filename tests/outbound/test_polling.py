@@ -101,10 +101,17 @@ def test_an_edited_or_redated_item_is_an_update_and_an_erased_one_stays_away(cli
 
 
 def test_a_bad_item_is_reported_and_the_rest_go_through(client, stream, site):
-    site.pages["/rss"] = 200, {}, rss(FERRY, BAKERS | {"pubDate": "yesterday"})
+    site.pages["/rss"] = 200, {}, rss(FERRY, BAKERS | {"pubDate": "yesterday"}, {"title": "Fog<title>"}, {"guid": "9"})
     feed = polled(client, stream, site.url("/rss"))
-    assert (feed["status"], len(exported(client, stream))) == ("ok", 1)
-    assert feed["last_error"].startswith("skipped 1 of 2 items; item 2: published_at")
+    assert (feed["status"], len(exported(client, stream))) == ("ok", 3)
+    assert feed["last_error"].startswith("skipped 1 of 4 items; item 4: title")
+    assert "could not date 1 of 4 items; item 2: 'yesterday'" in feed["last_error"]
+
+
+def test_a_feeds_other_dates_show_the_order_of_day_and_month(client, stream, site):
+    site.pages["/rss"] = 200, {}, rss(FERRY | {"pubDate": "3/17/2026"}, BAKERS | {"pubDate": "3/2/2026"})
+    assert polled(client, stream, site.url("/rss"))["last_error"] is None
+    assert [document["published_at"][:10] for document in exported(client, stream)] == ["2026-03-02", "2026-03-17"]
 
 
 def test_failures_back_off_and_a_success_ends_them(client, stream, site):

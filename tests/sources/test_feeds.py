@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -71,9 +72,92 @@ def test_loose_ampersands_and_html_entities_lose_no_text():
     assert read(rss("<title>AT&T\x0b caf&eacute; &amp;#8217; &odd;</title>"))[0].title == "AT&T café ’ &odd;"
 
 
-def test_a_bad_date_spoils_its_item_and_is_not_dropped():
-    with pytest.raises(InvalidDocument, match="'soon' is not a date"):
-        read(rss("<title>Ferry</title><pubDate>soon</pubDate>"))
+@pytest.mark.parametrize(
+    ("label", "codec", "title"),
+    [
+        ("Shift_JIS", "cp932", "髙橋氏①"),
+        ("EUC-KR", "cp949", "똠방각하"),
+        ("GBK", "gb18030", "镕𠀀"),
+        ("IBM850", "cp850", "Å"),
+    ],
+)
+def test_an_encoding_means_what_it_does_in_a_browser(label, codec, title):
+    feed = f'<?xml version="1.0" encoding="{label}"?>' + rss(f"<title>{title}</title>")
+    assert read(feed.encode(codec))[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("item", "title", "text"),
+    [
+        ("<title>A</title><description>One<br>two &amp; <p>three</description>", "A", "One<br>two & <p>three"),
+        ("<title>1 < 2</title><description><![CDATA[</item>]]></description>", "1 < 2", "</item>"),
+        ("<title>A &#55357;&#56832; &#xD800; &#99999999;</title>", "A 😀 \ufffd \ufffd", ""),
+        ('<enclosure url="a.mp3"><title>A</title><image alt="the "x" y"/>', "A", ""),
+        ("<title><![CDATA[<![CDATA[A]]>]]></title>", "A", ""),
+        ("<title><![CDATA[A</title><description><![CDATA[B]]></description></b>", "A", "B"),
+        ("<title><![CDATA[A&B&nbsp;C</title>", "A&B C", ""),
+        ("<title>A</title><!-- a -- b <item> -->", "A", ""),
+    ],
+)
+def test_a_broken_item_is_repaired_and_changes_no_other(item, title, text):
+    first, mended, last = read(rss(ITEM, item + "<guid>8</guid>", "<title>Z</title><link>/?a=1&amp;b=2</link>"))
+    assert (mended.title, mended.text, mended.id) == (title, text, *ids("<title>A</title><guid>8</guid>"))
+    assert [first, last] == read(rss(ITEM, "<title>Z</title><link>/?a=1&amp;b=2</link>"))
+
+
+@pytest.mark.parametrize("feed", [rss(ITEM), ATOM, RDF], ids=range(3))
+def test_a_fault_outside_the_items_changes_none(feed):
+    assert read("Warning: <b>no cache</b>\n" + feed) == read(feed)
+    assert read(re.sub("(?=<item|<entry)", "<subtitle>News<br></subtitle>", feed)) == read(feed)
+
+
+@pytest.mark.parametrize(
+    ("feed", "cause"),
+    [
+        (rss(ITEM, "<title>Bakers<link>/b</link>"), "a tag is not closed, near 'Bakers'"),
+        (rss(ITEM, "<title>Bakers strike</title><guid>12</guid>")[:-35], "cut short"),
+    ],
+    ids=["unclosed", "cut"],
+)
+def test_an_item_past_repair_is_named_and_the_others_are_read(feed, cause):
+    good, bad = parse_feed(feed.encode(), URL)
+    assert [good] == parse_feed(rss(ITEM).encode(), URL)
+    with pytest.raises(InvalidDocument, match=cause):
+        parse_document(bad, ZoneInfo("UTC"))
+
+
+def test_an_item_that_lacks_its_end_tag_is_read():
+    whole = rss(ITEM, "<title>Z</title>")
+    assert read(whole.replace("</item>", "")) == read(whole)
+
+
+def test_a_picture_does_not_beat_a_description():
+    picture = "<c:encoded><![CDATA[<p><img src='a.jpg'>&nbsp;</p>]]></c:encoded><title>Ferry</title>"
+    assert read(rss(picture + "<description>Tugs</description>"))[0].text == "Tugs"
+    assert "a.jpg" in read(rss(picture))[0].text
+    item = {"id": 1, "content_html": "<img src='a.jpg'>", "summary": "Tugs"}
+    assert read(json.dumps(JSON_FEED | {"items": [item]}))[0].text == "Tugs"
+
+
+def test_ids_are_those_of_the_first_release():
+    """Another id would announce the item again. These were printed by release 0.1.0."""
+    items = [
+        "<guid>7</guid><title>A</title>",
+        "<guid>https://a.example/?p=1&amp;b=2</guid><title>B&nbsp;</title>",
+        "<link>https://a.example/?a=1&amp;amp;b=2</link><title>C</title>",
+        "<title>D</title>",
+        "<title>E</title><c:encoded>&lt;img src='1.jpg'></c:encoded><description>One</description>",
+        "<title>E</title><description>Two</description>",
+    ]
+    feed = rss(*items).replace("<rss", '<rss xml:base="https://a.example/"')
+    assert [document.id for document in read(feed)] == [
+        "feed:c49558638d8a5ae6:7",
+        "feed:c49558638d8a5ae6:https://a.example/?p=1&b=2",
+        "https://a.example/?a=1&amp;b=2",
+        "feed:c49558638d8a5ae6:cbcb1bf38c89196e",
+        "feed:c49558638d8a5ae6:deb1a57b8fc71e57",
+        "feed:c49558638d8a5ae6:89f011ca84e68ccf",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +201,7 @@ def test_an_aggregators_item_has_the_outlet_as_its_source():
     [
         ('<!DOCTYPE rss [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>' + rss("<title>&b;</title>"), "declares entities"),
         (gzip.compress(b" " * 30_000_000), "grows more than 100 times"),
-        (rss("<a>" * 1000 + "</a>" * 1000), "broken XML"),
+        (rss(ITEM + "<br>" * 200_000), "broken XML"),
         (rss(ITEM)[:-40], "broken XML"),
         ("<!DOCTYPE html><html><p>Log in", "a web page"),
         ("<opml/>", "not RSS or Atom"),
@@ -182,5 +266,16 @@ def test_opml_gives_each_feed_once():
     ]
     old = b'<opml><outline xmlUrl="feed://a.example/"/><outline xmlUrl="feed:https://b.example/"/></opml>'
     assert parse_opml(old) == ["http://a.example/", "https://b.example/"]
+    with pytest.raises(BrokenInput, match="cut short"):
+        parse_opml(old[:-20])
     with pytest.raises(BrokenInput, match="not OPML"):
         parse_opml(rss().encode())
+
+
+def test_opml_loses_no_feed_to_markup_in_an_attribute():
+    outlines = """<outline text="A "B"" title="<a href="/">us</a>." xmlUrl="https://a.example/å?b&copy=1"/>
+    <!-- <outline xmlUrl="https://gone.example/"/> -->
+    <outline xmlUrl='https://b.example/' text="<a href="/"><script>"/>"""
+    many = "".join(f'<outline xmlUrl="https://c.example/{number}"/>' for number in range(3000))
+    urls = parse_opml(f"<opml><head><title/></head><body>{outlines}{many}</body></opml>".encode())
+    assert (urls[:2], len(urls)) == (["https://a.example/å?b&copy=1", "https://b.example/"], 3002)

@@ -15,6 +15,7 @@ RECORDS = [
 ]
 EXPECTED = [tuple(record.values()) for record in RECORDS]
 CSV = 'id,title,text,date\na,Färja aground,"Tugs, ""boats"";\nmore",2026-03-02\nb,Bakers strike,,2026-03-17\n'
+COLUMNS = {name: [record[name] for record in RECORDS] for name in RECORDS[0]}
 ARRAY = json.dumps(RECORDS, indent=2, ensure_ascii=False)
 
 
@@ -45,6 +46,7 @@ FORMS = {
     "CSV": CSV,
     "gzip": gzip.compress(CSV.encode()),
     "byte-order mark and CRLF": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "UTF-16": CSV.encode("utf-16"),
     "CR": CSV.replace("\n", "\r"),
     "semicolons": "sep=;\n" + separated_by(";"),
     "tabs": separated_by("\t"),
@@ -62,6 +64,10 @@ FORMS = {
     "NewsAPI": json.dumps({"status": "ok", "articles": RECORDS}, indent=1),
     "NewsAPI pages": "\n".join(json.dumps({"articles": page}) for page in (RECORDS[:1], RECORDS[1:], [])),
     "NewsAPI's stubs": json.dumps({"articles": [{"title": "[Removed]", "url": "https://removed.com"}, *RECORDS]}),
+    "pandas' columns": json.dumps({name: dict(enumerate(column)) for name, column in COLUMNS.items()}),
+    "pandas' index": json.dumps(dict(enumerate(RECORDS))),
+    "pandas' split": json.dumps({"columns": list(COLUMNS), "index": [0, 1], "data": EXPECTED}),
+    "a list for each column": json.dumps(COLUMNS),
     "one long line": json.dumps({"title": "Export", "padding": "x" * 3_000_000, "response": {"results": RECORDS}}),
 }
 
@@ -76,7 +82,7 @@ def test_every_form_gives_the_same_documents(read, form):
     [
         (CSV.encode("cp1252"), {"encoding": "cp1252"}, "news:2: not UTF-8: name the encoding"),
         (ARRAY.encode("cp1252"), {"encoding": "cp1252"}, "news:4: not UTF-8: name the encoding"),
-        (CSV.encode("utf-16"), {"encoding": "utf-16"}, "--encoding utf-16"),
+        (CSV.encode("utf-16-le"), {"encoding": "utf-16-le"}, "--encoding utf-16-le"),
         (CSV.replace("2026-03-02", "2/3/26"), {"day_first": True}, "--day-first"),
         (CSV.replace("date", "Aired"), {"fields": {"published_at": "aired"}}, "--date-field 'Aired'"),
         (
@@ -85,9 +91,9 @@ def test_every_form_gives_the_same_documents(read, form):
             "--title-field",
         ),
         (
-            json.dumps([record | {"title": {"rendered": record["title"]}} for record in RECORDS]),
-            {"fields": {"title": "title.rendered"}},
-            "--title-field 'title.rendered'",
+            json.dumps([record | {"title": {"en": record["title"]}} for record in RECORDS]),
+            {"fields": {"title": "title.en"}},
+            "--title-field 'title.en'",
         ),
         (
             json.dumps(
@@ -115,11 +121,11 @@ def test_the_message_names_the_option_that_helps(read, content, options, hint):
         ('{"id": "x",\n' + "\n".join(map(json.dumps, RECORDS)), "ab", "news:1: broken JSON"),
         (f"My export\n{ARRAY}", "ab", "news:1: not JSON: 'My export'"),
         ("id,title\n", "", "no records"),
-        ('{"title": {"0": "Ferry aground", "1": "Bakers strike"}}', "", "orient='records'"),
+        ('{"title": {"a": "Ferry aground"}, "text": {"a": "Tugs"}}', "", "orient='records'"),
         (ARRAY[:-1], "ab", "cut short"),
         ("[" * 100_000, "", "neither JSON"),
         ('[{"a":' + "[" * 100_000, "", "nested too deeply"),
-        (b"PK\3\4\x14\0", "", "save it as CSV"),
+        (b"PK\3\4\x14\0", "", "damaged or cut short"),
         (gzip.compress(b"[" + b" " * 30_000_000), "", "grows more than 100 times"),
     ],
     ids=range(13),
@@ -148,7 +154,9 @@ def test_a_single_column_keeps_its_commas(read):
 
 
 def test_a_document_with_a_list_of_its_own_is_not_unwrapped(read):
-    assert read(json.dumps(RECORDS[1] | {"articles": RECORDS})) == (EXPECTED[1:], "")
+    rows, messages = read(json.dumps(RECORDS[1] | {"articles": RECORDS}))
+    assert rows == EXPECTED[1:]
+    assert "'articles' holds a list of documents, which were not read" in messages
 
 
 def test_a_named_field_that_no_record_has_is_an_error(read):

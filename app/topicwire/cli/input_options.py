@@ -12,13 +12,16 @@ from typer import Option
 from topicwire.cli.messages import BAD_USAGE, Rejections, fail, say
 from topicwire.cli.option_groups import option_group
 from topicwire.domain.document import Document
+from topicwire.sources.charsets import codec_name
 from topicwire.sources.errors import UnreadableFile
 from topicwire.sources.fields import Record
 from topicwire.sources.files import DocumentReader
 from topicwire.sources.formats import Format, ReadOptions
 from topicwire.sources.records import MAX_DOCUMENT_BYTES, MAX_METADATA_DEPTH
 
-FILES_HELP = "JSON Lines, JSON, CSV, TSV or feeds, gzipped or not. - is standard input."
+FILES_HELP = (
+    "JSON, CSV, Parquet, workbooks or feeds, compressed or not, or folders of these or of texts. - is standard input."
+)
 
 OnRecord = Callable[[Record, Document], None]
 
@@ -47,7 +50,7 @@ class InputReader:
 
     def _reader(self, zone: ZoneInfo, on_record: OnRecord | None) -> DocumentReader:
         limits = self.max_document_bytes, self.max_metadata_depth
-        return DocumentReader(zone, self.rejections.report, *limits, on_record, self.options, _warn)
+        return DocumentReader(zone, self.rejections.report, *limits, on_record, self.options, _warn, say)
 
 
 def is_live(names: Sequence[str]) -> bool:
@@ -84,7 +87,7 @@ def _input_reader(
     ] = MAX_METADATA_DEPTH,
 ) -> InputReader:
     try:
-        "".encode(encoding or "utf-8")
+        codec_name(encoding or "utf-8")
     except LookupError:
         fail(f"--encoding: {encoding!r} is not an encoding, such as windows-1252 or utf-16", BAD_USAGE)
     names = {"title": title_field, "text": text_field, "published_at": date_field, "id": id_field}

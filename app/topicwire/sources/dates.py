@@ -3,12 +3,12 @@
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import EARLIEST, LATEST
-from topicwire.sources.days import UnclearDate, order_shown_by, parse_day
+from topicwire.sources.days import UnclearDate, full_year, order_shown_by, parse_day
 from topicwire.sources.zones import ZONE, in_zone
 
 ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -22,6 +22,19 @@ _DOTTED_TIME = re.compile(r"(?:(?<=\d{4})|(?<=\d{4}-\d\d-\d\d)) (\d\d?)\.(\d\d)(
 # Go and Java write the zone's name after its offset.
 _NAME_AFTER_OFFSET = re.compile(r"(?:(?<=[+-]\d{4}) [A-Z]{3,5}|(?:(?<=Z)|(?<=[+-]\d\d:\d\d))\[[\w/+-]+\])$")
 _TIME_ALONE = re.compile(r"\s*\d\d?(?::\d\d| ?[ap]\.?m\b)", re.IGNORECASE)
+_LOCAL_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?")
+# Times of day as other languages write them, and the same as `_TIME` reads them.
+_LOCAL_CLOCKS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"(\d\d?) ?[時时点시] ?(\d\d?) ?[分분](?: ?(\d\d?) ?[秒초])?", lambda found: _clock(*found.groups())),
+        (r"(?<= )(\d\d?) ?h ?(\d\d)\b", r"\1:\2"),
+        (r"(?:午前|上午|오전) ?(\d\d?(?::\d\d){1,2})", r" \1 am"),
+        (r"(?:午後|下午|오후) ?(\d\d?(?::\d\d){1,2})", r" \1 pm"),
+        (r"(?<=[日일)])(?=\d\d?:)| (?:à|às|um|a las|alle|kl\.?|в|เวลา) (?=\d\d?[:.]\d\d)", " "),
+        (r"(\d\d?)[:.](\d\d) ?(?:Uhr|น\.)$", r"\1:\2"),
+    )
+]
 _NUMBER = re.compile(r"(\d+)(?:\.\d+)?")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
 _UNITS_A_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 15: 10**6, 16: 10**6, 18: 10**9, 19: 10**9}
@@ -59,6 +72,11 @@ def with_time(day: object, time: object) -> object:
     return day if ":" in day or day.isdecimal() else f"{day} {time}"
 
 
+def with_zone(date: object, zone: object) -> object:
+    """A date and time, joined to its zone if that stands in a field of its own."""
+    return f"{date} {zone}" if zone and isinstance(date, str) and _LOCAL_TIME.fullmatch(date) else date
+
+
 def is_day_first(dates: Iterable[object]) -> bool | None:
     """The order that a file's dates show, if some can be read one way only and none only the other way.
 
@@ -74,7 +92,15 @@ def _tidy(written: str | float) -> str:
     if len(text) > _LONGEST:
         raise ValueError
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").split())
+    if _ISO.fullmatch(text):
+        return text
+    for pattern, plain in _LOCAL_CLOCKS:
+        text = pattern.sub(plain, text)
     return _DOTTED_TIME.sub(lambda time: " " + ":".join(filter(None, time.groups())), _NAME_AFTER_OFFSET.sub("", text))
+
+
+def _clock(hour: str, minute: str, second: str | None) -> str:
+    return f" {hour}:{minute:0>2}:{second or 0:0>2}"
 
 
 def _quoted(written: str | float) -> str:
@@ -83,7 +109,7 @@ def _quoted(written: str | float) -> str:
 
 def _moment(text: str, zone: ZoneInfo, day_first: bool | None) -> datetime:
     if _ISO.fullmatch(text.upper()):
-        return datetime.fromisoformat(text.upper())
+        return datetime.fromisoformat(f"{full_year(text[:4]):04}{text[4:].upper()}")
     if number := _NUMBER.fullmatch(text):
         return _from_number(text, digits=len(number[1]))
     if ROUNDED_NUMBER.fullmatch(text):

@@ -5,9 +5,19 @@ from collections import defaultdict
 from datetime import date
 from functools import cache
 
-_LANGUAGES = "en pt es fr de it nl sv da nb fi pl cs sk hu ro el tr ru uk id ca ar hi"
+_LANGUAGES = "en pt es fr de it nl sv da nb fi pl cs sk hu ro el tr ru uk id ca ar hi th"
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _ENGLISH = {name[:length]: month for month, name in enumerate(_ENGLISH_MONTHS.split(), 1) for length in (3, 4, 9)}
+
+# Thailand counts its years from 543 B.C. These are the years 1957 to 2056.
+_BUDDHIST_YEARS, _BUDDHIST_LEAD = range(2500, 2600), 543
+# The present, in the Persian and the Islamic calendar. Their months are not ours.
+_HIJRI_YEARS = range(1300, 1500)
+# Words that only say "year", in Thai and Russian.
+_ERA = re.compile(r"[พค]\.ศ\. ?|(?<=\d{4}) ?г(?:ода|\.)")
+# Thai abbreviates a month with dots inside it.
+_THAI_DOT = re.compile(r"(?<=[\u0e00-\u0e7f])\.")
+_LAST_WORD = re.compile(r"(?:(?<=[日일])|[ ,(]+)([^\s\d,.()]+)\)?$")
 
 _WORD = r"[^\s\d,./-]+"
 _WEEKDAY = rf"(?:{_WORD}(?:-feira)?\.?,? ?)?"
@@ -31,9 +41,10 @@ def parse_day(written: str, day_first: bool | None) -> date:
     >>> parse_day("Seg, 24 Set 2018", None), parse_day("02/03/2026", day_first=False)
     (datetime.date(2018, 9, 24), datetime.date(2026, 2, 3))
     """
-    text = written.strip(" ,-|").casefold()
+    text = _without_last_weekday(_ERA.sub("", written).strip(" ,-|").casefold())
+    text = _THAI_DOT.sub("", text)
     if found := _YEAR_FIRST.fullmatch(text):
-        return date(*map(int, found.groups()))
+        return date(_year(found[1]), int(found[2]), int(found[3]))
     if found := _YEAR_LAST.fullmatch(text):
         return _in_numbers(found, day_first)
     for pattern in _NAMED:
@@ -62,9 +73,34 @@ def _in_numbers(found: re.Match[str], day_first: bool | None) -> date:
     return date(_year(found[3]), *((second, first) if day_first else (first, second)))
 
 
+def full_year(digits: str) -> int:
+    """Two digits mean 1969 to 2068, as in POSIX. A Buddhist year becomes ours.
+
+    >>> full_year("26"), full_year("2026"), full_year("2569")
+    (2026, 2026, 2026)
+    """
+    year = int(digits) if len(digits) == 4 else 1969 + (int(digits) - 69) % 100
+    return year - _BUDDHIST_LEAD if year in _BUDDHIST_YEARS else year
+
+
 def _year(digits: str) -> int:
-    """Two digits mean 1969 to 2068, as in POSIX."""
-    return int(digits) if len(digits) == 4 else 1969 + (int(digits) - 69) % 100
+    if int(digits) in _HIJRI_YEARS:
+        raise UnclearDate("seems to be in the Persian or the Islamic calendar: convert it to the Gregorian one")
+    return full_year(digits)
+
+
+def _without_last_weekday(text: str) -> str:
+    """Turkish and East Asian dates end with it."""
+    last = _LAST_WORD.search(text)
+    return text[: last.start()] if last and last[1] in _weekdays() else text
+
+
+@cache
+def _weekdays() -> set[str]:
+    from babel import Locale
+
+    widths = (Locale.parse(language).days["format"] for language in ("en", "tr", "ja", "ko", "zh", "zh_Hant"))
+    return {name.casefold() for days in widths for width in ("wide", "abbreviated") for name in days[width].values()}
 
 
 def _month(name: str) -> int:
@@ -83,7 +119,7 @@ def _foreign_months() -> dict[str, int]:
         months = Locale(language).months
         for names in (months[use][width] for use in ("format", "stand-alone") for width in ("wide", "abbreviated")):
             for month, name in names.items():
-                word = name.casefold().rstrip(".")
+                word = _THAI_DOT.sub("", name.casefold()).rstrip(".")
                 meanings[word].add(month)
                 meanings[word[:3]].add(month)
     return {name: months.pop() for name, months in meanings.items() if len(months) == 1}

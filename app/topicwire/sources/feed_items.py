@@ -1,15 +1,19 @@
-"""What all kinds of feed share: absolute links, and ids that outlast an edit."""
+"""What all kinds of feed share: absolute links, ids that outlast an edit, and dates that cost no item."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
+from zoneinfo import ZoneInfo
 
 import xxhash
 
-from topicwire.sources.fields import Record, is_blank
+from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.fields import Record, find_parts, has_words, is_blank, usual_part
+from topicwire.sources.records import date_in
 
 _LONGEST_KEY = 1000
+_JSON_TEXTS = ("content_text", "content_html", "summary")
 
 
 class Origin(NamedTuple):
@@ -53,8 +57,26 @@ def with_lasting_ids(records: Sequence[Record], scope: str, home: str) -> list[R
 def json_feed_records(feed: Record, items: Sequence[object], origin: Origin) -> list[Record]:
     own_url, home = str(feed.get("feed_url") or ""), str(feed.get("home_page_url") or "")
     base = origin.base or own_url or home
-    records = [_json_feed_record(item if isinstance(item, dict) else {}, base) for item in items]
-    return with_lasting_ids(records, origin.scope or own_url or f"{home} {feed.get('title')}", home)
+    objects = [item if isinstance(item, dict) else {} for item in items]
+    records = [_json_feed_record(item, base) for item in objects]
+    records = with_lasting_ids(records, origin.scope or own_url or f"{home} {feed.get('title')}", home)
+    return [with_best_text(record, map(item.get, _JSON_TEXTS)) for record, item in zip(records, objects, strict=True)]
+
+
+def with_best_text(record: Record, texts: Iterable[object]) -> Record:
+    """The first text that is more than pictures. It is chosen after the id, which may come from the very first."""
+    return record | {"text": next(filter(has_words, texts), record["text"])}
+
+
+def with_readable_date(record: object, zone: ZoneInfo, day_first: bool | None) -> tuple[object, str | None]:
+    """An item with its date in ISO 8601, or else without it and with the cause. A subscriber cannot mend a feed."""
+    if not isinstance(record, dict):
+        return record, None
+    try:
+        date = date_in(find_parts(record, {}), zone, day_first)
+    except InvalidDocument as error:
+        return {name: value for name, value in record.items() if usual_part(name) != "published_at"}, error.cause
+    return (record | {"published_at": date.isoformat()} if date else record), None
 
 
 def _json_feed_record(item: Record, base: str) -> Record:
@@ -64,7 +86,7 @@ def _json_feed_record(item: Record, base: str) -> Record:
     return {
         "id": first("id"),
         "title": first("title"),
-        "text": first("content_text", "content_html", "summary"),
+        "text": first(*_JSON_TEXTS),
         "published_at": first("date_published", "date_modified"),
         "url": absolute(str(first("url", "external_url") or "").strip(), base),
         "language": first("language"),

@@ -3,12 +3,14 @@
 import re
 from itertools import islice
 
+import listparser
+
+from topicwire.sources.charsets import xml_text
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import Origin
 from topicwire.sources.json_files import PADDING, read_json
-from topicwire.sources.unpacking import CHUNK_BYTES, unpacked
+from topicwire.sources.unpacking import CHUNK_BYTES, Room, unpacked
 from topicwire.sources.xml_feeds import read_xml_feed
-from topicwire.sources.xml_trees import local_name, parse_xml
 
 MAX_FEED_BYTES = 32 * 1024 * 1024
 MAX_FEED_ITEMS = 20_000
@@ -17,6 +19,10 @@ MAX_FEED_ITEMS = 20_000
 _ITEM_TAG = re.compile(rb"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", re.IGNORECASE)
 # Some readers export feed://host, which means http, or feed:https://host.
 _FEED_SCHEME = re.compile(r"^feed:(?=(//)?)", re.IGNORECASE)
+# Exports leave links unescaped in a description. Their ">" would end the tag, and the feed would be lost in silence.
+_BEFORE_FEED_URL = re.compile(r"<outline\b(?:(?!<outline\b).)*?(?=\sxmlUrl\s*=)", re.IGNORECASE | re.DOTALL)
+# listparser reads OPML as HTML, where a stray <script> or <title> would swallow all that follows.
+_OTHER_TAG = re.compile(r"<(?!/?(?:opml|body|outline)\b|!--)", re.IGNORECASE)
 _MAX_JSON_VALUES = 50 * MAX_FEED_ITEMS
 
 
@@ -26,7 +32,7 @@ def parse_feed(
     """The items of RSS, Atom, JSON Feed or a NewsAPI answer, gzipped or not, for `parse_document`.
 
     `url` scopes guids, so give the same one every time. Links are relative to `final_url`, where redirects have led.
-    `charset` is that of the Content-Type.
+    `charset` is that of the Content-Type. An item that cannot be read is an `InvalidDocument` in the list.
     """
     content, origin = _content(data, max_bytes), Origin.of(url, final_url or url)
     is_json = content.lstrip(PADDING).startswith((b"{", b"["))
@@ -34,13 +40,13 @@ def parse_feed(
         raise _too_many_items()
     records: list[object] = []
     for entry in read_json(content, origin) if is_json else read_xml_feed(content, origin, charset=charset):
-        if isinstance(entry.record, InvalidDocument):
-            raise BrokenInput(entry.record.cause)
         if is_json and entry.item is None:
-            raise BrokenInput("this JSON holds no list of items")
+            raise BrokenInput(str(entry.record) if _is_fault(entry.record) else "this JSON holds no list of items")
         records.append(entry.record)
         if len(records) > MAX_FEED_ITEMS:
             raise _too_many_items()
+    if records and all(map(_is_fault, records)):
+        raise BrokenInput(str(records[0]))
     return records
 
 
@@ -50,11 +56,19 @@ def parse_opml(data: bytes) -> list[str]:
     >>> parse_opml(b'<opml><body><outline text="News"><outline xmlUrl="https://a.example/rss"/></outline></body></opml>')
     ['https://a.example/rss']
     """
-    root = parse_xml(_content(data, MAX_FEED_BYTES))
-    if local_name(root) != "opml":
-        raise BrokenInput(f"this XML is not OPML: it begins with <{local_name(root)}>")
-    urls = (value.strip() for element in root.iter() for name, value in element.items() if name.lower() == "xmlurl")
-    return list(dict.fromkeys(_FEED_SCHEME.sub(lambda found: "http:" * bool(found[1]), url) for url in urls if url))
+    text = _BEFORE_FEED_URL.sub("<outline", _OTHER_TAG.sub("&lt;", xml_text(_content(data, MAX_FEED_BYTES))))
+    # In bytes, since it would fetch a string that is a URL, and in ASCII, since it would guess their encoding.
+    listed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
+    if not listed.version.startswith("opml"):
+        raise BrokenInput("this is not OPML")
+    if listed.feeds and "</opml" not in text.lower():
+        raise BrokenInput("the OPML is cut short")
+    urls = (feed.url for feed in listed.feeds)
+    return list(dict.fromkeys(_FEED_SCHEME.sub(lambda found: "http:" * bool(found[1]), url) for url in urls))
+
+
+def _is_fault(record: object) -> bool:
+    return isinstance(record, InvalidDocument)
 
 
 def _has_too_many_items(content: bytes, is_json: bool) -> bool:
@@ -68,8 +82,9 @@ def _too_many_items() -> BrokenInput:
 
 
 def _content(data: bytes, max_bytes: int) -> bytes:
-    content = bytearray()
-    for chunk in unpacked(data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES)):
+    content, room = bytearray(), Room()
+    chunks = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
+    for chunk in unpacked(room.earned_by(chunks), room):
         content += chunk
         if len(content) > max_bytes:
             raise BrokenInput(f"over the limit of {max_bytes:,} bytes a feed")

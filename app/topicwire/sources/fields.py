@@ -1,27 +1,31 @@
 """Which of a record's fields holds which part of a document."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+from topicwire.sources.field_names import EXPORTS, USUAL_NAMES
+from topicwire.text.markup import plain_text
 
 Record = dict[str, Any]
 
-# In order of preference. The first name is the document's own.
-USUAL_NAMES = {
-    "id": "id guid",
-    "title": "title headline",
-    "text": "text body content full_text article_body content_html content_text description summary",
-    "published_at": "published_at published pub_date date_published published_date publish_date publication_date "
-    "datetime date timestamp created_at",
-    "time": "time",
-    "source": "source source_name publisher outlet",
-    "url": "url link",
-    "language": "language lang",
-    "metadata": "metadata",
-}
 _LONGEST_NAME = 200
 _LONGEST_NAMES = 2000
+# What NewsData's free plan has in place of the text.
+_PAYWALL = re.compile(r"ONLY AVAILABLE IN [A-Z ,]{1,60} PLANS?")
+_MONGODB_TYPES = {"$oid", "$date", "$numberLong", "$numberInt"}
+
+
+class _Place(NamedTuple):
+    """Where a part may be: in a field, or at the path `inner` inside it. A lower rank is preferred."""
+
+    part: str
+    rank: int
+    inner: str
+    is_usual: bool
 
 
 def folded(name: str) -> str:
@@ -37,44 +41,110 @@ def _folded(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name
 
 
-_PART_AND_RANK = {
-    folded(name): (part, rank) for part, names in USUAL_NAMES.items() for rank, name in enumerate(names.split(), 1)
-}
+def _known_paths() -> Iterator[tuple[str, str, bool]]:
+    """Each path with its part and whether it is a usual one, in order of preference."""
+    for kind in (*USUAL_NAMES, "zone"):
+        for names in (USUAL_NAMES, *EXPORTS.values()):
+            for path in names.get(kind, "").split():
+                yield path, "text" if kind == "summary" else kind, names is USUAL_NAMES
+
+
+def _places_by_name() -> dict[str, list[_Place]]:
+    places, ranks = defaultdict(list), dict[str, int]()
+    for rank, (path, part, is_usual) in enumerate(_known_paths(), 1):
+        outer, _, inner = path.partition(".")
+        ranks[path] = rank
+        # A table has a nested field as one column, such as `headline.main`.
+        places[folded(path)].append(_Place(part, rank, "", is_usual))
+        if inner:
+            places[folded(outer)].append(_Place(part, ranks.get(outer, rank), inner, is_usual))
+    return dict(places)
+
+
+_PLACES = _places_by_name()
 
 
 def usual_part(name: str) -> str | None:
     """The part of a document that a field of this name usually holds."""
-    return _PART_AND_RANK.get(folded(name), (None,))[0]
+    return next((place.part for place in _PLACES.get(folded(name), ()) if not place.inner), None)
 
 
 def find_parts(record: Record, named: Mapping[str, str]) -> dict[str, tuple[str, object]]:
-    """For each part that is not blank, its field's name and value. A part in `named` is looked for only there."""
-    # The records of a file have the same few names. Long ones stay out of the cache.
-    rank = _remembered_ranking if sum(map(len, record)) <= _LONGEST_NAMES else _ranking
-    parts = {
-        part: (name, value)
-        for name, part in rank(tuple(record))
-        if part not in named and not is_blank(value := record[name])
-    }
+    """For each part that is not blank, its field's path and value. A part in `named` is looked for only there.
+
+    >>> find_parts({"headline": {"main": "Ferry"}, "content": '<img src="a.jpg">', "abstract": "Aground."}, {})
+    {'title': ('headline.main', 'Ferry'), 'text': ('abstract', 'Aground.')}
+    """
+    parts: dict[str, tuple[str, object]] = {}
+    for part, path, value in _candidates(record):
+        if part in named:
+            continue
+        if part not in parts or (part == "text" and _is_picture(parts[part][1]) and has_words(value)):
+            parts[part] = path, value
     for part, name in named.items():
-        if not is_blank(value := value_at(record, name)):
+        if not is_blank(value := _untyped(value_at(record, name))):
             parts[part] = name, value
     return parts
 
 
-def _ranking(names: tuple[str, ...]) -> list[tuple[str, str]]:
-    """The usual names among these, each with its part, the least preferred first."""
-    known = [
-        (found[1] * (name != found[0]), name, found[0]) for name in names if (found := _PART_AND_RANK.get(folded(name)))
-    ]
-    return [(name, part) for _, name, part in sorted(known, reverse=True)]
+def is_document(record: object, named: Mapping[str, str]) -> bool:
+    """Whether it has a string for its title or its text."""
+    parts = find_parts(record, named) if isinstance(record, dict) else {}
+    return any(isinstance(parts[part][1], str) for part in parts.keys() & {"title", "text"})
+
+
+def _candidates(record: Record) -> Iterator[tuple[str, str, object]]:
+    """The fields that could serve, best first, each as its part, its path and its value."""
+    # The records of a file have the same few names. Long ones stay out of the cache.
+    rank = _remembered_ranking if sum(map(len, record)) <= _LONGEST_NAMES else _ranking
+    # Objects that hold fields, and are no value themselves. Elasticsearch's would pass for the source.
+    opened = {"_source"} if isinstance(record.get("_source"), dict) else set()
+    for name, (part, _, inner, is_usual) in rank(tuple(record)):
+        value = record[name]
+        if not isinstance(value, str):
+            if name in opened and not inner:
+                continue
+            value = _untyped(value_at(value, inner) if inner else value)
+            if inner and value is not None:
+                opened.add(name)
+        elif inner:
+            continue
+        if _fits(part, name, value, is_usual):
+            yield part, f"{name}.{inner}" if inner else name, value
+
+
+def _ranking(names: tuple[str, ...]) -> list[tuple[str, _Place]]:
+    def preference(known: tuple[str, _Place]) -> tuple[int, bool, str]:
+        name, place = known
+        return 0 if name == place.part else place.rank, not place.inner, name
+
+    return sorted(((name, place) for name in names for place in _PLACES.get(folded(name), ())), key=preference)
 
 
 _remembered_ranking = lru_cache(maxsize=256)(_ranking)
 
 
+def _fits(part: str, name: str, value: object, is_usual: bool) -> bool:
+    if not isinstance(value, str):
+        return is_usual and value is not None
+    if not value or value.isspace():
+        return False
+    if name == "domain":  # In other data it is a subject, such as "sport".
+        return "." in value
+    return not (part == "text" and _PAYWALL.fullmatch(value))
+
+
+def _untyped(value: object) -> object:
+    """MongoDB writes a value inside its type, as in `{"$date": {"$numberLong": "1773735300000"}}`."""
+    while isinstance(value, dict) and len(value) == 1 and value.keys() <= _MONGODB_TYPES:
+        (value,) = value.values()
+    return value
+
+
 def value_at(record: object, name: str) -> object:
-    """A field in any letter case. It may be nested, as in `fields.headline`."""
+    """A field in any letter case. It may be nested, as in `fields.headline` or `links.0.href`."""
+    if isinstance(record, list):
+        record = {str(place): item for place, item in enumerate(record)}
     if not isinstance(record, dict):
         return None
     if name in record:
@@ -88,3 +158,12 @@ def value_at(record: object, name: str) -> object:
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def has_words(value: object) -> bool:
+    """Whether it is a text that shows a reader more than pictures."""
+    return isinstance(value, str) and not is_blank(plain_text(value) if value.lstrip().startswith("<") else value)
+
+
+def _is_picture(value: object) -> bool:
+    return isinstance(value, str) and not has_words(value)

@@ -1,6 +1,6 @@
 """Files of any format -> documents."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BufferedReader
 from pathlib import Path
@@ -8,14 +8,15 @@ from typing import cast
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import Document
-from topicwire.sources.dates import is_day_first
-from topicwire.sources.errors import BrokenInput, InvalidDocument, UnreadableFile
-from topicwire.sources.fields import Record, find_parts, value_at
-from topicwire.sources.formats import ReadOptions, read_entries
+from topicwire.sources.containers import Opener
+from topicwire.sources.errors import InvalidDocument, UnreadableFile
+from topicwire.sources.feed_items import with_readable_date
+from topicwire.sources.fields import Record, value_at
+from topicwire.sources.formats import ReadOptions
 from topicwire.sources.input_record import InputRecord, over_limit
 from topicwire.sources.ordering import time_order
-from topicwire.sources.oversights import oversights
-from topicwire.sources.records import MAX_DOCUMENT_BYTES, MAX_METADATA_DEPTH, parse_document
+from topicwire.sources.oversights import fields_taken, oversights
+from topicwire.sources.records import MAX_DOCUMENT_BYTES, MAX_METADATA_DEPTH, day_order, parse_document
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,72 +43,89 @@ class DocumentReader:
     on_record: Callable[[Record, Document], None] | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     on_warning: Callable[[str], None] | None = None
+    # Hears which fields of each file were read.
+    on_note: Callable[[str], None] | None = None
 
     def read_files(self, paths: Iterable[Path]) -> list[Document]:
-        """The documents of all the files, in time order."""
+        """The documents of all the files, folders and archives, in time order."""
         # Each file is ordered alone first, since only some of them may be newest-first.
-        joined = [document for path in paths for document in _in_time_order(self._read_file(path))]
+        joined = [document for path in paths for file in self._read_path(path) for document in _in_time_order(file)]
         return [joined[index] for index in time_order(joined, may_be_newest_first=False)]
 
     def read_stream(self, stream: BufferedReader, name: str) -> Iterator[Document]:
-        """The documents of an open file or pipe, each as soon as it is complete."""
-        return self._documents(self._entries(stream), name, self.options.day_first)
+        """The documents of an open file or pipe, each as soon as it is complete. The first record stands for all."""
+        is_described = False
+        for file in self._opener().stream(stream, name):
+            for entry in file.records:
+                if not is_described and (records := _users_records([entry])):
+                    self._describe(name, records)
+                    is_described = True
+                yield from self._documents([entry], file.name, self.options.day_first)
 
-    def _read_file(self, path: Path) -> list[Document]:
+    def _read_path(self, path: Path) -> Iterator[list[Document]]:
         try:
-            with path.open("rb") as stream:
-                entries = list(self._entries(stream))
+            files = [file._replace(records=list(file.records)) for file in self._opener().path(path)]
         except OSError as error:
-            raise UnreadableFile(f"{path}: {error.strerror}") from error
-        if not entries and self.on_warning:
-            self.on_warning(f"{path}: it holds no records")
-        records = [entry.record for entry in entries if isinstance(entry.record, dict) and not entry.from_feed]
-        for name in self.options.fields.values():
-            if records and all(name not in record and value_at(record, name) is None for record in records):
-                raise UnreadableFile(f"{path}: no record has a field {name!r}. The first has {list(records[0])[:30]}")
-        return list(self._documents(entries, str(path), self._day_first(records)))
+            raise UnreadableFile(f"{error.filename or path}: {error.strerror}") from error
+        if not any(file.records for file in files):
+            self._warn(f"{path}: it holds no records")
+        if records := _users_records(entry for file in files for entry in file.records):
+            for name in self.options.fields.values():
+                if all(name not in record and value_at(record, name) is None for record in records):
+                    first = list(records[0])[:30]
+                    raise UnreadableFile(f"{path}: no record has a field {name!r}. The first has {first}")
+            self._describe(str(path), records)
+        if self.on_note and (texts := sum(file.is_text for file in files)):
+            self.on_note(f"{path}: text files, each read as one undated document: {texts:,}")
+        for file in files:
+            yield list(self._documents(file.records, file.name, self._day_first(file.records)))
 
-    def _entries(self, stream: BufferedReader) -> Iterator[InputRecord]:
-        line = 0
-        try:
-            for entry in read_entries(stream, self.options, self.max_document_bytes):
-                line = entry.line
-                yield entry
-        except BrokenInput as error:
-            yield InputRecord(error.line or line + 1, InvalidDocument(None, error.cause))
+    def _opener(self) -> Opener:
+        return Opener(self.options, self.max_document_bytes, lambda name, why: self._warn(f"{name}: skipped: {why}"))
 
-    def _day_first(self, records: list[Record]) -> bool | None:
+    def _warn(self, warning: str) -> None:
+        if self.on_warning:
+            self.on_warning(warning)
+
+    def _describe(self, name: str, records: list[Record]) -> None:
+        if self.on_note:
+            self.on_note(f"{name}: {fields_taken(records, self.options.fields)}")
+        if self.on_warning:
+            for advice in oversights(records, self.options.fields):
+                self.on_warning(f"{name}: {advice}")
+
+    def _day_first(self, entries: Iterable[InputRecord]) -> bool | None:
         if self.options.day_first is not None:
             return self.options.day_first
-        dates = (find_parts(record, self.options.fields).get("published_at") for record in records)
-        return is_day_first(written for _, written in filter(None, dates))
+        named = {} if any(entry.has_own_names for entry in entries) else self.options.fields
+        return day_order((entry.record for entry in entries), named)
 
     def _documents(self, entries: Iterable[InputRecord], name: str, day_first: bool | None) -> Iterator[Document]:
-        warn = self.on_warning
         for entry in entries:
-            if warn and isinstance(entry.record, dict):
-                for advice in oversights(entry.record, self.options.fields):
-                    warn(f"{name}: {advice}")
-                warn = None
+            record, item = entry.record, f"item {entry.item}: " if entry.item else ""
+            if entry.has_own_names:
+                record, cause = with_readable_date(record, self.zone, day_first)
+                if cause:
+                    self._warn(f"{name}:{entry.line}: {item}kept without its date: {cause}")
             try:
-                yield self._document(entry, day_first)
+                yield self._document(record, {} if entry.has_own_names else self.options.fields, day_first)
             except InvalidDocument as error:
-                self.on_rejection(
-                    Rejection(name, entry.line, f"item {entry.item}: {error}" if entry.item else str(error))
-                )
+                self.on_rejection(Rejection(name, entry.line, f"{item}{error}"))
 
-    def _document(self, entry: InputRecord, day_first: bool | None) -> Document:
-        if isinstance(entry.record, InvalidDocument):
-            raise entry.record
-        fields = None if entry.from_feed else self.options.fields
+    def _document(self, record: object, fields: Mapping[str, str], day_first: bool | None) -> Document:
         document = parse_document(
-            entry.record, self.zone, max_depth=self.max_metadata_depth, fields=fields, day_first=day_first
+            record, self.zone, max_depth=self.max_metadata_depth, fields=fields, day_first=day_first
         )
         if len(document.title) + len(document.text) > self.max_document_bytes:
             raise InvalidDocument(None, over_limit(self.max_document_bytes))
         if self.on_record:
-            self.on_record(cast(Record, entry.record), document)
+            self.on_record(cast(Record, record), document)
         return document
+
+
+def _users_records(entries: Iterable[InputRecord]) -> list[Record]:
+    """Those whose fields have names that the file's maker chose."""
+    return [entry.record for entry in entries if isinstance(entry.record, dict) and not entry.has_own_names]
 
 
 def _in_time_order(documents: list[Document]) -> list[Document]:

@@ -1,10 +1,8 @@
 """Tells a file's format from its first lines, since pipes and downloads have no telling names."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from io import BufferedReader
 from itertools import chain
 from typing import Literal
@@ -12,18 +10,13 @@ from typing import Literal
 from topicwire.sources.errors import BrokenInput
 from topicwire.sources.input_record import InputRecord
 from topicwire.sources.json_files import PADDING, read_json, read_json_lines
-from topicwire.sources.tables import DELIMITERS, Header, header_in, read_table
-from topicwire.sources.unpacking import CHUNK_BYTES, as_file, in_utf_8, unpacked
+from topicwire.sources.tables import DELIMITERS, HEAD_LINES, Header, header_in, read_table
+from topicwire.sources.unpacking import CHUNK_BYTES, as_file, chunks_of
 
 Format = Literal["auto", "jsonl", "json", "csv", "tsv", "xml"]
 
-_HEAD_LINES = 50
-_XML = re.compile(rb"<[?!a-zA-Z]|\xff\xfe<\0|\xfe\xff\0<")
+_XML = re.compile(rb"<[?!a-zA-Z]")
 _JSON_OVER_LINES = re.compile(rb"\[\s*(?:[{\]]|$)|\{(?:.*[\[{,])?$")
-_NOT_READABLE = {
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "this is UTF-16: use --encoding utf-16",
-    (b"PK\3\4", b"\xd0\xcf\x11\xe0"): "this is a workbook or a zip archive: save it as CSV, or unpack it",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +29,16 @@ class ReadOptions:
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
-def read_entries(source: BufferedReader, options: ReadOptions, max_bytes: int) -> Iterator[InputRecord]:
-    """The records of a file or pipe. JSON Lines and tables are read as they come, the others whole."""
-    chunks = unpacked(_chunks(source))
-    content = as_file(in_utf_8(chunks, options.encoding) if options.encoding else chunks)
+def read_entries(
+    content: BufferedReader, options: ReadOptions, max_bytes: int, is_recoded: bool = False
+) -> Iterator[InputRecord]:
+    """The records of a text. JSON Lines and tables are read as they come, the others whole.
+
+    If it `is_recoded` to UTF-8, the encoding that it declares no longer holds.
+    """
     head: list[bytes] = []
     kind = _kind(_lines(content, head, max_bytes), options, max_bytes)
-    stream = as_file(chain(head, _chunks(content)))
+    stream = as_file(chain(head, chunks_of(content)))
     if isinstance(kind, Header):
         yield from read_table(stream, kind)
     elif kind == "jsonl":
@@ -52,18 +48,14 @@ def read_entries(source: BufferedReader, options: ReadOptions, max_bytes: int) -
     else:
         from topicwire.sources.xml_feeds import read_xml_feed  # slow to load
 
-        yield from read_xml_feed(stream.read(), encoding=options.encoding and "utf-8")
-
-
-def _chunks(stream: BufferedReader) -> Iterator[bytes]:
-    return iter(partial(stream.read1, CHUNK_BYTES), b"")
+        yield from read_xml_feed(stream.read(), encoding="utf-8" if is_recoded else None)
 
 
 def _lines(stream: BufferedReader, head: list[bytes], max_bytes: int) -> Iterator[bytes]:
     """The first lines, whose bytes are kept in `head`. Old Macs end a line with a carriage return alone."""
-    while len(head) < _HEAD_LINES and (line := stream.readline(max_bytes + CHUNK_BYTES)):
+    while len(head) < HEAD_LINES and (line := stream.readline(max_bytes + CHUNK_BYTES)):
         head.append(line)
-        yield from line.splitlines()[:_HEAD_LINES]
+        yield from line.splitlines()[:HEAD_LINES]
 
 
 def _kind(lines: Iterable[bytes], options: ReadOptions, max_bytes: int) -> Format | Header:
@@ -75,7 +67,6 @@ def _kind(lines: Iterable[bytes], options: ReadOptions, max_bytes: int) -> Forma
         first = first or line.strip(PADDING)
         if options.format == "auto" and not doubtful and (kind := _markup_in(line.strip(PADDING), max_bytes)):
             return kind
-        _refuse_other_files(first)
         header = header_in(line.decode("utf-8-sig", "replace"), number, delimiters, options.fields)
         if header and header.known > 1:
             return header
@@ -84,7 +75,7 @@ def _kind(lines: Iterable[bytes], options: ReadOptions, max_bytes: int) -> Forma
     if first and not doubtful:
         raise BrokenInput(
             "neither JSON, a feed, nor a table with a title or text column (see --title-field and --text-field). "
-            f"It begins {first[:80].decode(errors='replace')!r}"
+            f"If it is one article, give its folder. It begins {first[:80].decode(errors='replace')!r}"
         )
     return doubtful or "jsonl"
 
@@ -96,9 +87,3 @@ def _markup_in(line: bytes, max_bytes: int) -> Format | None:
         return "json"
     # An API's whole answer comes on one line, which may be longer than any document.
     return ("json" if len(line) > max_bytes else "jsonl") if line.startswith(b"{") else None
-
-
-def _refuse_other_files(start: bytes) -> None:
-    for signatures, advice in _NOT_READABLE.items():
-        if start.startswith(signatures):
-            raise BrokenInput(advice)

@@ -9,8 +9,8 @@ class InputRecord(NamedTuple):
     line: int
     record: object
     item: int | None = None
-    # A feed's records have the document's own field names, whatever the user has named for other files.
-    from_feed: bool = False
+    # A feed's items and single texts have the document's own field names, whatever the user has named for other files.
+    has_own_names: bool = False
 
 
 def over_limit(max_bytes: int) -> str:

@@ -4,31 +4,18 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader
 
+from topicwire.sources.charsets import ENCODING_HINT
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import NO_ORIGIN, Origin, json_feed_records
-from topicwire.sources.fields import Record, find_parts, folded
 from topicwire.sources.input_record import InputRecord, over_limit
+from topicwire.sources.json_shapes import is_json_feed, records_in, without_envelope
 from topicwire.sources.lenient_json import LENIENT_JSON, json_fault
 from topicwire.sources.records import parse_json
 from topicwire.sources.size_limit import ADDED_BYTES, is_within_limit
 from topicwire.sources.unpacking import as_file
 
 PADDING = b"\xef\xbb\xbf \t\r\n"  # white space and the byte-order mark
-ENCODING_HINT = "name the encoding, as in --encoding windows-1252"
 
-_LIST_NAMES = {
-    "articles",
-    "items",
-    "entries",
-    "documents",
-    "docs",
-    "hits",
-    "results",
-    "posts",
-    "news",
-    "data",
-    "response",
-}
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
 
 
@@ -110,10 +97,10 @@ def _unwrapped(entry: InputRecord, origin: Origin) -> list[InputRecord]:
         return [entry]
     if outer.get("status") == "error" and "message" in outer:
         return [entry._replace(record=InvalidDocument(None, f"an API's error answer: {outer['message']!s:.200}"))]
-    if (items := _list_in(outer)) is None:
-        return [entry]
-    is_feed = _is_json_feed(outer)
-    records = json_feed_records(outer, items, origin) if is_feed else items
+    if (items := records_in(outer)) is None:
+        return [entry._replace(record=without_envelope(outer))]
+    is_feed = is_json_feed(outer)
+    records = json_feed_records(outer, items, origin) if is_feed else map(without_envelope, items)
     return [
         InputRecord(entry.line, record, item, is_feed)
         for item, record in enumerate(records, start=1)
@@ -124,27 +111,3 @@ def _unwrapped(entry: InputRecord, origin: Origin) -> list[InputRecord]:
 def _is_stub(record: object) -> bool:
     """NewsAPI leaves one, dated 1970, in the place of each article that was withdrawn."""
     return isinstance(record, dict) and (record.get("title"), record.get("url")) == ("[Removed]", "https://removed.com")
-
-
-def _is_json_feed(outer: Record) -> bool:
-    return isinstance(version := outer.get("version"), str) and "jsonfeed.org" in version.lower()
-
-
-def _list_in(outer: Record, levels: int = 3) -> list[object] | None:
-    """The articles that an object holds, unless it is itself one, with a list of its own."""
-    for name, value in outer.items():
-        if levels and isinstance(value, list | dict) and folded(name) in _LIST_NAMES:
-            items = _list_in(value, levels - 1) if isinstance(value, dict) else value
-            if items is not None and _wraps(outer, items):
-                return items
-    return None
-
-
-def _wraps(outer: Record, items: list[object]) -> bool:
-    if _is_json_feed(outer):
-        return True
-    if items and not isinstance(items[0], dict):
-        return False
-    parts = find_parts(outer, {}).keys()
-    holds_news = any(find_parts(item, {}).keys() & {"title", "text"} for item in items[:1] if isinstance(item, dict))
-    return not parts & {"title", "text"} or (holds_news and not parts & {"id", "url", "published_at"})

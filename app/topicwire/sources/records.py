@@ -1,7 +1,7 @@
 """JSON -> documents. Files and requests both come through here, so they accept and refuse the same things."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -9,7 +9,7 @@ import orjson
 from pydantic import ValidationError
 
 from topicwire.domain.document import Document, mended
-from topicwire.sources.dates import ROUNDED_NUMBER, parse_date, with_time
+from topicwire.sources.dates import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import find_parts, value_at
 from topicwire.sources.lenient_json import parse_as_exported
@@ -17,6 +17,7 @@ from topicwire.sources.lenient_json import parse_as_exported
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 MAX_METADATA_DEPTH = 32
 
+_ABSENT = ("", None)
 _LARGEST_EXACT_FLOAT = 2**53
 _NEWSAPI_CUT = re.compile(r" \[\+\d+ chars\]$")
 _SOURCE_NAMES = ("name", "title", "domain", "url", "uri", "id")
@@ -51,6 +52,8 @@ def parse_document(
 
     `fields` names, for parts such as `title`, a field to read instead of the usual ones.
     """
+    if isinstance(record, InvalidDocument):  # what a reader gives for a record that it could not read
+        raise record
     if not isinstance(record, dict):
         raise _wrong_type(None, "a JSON object", record)
     parts = find_parts(record, fields or {})
@@ -58,13 +61,12 @@ def parse_document(
     def given(part: str) -> tuple[str, object]:
         return parts.get(part, (part, None))
 
-    date_field, date = given("published_at")
     try:
         return Document(
             id=_id(*given("id")),
             title=_string(*given("title")),
             text=_text(*given("text")),
-            published_at=_date(date_field, with_time(date, given("time")[1]), zone, day_first),
+            published_at=date_in(parts, zone, day_first),
             source=_source(*given("source")).strip() or None,
             url=_string(*given("url")).strip() or None,
             language=_string(*given("language")).strip() or None,
@@ -113,7 +115,16 @@ def _source(field: str, value: object) -> str:
     return _string(field, value)
 
 
-def _date(field: str, value: object, zone: ZoneInfo, day_first: bool | None) -> datetime | None:
+def day_order(records: Iterable[object], fields: Mapping[str, str]) -> bool | None:
+    """Whether the dates of a file or a feed have the day first, if they show it."""
+    parts = (find_parts(record, fields) for record in records if isinstance(record, dict))
+    return is_day_first(found.get("published_at", _ABSENT)[1] for found in parts)
+
+
+def date_in(parts: Mapping[str, tuple[str, object]], zone: ZoneInfo, day_first: bool | None) -> datetime | None:
+    """The date among the parts that `find_parts` gives."""
+    field, day = parts.get("published_at", _ABSENT)
+    value = with_zone(with_time(day, parts.get("time", _ABSENT)[1]), parts.get("zone", _ABSENT)[1])
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | float):

@@ -8,14 +8,16 @@ from contextlib import suppress
 from io import BufferedReader, TextIOWrapper
 from typing import NamedTuple, Self
 
+from topicwire.sources.charsets import ENCODING_HINT
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import Record, folded, usual_part
 from topicwire.sources.input_record import InputRecord
-from topicwire.sources.json_files import ENCODING_HINT
 from topicwire.sources.records import parse_json
 
 # Of equally good ones the first is taken, and with tabs the commas of a one-column list stay in its headlines.
 DELIMITERS = "\t,;|"
+# The header is looked for in this many.
+HEAD_LINES = 50
 
 # What R, pandas, databases and spreadsheets write for nothing. Taken as a URL, it would make many rows one document.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "NaT", "\\N"}
@@ -34,15 +36,20 @@ class Header(NamedTuple):
 
 def header_in(line: str, number: int, delimiters: str, named: Mapping[str, str]) -> Header | None:
     """The best reading of a line as a header, if any has a column for the title or the text."""
-    part_of = {folded(name): part for part, name in named.items()}
     headers = []
     for delimiter in delimiters:
         with suppress(csv.Error):
             names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-            parts = {part_of.get(folded(name)) or usual_part(name) for name in names} - {None}
-            if parts & {"title", "text"}:
-                headers.append(Header(len(parts), number, delimiter, names))
+            if known := known_parts(names, named):
+                headers.append(Header(known, number, delimiter, names))
     return max(headers, key=lambda header: header.known, default=None)
+
+
+def known_parts(names: list[str], named: Mapping[str, str]) -> int:
+    """How many parts of a document these columns give. Without a title or a text they give none."""
+    part_of = {folded(name): part for part, name in named.items()}
+    parts = {part_of.get(folded(name)) or usual_part(name) for name in names} - {None}
+    return len(parts) if parts & {"title", "text"} else 0
 
 
 def read_table(stream: BufferedReader, header: Header) -> Iterator[InputRecord]:
@@ -56,7 +63,7 @@ def read_table(stream: BufferedReader, header: Header) -> Iterator[InputRecord]:
             if isinstance(cells, InvalidDocument):
                 yield InputRecord(number, cells)
             elif any(cells) and [cells[0].lstrip("\ufeff"), *cells[1:]] != header.names:
-                yield InputRecord(number, _record(cells, header.names))
+                yield InputRecord(number, record_of_row(cells, header.names))
 
 
 class _Lines:
@@ -102,7 +109,7 @@ def _rows(lines: _Lines, header: Header) -> Iterator[tuple[int, list[str] | Inva
         yield number, [cell.strip() for cell in cells]
 
 
-def _record(cells: list[str], names: list[str]) -> Record | InvalidDocument:
+def record_of_row(cells: list[str], names: list[str]) -> Record | InvalidDocument:
     if any(not cell.isascii() and _UNDECODED.search(cell) for cell in cells):
         return InvalidDocument(None, f"not UTF-8: {ENCODING_HINT}")
     if any(cells[len(names) :]) or any(names[len(cells) :]):
@@ -111,11 +118,11 @@ def _record(cells: list[str], names: list[str]) -> Record | InvalidDocument:
     record: Record = {}
     for name, cell in zip(names, cells, strict=False):
         if not record.get(name):
-            record[name] = _value(name, cell)
+            record[name] = cell_value(name, cell)
     return record
 
 
-def _value(name: str, cell: str) -> object:
+def cell_value(name: str, cell: str) -> object:
     if cell.startswith(("{", "[")) and usual_part(name) == "metadata":
         with suppress(InvalidDocument):
             return parse_json(cell.encode())

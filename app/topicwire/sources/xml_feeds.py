@@ -1,11 +1,15 @@
 """RSS 0.9 to 2.0 and Atom. Dates are handed on as written, so that they are read by the same rules as all others."""
 
 import re
+from base64 import b64decode
+from collections.abc import Iterator
 
-from topicwire.sources.errors import BrokenInput
-from topicwire.sources.feed_items import NO_ORIGIN, Origin, absolute, with_lasting_ids
+from topicwire.sources.charsets import xml_text
+from topicwire.sources.errors import BrokenInput, InvalidDocument
+from topicwire.sources.feed_items import NO_ORIGIN, Origin, absolute, with_best_text, with_lasting_ids
 from topicwire.sources.fields import Record
 from topicwire.sources.input_record import InputRecord
+from topicwire.sources.xml_repair import FAULT
 from topicwire.sources.xml_trees import Element, inner_markup, local_name, parse_xml
 from topicwire.text.markup import plain_text
 
@@ -28,6 +32,8 @@ _DATES = (
     "modified",
     "atom:updated",
 )
+# Atom writes content in base64 unless its type is text or XML.
+_BINARY_TYPE = re.compile(r"(?!text/|.*xml).+/", re.IGNORECASE)
 _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.IGNORECASE)
 
 
@@ -36,20 +42,18 @@ def read_xml_feed(
 ) -> list[InputRecord]:
     if _WEB_PAGE.match(data.lstrip()):
         raise BrokenInput("this is a web page, not a feed")
-    root = parse_xml(data, encoding, charset)
+    root = parse_xml(xml_text(data, encoding, charset))
     if local_name(root) not in ("rss", "rdf", "feed"):
         raise BrokenInput(f"this XML is not RSS or Atom: it begins with <{local_name(root)}>")
     channel = next((child for child in root if local_name(child) == "channel"), root)
     feed = _Fields(channel)
     own_url, home = feed.link("self", origin.base), feed.link("alternate", origin.base)
-    items = [
-        child for parent in dict.fromkeys([channel, root]) for child in parent if local_name(child) in ("item", "entry")
-    ]
+    children = (child for parent in dict.fromkeys([channel, root]) for child in parent)
+    items = [_Fields(child) for child in children if local_name(child) in ("item", "entry")]
     title = feed.text("title")
-    records = [_record(_Fields(item), origin.base or own_url or home, title) for item in items]
+    records = [_record(item, origin.base or own_url or home, title) for item in items]
     scope = origin.scope or own_url or feed.text("id") or f"{home} {title}"
-    records = with_lasting_ids(records, scope, home)
-    return [InputRecord(item.sourceline, record, from_feed=True) for item, record in zip(items, records, strict=True)]
+    return list(map(_input_record, items, with_lasting_ids(records, scope, home)))
 
 
 class _Fields:
@@ -81,7 +85,7 @@ def _record(item: _Fields, base: str, feed_title: str) -> Record:
     return {
         "id": item.text("guid", "id", "atom:id") or item.element.get(_RDF_ABOUT),
         "title": " ".join(plain_text(item.text("title", "dc:title")).split()),
-        "text": _body(item),
+        "text": next(filter(None, map(inner_markup, _bodies(item))), ""),
         "published_at": item.text(*_DATES),
         # Left blank, it is the link's host: two sections of one paper are then one source.
         "source": _origin(item) or ("" if link else feed_title),
@@ -89,9 +93,30 @@ def _record(item: _Fields, base: str, feed_title: str) -> Record:
     }
 
 
-def _body(item: _Fields) -> str:
-    own = item.text("content:encoded", "content", "description", "summary", "dc:description", "media:description")
-    return own or next((_Fields(group).text("description") for group in item.all("media:group")), "")
+def _input_record(item: _Fields, record: Record) -> InputRecord:
+    if fault := item.text(FAULT):
+        return InputRecord(item.element.sourceline, InvalidDocument(None, f"broken XML: {fault}"))
+    texts = list(map(_content, _bodies(item)))
+    best = with_best_text(record | {"text": next(filter(None, texts), "")}, texts)
+    return InputRecord(item.element.sourceline, best, has_own_names=True)
+
+
+def _bodies(item: _Fields) -> Iterator[Element]:
+    yield from item.all("content:encoded", "content", "description", "summary", "dc:description", "media:description")
+    for group in item.all("media:group")[:1]:
+        yield from _Fields(group).all("description")
+
+
+def _content(body: Element) -> str:
+    written = inner_markup(body)
+    if body.get("mode") != "base64" and not _BINARY_TYPE.match(body.get("type", "")):
+        return written
+    try:
+        return b64decode("".join(written.split()), validate=True).decode().strip()
+    except UnicodeDecodeError:  # such as a picture
+        return ""
+    except ValueError:  # the type is wrong
+        return written
 
 
 def _permalink(item: _Fields) -> str:

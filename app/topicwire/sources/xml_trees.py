@@ -1,6 +1,5 @@
 """XML as feeds really write it -> a tree. No entity is ever expanded, and nothing is fetched."""
 
-import codecs
 import re
 from html.entities import html5
 from typing import Any, TypeAlias
@@ -8,14 +7,16 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from topicwire.sources.errors import BrokenInput
+from topicwire.sources.xml_repair import repaired, without_cdata
 
 Element: TypeAlias = Any
 
 # A tag costs far more as a node than as bytes. A long feed has some tens of thousands.
 _MAX_TAGS = 2_000_000
+# A repair parses each field by itself.
+_MAX_REPAIRED_TAGS = 200_000
 # Elements inherit namespaces and `xml:base`, so reading a feed costs their length times the number of its elements.
 _MAX_INHERITED_CHARACTERS = 4000
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml\s[^>]*>)?")
 _FORBIDDEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[124-9]|2[0-9]|3[01])|x0*(?:[0-8bcef]|1[0-9a-f]));",
@@ -26,13 +27,19 @@ _CDATA_OR_LOOSE_MARKUP = re.compile(
 )
 
 
-def parse_xml(data: bytes, encoding: str | None = None, charset: str | None = None) -> Element:
-    """The root. `encoding` overrides what the file declares; `charset` counts only if it declares nothing."""
-    text = _decoded(data, encoding or _declared_encoding(data) or charset or "utf-8")
+def parse_xml(text: str) -> Element:
+    """The root. A feed that is not well-formed is repaired."""
     if text.count("<") + text.count("&") > _MAX_TAGS:
         raise BrokenInput(f"over the limit of {_MAX_TAGS:,} XML tags and entities")
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text)
-    root = _tree(_CDATA_OR_LOOSE_MARKUP.sub(_escaped, _FORBIDDEN.sub(" ", text)))
+    text = _CDATA_OR_LOOSE_MARKUP.sub(_escaped, _FORBIDDEN.sub(" ", text))
+    try:
+        root = _tree(text)
+    except BrokenInput:
+        text = _CDATA_OR_LOOSE_MARKUP.sub(_escaped, without_cdata(text))
+        if text.count("<") > _MAX_REPAIRED_TAGS or not (whole := repaired(text, _is_well_formed)):
+            raise
+        root = _tree(whole)
     if _inherits_too_much(root):
         raise BrokenInput(f"over the limit of {_MAX_INHERITED_CHARACTERS:,} characters of namespaces or xml:base")
     return root
@@ -46,27 +53,6 @@ def inner_markup(element: Element) -> str:
     """An element's text, with any markup that stands in it unescaped."""
     children = (etree.tostring(child, encoding="unicode") for child in element)
     return "".join([element.text or "", *children]).strip()
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.startswith(codecs.BOM_UTF8):
-        return "utf-8"
-    declared = _DECLARED_ENCODING.match(data)
-    # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-    return declared[1].decode() if declared and not declared[1].lower().startswith(b"utf-16") else None
-
-
-def _decoded(data: bytes, encoding: str) -> str:
-    """As in browsers, Latin-1 means Windows-1252. So does UTF-8 in a feed with not one character of it."""
-    try:
-        name = codecs.lookup(encoding).name
-        if name in ("iso8859-1", "ascii") or (name == "utf-8" and data.decode(errors="ignore").isascii()):
-            name = "cp1252"
-        return data.decode(name, errors="replace")
-    except (LookupError, ValueError):
-        raise BrokenInput(f"the encoding {encoding!r} is unknown") from None
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -90,6 +76,14 @@ def _inherits_too_much(root: Element) -> bool:
         if lengths[-1] > _MAX_INHERITED_CHARACTERS:
             return True
     return bool(root.xpath("//@xml:base[string-length() > $most]", most=_MAX_INHERITED_CHARACTERS))
+
+
+def _is_well_formed(text: str) -> bool:
+    try:
+        _tree(f"<rss><channel><item>{text}</item></channel></rss>")
+    except BrokenInput:
+        return False
+    return True
 
 
 def _tree(text: str) -> Element:

@@ -27,7 +27,7 @@ def evaluate(
     reader: InputReader,
     tuning: Tuning,
     chosen: StreamSettings,
-    files: Annotated[list[str], Argument(help="JSON, CSV or TSV, gzipped or not, with each document's true story.")],
+    files: Annotated[list[str], Argument(help="JSON or tables, compressed or not, with each document's true story.")],
     model: Annotated[
         list[str] | None, Option(help=f"Repeat it, or give `all`, to compare models: {', '.join(_MODELS)}.")
     ] = None,

@@ -16,9 +16,10 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.links import Links
 from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.feed_items import with_readable_date
 from topicwire.sources.feeds import parse_feed
 from topicwire.sources.input_record import over_limit
-from topicwire.sources.records import parse_document
+from topicwire.sources.records import day_order, parse_document
 
 # Hashes of an item's id and of its fields.
 _HASHES = struct.Struct(">QQ")
@@ -34,6 +35,7 @@ class Items:
     fresh: list[tuple[str, object]] = field(default_factory=list)
     edited: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
+    date_faults: list[str] = field(default_factory=list)
     memory: bytearray = field(default_factory=bytearray)
 
 
@@ -42,10 +44,12 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
     records = parse_feed(download.content, url, charset=download.charset, final_url=download.final_url)
     items, (links, seen) = Items(len(records)), _unpack(memory)
     seen_ids = {id_hash for id_hash, _ in seen}
-    listed = []
-    for place, record in enumerate(records, 1):
+    listed, day_first = [], day_order(records, {})
+    for place, written in enumerate(records, 1):
+        record, date_fault = with_readable_date(written, zone, day_first)
         try:
             listed.append((_parsed(record, zone, config), record))
+            items.date_faults += [f"item {place}: {date_fault}"] if date_fault else []
         except InvalidDocument as error:
             items.faults.append(f"item {place}: {error}")
     links.follow([document for document, _ in listed], lambda id: xxh3_64_intdigest(id.encode()) in seen_ids)

@@ -74,9 +74,10 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
 
 def _findings(download: Download, items: Items) -> Json:
     findings: Json = {"item_count": items.count, "skipped_count": len(items.faults), "conditions": download.conditions}
-    if items.faults:
-        cause = f"skipped {len(items.faults):,} of {items.count:,} items; {items.faults[0]}"
-        findings["last_error"] = cause[:_LONGEST_ERROR]
+    troubles = {"skipped": items.faults, "could not date": items.date_faults}
+    causes = [f"{what} {len(each):,} of {items.count:,} items; {each[0]}" for what, each in troubles.items() if each]
+    if causes:
+        findings["last_error"] = "; ".join(causes)[:_LONGEST_ERROR]
     return findings
 
 
