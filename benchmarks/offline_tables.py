@@ -16,6 +16,7 @@ from topicwire.evaluation.analysis_scores import LabelledCorpus
 from topicwire.sources.files import DocumentReader
 from topicwire.sources.labels import Labels
 
+AS_IN_THE_PAPERS = AnalysisOptions(drop_repeats=False, drop_everyday_words=False)
 SOFT = {
     "LDA": {"model": "lda", "alpha": 0.1},
     "SPK": {"model": "spk"},
@@ -38,7 +39,7 @@ def read(path, fewest_labels):
     labels = Labels()
     documents = DocumentReader(ZoneInfo("UTC"), lambda _: None, on_record=labels.read).read_files([path])
     kept = [document for document in documents if len(labels.every.get(document.id, ())) >= fewest_labels]
-    return LabelledCorpus(read_corpus(kept, AnalysisOptions())[0], labels.every)
+    return LabelledCorpus(read_corpus(kept, AS_IN_THE_PAPERS)[0], labels.every)
 
 
 def row(*cells):

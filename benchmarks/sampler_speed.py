@@ -26,6 +26,16 @@ from topicwire.sources.files import DocumentReader
 TOPICS, ALPHA, BETA, TURN = 100, 0.5, 0.01, 10
 
 
+def corpus_in(data, name):
+    documents = DocumentReader(ZoneInfo("UTC"), print).read_files([data / "corpora" / f"{name}.jsonl.gz"])
+    return read_corpus(documents, AnalysisOptions(drop_repeats=False, drop_everyday_words=False))[0]
+
+
+def tokens_of(counts, row):
+    entries = slice(*counts.indptr[row : row + 2])
+    return list(map(str, np.repeat(counts.indices[entries], counts.data[entries]).tolist()))
+
+
 def chain_for(corpus, model, sweeps, threads, seed):
     options = AnalysisOptions(
         model=model, topics=TOPICS, alpha=ALPHA, beta=BETA, iterations=sweeps, threads=threads, seed=seed
@@ -40,11 +50,10 @@ def turns_of(chain):
 
 
 def tomotopy_for(corpus, threads, seed):
-    model, counts = tomotopy.LDAModel(k=TOPICS, alpha=ALPHA, eta=BETA, seed=seed), corpus.counts
+    model = tomotopy.LDAModel(k=TOPICS, alpha=ALPHA, eta=BETA, seed=seed)
     model.optim_interval = 0
     for row in np.flatnonzero(corpus.lengths):
-        entries = slice(*counts.indptr[row : row + 2])
-        model.add_doc(list(map(str, np.repeat(counts.indices[entries], counts.data[entries]).tolist())))
+        model.add_doc(tokens_of(corpus.counts, row))
     model.train(0, workers=threads)
     return model
 
@@ -86,6 +95,7 @@ def against_tomotopy(corpus, sweeps, threads, seed):
     for name, taken in seconds.items():
         print(f"  {name:10} {corpus.tokens * sweeps / taken / 1e6:5.1f}M tokens/s, {quality(corpus, *tallies[name])}")
     print(f"  speed: {seconds['tomotopy'] / seconds['topicwire']:.2f} times tomotopy {tomotopy.__version__}'s")
+    return {name: by_word for name, (by_word, _) in tallies.items()}, peer
 
 
 def between_priors(corpus, sweeps, threads, seed):
@@ -106,8 +116,7 @@ def main():
     parser.add_argument("--priors", action="store_true", help="time HypLDA, TOT and LYNDA against LDA instead")
     arguments = parser.parse_args()
     for name in arguments.corpus or ["reuters-1987", "longform"]:
-        reader = DocumentReader(ZoneInfo("UTC"), print)
-        corpus, _ = read_corpus(reader.read_files([arguments.data / "corpora" / f"{name}.jsonl.gz"]), AnalysisOptions())
+        corpus = corpus_in(arguments.data, name)
         print(f"{name}: {corpus.tokens:,} tokens, {len(corpus.words):,} words, {arguments.threads} thread(s)")
         compare = between_priors if arguments.priors else against_tomotopy
         compare(corpus, arguments.sweeps, arguments.threads, arguments.seed)

@@ -22,4 +22,4 @@ for model in get_args(ModelName):
     Detector.load(detector.save()).recluster()
     detector.match(documents[0])
 for model in get_args(AnalysisModel):
-    analyze(documents, AnalysisOptions(model=model))
+    analyze(documents, AnalysisOptions(model=model)).transform(documents)

@@ -29,8 +29,8 @@ def test_damage_and_newer_formats_are_refused(analysis):
     for damaged in (b"", b"{}", saved[:-99], saved[:900] + b"x" * 9 + saved[909:]):
         with pytest.raises(ValueError, match="damaged"):
             Analysis.from_bytes(damaged)
-    np.savez(newer, analysis_version=2)
-    with pytest.raises(ValueError, match="format 2; upgrade"):
+    np.savez(newer, analysis_version=3)
+    with pytest.raises(ValueError, match="format 3; upgrade"):
         Analysis.from_bytes(newer.getvalue())
 
 
@@ -97,3 +97,16 @@ def test_bins_follow_the_zone_through_a_change_of_the_clocks():
 def test_the_interval_suits_the_period(days, interval):
     start = datetime(2000, 1, 1, tzinfo=UTC)
     assert trend_of([start, start + timedelta(days=days)])[0] == interval
+
+
+def test_a_peak_is_where_a_theme_stood_out_and_not_where_the_corpus_was_busiest():
+    # By day: documents on the ferry, and on the budget. The last day's one document is no peak either.
+    days = [(2, 18), (40, 160), (14, 6), (2, 18), (1, 0)]
+    documents = [
+        {"title": title, "date": f"2026-03-0{day}"}
+        for day, counts in enumerate(days, start=1)
+        for title, count in zip(("ferry aground", "council budget"), counts, strict=True)
+        for _ in range(count)
+    ]
+    budget, ferry = analyze(documents, AnalysisOptions(model="spk", topics=2)).summary.topics
+    assert (ferry.words[0], ferry.peak.day, budget.peak.day) == ("ferry", 3, 1)

@@ -1,9 +1,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from itertools import islice
 from threading import Event
 from zoneinfo import ZoneInfo
 
+import pandas as pd
+import polars as pl
 import pytest
 
 from tests.support.proxy import CuttingProxy
@@ -87,6 +90,34 @@ def test_many_documents_fit_the_servers_limits_and_fail_alone(client):
     assert (answers.pop(300).field, answers.pop(7).code) == ("published_at", "too_large")
     assert [answer.id for answer in answers] == [f"d{number}" for number in range(600) if number not in (7, 300)]
     assert len({topic.id for topic in client.topics(sort="size")}) == client.describe()["topic_count"] > 100
+
+
+@pytest.mark.parametrize(
+    "rows_of",
+    [
+        lambda frame: frame,
+        lambda frame: frame.set_index("id"),
+        lambda frame: frame.to_dict("records"),
+        lambda frame: frame.itertuples(),
+        lambda frame: (row for _, row in frame.iterrows()),
+        pl.from_pandas,
+    ],
+)
+def test_the_rows_of_a_dataframe_are_posted(client, rows_of):
+    moment = datetime(2026, 3, 2, 8, 15, tzinfo=UTC)
+    frame = pd.DataFrame(
+        {
+            "id": [1, 2, 3],
+            "title": ["Ferry aground", "Bakers strike", None],
+            "text": [float("nan"), "In Lindau.", None],
+            "published_at": [pd.Timestamp(moment) + pd.Timedelta(1), pd.NaT, pd.NaT],
+            "shares": pd.array([1, None, 2], "Int64"),
+            "age": pd.to_timedelta([1, 2, None], "D"),
+        }
+    )
+    assert client.post_many(rows_of(frame))[2].code == "invalid_document"
+    stored = [(row["id"], row["text"], row["published_at"]) for row in client.export()]
+    assert stored == [("1", "", "2026-03-02T08:15:00Z"), ("2", "In Lindau.", None)]
 
 
 def test_a_refusal_is_raised_at_once(server):

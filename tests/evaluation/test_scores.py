@@ -1,3 +1,8 @@
+import math
+from collections import Counter
+from itertools import combinations, permutations
+from statistics import fmean
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +10,15 @@ from hypothesis import strategies as st
 from topicwire import Assignment
 from topicwire.evaluation.det import det_curve
 from topicwire.evaluation.scorecard import Run, score_run
-from topicwire.evaluation.scores import bcubed_f1, cost, error_rates, first_stories, min_cost
+from topicwire.evaluation.scores import (
+    adjusted_mutual_information,
+    adjusted_rand,
+    bcubed_f1,
+    cost,
+    error_rates,
+    first_stories,
+    min_cost,
+)
 from topicwire.evaluation.thresholds import best_threshold
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -56,3 +69,19 @@ def test_the_search_climbs_to_a_peak(peak, start):
 
 def test_noise_is_no_reason_to_leave_the_default():
     assert best_threshold(lambda threshold: threshold / 1000, 0.62) == 0.62
+
+
+@pytest.mark.parametrize(("truth", "found"), [("aaabbcc", "xxyyyzw"), ("aabbab", "xyxyzz"), ("aaab", "wxyz")])
+def test_the_adjusted_scores_follow_their_definitions(truth, found):
+    def information(one, other):
+        cells = Counter(zip(one, other, strict=True)).items()
+        return sum(n * math.log(n * len(one) / one.count(a) / other.count(b)) for (a, b), n in cells) / len(one)
+
+    def pairs(one, other):
+        return sum(a == b for a, b in combinations(zip(one, other, strict=True), 2))
+
+    for score, measure in ((adjusted_mutual_information, information), (adjusted_rand, pairs)):
+        by_chance = fmean(measure(truth, shuffled) for shuffled in set(permutations(found)))
+        most = (measure(truth, truth) + measure(found, found)) / 2
+        assert score(truth, found) == pytest.approx((measure(truth, found) - by_chance) / (most - by_chance), abs=1e-9)
+        assert score(truth, truth.upper()) == score("a", "x") == score("abc", "xyz") == score("aa", "xx") == 1

@@ -80,6 +80,14 @@ def test_everything_reads_as_it_did(stored, tmp_path):
         assert_holds(exported(client, STREAM), stored["export"], "export")
 
 
+@pytest.mark.parametrize("stored", RELEASES[:1], indirect=True)
+def test_an_analysis_of_the_first_release_says_what_it_cannot_do(stored, tmp_path):
+    id = stored["answers"][f"{STREAM}/analyses"]["items"][0]["id"]
+    with opened(stored, tmp_path) as (client, _):
+        answer = client.post(f"{STREAM}/analyses/{id}/infer", json={"title": "Ferry aground"})
+    assert answer.status_code == 409 and "0.1.0, which kept no model" in answer.json()["detail"]
+
+
 @every_release
 def test_the_stream_goes_on(stored, tmp_path):
     before = {document["id"]: document for document in stored["export"]}

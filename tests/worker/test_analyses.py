@@ -6,6 +6,7 @@ import signal
 import subprocess
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import product
 
 import pytest
 from redis import Redis
@@ -88,6 +89,16 @@ def test_the_service_finds_what_the_library_does_and_keeps_it_until_deleted(url,
         assert abs(topic.peak - START - timedelta(PEAK_DAYS[theme_of(topic)])) < timedelta(4)
     assert list(news.analyses.mixtures(id, top=2)) == expected.mixtures(top=2)
     assert list(news.analyses.links(id, "7", threshold=0)) == expected.links("7", 1000, threshold=0)
+    unseen = planted(8, seed=1)
+    *inferred, unknown, empty = news.analyses.infer(id, [*unseen, "Nothing known", {"title": None}], top=4)
+    for mixture, weights in zip(inferred, expected.transform(unseen), strict=True):
+        assert mixture.topics[0].topic == weights.argmax()
+        assert [topic.weight for topic in mixture.topics] == pytest.approx(
+            weights[[t.topic for t in mixture.topics]], 1e-4
+        )
+    assert (inferred[0].known_words, unknown.known_words, unknown.topics, empty.field) == (30, 0, [], "title")
+    assert http.post(f"{path_of(news)}/analyses/{id}/infer?limit=1", json=[]).json()["field"] == "limit"
+    assert http.post(f"{path_of(news)}/analyses/{id}/infer", json=[]).json() == {"items": []}
     paged = all_items(http, f"{path_of(news)}/analyses/{id}/documents", limit=80)
     assert [item["id"] for item in paged] == [document.id for document in DOCUMENTS]
     assert ends(http, news) == [{"job_id": id, "status": "succeeded"}]
@@ -167,6 +178,40 @@ def test_erasing_a_document_takes_its_words_out_of_results(url, http, news, redi
     assert redis.keys(f"topicwire:{{{news.stream}}}:*") == []
 
 
+def test_the_stored_model_forgets_the_words_of_erased_and_replaced_texts(url, http, news, redis):
+    many = [f"zq{a}{b}{c}k" for a, b, c in product("bcdfghjk", repeat=3)]
+    texts = {
+        "erased": " ".join(many) + ". Quimby Zarkov sails. " * 6 + "Walruses. " * 2,
+        "replaced": "Xylophone ferry, and a kumquat",
+        "kept": "A walrus on the ferry",
+    }
+    news.post_many({"id": id, "text": text, "language": "en"} for id, text in texts.items())
+    options = {"model": "lda", "topics": 1, "iterations": 5, "phrases": True, "stop_words": {"sails"}}
+    id, keys = news.analyses.start(**options).id, keys_of(news.stream)
+    with worker_process(url, **BRISK):
+        news.analyses.result(id, timeout=300)
+    probes = [" ".join(many), "Quimby Zarkov", "xylophone", "kumquat", "ferry", "sails"]
+    hashes = analyze(texts.values(), AnalysisOptions(**options))._findings
+
+    def known():
+        return [mixture.known_words for mixture in news.analyses.infer(id, probes)]
+
+    def stored():
+        return b"".join(redis.hvals(keys.results)).lower()
+
+    assert known() == [512, 1, 1, 1, 1, 0]
+    assert many[-1].encode() in stored()
+    http.delete(f"{path_of(news)}/documents", params={"id": "erased"})
+    news.post({"id": "replaced", "text": "A kumquat"})
+    wait_until(lambda: not any(word.encode() in stored() for word in (*many, "zarkov", "walruses", "xylophone")))
+    assert known() == [0, 0, 0, 1, 1, 0]
+    for word in (many[0], "Quimby Zarkov", "Xylophone"):
+        key = hashes.model.wording.keys[hashes.words.index(word)]
+        assert str(key).encode() not in stored() and key.tobytes().lower() not in stored()
+    news.analyses.delete(id)
+    assert not redis.exists(keys.results)
+
+
 def test_awkward_documents_get_a_finite_result_or_a_cause(url, http, news):
     def on(day, *titles):
         return [Document(title=title, published_at=day and f"{day}T00:00:00Z") for title in titles]
@@ -198,6 +243,8 @@ def test_awkward_documents_get_a_finite_result_or_a_cause(url, http, news):
     [
         ({"model": "bert"}, "model"),
         ({"topics": 0}, "topics"),
+        ({"topics": "many"}, "topics"),
+        ({"stop_words": "the, a"}, "stop_words"),
         ({"topics": True}, "topics"),
         ({"since": 2024}, "since"),
         ({"until": "2024"}, "until"),

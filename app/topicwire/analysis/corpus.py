@@ -1,6 +1,6 @@
 """The documents of an analysis as a sparse table of word counts, and helpers for such tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from topicwire.domain.analysis import ScoredDocument
+from topicwire.domain.analysis import LeftOut, ScoredDocument
+
+# A word in more documents than this is a fact about a stream, and stays in its analyses when they are erased.
+RARE_UP_TO_DOCUMENTS = 10
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -36,12 +39,41 @@ class Catalogue:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """How texts became terms, so that new documents can be read in the same way. It holds hashes, and no words."""
+
+    # Each term's key. A key of 0 matches no word.
+    keys: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    # The hashes of the sentences that are boilerplate.
+    boilerplate: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    # The option, and the language of a text that is too short to tell.
+    language: str = "auto"
+    usual_language: str = "en"
+    has_phrases: bool = False
+    is_tokenised: bool = False
+
+
+@dataclass(frozen=True)
 class Corpus:
     """`counts` has a row for each document and a column for each of `words`, the most frequent first."""
 
     catalogue: Catalogue
     words: list[str]
     counts: csr_array
+    wording: Wording = field(default_factory=Wording)
+    # For each document, the row of the one that it is a copy of, or else its own. None if there are no copies.
+    originals: NDArray[np.int64] | None = None
+    # From 0 to 1 for each term: how much it tells a reader, whatever the topic.
+    telling: NDArray[np.float32] | float = 1.0
+    left_out: LeftOut = field(default_factory=LeftOut)
+    # As `counts`, for the rare terms, and only where a document spells one as `words` does.
+    rare_uses: csr_array = field(default_factory=lambda: csr_array((0, 0)))
+
+    def part(self, rows: NDArray[np.int64]) -> "Corpus":
+        """Some of the documents, with the same terms."""
+        whole = self.catalogue
+        ids, headlines = ([values[row] for row in rows] for values in (whole.ids, whole.headlines))
+        return Corpus(Catalogue(ids, headlines, whole.times[rows]), self.words, self.counts[rows])
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:

@@ -26,8 +26,20 @@ class FittedModel:
     predictive: Table
     # A row for each term, with its count in each topic.
     by_word: Table
+    # The prior on the topics of a new document, whatever its date.
+    alphas: NDArray[np.float64]
     priors: list[TopicPrior] | None
     trace: list[TracePoint]
+
+    def for_rows(self, rows: NDArray[np.int64]) -> "FittedModel":
+        """The model of a corpus that has these of the documents, some of them several times."""
+        tables = self.shares, self.mixtures, self.affinities, self.typicality, self.predictive
+        # Some of the tables are one and the same, and should stay so.
+        taken = {key: table[rows] for key, table in {id(table): table for table in tables}.items()}
+        shares, mixtures, affinities, typicality, predictive = (taken[id(table)] for table in tables)
+        return FittedModel(
+            shares, mixtures, affinities, typicality, predictive, self.by_word, self.alphas, self.priors, self.trace
+        )
 
 
 def as_shares(table: NDArray[np.floating], axis: int = 1) -> Table:

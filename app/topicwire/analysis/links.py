@@ -22,7 +22,7 @@ from scipy.sparse import csr_array
 
 from topicwire.analysis.corpus import by_entry, document_frequencies, unit_rows, with_values
 from topicwire.analysis.fitted_model import FittedModel, Table, as_shares
-from topicwire.analysis.progress import Progress
+from topicwire.analysis.progress import SILENT, Progress
 from topicwire.domain.analysis import LinkWeighting
 from topicwire.text.compiled import compiled
 
@@ -34,14 +34,20 @@ _RHO_AND_SIGMA: dict[LinkWeighting, tuple[float, float]] = {
 
 
 def log_word_probabilities(counts: csr_array, fit: FittedModel, beta: float, progress: Progress) -> NDArray[np.float16]:
-    """Log p(w | j) for each entry of `counts`. It is the sum over topics k of p(k | j) * p(w | k)."""
-    words = np.ascontiguousarray(as_shares(fit.by_word + np.float32(beta), axis=0))
-    probabilities, documents = np.zeros(counts.nnz, np.float32), np.ascontiguousarray(fit.predictive)
-    for rows in progress.blocks(counts.indptr, words.shape[1]):
-        _predict_words(counts.indptr[rows.start : rows.stop + 1], counts.indices, documents[rows], words, probabilities)
+    """Log p(w | j) for each entry of `counts`."""
+    words = as_shares(fit.by_word + np.float32(beta), axis=0)
+    probabilities = word_probabilities(counts, fit.predictive, words, progress)
     # A document that the model could not place finds every word equally likely.
     probabilities[probabilities == 0] = 1 / len(words)
     return np.asarray(np.log(probabilities, out=probabilities), np.float16)
+
+
+def word_probabilities(counts: csr_array, documents: Table, words: Table, progress: Progress = SILENT) -> Table:
+    """For each entry of `counts`, the sum over topics k of p(k | j) * p(w | k). Those are `documents` and `words`."""
+    probabilities, documents, words = np.zeros(counts.nnz, np.float32), *map(np.ascontiguousarray, (documents, words))
+    for rows in progress.blocks(counts.indptr, words.shape[1]):
+        _predict_words(counts.indptr[rows.start : rows.stop + 1], counts.indices, documents[rows], words, probabilities)
+    return probabilities
 
 
 def link_vectors(counts: csr_array, log_probabilities: NDArray[np.float16], weighting: LinkWeighting) -> csr_array:

@@ -8,6 +8,7 @@ from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 # In bytes. The base is for the interpreter, the compiler and the word lists. A cell is one value of a `Table`.
 _BASE = 400_000_000
 _PER_TOKEN = 26
+_PER_TOKEN_WITH_PHRASES = 60
 _PER_DOCUMENT = 900
 _PER_WORD = 500
 _PER_CELL = 20
@@ -45,4 +46,5 @@ class MemoryLimit:
 
 def _needed(options: AnalysisOptions, documents: int, tokens: int, words: int) -> int:
     cells = (documents + words) * (most_topics(options, documents) + 32)
-    return _BASE + tokens * _PER_TOKEN + documents * _PER_DOCUMENT + words * _PER_WORD + cells * _PER_CELL
+    per_token = _PER_TOKEN_WITH_PHRASES if options.phrases else _PER_TOKEN
+    return _BASE + tokens * per_token + documents * _PER_DOCUMENT + words * _PER_WORD + cells * _PER_CELL

@@ -1,5 +1,7 @@
 """Describes each topic of a fitted model for readers: its words, size, typical documents and trend."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,8 +9,8 @@ from topicwire.analysis.coherence import Coherence
 from topicwire.analysis.corpus import Corpus, rounded
 from topicwire.analysis.fitted_model import FittedModel, Table, as_shares
 from topicwire.analysis.progress import Progress
-from topicwire.analysis.trends import Calendar
-from topicwire.domain.analysis import AnalysisTopic, ScoredDocument, TrendBin
+from topicwire.analysis.trends import Calendar, peak_of
+from topicwire.domain.analysis import AnalysisTopic, ScoredDocument
 
 _WORDS = 20
 _LABEL_WORDS = 4
@@ -20,12 +22,12 @@ def describe_topics(
 ) -> list[AnalysisTopic]:
     """The topics in the order of their ids. `ids[k]` is the id of the topic in column k of the model's tables."""
     coherence, sizes = Coherence(corpus.counts), fit.shares.sum(axis=0, dtype=float)
-    in_corpus = as_shares(fit.by_word.sum(axis=1), axis=0)
+    trends = list(calendar.trends(corpus.catalogue.times, fit.shares))
+    totals = np.sum([[point.documents for point in trend] for trend in trends], axis=0)
     topics = []
-    for k, trend in enumerate(calendar.trends(corpus.catalogue.times, fit.shares)):
+    for k, (terms, weights) in enumerate(top_terms(fit.by_word, corpus.telling)):
         progress.report(k / len(ids))
-        terms, weights = _top_terms(as_shares(fit.by_word[:, k], axis=0), in_corpus)
-        words, peak = [corpus.words[term] for term in terms], _peak(trend)
+        words = [corpus.words[term] for term in terms]
         topic = AnalysisTopic(
             id=int(ids[k]),
             label=", ".join(words[:_LABEL_WORDS]),
@@ -35,23 +37,26 @@ def describe_topics(
             share=rounded(sizes[k] / sizes.sum()),
             coherence=rounded(coherence.of(terms)),
             typical_documents=_typical(corpus, fit.typicality[:, k]),
-            trend=trend,
-            peak=peak.start if peak else None,
+            trend=trends[k],
+            peak=peak_of(trends[k], totals),
             prior=fit.priors[k] if fit.priors else None,
         )
         topics.append(topic)
     return sorted(topics, key=lambda topic: topic.id)
 
 
-def _top_terms(in_topic: Table, in_corpus: Table) -> tuple[NDArray[np.int64], Table]:
-    """A topic's top terms and their weights: p * log(1 + p / q), for a share p of the topic and q of the corpus.
+def top_terms(by_word: Table, telling: Table | float) -> Iterator[tuple[NDArray[np.int64], Table]]:
+    """Each topic's top terms and their weights: telling * p * log(1 + p / q).
 
-    Ranked by p alone, a word that every topic uses would come first in all of them.
+    p is the term's share of the topic, and q its share of the corpus. Ranked by p alone, a word that every topic uses
+    would come first in all of them.
     """
-    used = np.flatnonzero(in_topic)
-    weights = as_shares(in_topic[used] * np.log1p(in_topic[used] / in_corpus[used]), axis=0)
-    best = np.argsort(-weights, kind="stable")[:_WORDS]
-    return used[best], weights[best]
+    in_corpus = as_shares(by_word.sum(axis=1), axis=0)
+    for counts in by_word.T:
+        used, in_topic = np.flatnonzero(counts), as_shares(counts, axis=0)
+        weights = as_shares((telling * in_topic)[used] * np.log1p(in_topic[used] / in_corpus[used]), axis=0)
+        best = np.argsort(-weights, kind="stable")[:_WORDS]
+        yield used[best], weights[best]
 
 
 def _typical(corpus: Corpus, scores: Table) -> list[ScoredDocument]:
@@ -60,7 +65,3 @@ def _typical(corpus: Corpus, scores: Table) -> list[ScoredDocument]:
     for document in corpus.catalogue.best(scores, 10 * _TYPICAL_DOCUMENTS):
         by_headline.setdefault(document.headline, document)
     return list(by_headline.values())[:_TYPICAL_DOCUMENTS]
-
-
-def _peak(trend: list[TrendBin]) -> TrendBin | None:
-    return max((point for point in trend if point.documents), key=lambda point: point.documents, default=None)

@@ -49,6 +49,25 @@ def calendar_for(times: NDArray[np.float64], options: AnalysisOptions) -> Calend
     return Calendar(interval, list(takewhile(lambda start: start.timestamp() <= last, starts)))
 
 
+def peak_of(trend: list[TrendBin], totals: NDArray[np.float64]) -> datetime | None:
+    """The start of the bin where a topic stood out most. `totals` has each bin's documents of all topics.
+
+    That is where its share was highest. But one document of two is no peak, so each bin is first blended with a bin of
+    the median size, in which the topic has its usual share.
+
+    >>> days = [TrendBin(datetime(2026, 3, day), documents, 0) for day, documents in ((1, 100), (2, 20), (3, 1))]
+    >>> peak_of(days, np.array([1000, 40, 1])).day
+    2
+    """
+    documents = np.array([point.documents for point in trend])
+    if not documents.any():
+        return None
+    blend = np.median(totals[totals > 0])
+    shares = (documents + blend * documents.sum() / totals.sum()) / (totals + blend)
+    # Of equal shares, as when there is one topic, the larger bin wins.
+    return trend[np.lexsort((-documents, -shares.round(5)))[0]].start
+
+
 def _default_interval(days: float, *, has_hours: bool) -> Interval:
     """The shortest interval that needs few enough bins. Hours are used only if the times of day differ."""
     fitting = (name for name, length in _DAYS.items() if days / length <= _USUAL_BINS and (has_hours or length >= 1))

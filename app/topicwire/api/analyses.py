@@ -3,27 +3,36 @@
 from dataclasses import fields, make_dataclass
 from datetime import datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from topicwire.api.access import READ, WRITE
+from topicwire.api.batches import read_batch
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import page_response
+from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.jobs import accepted
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, queries_of, service_of
+from topicwire.api.problems import Problem, problem_of
 from topicwire.api.responses import JsonResponse, fields_of
-from topicwire.api.schemas import Page, body_of
+from topicwire.api.schemas import BATCH_BODY, Page, Rejection, body_of
 from topicwire.domain.analysis import (
     LINK_THRESHOLD,
+    MOST_TOPICS,
     AnalysisOptions,
     AnalysisSummary,
     DocumentMixture,
+    InferredMixture,
     LinkWeighting,
     ScoredDocument,
 )
+from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.service.analyses.submission import remove_analysis, submit_analysis
+from topicwire.service.compute import LONG, compute
+from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.records import parse_document
 
 router = APIRouter(prefix="/v1/streams/{stream}/analyses", tags=["analyses"])
 
@@ -42,6 +51,10 @@ class AnalysisRequest(AnalysisOptions):
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
             raise ValueError("cannot be true or false")
         return value
+
+
+class Inferences(BaseModel):
+    items: list[InferredMixture | Rejection] = Field(description="In the order of the request.")
 
 
 FinishedAnalysis = make_dataclass(
@@ -105,8 +118,39 @@ async def list_links(
     return page_response(request, page)
 
 
+@router.post(
+    "/{id}/infer", dependencies=[READ, KNOWN_PARAMETERS_ONLY], response_model=Inferences, openapi_extra=BATCH_BODY
+)
+async def infer_mixtures(
+    request: Request,
+    stream: StreamName,
+    id: str,
+    top: Annotated[int, Query(ge=1, le=MOST_TOPICS, description="The most topics to give for a document.")] = 5,
+) -> JsonResponse:
+    """The mixtures of documents that the analysis has not seen, sent as a batch is. Nothing is stored."""
+    service = service_of(request)
+    zone = (await service.queries.stream(stream)).settings.zone
+    records = await read_batch(request, service.config)
+    items = await compute(LONG, _documents, records, zone, service.config.max_metadata_depth)
+    mixtures = iter(
+        await service.results.infer(stream, id, [item for item in items if isinstance(item, Document)], top)
+    )
+    answers = [next(mixtures) if isinstance(item, Document) else {"error": item.as_json()} for item in items]
+    return JsonResponse({"items": answers})
+
+
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
 async def delete_analysis(request: Request, stream: StreamName, id: str) -> Response:
     """Erase an analysis with its job, which is cancelled if it has not finished."""
     await remove_analysis(service_of(request), stream, id)
     return Response(status_code=204)
+
+
+def _documents(records: list[object], zone: ZoneInfo, max_depth: int) -> list[Document | Problem]:
+    def read(record: object) -> Document | Problem:
+        try:
+            return record if isinstance(record, Problem) else parse_document(record, zone, max_depth=max_depth)
+        except InvalidDocument as error:
+            return problem_of(error)
+
+    return list(map(read, records))

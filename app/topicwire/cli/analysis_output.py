@@ -7,7 +7,9 @@ from pathlib import Path
 
 import orjson
 
-from topicwire.cli.messages import fail, inert
+from topicwire.analysis.result import Analysis
+from topicwire.analysis.trials import CLOSE_ENOUGH
+from topicwire.cli.messages import fail, inert, say
 from topicwire.cli.trend_chart import bin_name
 from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, TrendBin
 
@@ -24,6 +26,34 @@ def write_summary(summary: AnalysisSummary) -> None:
         sys.stdout.buffer.write(orjson.dumps(summary, option=_AS_LINE))
 
 
+def say_choices(summary: AnalysisSummary) -> None:
+    """What the analysis decided by itself."""
+    if note := left_out_note(summary):
+        say(note)
+    for topics, perplexity, coherence, mark in trial_rows(summary):
+        say(f"{topics:>6}  {perplexity:>10}  {coherence:>9}  {mark}".rstrip())
+
+
+def left_out_note(summary: AnalysisSummary) -> str:
+    counts = {
+        "copies": summary.left_out.copies,
+        "words of boilerplate": summary.left_out.boilerplate,
+        "everyday words": summary.left_out.everyday_words,
+    }
+    parts = [f"{what}: {count:,}" for what, count in counts.items() if count]
+    return f"Left out of the fit: {'; '.join(parts)}." if parts else ""
+
+
+def trial_rows(summary: AnalysisSummary) -> list[tuple[str, str, str, str]]:
+    """The comparison of `--topics auto`, with a heading."""
+    why = f"chosen: the fewest within {CLOSE_ENOUGH:.0%} of the lowest perplexity on unseen documents"
+    rows = [
+        (str(trial.topics), f"{trial.perplexity:,.1f}", f"{trial.coherence:.3f}", why if trial.is_chosen else "")
+        for trial in summary.trials
+    ]
+    return [("Topics", "Perplexity", "Coherence", ""), *rows] if rows else []
+
+
 def mixture_lines(mixtures: Iterable[DocumentMixture]) -> bytes:
     return b"".join(orjson.dumps(mixture, option=_AS_LINE) for mixture in mixtures)
 
@@ -33,6 +63,13 @@ def write_file(path: Path, content: bytes) -> None:
         path.write_bytes(content)
     except OSError as error:
         fail(f"{path}: {error.strerror}")
+
+
+def write_tables(folder: Path, analysis: Analysis) -> None:
+    try:
+        analysis.to_csv(folder)
+    except OSError as error:
+        fail(f"{error.filename or folder}: {error.strerror}")
 
 
 def _write_table(summary: AnalysisSummary) -> None:

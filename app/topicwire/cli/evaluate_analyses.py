@@ -44,6 +44,8 @@ def _scored(labelled: LabelledCorpus, options: AnalysisOptions, seeds: int) -> F
 def _table(analyses: list[Figures], baseline: Figures | None) -> list[list[str]]:
     rows = [["", *(analysis["model"] for analysis in analyses)]]
     rows.append(["Topics", *(f"{analysis['topics']['mean']:.0f}" for analysis in analyses)])
+    for key, name in (("ami", "AMI"), ("ari", "Adjusted Rand")):
+        rows.append([name, *(as_text(analysis[key]) for analysis in analyses)])
     for m in analyses[0]["pairwise"]:
         rows.append([f"Pairwise, top {m}", *(as_text(analysis["pairwise"][m]) for analysis in analyses)])
         rows.append(["  by chance", *(as_text(analysis["pairwise_by_chance"][m]) for analysis in analyses)])

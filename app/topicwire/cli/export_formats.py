@@ -9,6 +9,8 @@ from typing import Any, BinaryIO, Literal
 
 import orjson
 
+from topicwire.text.spreadsheet import as_text
+
 ExportFormat = Literal["jsonl", "csv", "parquet"]
 Record = dict[str, Any]
 
@@ -17,7 +19,6 @@ _COLUMNS = (
     *("detected_language", "feed_id", "topic_id", "current_topic_id", "label", "is_new", "novelty", "duplicate_of"),
 )
 _TIMES = ("published_at", "received_at")
-_FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _ROWS_A_GROUP = 2000
 
 
@@ -30,7 +31,7 @@ def _write_csv(records: Iterable[Record], file: BinaryIO) -> None:
     # Without the mark that this encoding begins with, Excel does not read UTF-8.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
     writer.writerow(_COLUMNS)
-    writer.writerows(map(_as_text, _row(record).values()) for record in records)
+    writer.writerows(map(as_text, _row(record).values()) for record in records)
 
 
 def _write_parquet(records: Iterable[Record], file: BinaryIO) -> None:
@@ -50,15 +51,6 @@ def _write_parquet(records: Iterable[Record], file: BinaryIO) -> None:
 def _row(record: Record) -> Record:
     metadata = None if record["metadata"] is None else orjson.dumps(record["metadata"]).decode()
     return {name: record.get(name) for name in _COLUMNS} | {"metadata": metadata}
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a cell that begins like a formula. After an apostrophe, it is text.
-
-    >>> _as_text("=1+1"), _as_text("Ferry"), _as_text(-0.5)
-    ("'=1+1", 'Ferry', -0.5)
-    """
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS) else cell
 
 
 WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {

@@ -1,19 +1,22 @@
 """A stream's analyses."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 import orjson
 from pydantic import TypeAdapter
 
+from topicwire.client.batches import Postable, send_in_batches
 from topicwire.client.connection import Connection, segment
 from topicwire.client.errors import ServiceError
-from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, LinkWeighting, ScoredDocument
+from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, InferredMixture, LinkWeighting, ScoredDocument
 from topicwire.domain.job import Job
+from topicwire.frames import Frame, plain
 
 _JOB, _SUMMARY = TypeAdapter(Job), TypeAdapter(AnalysisSummary)
 _MIXTURE, _LINK = TypeAdapter(DocumentMixture), TypeAdapter(ScoredDocument)
+_INFERRED = TypeAdapter(InferredMixture)
 _POLL_SECONDS = 0.5
 
 
@@ -28,7 +31,9 @@ class Analyses:
 
     def start(self, **options: object) -> Job:
         """Takes the fields of `AnalysisOptions`, and a search as `q`. The job's id is the analysis's."""
-        job = self._connection.request("POST", "/analyses", is_repeatable=False, content=orjson.dumps(options))
+        # Stop words often come as a set.
+        body = {name: sorted(value) if isinstance(value, Set) else plain(value) for name, value in options.items()}
+        job = self._connection.request("POST", "/analyses", is_repeatable=False, content=orjson.dumps(body))
         return _JOB.validate_python(job)
 
     def job(self, id: str) -> Job:
@@ -55,6 +60,12 @@ class Analyses:
         """The documents on the same story as this one, likeliest first."""
         query = {"document_id": document_id, "threshold": threshold, "weighting": weighting, "limit": 100}
         return map(_LINK.validate_python, self._connection.items(f"{_path(id)}/links", **query))
+
+    def infer(
+        self, id: str, documents: Frame | Iterable[Postable], *, top: int = 5
+    ) -> list[InferredMixture | ServiceError]:
+        """The main topics of documents that the analysis has not seen, in the order given. Nothing is stored."""
+        return send_in_batches(self._connection, f"{_path(id)}/infer", documents, _INFERRED, top=top)
 
     def delete(self, id: str) -> None:
         self._connection.delete(_path(id))

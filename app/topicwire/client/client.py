@@ -1,6 +1,6 @@
 """One stream of a running service."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal, Self
 
@@ -8,7 +8,8 @@ import orjson
 from pydantic import TypeAdapter
 
 from topicwire.client.analyses import Analyses
-from topicwire.client.connection import Connection, error_of, listed, segment
+from topicwire.client.batches import Postable, document_json, send_in_batches
+from topicwire.client.connection import Connection, listed, segment
 from topicwire.client.errors import ServiceError
 from topicwire.client.feeds import Feeds
 from topicwire.client.keys import Keys
@@ -18,16 +19,12 @@ from topicwire.client.subscription import Event, Subscription
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match
 from topicwire.domain.burst import Burst
-from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Topic, TopicStatus
+from topicwire.frames import Frame
 
-Postable = Document | Mapping[str, Any]
-
-_BATCH_DOCUMENTS = 256
-_BATCH_BYTES = 8 * 1024 * 1024
 _ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeAdapter(Topic)
 _STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
 _BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
@@ -59,19 +56,17 @@ class Client:
         self.server = Server(self._connection.to_server())
 
     def post(self, document: Postable) -> Assignment:
-        return _ASSIGNMENT.validate_python(self._connection.request("POST", "/documents", content=_json(document)))
+        return _ASSIGNMENT.validate_python(
+            self._connection.request("POST", "/documents", content=document_json(document))
+        )
 
-    def post_many(self, documents: Iterable[Postable]) -> list[Assignment | ServiceError]:
+    def post_many(self, documents: Frame | Iterable[Postable]) -> list[Assignment | ServiceError]:
         """An answer for each, in the order given, which should be oldest first. A bad one does not stop the rest."""
-        answers: list[Assignment | ServiceError] = []
-        for batch in _batches(map(_json_or_error, documents)):
-            posted = iter(self._post_batch([item for item in batch if isinstance(item, bytes)]))
-            answers += [next(posted) if isinstance(item, bytes) else item for item in batch]
-        return answers
+        return send_in_batches(self._connection, "/documents/batch", documents, _ASSIGNMENT)
 
     def match(self, document: Postable) -> Match:
         """The assignment that the document would get. Nothing is stored."""
-        return _MATCH.validate_python(self._connection.request("POST", "/match", content=_json(document)))
+        return _MATCH.validate_python(self._connection.request("POST", "/match", content=document_json(document)))
 
     def document(self, id: str) -> StoredDocument:
         return _STORED.validate_python(self._connection.request("GET", "/documents", params={"id": id}))
@@ -217,45 +212,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _post_batch(self, batch: list[bytes]) -> list[Assignment | ServiceError]:
-        try:
-            items = self._connection.request("POST", "/documents/batch", content=b"\n".join(batch))["items"]
-        except ServiceError as error:
-            if error.status != 413:
-                raise
-            # The service, or a proxy before it, has a lower limit than ours.
-            half = len(batch) // 2
-            return self._post_batch(batch[:half]) + self._post_batch(batch[half:]) if half else [error]
-        return [error_of(item["error"]) if "error" in item else _ASSIGNMENT.validate_python(item) for item in items]
-
 
 def _parameters(**values: object) -> dict[str, object]:
     given = {name: value for name, value in values.items() if value is not None}
     return {name: value.isoformat() if isinstance(value, datetime) else value for name, value in given.items()}
-
-
-def _json(document: Postable) -> bytes:
-    try:
-        return orjson.dumps(vars(document) if isinstance(document, Document) else dict(document))
-    except TypeError as error:  # As with half an emoji, where a scraper cut a text short.
-        raise ServiceError(422, "invalid_document", f"cannot be sent as JSON: {error}") from None
-
-
-def _json_or_error(document: Postable) -> bytes | ServiceError:
-    try:
-        return _json(document)
-    except ServiceError as error:
-        return error
-
-
-def _batches(documents: Iterable[bytes | ServiceError]) -> Iterator[list[bytes | ServiceError]]:
-    batch: list[bytes | ServiceError] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document) if isinstance(document, bytes) else 0
-        if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -1,20 +1,23 @@
 """What an analyst may ask for, and what an analysis gives back."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from topicwire.domain.settings import StreamSettings
 
 AnalysisModel = Literal["lda", "hyplda", "tot", "lynda", "dpm", "vmf", "spk"]
 Interval = Literal["hour", "day", "week", "month", "year"]
 LinkWeighting = Literal["plain", "model", "tfidf"]
+TableName = Literal["topics", "trends", "documents", "words"]
 
 PARTITION_MODELS = ("dpm", "vmf", "spk")
 MOST_TOPICS = 1000
+MOST_STOP_WORDS = 20_000
 LINK_THRESHOLD = 0.15
 
 
@@ -28,8 +31,8 @@ class AnalysisOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     model: AnalysisModel = Field(default="lynda", description="`tot` and `lynda` use the documents' times.")
-    topics: int | None = Field(
-        default=None, ge=1, le=MOST_TOPICS, description="How many topics. Default: chosen from the documents."
+    topics: Annotated[int, Field(ge=1, le=MOST_TOPICS)] | Literal["auto"] | None = Field(
+        default=None, description="How many topics, or `auto` to compare several. Default: chosen from the documents."
     )
     since: datetime | None = Field(default=None, description="Only documents published at or after this time.")
     until: datetime | None = Field(default=None, description="Only documents published before this time.")
@@ -53,6 +56,25 @@ class AnalysisOptions(BaseModel):
     soft: bool = Field(default=True, description="Whether dpm and vmf share a document among topics.")
     kappa: float | None = Field(default=None, gt=0, le=1e6, description="vMF's concentration. Default: estimated.")
     bursty_words: bool = Field(default=False, description="Whether dpm, vmf and spk use only the bursty words.")
+    stop_words: tuple[Annotated[str, Field(max_length=200)], ...] = Field(
+        default=(), max_length=MOST_STOP_WORDS, description="Words to leave out, in any inflection or case."
+    )
+    min_documents: int | None = Field(
+        default=None, ge=1, description="Keep words that so many documents use. Default: 2, or 1 in a small corpus."
+    )
+    max_share: float = Field(default=1, gt=0, le=1, description="Leave out words that a larger share of documents use.")
+    phrases: bool = Field(default=False, description="Whether a phrase such as White House counts as one word.")
+    drop_repeats: bool = Field(default=True, description="Whether boilerplate and copies are left out of the fit.")
+    drop_everyday_words: bool = Field(default=True, description="Whether words such as think and get are left out.")
+
+    @field_validator("topics", mode="wrap")
+    @classmethod
+    def _number_or_auto(cls, value: object, validate: Callable[[object], Any]) -> Any:
+        """One message, where pydantic would give one for each type."""
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(f"expected a whole number from 1 to {MOST_TOPICS}, or auto") from None
 
     @field_validator("timezone")
     @classmethod
@@ -64,6 +86,10 @@ class AnalysisOptions(BaseModel):
         if self.since and self.until and self.seconds_of(self.since) >= self.seconds_of(self.until):
             raise ValueError("since must be before until")
         return self
+
+    @property
+    def given_topics(self) -> int | None:
+        return self.topics if isinstance(self.topics, int) else None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -134,6 +160,25 @@ class TracePoint:
 
 
 @dataclass(frozen=True, slots=True)
+class TopicTrial:
+    """How well a number of topics did in the comparison of `auto`. A lower `perplexity` is better."""
+
+    topics: int
+    perplexity: float
+    coherence: float
+    is_chosen: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """What the model was not fitted on. `copies` counts documents, and the others count uses of words."""
+
+    copies: int = 0
+    boilerplate: int = 0
+    everyday_words: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class AnalysisSummary:
     """All of a result that does not grow with the number of documents."""
 
@@ -149,6 +194,8 @@ class AnalysisSummary:
     warnings: list[str]
     trace: list[TracePoint]
     topics: list[AnalysisTopic]
+    left_out: LeftOut = LeftOut()
+    trials: list[TopicTrial] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,4 +211,13 @@ class DocumentMixture:
     id: str
     headline: str
     published_at: datetime | None
+    topics: list[TopicWeight]
+
+
+@dataclass(frozen=True, slots=True)
+class InferredMixture:
+    """The main topics of a document that the analysis has not seen. Without a known word it has none."""
+
+    id: str
+    known_words: int
     topics: list[TopicWeight]

@@ -13,6 +13,7 @@ from topicwire.analysis.progress import SILENT, Progress
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, LinkWeighting
 from topicwire.evaluation.link_costs import PAPERS_THRESHOLD, link_costs
 from topicwire.evaluation.pairwise import pairwise_score
+from topicwire.evaluation.scores import adjusted_mutual_information, adjusted_rand
 
 MOST_MEMBERSHIPS = 6
 
@@ -47,8 +48,13 @@ class LabelledCorpus:
         truth, ranked = [classes[row] for row in labelled], findings.ranked[labelled]
         shuffled = np.random.default_rng(options.seed).permutation(ranked)
         costs = link_costs(link_vectors(findings.counts, findings.log_probabilities, "model"), classes)
+        stories = [names[0] for names in truth]
+        # A document with no topic counts as a topic of its own.
+        main = [topic if topic >= 0 else -1 - row for row, topic in enumerate(ranked[:, 0].tolist())]
         return {
             "topics": len(findings.summary.topics),
+            "ami": adjusted_mutual_information(stories, main),
+            "ari": adjusted_rand(stories, main),
             "pairwise": _pairwise_scores(truth, ranked.tolist()),
             "pairwise_by_chance": _pairwise_scores(truth, shuffled.tolist()),
             "links": asdict(costs) if costs else None,

@@ -11,6 +11,8 @@ _ROWS: dict[str, Callable[[Scorecard], str]] = {
     "Threshold": lambda card: f"{card.threshold:g}",
     "F1, online": lambda card: f"{card.online_f1:.3f}",
     "F1, final": lambda card: f"{card.final_f1:.3f}",
+    "AMI, final": lambda card: f"{card.ami:.3f}",
+    "Adjusted Rand, final": lambda card: f"{card.ari:.3f}",
     "Cost, as decided": lambda card: f"{card.cost:.3f}",
     "Cost, minimum": lambda card: f"{card.min_cost:.3f}",
     "Misses": lambda card: f"{card.misses:.1%}",

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from topicwire.domain.assignment import Assignment
 from topicwire.evaluation.det import DetCurve, det_curve, normalised_cost
-from topicwire.evaluation.scores import bcubed_f1, error_rates, first_stories
+from topicwire.evaluation.scores import (
+    adjusted_mutual_information,
+    adjusted_rand,
+    bcubed_f1,
+    error_rates,
+    first_stories,
+)
 
 # `largest` divides by at least this. If all stories are tiny, a topic of a dozen documents is still not too large.
 _LEAST_STORY_SIZE = 20
@@ -31,6 +37,8 @@ class Scorecard:
     threshold: float
     online_f1: float
     final_f1: float
+    ami: float
+    ari: float
     cost: float
     min_cost: float
     misses: float
@@ -58,6 +66,8 @@ def score_run(run: Run, stories: Mapping[str, Hashable]) -> Scorecard:
         threshold=run.threshold,
         online_f1=bcubed_f1(truth, online),
         final_f1=bcubed_f1(truth, final),
+        ami=adjusted_mutual_information(truth, final),
+        ari=adjusted_rand(truth, final),
         cost=normalised_cost(misses, false_alarms),
         min_cost=det.min_cost,
         misses=misses,

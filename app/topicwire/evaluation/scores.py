@@ -1,7 +1,13 @@
 """Scores of a run against the true stories. Every sequence has one item for each document, in stream order."""
 
+import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln
 
 from topicwire.evaluation.det import det_curve, normalised_cost
 
@@ -20,6 +26,54 @@ def bcubed_f1(truth: Sequence[Hashable], found: Sequence[Hashable]) -> float:
     precisions = sum(shared[story, topic] / topic_sizes[topic] for story, topic in pairs)
     recalls = sum(shared[story, topic] / story_sizes[story] for story, topic in pairs)
     return 2 / (len(pairs) / precisions + len(pairs) / recalls)
+
+
+def adjusted_rand(truth: Sequence[Hashable], found: Sequence[Hashable]) -> float:
+    """The adjusted Rand index: how many pairs share both a story and a topic, scaled so that chance is 0 and all is 1.
+
+    >>> round(adjusted_rand("aabb", "xxyz"), 3)
+    0.571
+    """
+    groupings = zip(truth, found, strict=True), truth, found
+    both, stories, topics = (sum(math.comb(size, 2) for size in Counter(names).values()) for names in groupings)
+    by_chance = stories * topics / max(math.comb(len(truth), 2), 1)
+    return 1.0 if both == stories == topics else (both - by_chance) / ((stories + topics) / 2 - by_chance)
+
+
+def adjusted_mutual_information(truth: Sequence[Hashable], found: Sequence[Hashable]) -> float:
+    """AMI: the mutual information of stories and topics, scaled so that chance is 0 and their mean entropy is 1.
+
+    >>> round(adjusted_mutual_information("aabb", "xxyz"), 3)
+    0.571
+    """
+    shared, stories, topics = Counter(zip(truth, found, strict=True)), Counter(truth), Counter(found)
+    if len(shared) == len(stories) == len(topics):
+        return 1.0
+    entropies = _entropy(stories.values()) + _entropy(topics.values())
+    by_chance = _information_by_chance(Counter(stories.values()), Counter(topics.values()), len(truth))
+    return (entropies - _entropy(shared.values()) - by_chance) / (entropies / 2 - by_chance)
+
+
+def _entropy(sizes: Iterable[int]) -> float:
+    counts = np.fromiter(sizes, float)
+    return float(-(counts / counts.sum() * np.log(counts / counts.sum())).sum())
+
+
+def _information_by_chance(stories: Counter[int], topics: Counter[int], total: int) -> float:
+    """The mean mutual information over all shuffles of the documents. The counters give how many groups have each size.
+
+    After a shuffle, the number of documents that a story and a topic share has a hypergeometric distribution.
+    """
+    log_factorials, information = gammaln(np.arange(total + 1) + 1), 0.0
+
+    def log_choices(n: int, k: Any) -> Any:
+        return log_factorials[n] - log_factorials[k] - log_factorials[n - k]
+
+    for (a, story_count), (b, topic_count) in product(stories.items(), topics.items()):
+        shared = np.arange(max(1, a + b - total), min(a, b) + 1)
+        chances = np.exp(log_choices(a, shared) + log_choices(total - a, b - shared) - log_choices(total, b))
+        information += story_count * topic_count * (chances * shared / total * np.log(total * shared / (a * b))).sum()
+    return float(information)
 
 
 def first_stories(truth: Sequence[Hashable]) -> list[bool]:

@@ -1,6 +1,7 @@
 """What analyses found, in numbered chunks. A result counts once its job has succeeded, and then never changes.
 
 Only its rare words do: each is kept apart with the documents that use it, and goes with the last of them.
+Those that topics show are in one list. Those of the model are many, and are in short lists, to keep each script brief.
 """
 
 from collections.abc import Iterator
@@ -16,14 +17,20 @@ from topicwire.store.errors import Conflict, UnusableStore
 from topicwire.store.layout import keys_of
 from topicwire.store.snapshots import CHUNK_BYTES
 
+TERMS_A_LIST = 256
+
 Part = Literal["summary", "archive"]
 
 
 class Result(NamedTuple):
-    """Each of `rare_words` is a word, then the digests of its documents."""
+    """Each of `rare_words` is a word, then the digests of its documents.
+
+    So is each of `rare_terms`, but its word comes after the term's key and a tab.
+    """
 
     parts: dict[Part, bytes]
     rare_words: list[list[str]]
+    rare_terms: list[list[str]]
 
 
 async def write_result(store: Store, stream: str, job: Job, result: Result) -> None:
@@ -31,7 +38,7 @@ async def write_result(store: Store, stream: str, job: Job, result: Result) -> N
     for piece, data in _pieces(result):
         if not await store.run("write_result", stream, job.id, job.attempts, piece, data):
             raise Conflict(f"this attempt at analysis {job.id} no longer counts")
-    await read_rare_words(store, stream, job.id)  # Documents may have been erased while it ran.
+    await _sift_all(store, stream, job.id)  # Documents may have been erased while it ran.
 
 
 async def read_part(store: Store, stream: str, analysis_id: str, part: Part) -> bytes:
@@ -49,12 +56,28 @@ async def read_part(store: Store, stream: str, analysis_id: str, part: Part) -> 
 
 async def read_rare_words(store: Store, stream: str, analysis_id: str) -> list[str]:
     """Those whose documents are all gone are erased first, and are empty here."""
-    return [word for word, *_ in orjson.loads(await store.run("sift_rare_words", stream, analysis_id) or b"[]")]
+    return await _sifted(store, stream, analysis_id, "rare")
+
+
+async def read_rare_keys(store: Store, stream: str, analysis_id: str, number: int) -> list[int]:
+    """The keys in one list of the model's rare terms. An erased term has 0, and a list past the last is empty."""
+    return [int(term.partition("\t")[0] or 0) for term in await _sifted(store, stream, analysis_id, f"terms/{number}")]
 
 
 async def erase_unused_words(store: Store, stream: str) -> None:
     for analysis_id in await analysis_ids(store, stream):
-        await read_rare_words(store, stream, analysis_id)
+        await _sift_all(store, stream, analysis_id)
+
+
+async def _sift_all(store: Store, stream: str, analysis_id: str) -> None:
+    await read_rare_words(store, stream, analysis_id)
+    number = 0
+    while await store.run("sift_rare_words", stream, analysis_id, f"terms/{number}"):
+        number += 1
+
+
+async def _sifted(store: Store, stream: str, analysis_id: str, name: str) -> list[str]:
+    return [word for word, *_ in orjson.loads(await store.run("sift_rare_words", stream, analysis_id, name) or b"[]")]
 
 
 def _pieces(result: Result) -> Iterator[tuple[str | int, bytes]]:
@@ -64,4 +87,6 @@ def _pieces(result: Result) -> Iterator[tuple[str | int, bytes]]:
         yield from enumerate((data[start : start + CHUNK_BYTES] for start in starts), first)
         contents[part] = (first, first := first + len(starts), xxh3_64_hexdigest(data))
     yield "rare", orjson.dumps(result.rare_words)
+    for number, start in enumerate(range(0, len(result.rare_terms), TERMS_A_LIST)):
+        yield f"terms/{number}", orjson.dumps(result.rare_terms[start : start + TERMS_A_LIST])
     yield "contents", orjson.dumps(contents)

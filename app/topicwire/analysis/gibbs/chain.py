@@ -13,7 +13,7 @@ from topicwire.analysis.corpus import Corpus
 from topicwire.analysis.defaults import alpha_for, iterations_for, most_topics
 from topicwire.analysis.fitted_model import FittedModel, Table, as_shares
 from topicwire.analysis.gibbs.lda import FittedPrior, FixedPrior
-from topicwire.analysis.gibbs.likelihood import CountLikelihood, word_likelihood
+from topicwire.analysis.gibbs.likelihood import CountLikelihood, Reals, word_likelihood
 from topicwire.analysis.gibbs.lynda import LyndaPrior
 from topicwire.analysis.gibbs.sampler import Sampler
 from topicwire.analysis.gibbs.time_axis import TimeAxis, has_time_axis
@@ -25,6 +25,7 @@ from topicwire.domain.analysis import AnalysisOptions, TracePoint
 TIMELESS = {"tot": "lda", "lynda": "hyplda"}
 
 _REFIT_EVERY = 10
+_TIMELESS_REFITS = 3
 # One sample of a short document is noisy, so the mixtures are the mean of the last few.
 _MOST_AVERAGED = 10
 
@@ -74,9 +75,28 @@ class Chain:
         # A short document can be all one topic by chance. Adding half the median length lowers its score the most.
         lengths = self._corpus.lengths
         typicality = counts / (lengths + np.median(lengths[lengths > 0]) / 2).astype(np.float32)[:, None]
+        alphas = self._timeless_alphas()
         return FittedModel(
-            shares, shares, predictive, typicality, predictive, self.sampler.by_word, prior.describe(), self.trace
+            shares,
+            shares,
+            predictive,
+            typicality,
+            predictive,
+            self.sampler.by_word,
+            alphas,
+            prior.describe(),
+            self.trace,
         )
+
+    def _timeless_alphas(self) -> Reals:
+        """The prior of a new document, which may lie outside the period. For LYNDA it is what HypLDA would fit."""
+        prior, counts = self.prior, self.sampler.by_document
+        if isinstance(prior, LyndaPrior):
+            prior = FittedPrior(*counts.shape, alpha_for(self._options, self._corpus, counts.shape[1]))
+            likelihood = CountLikelihood(counts, prior.groups, 1)
+            for _ in range(_TIMELESS_REFITS):
+                prior.refit(counts, likelihood, SILENT)
+        return np.asarray(prior.alphas[0])
 
 
 def _prior_for(corpus: Corpus, options: AnalysisOptions, topics: int) -> FixedPrior:

@@ -42,10 +42,32 @@ class CountLikelihood:
 
 def word_likelihood(by_word: Table, beta: float) -> float:
     """Log p(words | topics), with the topics' word distributions integrated out."""
-    counts, prior_mass = by_word[by_word > 0].astype(float), len(by_word) * beta
-    totals = by_word.sum(axis=0, dtype=float)
-    gain = (gammaln(counts + beta) - gammaln(beta)).sum()
+    (cells, totals), prior_mass = _tally(by_word), len(by_word) * beta
+    counts = np.flatnonzero(cells)
+    gain = (cells[counts] * (gammaln(counts + beta) - gammaln(beta))).sum()
     return float(gain - (gammaln(totals + prior_mass) - gammaln(prior_mass)).sum())
+
+
+@compiled
+def _tally(by_word: Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """How many cells hold each count above 0, and each column's total."""
+    cells, totals = np.zeros(64, np.int64), np.zeros(by_word.shape[1], np.int64)
+    filled = np.empty(by_word.shape[1], np.int64)
+    for row in range(len(by_word)):
+        size = highest = 0
+        # Most cells are 0. Listing the others first avoids a branch that would be hard to predict.
+        for k in range(len(totals)):
+            filled[np.uint64(size)] = k
+            size += by_word[row, k] > 0
+        for place in range(size):
+            highest = max(highest, np.int64(by_word[row, filled[place]]))
+        if highest >= len(cells):
+            cells = np.concatenate((cells, np.zeros(highest, np.int64)))
+        for place in range(size):
+            count = np.int64(by_word[row, filled[place]])
+            cells[count] += 1
+            totals[filled[place]] += count
+    return cells, totals
 
 
 @compiled

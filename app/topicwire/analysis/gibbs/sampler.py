@@ -18,6 +18,7 @@ proposal in 300 is rejected and drawn again.
 
 import math
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,8 +42,8 @@ _SCRATCH_TABLES = 7
 _ONE = np.float32(1)
 
 Mapper = Callable[..., Iterable[Any]]
-# One thread's work in one round: a shard, the first tile, and the tile after the last.
-Task = tuple[int, int, int]
+# One thread's work in one round: a shard, and the start, end and step of a range of tiles.
+Task = tuple[int, int, int, int]
 
 
 class Counts(NamedTuple):
@@ -116,15 +117,16 @@ class Sampler:
     def _plan_rounds(self, threads: int) -> list[list[Task]]:
         """Cut a sweep into rounds. In a round, each thread has one task, and the tasks take about equally long.
 
-        The shards rotate among the threads, so that each shard of each tile is visited once.
+        Tiles are in order of length, so dealing them out in turn gives all threads the same mix. A thread keeps its
+        shard, whose counts then stay in its cache. The tiles rotate, so that each shard of each is visited once.
         """
         costs = np.diff(self.layout.starts).sum(axis=0) + _DOCUMENT_COST * TILE * threads
         pieces = math.ceil(costs.sum() * (self._width + 4 * LANES) / _ROUND_WORK / threads**2)
-        edges = np.searchsorted(np.cumsum(costs), np.linspace(0, costs.sum(), pieces * threads + 1), "right").tolist()
+        edges = np.searchsorted(np.cumsum(costs), np.linspace(0, costs.sum(), pieces + 1), "right").tolist()
         return [
-            [((thread + turn) % threads, edges[first + thread], edges[first + thread + 1]) for thread in range(threads)]
+            [(shard, first + (shard + turn) % threads, end, threads) for shard in range(threads)]
             for turn in range(threads)
-            for first in range(0, pieces * threads, threads)
+            for first, end in pairwise(edges)
         ]
 
 
@@ -199,8 +201,8 @@ def _draw_topics(
             scales[slot, k] = prior.factors[prior.groups[layout.tiles[tile, slot]], k] / floors[k]
             products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
 
-    shard, first_tile, end_tile = task
-    for tile in range(first_tile, end_tile):
+    shard, first_tile, end_tile, step = task
+    for tile in range(first_tile, end_tile, step):
         load(tile)
         token = end = np.uint64(layout.starts[shard, tile])
         while token < np.uint64(layout.starts[shard, tile + 1]):

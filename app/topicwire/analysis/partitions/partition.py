@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import entr
 
 from topicwire.analysis.corpus import Corpus, with_values
-from topicwire.analysis.defaults import iterations_for, most_topics
+from topicwire.analysis.defaults import alpha_for, iterations_for, most_topics
 from topicwire.analysis.fitted_model import FittedModel, Table
 from topicwire.analysis.partitions.bursty_words import bursty_terms
 from topicwire.analysis.partitions.dpm import dpm_step, dpm_vectors, word_shares
@@ -43,8 +43,9 @@ def fit_partition(corpus: Corpus, options: AnalysisOptions, progress: Progress) 
     by_word = pool(with_values(corpus.counts, corpus.counts.data.astype(np.float32)), shares, progress)
     points = [TracePoint(done, value) for done, value in enumerate(trace, start=1)]
     affinities = for_all_documents(posteriors if options.model == "dpm" else cosines)
+    alphas = np.full(shares.shape[1], alpha_for(options, corpus, shares.shape[1]))
     return FittedModel(
-        shares, mixtures, affinities, for_all_documents(cosines * members), mixtures, by_word, None, points
+        shares, mixtures, affinities, for_all_documents(cosines * members), mixtures, by_word, alphas, None, points
     )
 
 

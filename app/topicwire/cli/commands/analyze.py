@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import ValidationError
 from typer import Argument, Option
@@ -11,7 +11,7 @@ from topicwire.cli.analysis_options import DEFAULT, Tuning, help_for, tunes_anal
 from topicwire.cli.input_options import FILES_HELP, InputReader, reads_files
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.cli.progress import progress_bar
-from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval
+from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval, TableName
 
 
 @reads_files
@@ -30,15 +30,16 @@ def analyze(
     mixtures: Annotated[Path | None, Option(help="Write each document's topics to this file, as JSON Lines.")] = None,
     top: Annotated[int, Option(min=1, max=20, help="The most topics of a document in --mixtures.")] = 5,
     save: Annotated[Path | None, Option(help="Write all of the result to this file, for Analysis.from_bytes.")] = None,
+    csv: Annotated[Path | None, Option(help="Write four CSV tables into this folder.", metavar="FOLDER")] = None,
 ) -> None:
     """Find the themes in files of news, and when each rose and fell. Writes JSON to a pipe, a table to a terminal."""
     period = {"since": _moment("--since", since), "until": _moment("--until", until), "interval": interval}
     options = _validated({"model": model, "language": language, "timezone": timezone, **period, **tuning})
-    _check_outputs([path for path in (report, mixtures, save) if path], files)
+    _check_outputs([path for path in (report, mixtures, save) if path], csv, files)
     documents = reader.files(files, options.zone)
 
     from topicwire.analysis.pipeline import analyze as run
-    from topicwire.cli.analysis_output import mixture_lines, write_file, write_summary
+    from topicwire.cli.analysis_output import mixture_lines, say_choices, write_file, write_summary, write_tables
     from topicwire.cli.analysis_report import report_page
 
     try:
@@ -46,11 +47,14 @@ def analyze(
             analysis = run(documents, options, on_progress=on_progress)
     except AnalysisError as error:
         fail(str(error))
+    say_choices(analysis.summary)
     for warning in analysis.summary.warnings:
         say(f"warning: {warning}")
+    if csv:
+        write_tables(csv, analysis)
     if report:
         title = ", ".join(Path(name).name for name in files)
-        write_file(report, report_page(analysis.summary, title, options.zone).encode(errors="replace"))
+        write_file(report, report_page(analysis, title, options.zone).encode(errors="replace"))
     if mixtures:
         write_file(mixtures, mixture_lines(analysis.mixtures(top=top)))
     if save:
@@ -73,11 +77,15 @@ def _validated(options: dict[str, Any]) -> AnalysisOptions:
         fail_on_settings(error)
 
 
-def _check_outputs(paths: list[Path], inputs: list[str]) -> None:
+def _check_outputs(paths: list[Path], folder: Path | None, inputs: list[str]) -> None:
     """Checked before the run, which can take minutes."""
     taken = {Path(name).resolve() for name in inputs}
+    if folder:
+        if not (folder if folder.exists() else folder.parent).is_dir():
+            fail(f"{folder}: is not a folder" if folder.exists() else f"{folder.parent}: no such folder", BAD_USAGE)
+        paths = [*paths, *(folder / f"{name}.csv" for name in get_args(TableName))]
     for path in paths:
-        if path.is_dir() or not path.parent.is_dir():
+        if path.is_dir() or not (path.parent.is_dir() or path.parent == folder):
             fail(f"{path}: is a folder" if path.is_dir() else f"{path.parent}: no such folder", BAD_USAGE)
         if path.resolve() in taken:
             fail(f"{path}: would overwrite another file of this command", BAD_USAGE)

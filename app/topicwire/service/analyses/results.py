@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from topicwire.analysis.findings import load_findings
 from topicwire.analysis.result import Analysis
-from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, LinkWeighting, ScoredDocument
+from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, InferredMixture, LinkWeighting, ScoredDocument
+from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.domain.page import Page
+from topicwire.service.analyses.stored_model import StoredModel
 from topicwire.service.analyses.stored_result import unpack_summary
 from topicwire.service.compute import compute
 from topicwire.service.errors import NoResult
@@ -29,12 +32,18 @@ _MOST_ROWS_A_READ = 4000
 Row = TypeVar("Row", DocumentMixture, ScoredDocument)
 
 
+class _Loaded(NamedTuple):
+    analysis: Analysis
+    model: StoredModel | None
+    size: int
+
+
 class Results:
     """Keeps the archives that were read last in memory, since each page of links needs a whole archive."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._loaded: dict[tuple[str, str], tuple[Analysis, int]] = {}
+        self._loaded: dict[tuple[str, str], _Loaded] = {}
         self._loading = asyncio.Lock()
 
     async def describe(self, stream: str, analysis_id: str) -> tuple[Job, AnalysisSummary | None]:
@@ -52,7 +61,7 @@ class Results:
         return job, replace(summary, topics=topics)
 
     async def mixtures(self, stream: str, analysis_id: str, start: int, limit: int, top: int) -> Page[DocumentMixture]:
-        analysis = await self._analysis(stream, analysis_id)
+        analysis = (await self._result(stream, analysis_id)).analysis
         return await self._page(stream, partial(analysis.mixtures, top=top), start, limit)
 
     async def links(
@@ -65,7 +74,7 @@ class Results:
         threshold: float,
         by: LinkWeighting,
     ) -> Page[ScoredDocument]:
-        analysis = await self._analysis(stream, analysis_id)
+        analysis = (await self._result(stream, analysis_id)).analysis
         await read_document(self._store, stream, document_id)
 
         def read(start: int, count: int) -> list[ScoredDocument]:
@@ -75,6 +84,13 @@ class Results:
             return await self._page(stream, read, start, limit)
         except KeyError:
             raise NotFound(f"document {document_id!r} is not in analysis {analysis_id!r}") from None
+
+    async def infer(
+        self, stream: str, analysis_id: str, documents: Sequence[Document], top: int
+    ) -> list[InferredMixture]:
+        if (model := (await self._result(stream, analysis_id)).model) is None:
+            raise NoResult(f"analysis {analysis_id!r} was made by topicwire 0.1.0, which kept no model: run it again")
+        return await model.infer(documents, top)
 
     async def _page(self, stream: str, read: Callable[[int, int], Sequence[Row]], start: int, limit: int) -> Page[Row]:
         """`read` gives a number of rows from a start. Rows of erased documents do not count towards `limit`."""
@@ -100,22 +116,27 @@ class Results:
                 index = indexes[id_digest(heading.id)]
                 yield index, replace(rows[index], id=heading.id, headline=headline)
 
-    async def _analysis(self, stream: str, analysis_id: str) -> Analysis:
+    async def _result(self, stream: str, analysis_id: str) -> _Loaded:
         job, key = await read_analysis(self._store, stream, analysis_id), (stream, analysis_id)
         if job.status != "succeeded":
             raise NoResult(f"analysis {analysis_id!r} has no result: its status is {job.status}")
         async with self._loading:
             self._loaded[key] = self._loaded.pop(key) if key in self._loaded else await self._load(*key)
-            while len(self._loaded) > 1 and sum(size for _, size in self._loaded.values()) > _CACHE_BYTES:
+            while len(self._loaded) > 1 and sum(loaded.size for loaded in self._loaded.values()) > _CACHE_BYTES:
                 del self._loaded[next(iter(self._loaded))]
-            return self._loaded[key][0]
+            return self._loaded[key]
 
-    async def _load(self, stream: str, analysis_id: str) -> tuple[Analysis, int]:
+    async def _load(self, stream: str, analysis_id: str) -> _Loaded:
         data = await read_part(self._store, stream, analysis_id, "archive")
         try:
-            return await asyncio.to_thread(Analysis.from_bytes, data), len(data)
+            findings = await asyncio.to_thread(load_findings, data)
         except ValueError as error:
             raise UnusableStore(str(error)) from None
+        if findings.model is None:
+            return _Loaded(Analysis(findings), None, len(data))
+        # In use, a model is a dense table of four bytes a cell.
+        size = len(data) + 4 * findings.summary.vocabulary * len(findings.model.alphas)
+        return _Loaded(Analysis(findings), StoredModel(self._store, stream, analysis_id, findings.model), size)
 
 
 def _headlines(headings: Sequence[Heading]) -> list[str]:

@@ -240,6 +240,10 @@ local function drop_result(id)
   while redis.call('HDEL', results, id .. '/' .. chunk) == 1 do
     chunk = chunk + 1
   end
+  local list = 0
+  while redis.call('HDEL', results, id .. '/terms/' .. list) == 1 do
+    list = list + 1
+  end
 end
 
 -- See jobs.JobEdit. Returns the record, or false if there is none.

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Blanks each rare word of an analysis whose documents are all gone or have lost it, and returns the list.
-local field = ARGV[1] .. '/rare'
+-- In one list of an analysis's rare words, blanks each whose documents are all gone or have lost it. Returns the list.
+local field = ARGV[1] .. '/' .. ARGV[2]
 local packed = redis.call('HGET', results, field)
 local words, changed = cjson.decode(packed or '[]'), false
 
@@ -18,7 +18,7 @@ end
 local function is_used(word)
   for at = 2, #word do
     if redis.call('ZSCORE', arrivals, word[at])
-      and (redis.call('HEXISTS', updated, word[at]) == 0 or still_has(word[at], word[1])) then
+      and (redis.call('HEXISTS', updated, word[at]) == 0 or still_has(word[at], string.match(word[1], '[^\t]*$'))) then
       return true
     end
   end

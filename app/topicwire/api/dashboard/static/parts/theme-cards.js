@@ -60,7 +60,7 @@ function card(theme, analysis, stream) {
     "li.card",
     { "data-key": theme.id },
     h("a.headline.cover", { href, dir: "auto", "data-stop": true }, themeName(theme)),
-    facts(fractionalCount(theme.size, "article"), theme.peak && `busiest ${binName(theme.peak, analysis)}`),
+    facts(fractionalCount(theme.size, "article"), theme.peak && `stood out ${binName(theme.peak, analysis)}`),
     h(
       "p.excerpt",
       { dir: "auto" },

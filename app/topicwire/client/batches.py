@@ -1,0 +1,70 @@
+"""Documents as the bodies of requests."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import orjson
+from pydantic import TypeAdapter
+
+from topicwire.client.connection import Connection, error_of
+from topicwire.client.errors import ServiceError
+from topicwire.domain.document import Document
+from topicwire.frames import Frame, items_of, record_of
+
+Postable = Document | Mapping[str, Any] | str
+T = TypeVar("T")
+
+_BATCH_DOCUMENTS = 256
+_BATCH_BYTES = 8 * 1024 * 1024
+
+
+def send_in_batches(
+    connection: Connection, path: str, documents: Frame | Iterable[Postable], answer: TypeAdapter[T], **query: object
+) -> list[T | ServiceError]:
+    """An answer or an error for each document, in the order given."""
+    if isinstance(documents, str | Mapping | Document):
+        raise TypeError(f"expected a DataFrame or a list of documents, not a single {type(documents).__name__}")
+
+    def send(batch: list[bytes]) -> list[T | ServiceError]:
+        try:
+            items = connection.request("POST", path, content=b"\n".join(batch), params=query)["items"]
+        except ServiceError as error:
+            if error.status != 413:
+                raise
+            # The service, or a proxy before it, has a lower limit than ours.
+            half = len(batch) // 2
+            return send(batch[:half]) + send(batch[half:]) if half else [error]
+        return [error_of(item["error"]) if "error" in item else answer.validate_python(item) for item in items]
+
+    answers: list[T | ServiceError] = []
+    for batch in _batches(map(_json_or_error, items_of(documents))):
+        sent = iter(send([item for item in batch if isinstance(item, bytes)]))
+        answers += [next(sent) if isinstance(item, bytes) else item for item in batch]
+    return answers
+
+
+def document_json(document: Postable) -> bytes:
+    try:
+        return orjson.dumps(vars(document) if isinstance(document, Document) else record_of(document))
+    except (TypeError, RecursionError) as error:  # As with half an emoji, where a scraper cut a text short.
+        raise ServiceError(422, "invalid_document", f"cannot be sent as JSON: {error}") from None
+
+
+def _json_or_error(document: Postable) -> bytes | ServiceError:
+    try:
+        return document_json(document)
+    except ServiceError as error:
+        return error
+
+
+def _batches(documents: Iterable[bytes | ServiceError]) -> Iterator[list[bytes | ServiceError]]:
+    batch: list[bytes | ServiceError] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document) if isinstance(document, bytes) else 0
+        if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
