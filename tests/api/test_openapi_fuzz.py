@@ -30,7 +30,8 @@ def served(tmp_path_factory):
         job = client.post(f"{STREAM}/analyses", json={"topics": 3, "iterations": 5}).json()["id"]
         with worker_process(url, analysis_niceness=0):
             wait_until(lambda: client.get(f"{STREAM}/jobs/{job}").json()["status"] == "succeeded", 300)
-        yield client, {"documents": "d3", "topics": topic, "analyses": job, "jobs": job}
+        watch = client.post(f"{STREAM}/watches", json={"query": "language:en"}).json()["id"]
+        yield client, {"documents": "d3", "topics": topic, "analyses": job, "jobs": job, "watches": watch}
 
 
 def fuzz(operation, ids):
@@ -63,7 +64,9 @@ def test_no_request_gets_a_500_or_an_answer_that_the_document_does_not_describe(
     assert len(operations) > 30
     failures = []
     # Reads first, while all is there, and the stream's deletion last.
-    for operation in sorted(operations, key=lambda o: (["get", "post", "put", "delete"].index(o.method), -len(o.path))):
+    for operation in sorted(
+        operations, key=lambda o: (["get", "post", "put", "patch", "delete"].index(o.method), -len(o.path))
+    ):
         try:
             fuzz(operation, ids)
         except (Exception, BaseExceptionGroup) as failure:

@@ -140,4 +140,4 @@ def test_the_count_is_that_of_the_outlets_for_any_mix_of_names_and_links():
             ]
             keys.add(key := credit_of(document(rng.choice(forms))).key)
             outlets.learn(key)
-        assert outlets.count(list(keys), {}) == len(set(chosen))
+        assert len(set(outlets.number(list(keys), {}).values())) == len(set(chosen))

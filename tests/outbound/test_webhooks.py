@@ -201,6 +201,25 @@ def test_the_text_format_is_one_inert_line_for_a_chat(client, stream, site):
     created, confirmed = receiver.wait_for(2)
     assert created == {"text": f"New in {name}: Ferry aground off Skarvik &lt;!channel&gt;\nhttps://a.example/?a&amp;b"}
     assert confirmed["text"].startswith(f"Confirmed in {name} by 2 sources: ")
+    assert confirmed["text"].endswith("\nhttps://a.example/?a&amp;b")
+
+
+def test_a_webhook_follows_one_watch_in_each_format(client, stream, site):
+    name, watches = stream.rpartition("/")[2], ({"name": "*Ships*", "query": "nordlys"}, {"query": "bakers"})
+    ships, _ = (client.post(f"{stream}/watches", json=watch).json()["id"] for watch in watches)
+    event, slack, discord = (
+        Receiver(client, stream, site, f"/{format}", format=format, watch_id=ships)
+        for format in ("event", "text", "discord")
+    )
+    post(client, stream, BAKERS, FERRY | {"text": "Nordlys & <@1> [a](b)", "url": "https://a.example/?a&b"})
+    assert event.wait_for(1) == all_items(client, f"{stream}/events", watch=ships)
+    opening = f" in {name}: {FERRY['title']} (Courier)\nNordlys "
+    assert slack.wait_for(1) == [
+        {"text": f"*Ships*{opening}&amp; &lt;@\u20601&gt; [a]\u2060(b)\nhttps://a.example/?a&amp;b"}
+    ]
+    content = rf"\*Ships\*{opening}& \<@1\> \[a\](b)" + "\nhttps://a.example/?a&b"
+    assert discord.wait_for(1) == [{"content": content, "allowed_mentions": {"parse": []}}]
+    assert client.patch(event.path, json={"watch_id": "none"}).status_code == 404
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,8 @@ def _work(client, site, week, url):
     site.pages["/hook"] = lambda _: (204, {}, b"") if site.requests("/hook")[1:] else (500, {}, b"")
     _send(client, "PUT", "", SETTINGS)
     webhook = _send(client, "POST", "/webhooks", {"url": site.url("/hook"), "types": ["topic.created"]})
+    for watch in ({"query": "ferry"}, {"query": "ferry", "every": "document", "min_sources": 1000}):
+        _send(client, "POST", "/watches", watch)
     _post(client, week)
     asyncio.run(_take_snapshot(url))
     feed = _send(client, "POST", "/feeds", {"url": site.url("/feed")})
@@ -155,7 +157,14 @@ def _paths(client):
     def ids(path, **parameters):
         return [item["id"] for item in all_items(client, f"{STREAM}/{path}", **parameters)]
 
-    paths = ["bursts", "feeds", "webhooks", "analyses", *(f"topics?sort={by}" for by in ("trending", "recent", "size"))]
+    paths = [
+        "bursts",
+        "feeds",
+        "webhooks",
+        "watches",
+        "analyses",
+        *(f"topics?sort={by}" for by in ("trending", "recent", "size")),
+    ]
     events = all_items(client, f"{STREAM}/events")
     paths += ["events?limit=200", *(f"events?limit=200&after={event['id']}" for event in events[199::200])]
     paths += [f"jobs/{event['data']['job_id']}" for event in events if "job_id" in event["data"]]

@@ -14,10 +14,12 @@ from tests.service.test_erasure import keys_with, tidy_in
 from tests.support.shelves import audit, shelve_all, stored_bytes
 from tests.support.wire import START
 from topicwire.domain.event import ANY_EVENT
+from topicwire.service.briefing import make_briefing
 from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.nights import start_night
 from topicwire.service.selection import DocumentFilter
+from topicwire.service.watches.management import create_watch
 from topicwire.store.layout import keys_of
 
 pytestmark = pytest.mark.anyio
@@ -87,6 +89,8 @@ class Newsroom:
         answers += [await queries.confirmed_topics(stream, 100), await self.service.bursts(stream, 100)]
         answers += [await self.service.match(stream, {"title": story}) for story in STORIES]
         answers += [await self.search("zq*"), await self.service.search.topics(stream, DocumentFilter("zq*"))]
+        answers += [await make_briefing(self.service, stream, DocumentFilter(since=START), None, 3)]
+        answers += [await queries.alerted_topics(stream, self.watch, 10)]
         return set(NAME.findall(repr(answers).lower()))
 
     async def search(self, q):
@@ -103,6 +107,9 @@ class Newsroom:
 async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, tmp_path, seed):
     settings = {"database_url": f"sqlite:///{tmp_path}/archive.sqlite", "memory_days": [None, 0, None, 3][seed % 4]}
     room = Newsroom(new_service(**settings), stream, seed)
+    room.watch = await create_watch(
+        room.service, stream, {"name": "", "query": "zq*", "min_sources": 2, "every": "topic"}
+    )
     steps = [room.post] * 4 + [room.update, room.erase] * 2 + [room.correct, room.correct, room.age, room.night]
     for number in range(1, 61):
         step = room.chance.choice(steps) if len(room.live) > 2 else room.post

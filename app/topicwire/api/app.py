@@ -9,6 +9,7 @@ from fastapi_offline import FastAPIOffline
 from topicwire.api import (
     analyses,
     atom,
+    briefing,
     bursts,
     corrections,
     documents,
@@ -23,10 +24,12 @@ from topicwire.api import (
     search,
     streams,
     topics,
+    watches,
     webhooks,
 )
 from topicwire.api.admission import Admit
 from topicwire.api.dashboard import data, editing, files
+from topicwire.api.dashboard import watches as watch_pages
 from topicwire.api.foreign_pages import RefuseForeignPages
 from topicwire.api.methods import AnswerHead
 from topicwire.api.problems import answer_with_problems
@@ -50,11 +53,14 @@ def create_app(service: Service) -> FastAPI:
     for resource in (documents, export, topics, corrections, bursts, events, jobs, analyses, feeds, webhooks, streams):
         app.include_router(resource.router)
     app.include_router(search.router)
+    app.include_router(watches.router)
+    app.include_router(briefing.router)
     app.include_router(atom.router)
     app.include_router(keys.router)
     app.include_router(files.router)
     app.include_router(data.router)
     app.include_router(editing.router)
+    app.include_router(watch_pages.router)
     return _completed(app, service)
 
 

@@ -7,6 +7,7 @@ from html import escape
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from topicwire.domain.watch import Watch
 from topicwire.service.confirmed_topics import Article, ConfirmedTopic
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -14,33 +15,38 @@ _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 _NEVER = datetime.fromtimestamp(0, UTC)
 
 
-def write_feed(stream: str, topics: Sequence[ConfirmedTopic], dashboard_url: str, own_url: str | None) -> bytes:
+def write_feed(
+    stream: str, watch: Watch | None, topics: Sequence[ConfirmedTopic], dashboard_url: str, own_url: str | None
+) -> bytes:
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, "id", _permanent_id(stream))
-    _add(feed, "title", f"topicwire: {stream}")
+    _add(feed, "id", _permanent_id(f"{stream}/watches/{watch.id}" if watch else stream))
+    _add(feed, "title", f"topicwire: {watch.name if watch else stream}")
     _add(feed, "updated", (topics[0].confirmed_at if topics else _NEVER).isoformat())
     _add(_add(feed, "author"), "name", "topicwire")
     _add(feed, "link", href=dashboard_url)
     if own_url:
         _add(feed, "link", rel="self", href=own_url)
     for confirmed in topics:
-        _add_entry(feed, stream, confirmed, f"{dashboard_url}/topics/{confirmed.topic.id}")
+        _add_entry(feed, stream, confirmed, f"{dashboard_url}/topics/{confirmed.topic.id}", watch)
     return bytes(tostring(feed, "utf-8", xml_declaration=True))
 
 
-def _add_entry(feed: Element, stream: str, confirmed: ConfirmedTopic, page_url: str) -> None:
+def _add_entry(feed: Element, stream: str, confirmed: ConfirmedTopic, page_url: str, watch: Watch | None) -> None:
     """Its id and `updated` never change, or readers would show the story as unread again."""
     entry, topic = _add(feed, "entry"), confirmed.topic
     _add(entry, "id", _permanent_id(f"{stream}/{confirmed.announced_id}"))
-    _add(entry, "title", topic.headline or topic.label)
-    _add(entry, "published", topic.first_seen.isoformat().replace("+00:00", "Z"))
+    _add(entry, "title", (watch and confirmed.articles[0].title) or topic.headline or topic.label)
+    _add(entry, "published", (confirmed.confirmed_at if watch else topic.first_seen).isoformat().replace("+00:00", "Z"))
     _add(entry, "updated", confirmed.confirmed_at.isoformat())
     _add(entry, "link", href=next(filter(None, map(_link_of, confirmed.articles)), page_url))
     _add(entry, "link", rel="related", href=page_url)
     for keyword in topic.keywords:
         _add(entry, "category", term=keyword)
     counts = f"Articles: {topic.document_count:,}. Sources: {topic.source_count:,}."
-    _add(entry, "content", f"<p>{counts}</p><ul>{''.join(map(_list_item, confirmed.articles))}</ul>", type="html")
+    quote = f"<blockquote>{escape(confirmed.snippet)}</blockquote>" if confirmed.snippet else ""
+    _add(
+        entry, "content", f"{quote}<p>{counts}</p><ul>{''.join(map(_list_item, confirmed.articles))}</ul>", type="html"
+    )
 
 
 def _list_item(article: Article) -> str:

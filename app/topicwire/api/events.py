@@ -12,7 +12,16 @@ from fastapi.responses import StreamingResponse
 from topicwire.api import schemas
 from topicwire.api.access import READ, SUBSCRIBE, until_revoked
 from topicwire.api.ignored_parameters import page_response
-from topicwire.api.parameters import DEFAULT_LIMIT, After, CommaSeparated, Limit, StreamName, queries_of, service_of
+from topicwire.api.parameters import (
+    DEFAULT_LIMIT,
+    After,
+    CommaSeparated,
+    Limit,
+    StreamName,
+    WatchId,
+    queries_of,
+    service_of,
+)
 from topicwire.api.responses import JsonResponse, to_json
 from topicwire.domain.event import EventFilter, EventPage, EventType
 from topicwire.service.events import Reset, Step
@@ -20,7 +29,9 @@ from topicwire.service.events import Reset, Step
 router = APIRouter(prefix="/v1/streams/{stream}/events", tags=["events"])
 
 Types = Annotated[
-    list[EventType] | None, CommaSeparated, Query(description="Only these. Default: all but `document.updated`.")
+    list[EventType] | None,
+    CommaSeparated,
+    Query(description="Only these. Default: all but `document.added` and `document.updated`."),
 ]
 
 _HEARTBEAT_SECONDS = 12  # Checked every few seconds, so no silence lasts over 15.
@@ -30,10 +41,17 @@ _EXAMPLE = 'id: 5f0c2a1e-1772439300000-0\nevent: topic.created\ndata: {"type": "
 
 @router.get("", dependencies=[READ], response_model=schemas.EventPage)
 async def list_events(
-    request: Request, stream: StreamName, types: Types = None, limit: Limit = DEFAULT_LIMIT, after: After = None
+    request: Request,
+    stream: StreamName,
+    types: Types = None,
+    limit: Limit = DEFAULT_LIMIT,
+    after: After = None,
+    watch: WatchId = None,
 ) -> JsonResponse:
     """List events, oldest first. A cursor that is too old or unknown gets 410."""
-    return page_response(request, await queries_of(request).events(stream, types or (), after or None, limit))
+    if watch:
+        await queries_of(request).watch(stream, watch)
+    return page_response(request, await queries_of(request).events(stream, types or (), after or None, limit, watch))
 
 
 @router.get(
@@ -47,11 +65,14 @@ async def follow_events(
     stream: StreamName,
     types: Types = None,
     after: After = None,
+    watch: WatchId = None,
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> StreamingResponse:
     """Events as they happen, from now or from a cursor. One that is too old or unknown gets `stream.reset`."""
+    if watch:
+        await queries_of(request).watch(stream, watch)
     steps = service_of(request).subscriptions.follow(
-        stream, last_event_id or after or None, EventFilter.of(types or ())
+        stream, last_event_id or after or None, EventFilter.of(types or (), watch)
     )
     # "Now" is fixed before the client sees any answer, so it cannot miss what it posts next.
     first = await anext(steps, None)

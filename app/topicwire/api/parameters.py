@@ -20,6 +20,7 @@ _LOST_PLUS = re.compile(r"(:[0-9.]+) ([0-9]{2}:?[0-9]{2})$")
 StreamName = Annotated[str, Path(pattern=f"^{STREAM_NAME_PATTERN}$", examples=["news"])]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items to return.")]
 After = Annotated[str | None, Query(max_length=512, description="The `next` of the page before.")]
+WatchId = Annotated[str | None, Query(min_length=1, max_length=64, description="The id of the one watch to follow.")]
 
 
 def _split_at_commas(values: list[str]) -> list[str]:

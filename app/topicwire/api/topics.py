@@ -46,7 +46,7 @@ async def list_topics(
 
 @router.get("/{id}", response_model=Topic)
 async def get_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Read a topic. A merged one names its survivor in `merged_into`."""
+    """Read a topic, with its `summary`. A merged one names its survivor in `merged_into`."""
     return JsonResponse(await queries_of(request).topic(stream, id))
 
 

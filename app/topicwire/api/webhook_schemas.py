@@ -17,10 +17,15 @@ class _Settings(BaseModel):
     types: list[EventType] = Field(
         default=[],
         max_length=100,
-        description="Only these. Default: all but `document.updated`.",
+        description="Only these. Default: all but `document.added` and `document.updated`.",
         examples=[["topic.confirmed"]],
     )
-    format: WebhookFormat = Field(default="event", description='`text` sends `{"text": ...}`, as chats take it.')
+    watch_id: str | None = Field(
+        default=None, min_length=1, max_length=64, description="Only this watch's alerts, and any other `types` named."
+    )
+    format: WebhookFormat = Field(
+        default="event", description='`text` sends `{"text": ...}`, as Slack takes it, and `discord` Discord\'s form.'
+    )
     max_age_seconds: int | None = Field(
         default=None, ge=1, le=10**10, strict=True, description="Events about older news are skipped. Default: none is."
     )

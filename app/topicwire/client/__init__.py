@@ -3,15 +3,19 @@
 from topicwire.client.client import Client
 from topicwire.client.errors import ServiceError
 from topicwire.client.subscription import Event, Subscription
+from topicwire.domain.briefing import Briefing, BriefingItem
 from topicwire.domain.burst import Burst
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.stream_key import NewStreamKey, StreamKey
+from topicwire.domain.watch import Watch, WatchPreview
 from topicwire.domain.webhook import Delivery, NewWebhook, Webhook
 
 __all__ = [
+    "Briefing",
+    "BriefingItem",
     "Burst",
     "Client",
     "Delivery",
@@ -28,5 +32,7 @@ __all__ = [
     "StoredDocument",
     "StreamKey",
     "Subscription",
+    "Watch",
+    "WatchPreview",
     "Webhook",
 ]

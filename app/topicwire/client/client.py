@@ -16,8 +16,10 @@ from topicwire.client.keys import Keys
 from topicwire.client.retries import OnRetry
 from topicwire.client.server import Server
 from topicwire.client.subscription import Event, Subscription
+from topicwire.client.watches import Watches
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match
+from topicwire.domain.briefing import Briefing
 from topicwire.domain.burst import Burst
 from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
@@ -28,6 +30,7 @@ from topicwire.frames import Frame
 _ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeAdapter(Topic)
 _STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
 _BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
+_BRIEFING = TypeAdapter(Briefing)
 _FOUND_DOCUMENTS, _FOUND_TOPICS = TypeAdapter(SearchPage[FoundDocument]), TypeAdapter(SearchPage[FoundTopic])
 
 
@@ -51,6 +54,7 @@ class Client:
         self._connection = Connection(stream, url, api_key, timeout, retry_seconds, on_retry)
         self.analyses = Analyses(self._connection)
         self.feeds = Feeds(self._connection)
+        self.watches = Watches(self._connection)
         self.webhooks = Webhooks(self._connection)
         self.keys = Keys(self._connection.to_server())
         self.server = Server(self._connection.to_server())
@@ -151,12 +155,45 @@ class Client:
         query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
         return _FOUND_TOPICS.validate_python(self._connection.request("GET", "/search/topics", params=query))
 
-    def subscribe(self, *, after: str | None = None, types: Iterable[str] = ()) -> Subscription:
+    def briefing(
+        self,
+        *,
+        q: str | None = None,
+        watch: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        limit: int = 10,
+    ) -> Briefing:
+        """The period's main stories, by default of the last day."""
+        query = _parameters(q=q, watch=watch, since=since, until=until, limit=limit)
+        return _BRIEFING.validate_python(self._connection.request("GET", "/briefing", params=query))
+
+    def briefing_text(
+        self,
+        format: Literal["markdown", "html"] = "markdown",
+        *,
+        q: str | None = None,
+        watch: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        limit: int = 10,
+    ) -> str:
+        """The same, written for people."""
+        query = _parameters(q=q, watch=watch, since=since, until=until, limit=limit, format=format)
+        patience = self._connection.patience()
+        while True:
+            with self._connection.attempt(patience):
+                lines = self._connection.lines("/briefing", f"text/{format}", params=query)
+                return "".join(f"{line.decode()}\n" for line in lines)
+
+    def subscribe(
+        self, *, after: str | None = None, types: Iterable[str] = (), watch: str | None = None
+    ) -> Subscription:
         """Events from now, or from after a cursor. It reconnects for ever, and misses and repeats nothing.
 
-        Without `types`, it gives all but `document.updated`.
+        Without `types`, it gives all but `document.added` and `document.updated`, or the alerts of one `watch`.
         """
-        return Subscription(self._connection, after, types)
+        return Subscription(self._connection, after, types, watch)
 
     def events(self, *, after: str | None = None, types: Iterable[str] = ()) -> Iterator[Event]:
         """The events that are kept, oldest first, up to now. To go on later, pass the last one's id as `after`."""

@@ -32,10 +32,13 @@ _EVENT = TypeAdapter(Event)
 class Subscription:
     """An endless iterator of events, made by `Client.subscribe`. `cursor` is the place to resume from."""
 
-    def __init__(self, connection: Connection, after: str | None, types: Iterable[str]) -> None:
+    def __init__(
+        self, connection: Connection, after: str | None, types: Iterable[str], watch: str | None = None
+    ) -> None:
         self.cursor = after or ""
         self._connection = connection
         self._types = ",".join(listed(types))
+        self._watch = watch
         self._steps = self._follow()
         next(self._steps)  # The first has no event but fixes the cursor, so what is posted next cannot be missed.
 
@@ -70,7 +73,8 @@ class Subscription:
                 patience.wait_or_raise(ServiceError(None, "unreachable", "the service closed the connection"))
 
     def _connect(self) -> Iterator[bytes]:
-        query = {name: value for name, value in (("after", self.cursor), ("types", self._types)) if value}
+        wanted = {"after": self.cursor, "types": self._types, "watch": self._watch}
+        query = {name: value for name, value in wanted.items() if value}
         return self._connection.lines("/events/live", "text/event-stream", params=query, timeout=_SILENCE_SECONDS)
 
 

@@ -36,9 +36,11 @@ class Webhooks:
         types: Iterable[str] = (),
         format: WebhookFormat = "event",
         max_age_seconds: int | None = None,
+        watch_id: str | None = None,
     ) -> NewWebhook:
         """Only this answer has the `secret`."""
         fields = {"url": url, "types": listed(types), "format": format, "max_age_seconds": max_age_seconds}
+        fields |= {"watch_id": watch_id} if watch_id else {}
         return _NEW_WEBHOOK.validate_python(self._post_once("/webhooks", fields))
 
     def get(self, id: str) -> Webhook:

@@ -163,6 +163,7 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         language=prepared.language,
         source=None if duplicate_of else prepared.source,
         credit=None if duplicate_of else prepared.credit.key,
+        source_name=prepared.source_name,
         duplicate_of=duplicate_of,
         topic_id=topic_id,
         forms=query.words(REMEMBERED_FORMS),

@@ -15,7 +15,7 @@ from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.engine import Engine
 from topicwire.detection.state.stream import StreamState
-from topicwire.domain.event import Notice
+from topicwire.domain.event import EventType, Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
 from topicwire.text.terms import TERM
@@ -74,6 +74,10 @@ class JournalledEngine(Engine):
         self._effects += effects
         self._changes.extend(changes)
         return changes
+
+    def announce(self, event: EventType, **data: Any) -> None:
+        """An event of the service's own, in order with those of the effects."""
+        self._changes.announce(event, **data)
 
     def take_entry(self) -> bytes:
         """The journal's entry for all that was applied since the last call."""

@@ -40,6 +40,7 @@ def describe(state: StreamState, topic: TopicState) -> None:
     topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]
     central = nearest[best_headline([member.headline for member in nearest], topic.keywords)]
     topic.headline, topic.label, topic.described_at = central.headline, label_for(central.headline), topic.documents
+    topic.headline_id = central.id
 
 
 _MOST_WORDS = 10

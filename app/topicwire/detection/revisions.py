@@ -67,9 +67,9 @@ def description_of(state: StreamState, topic_id: str, documents: Sequence[Prepar
             if isinstance(effect, Filed):
                 file_document(scratch.state, Changes(), replace(effect, topic_id=topic_id))
     topic = scratch.state.topics_by_id.get(topic_id)
-    return (
-        Described(topic_id, topic.label, topic.keywords, topic.headline) if topic else Described(topic_id, "", [], "")
-    )
+    if topic is None:
+        return Described(topic_id, "", [], "")
+    return Described(topic_id, topic.label, topic.keywords, topic.headline, topic.headline_id)
 
 
 def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_copy: bool) -> Revised:
@@ -88,6 +88,7 @@ def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_c
         language=new.language,
         source=None if is_copy else new.source,
         credit=_credit(new, is_copy),
+        source_name=new.source_name,
         old_credit=None,
         forms=forms,
         terms=terms,

@@ -16,10 +16,12 @@ EventType = Literal[
     "recluster.finished",
     "analysis.finished",
     "document.updated",
+    "document.added",
+    "watch.matched",
 ]
 
 # These can come with every post, which would flood a reader who asked for nothing in particular.
-_ONLY_WHEN_NAMED: frozenset[EventType] = frozenset({"document.updated"})
+_ONLY_WHEN_NAMED: frozenset[EventType] = frozenset({"document.added", "document.updated"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,18 +54,20 @@ class EventPage:
 
 @dataclass(frozen=True, slots=True)
 class EventFilter:
-    """The events that a page, a subscriber or a webhook gets."""
+    """The events that a page, a subscriber or a webhook gets. `watch_id` keeps out other watches' alerts."""
 
     types: frozenset[str]
+    watch_id: str = ""
 
     @classmethod
-    def of(cls, named: Iterable[str]) -> Self:
-        """The filter for a reader's `types`, which may be empty.
+    def of(cls, named: Iterable[str], watch_id: str | None = None) -> Self:
+        """The filter for a reader's `types`, which may be empty. One who names only a watch gets only its alerts.
 
         >>> ["document.updated" in EventFilter.of(named).types for named in ([], ["document.updated"])]
         [False, True]
         """
-        return cls(frozenset(named) or ANY_EVENT.types - _ONLY_WHEN_NAMED)
+        usual = frozenset({"watch.matched"}) if watch_id else ANY_EVENT.types - _ONLY_WHEN_NAMED
+        return cls(frozenset(named) or usual, watch_id or "")
 
 
 ANY_EVENT = EventFilter(frozenset(get_args(EventType)))

@@ -1,6 +1,6 @@
 """A story, as readers see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -19,6 +19,35 @@ class TimelineBin:
 
 
 @dataclass(frozen=True, slots=True)
+class SourceCount:
+    """How many of a topic's documents, copies aside, an outlet gave."""
+
+    source: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A document, as a list names it. `title` has no markup. Without a date, `published_at` is its time of arrival."""
+
+    id: str
+    title: str
+    source: str | None
+    url: str | None
+    published_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    """A sentence of a document, word for word."""
+
+    text: str
+    document_id: str
+    source: str | None
+    url: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """A summary of the documents on one story."""
 
@@ -34,6 +63,13 @@ class Topic:
     last_seen: datetime
     trend: float
     timeline: list[TimelineBin]
+    sources: list[SourceCount] = field(default_factory=list, hash=False)
+    # The document that gave the headline.
+    headline_id: str | None = None
+    # The service reads these from the documents, which a `Detector` does not keep. Lists have no `summary`.
+    url: str | None = None
+    first_document: Report | None = None
+    summary: list[Quotation] | None = field(default=None, compare=False)
 
 
 def trend_at(heat: float, clock: float) -> float:

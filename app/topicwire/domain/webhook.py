@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-WebhookFormat = Literal["event", "text"]
+WebhookFormat = Literal["event", "text", "discord"]
 DeliveryOutcome = Literal["delivered", "retrying", "failed"]
 
 DEFAULT_OVERLAP_SECONDS = 86400
@@ -17,6 +17,7 @@ class Webhook:
     id: str
     url: str
     types: list[str]
+    watch_id: str | None = None
     format: WebhookFormat
     max_age_seconds: int | None
     enabled: bool

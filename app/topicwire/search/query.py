@@ -110,6 +110,20 @@ def topics_named(query: Query) -> set[str]:
     return set()
 
 
+def needs_something(query: Query) -> bool:
+    """False if a document can match by what it lacks alone.
+
+    >>> [needs_something(parse_query(text)) for text in ("oil -palm", "-palm", "oil OR -palm")]
+    [True, False, False]
+    """
+    match query:
+        case And(parts):
+            return any(map(needs_something, parts))
+        case Or(parts):
+            return all(map(needs_something, parts))
+    return not isinstance(query, Not)
+
+
 def _tokens(text: str) -> list[_Token]:
     """Without the brackets that have no partner."""
     tokens: list[_Token] = []

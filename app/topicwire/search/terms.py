@@ -50,17 +50,21 @@ def language_of(document: StoredDocument, setting: str) -> str:
 def document_terms(document: StoredDocument, topic_id: str | None, language_setting: str = "auto") -> Terms:
     """`topic_id` is what `topic:` will find it by."""
     language = language_of(document, language_setting)
-    credit = credit_of(Document.model_construct(source=document.source, url=document.url))
-    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
-    fields = [("language", language), ("feed", document.feed_id), ("topic", topic_id)]
-    fields += [("source", source) for source in sources]
-    fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
     return Terms(
         language,
         _text_terms(plain_text(document.title), language, _TITLE_BYTES),
         _text_terms(plain_text(document.text), language, _TEXT_BYTES),
-        [EVERY_DOCUMENT, *dict.fromkeys(tag(field, value) for field, value in fields if value)],
+        tags_of(document, language, document.feed_id, topic_id),
     )
+
+
+def tags_of(document: Document | StoredDocument, language: str, feed_id: str | None, topic_id: str | None) -> list[str]:
+    credit = credit_of(Document.model_construct(source=document.source, url=document.url))
+    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
+    fields = [("language", language), ("feed", feed_id), ("topic", topic_id)]
+    fields += [("source", source) for source in sources]
+    fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
+    return [EVERY_DOCUMENT, *dict.fromkeys(tag(field, value) for field, value in fields if value)]
 
 
 def _text_terms(text: str, language: str, most_bytes: int) -> list[str]:

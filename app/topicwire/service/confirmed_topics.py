@@ -1,4 +1,4 @@
-"""The topics that were confirmed last, each with its first articles, as the Atom feed shows them."""
+"""The topics last confirmed, or announced by a watch, each with its first articles, as the Atom feed shows them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,11 +9,14 @@ from datetime import datetime
 from xxhash import xxh3_128_digest
 
 from topicwire.domain.topic import Topic
+from topicwire.domain.watch import Watch
+from topicwire.service.watches.snippets import snippet_for
 from topicwire.store.confirmations import latest_confirmations
 from topicwire.store.connection import Store
-from topicwire.store.documents import Heading, first_member_digests, scan_headings
+from topicwire.store.documents import Heading, first_member_digests, read_document, scan_headings
 from topicwire.store.errors import NotFound
 from topicwire.store.topics import read_topic
+from topicwire.store.watches import latest_alerts
 from topicwire.text.markup import plain_text
 
 _ARTICLES_A_TOPIC = 10
@@ -34,12 +37,16 @@ class Article:
 
 @dataclass(frozen=True, slots=True)
 class ConfirmedTopic:
-    """`announced_id` is the id in the event. After a merge, `topic` has another."""
+    """`announced_id` is the id in the event. After a merge, `topic` has another.
+
+    For a watch it names the document that matched, which is the first of `articles` and gives the `snippet`.
+    """
 
     announced_id: str
     confirmed_at: datetime
     topic: Topic
     articles: list[Article]
+    snippet: str = ""
 
 
 class TitleCache:
@@ -59,14 +66,36 @@ class TitleCache:
         return [found[key] for key in keys]
 
 
-async def read_confirmed_topics(store: Store, stream: str, limit: int, titles: TitleCache) -> list[ConfirmedTopic]:
+async def read_confirmed_topics(
+    store: Store, stream: str, limit: int, min_sources: int | None, titles: TitleCache
+) -> list[ConfirmedTopic]:
     confirmed = []
-    for confirmation in await latest_confirmations(store, stream, limit):
+    for confirmation in await latest_confirmations(store, stream, limit, min_sources):
         with suppress(NotFound):  # The topic is past its retention.
             topic = await read_topic(store, stream, confirmation.current_topic_id)
             if articles := await _first_articles(store, stream, topic.id, titles):
                 confirmed.append(ConfirmedTopic(confirmation.topic_id, confirmation.time, topic, articles))
     return confirmed
+
+
+async def read_alerted_topics(
+    store: Store, stream: str, watch: Watch, limit: int, titles: TitleCache
+) -> list[ConfirmedTopic]:
+    """Of topics that have merged since, only the one that was announced first."""
+    alerted: dict[str, ConfirmedTopic] = {}
+    for alert in await latest_alerts(store, stream, watch.id, limit):
+        with suppress(NotFound):  # The document has been erased.
+            for heading in [one async for part in scan_headings(store, stream, [alert.digest]) for one in part]:
+                document = await read_document(store, stream, heading.id)
+                topic = await read_topic(store, stream, document.current_topic_id or "")
+                match = _article(heading, *await titles.plain_titles([heading.title]))
+                others = await _first_articles(store, stream, topic.id, titles) if watch.every == "topic" else []
+                articles = [match, *(article for article in others if article != match)]
+                snippet = await asyncio.to_thread(snippet_for, watch, document)
+                entry = topic.id if watch.every == "topic" else alert.digest
+                alerted.pop(entry, None)
+                alerted[entry] = ConfirmedTopic(f"{watch.id}/{alert.digest}", alert.time, topic, articles, snippet)
+    return list(alerted.values())
 
 
 async def _first_articles(store: Store, stream: str, topic_id: str, titles: TitleCache) -> list[Article]:

@@ -10,7 +10,14 @@ from topicwire.detection.revisions import erasure_of
 from topicwire.domain.topic import Topic
 from topicwire.service.compute import LONG
 from topicwire.service.replica import Replica, Transaction
-from topicwire.service.traces import StoredTopic, read_stored_topics, record_news, remove_traces, version_of
+from topicwire.service.traces import (
+    StoredTopic,
+    read_stored_topics,
+    record_news,
+    recount_source,
+    remove_traces,
+    version_of,
+)
 from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, arrived_before, barred_among, read_filings
 from topicwire.store.errors import NotFound
@@ -114,6 +121,8 @@ def _take_out(found: _Found, transaction: Transaction) -> None:
             if old.topic_id not in engine.state.topics_by_id:
                 topic = found.topics[old.topic_id]
                 topic.summary = _without_one(topic.summary, filing.time)
+                if not old.is_copy:
+                    recount_source(topic, old.prepared, -1)
             engine.apply([erasure_of(engine.state, old)])
             record_news(transaction, found.topics)
             for topic_id in filing.topic_ids:

@@ -58,5 +58,12 @@ class AnalysisTooLarge(Refusal):
     """It would need more memory than a worker may give it."""
 
 
+class EmptyPeriod(Refusal):
+    field = "until"
+
+    def __init__(self) -> None:
+        super().__init__("must be later than since")
+
+
 class NoResult(Refusal):
     """The analysis has not finished, or did not succeed."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from topicwire.domain.event import EventFilter, EventPage
+from topicwire.service.watches.snippets import add_snippets
 from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
 from topicwire.store.events import check_cursor, latest_cursor, read_events, wait_for_event
@@ -97,6 +98,7 @@ class Subscriptions:
             if after is None:
                 return await self._end_of_log(stream)
             page = await read_events(self._store, stream, after, _STRIDE, wanted)
+            await add_snippets(self._store, stream, page.items)
             if page.next == after:
                 await wait_for_event(self._store, stream, after)
             return page

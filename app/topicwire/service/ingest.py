@@ -16,6 +16,7 @@ from topicwire.service.errors import DocumentErased
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
 from topicwire.service.updates import LabelsInAnswers, Updates, apply_updates, find_updates
+from topicwire.service.watches.watchlist import Arrival, Watchlist
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
 from topicwire.store.errors import NotFound, ShelfUnavailable, StoreUnavailable
@@ -75,6 +76,7 @@ class Intake:
         self._languages = Languages()  # Likewise. If they were wrong, the engine prepares the document again.
         self._replica = replica
         self._reclustering = reclustering
+        self._watchlist = Watchlist(replica.store, replica.stream)
         self._waiting: deque[_Part] = deque()
         self._task: asyncio.Task[None] | None = None
 
@@ -155,12 +157,11 @@ class Intake:
     async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
         ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
         prepared = await compute(size, self._prepare, group)
-        look = partial(self._find_updates, group, prepared)
+        look = partial(self._look, group, prepared)
         return await self._replica.change_after(look, partial(self._decide, group, prepared), ids, size)
 
-    async def _find_updates(
-        self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction
-    ) -> Updates:
+    async def _look(self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction) -> Updates:
+        await self._watchlist.refresh(transaction, {one.language for one in chain.from_iterable(prepared)})
         parts = (documents for part, documents in zip(group, prepared, strict=True) if not _refusal(transaction, part))
         return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
 
@@ -175,10 +176,16 @@ class Intake:
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
         apply_updates(transaction, updates)
-        return [
-            _refusal(transaction, part) or _Stored(_accept_part(transaction, part, documents), transaction.epoch)
+        arrivals = [
+            Arrival(updates.new[old.document.id], old.topic_ids[0], old.is_copy, old.feed_id) for old in updates.old
+        ]
+        stored = [
+            _refusal(transaction, part)
+            or _Stored(_accept_part(transaction, part, documents, arrivals), transaction.epoch)
             for part, documents in zip(group, prepared, strict=True)
         ]
+        self._watchlist.mark(transaction, arrivals)
+        return stored
 
 
 def size_of(document: Document) -> int:
@@ -216,19 +223,28 @@ def _refusal(transaction: Transaction, part: _Part) -> Exception | None:
     return None
 
 
-def _accept_part(transaction: Transaction, part: _Part, documents: list[Prepared]) -> list[Outcome]:
-    """Fewer receipts than documents means that a night is due first."""
+def _accept_part(
+    transaction: Transaction, part: _Part, documents: list[Prepared], arrivals: list[Arrival]
+) -> list[Outcome]:
+    """Fewer receipts than documents means that a night is due first. Those that get a topic join `arrivals`."""
     receipts: list[Outcome] = []
     is_clear = start_night(transaction)
     for place, (document, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
         if part.waits_for_nights and not is_clear:
             break
-        receipts.append(_accept(transaction, document, part, follows, place))
+        receipts.append(_accept(transaction, document, part, follows, place, arrivals))
         is_clear = start_night(transaction)
     return receipts
 
 
-def _accept(transaction: Transaction, prepared: Prepared, part: _Part, follows: datetime | None, place: int) -> Outcome:
+def _accept(
+    transaction: Transaction,
+    prepared: Prepared,
+    part: _Part,
+    follows: datetime | None,
+    place: int,
+    arrivals: list[Arrival],
+) -> Outcome:
     engine, document = transaction.engine, prepared.document
     known, fields = transaction.answers.get(document.id), fingerprint(document)
     if known == BARRED:
@@ -242,6 +258,10 @@ def _accept(transaction: Transaction, prepared: Prepared, part: _Part, follows: 
     answer = Answer.of(fields, assignment)
     if assignment.topic_id:
         transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
+        arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of is not None, part.feed_id))
+        topic = engine.state.topics_by_id[assignment.topic_id]
+        counts = {"document_count": topic.documents, "source_count": topic.source_count}
+        engine.announce("document.added", topic_id=topic.id, document={"id": document.id}, **counts)
     transaction.answers[document.id] = answer
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
     received_at = part.received_at + timedelta(microseconds=place)

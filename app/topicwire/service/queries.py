@@ -16,10 +16,13 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
+from topicwire.domain.watch import Watch
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
-from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_confirmed_topics
+from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_alerted_topics, read_confirmed_topics
+from topicwire.service.leads import quote_topic, with_leads
 from topicwire.service.selection import DocumentFilter, select_documents
-from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, webhooks
+from topicwire.service.watches.snippets import add_snippets
+from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, watches, webhooks
 from topicwire.store.connection import Store
 from topicwire.store.pages import PAGE_BYTES
 from topicwire.store.stream_keys import read_keys
@@ -88,7 +91,8 @@ class Queries:
         return await select_documents(self._store, record, wanted or DocumentFilter())
 
     async def topic(self, stream: str, topic_id: str) -> Topic:
-        return await topics.read_topic(self._store, stream, topic_id)
+        (topic,) = await with_leads(self._store, stream, [await topics.read_topic(self._store, stream, topic_id)])
+        return replace(topic, summary=await quote_topic(self._store, stream, topic))
 
     async def topics(
         self, stream: str, wanted: TopicFilter, order: TopicOrder, after: str | None, limit: int
@@ -101,10 +105,10 @@ class Queries:
             async for cursor, topic, topic_bytes in found:
                 if wanted.admits(topic):
                     if len(items) == limit or size >= PAGE_BYTES:
-                        return Page(items, after)
+                        return Page(await with_leads(self._store, stream, items), after)
                     items.append(topic)
                     after, size = cursor, size + topic_bytes
-        return Page(items, None)
+        return Page(await with_leads(self._store, stream, items), None)
 
     async def topic_documents(self, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
         """Oldest first. A merged id stands for its survivor."""
@@ -115,13 +119,27 @@ class Queries:
     ) -> Page[StoredDocument]:
         return await documents.read_members_with_text(self._store, stream, topic_id, after, limit, newest_first)
 
-    async def confirmed_topics(self, stream: str, limit: int) -> list[ConfirmedTopic]:
-        """Newest first. A stream that does not exist has none."""
-        return await read_confirmed_topics(self._store, stream, limit, self._titles)
+    async def confirmed_topics(self, stream: str, limit: int, min_sources: int | None = None) -> list[ConfirmedTopic]:
+        """Newest first; with `min_sources`, all that have so many. A stream that does not exist has none."""
+        return await read_confirmed_topics(self._store, stream, limit, min_sources, self._titles)
 
-    async def events(self, stream: str, types: Iterable[str], after: str | None, limit: int) -> EventPage:
+    async def alerted_topics(self, stream: str, watch: Watch, limit: int) -> list[ConfirmedTopic]:
+        """Newest first."""
+        return await read_alerted_topics(self._store, stream, watch, limit, self._titles)
+
+    async def events(
+        self, stream: str, types: Iterable[str], after: str | None, limit: int, watch_id: str | None = None
+    ) -> EventPage:
         """Oldest first. Raises `StaleCursor`. A stream that does not exist has none."""
-        return await events.read_events(self._store, stream, after, limit, EventFilter.of(types))
+        page = await events.read_events(self._store, stream, after, limit, EventFilter.of(types, watch_id))
+        await add_snippets(self._store, stream, page.items)
+        return page
+
+    async def watch(self, stream: str, watch_id: str) -> Watch:
+        return await watches.read_watch(self._store, stream, watch_id)
+
+    async def watches(self, stream: str, after: str | None, limit: int) -> Page[Watch]:
+        return await watches.list_watches(self._store, stream, after, limit)
 
     async def job(self, stream: str, job_id: str) -> Job:
         return await jobs.read_job(self._store, stream, job_id)

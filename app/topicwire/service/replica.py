@@ -40,6 +40,7 @@ class Transaction:
     epoch: str
     nights: Nights
     writes: Writes
+    watches_token: str | None
 
     def configure(self, settings: StreamSettings) -> None:
         self.engine.apply([Configured(settings.model_dump())])
@@ -142,7 +143,9 @@ class Replica:
         copy, turn = await self._begin(document_ids)
         writes = Writes(self.stream, copy.position.sequence + 1)
         is_first, epoch = copy.position.sequence == 0, turn.epoch or secrets.token_hex(4)
-        transaction = Transaction(copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes)
+        transaction = Transaction(
+            copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes, turn.watches_token
+        )
         try:
             transaction.answers.update(await read_answers(self.store, self.stream, turn.shelved_ids))
             decide = await look(transaction)

@@ -21,6 +21,7 @@ from topicwire.search.terms import language_of
 from topicwire.service.config import ServerConfig
 from topicwire.service.errors import NotFound, Overloaded
 from topicwire.service.indexing import Indexer
+from topicwire.service.leads import with_leads
 from topicwire.service.selection import DocumentFilter, matcher_for
 from topicwire.service.shelf import ShelfLink, open_database
 from topicwire.store.connection import Store
@@ -89,7 +90,19 @@ class Search:
                 if plan.progress == 1 or await self._still_matches(plan, topic_id):
                     topic = await read_topic(self._store, stream, topic_id)
                     items.append(FoundTopic(**_fields_of(topic, type(topic)), matches=matches))
+        items = await with_leads(self._store, stream, items)
         return plan.page(items, offset, limit, total, dropped=len(rows) - len(items))
+
+    async def best_in_topics(
+        self, stream: str, wanted: DocumentFilter, topic_ids: list[str]
+    ) -> dict[str, FoundDocument]:
+        """The most relevant document of each topic that has any, in the order given."""
+        plan, best = await self._plan(stream, wanted), {}
+        for topic_id in topic_ids:
+            with suppress(NotFound):
+                for document in await self._found_in(plan, topic_id, "relevance", 1):
+                    best[topic_id] = document
+        return best
 
     def close(self) -> None:
         self.indexer.close()
@@ -137,11 +150,14 @@ class Search:
 
     async def _still_matches(self, plan: _Plan, topic_id: str) -> bool:
         """An archive that is behind may have found the topic by words that have been erased since."""
+        return bool(await self._found_in(plan, topic_id, "recent", 3))
+
+    async def _found_in(self, plan: _Plan, topic_id: str, order: SearchOrder, limit: int) -> list[FoundDocument]:
         families = {**plan.matcher.families, topic_id: await read_family(self._store, plan.stream.name, topic_id)}
         query = And((plan.matcher.query, Field("topic", topic_id)))
         within = plan._replace(matcher=Matcher(query, families, plan.matcher.language_setting))
-        digests, _ = await self._ask(self.archive.find_documents, within, "recent", 0, 3)
-        return bool(await self._found(plan, digests))
+        digests, _ = await self._ask(self.archive.find_documents, within, order, 0, limit)
+        return await self._found(plan, digests)
 
 
 def _found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:

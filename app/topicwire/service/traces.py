@@ -6,12 +6,13 @@ a word of the old text may stay if a witness has it too. No topic is read whole,
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from topicwire.detection.revisions import Version, description_of
 from topicwire.domain.document import Document
-from topicwire.domain.topic import Topic
+from topicwire.domain.topic import SourceCount, Topic
 from topicwire.service.replica import Transaction
 from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, read_members_with_text
@@ -51,6 +52,15 @@ async def read_stored_topics(
 def version_of(filing: Filing, transaction: Transaction) -> Version:
     prepared = prepare(filing.document, transaction.engine.state.languages)
     return Version(prepared, filing.topic_ids[0], filing.time, filing.is_copy)
+
+
+def recount_source(topic: StoredTopic, document: Prepared, change: int) -> None:
+    """Count a document in or out of the `sources` of a topic so old that the detector has forgotten it."""
+    name = document.source_name or document.source
+    counts = Counter({one.source: one.count for one in topic.summary.sources})
+    counts[next((known for known in counts if known.casefold() == name.casefold()), name)] += change
+    sources = [SourceCount(source, count) for source, count in counts.most_common() if source and count > 0]
+    topic.summary = replace(topic.summary, sources=sources)
 
 
 def record_news(transaction: Transaction, topics: Mapping[str, StoredTopic]) -> None:
@@ -95,6 +105,7 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
         transaction.engine.apply([words])
     else:
         topic.summary = replace(topic.summary, label=words.label, keywords=words.keywords, headline=words.headline)
+        topic.summary = replace(topic.summary, headline_id=words.headline_id)
         transaction.writes.put_topic(topic.summary, topic.heat)
 
 

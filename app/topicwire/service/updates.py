@@ -9,7 +9,14 @@ from topicwire.detection.journal import News
 from topicwire.detection.revisions import revision_of
 from topicwire.domain.event import Notice
 from topicwire.service.replica import Transaction
-from topicwire.service.traces import StoredTopic, read_stored_topics, record_news, remove_traces, version_of
+from topicwire.service.traces import (
+    StoredTopic,
+    read_stored_topics,
+    record_news,
+    recount_source,
+    remove_traces,
+    version_of,
+)
 from topicwire.store.connection import Store
 from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
@@ -78,6 +85,9 @@ def _must_be_read(filing: Filing, new: Prepared) -> bool:
 
 def _replace_text(transaction: Transaction, filing: Filing, new: Prepared, topics: dict[str, StoredTopic]) -> None:
     engine, old = transaction.engine, version_of(filing, transaction)
+    if old.topic_id not in engine.state.topics_by_id and not old.is_copy and old.prepared.source != new.source:
+        recount_source(topics[old.topic_id], old.prepared, -1)
+        recount_source(topics[old.topic_id], new, 1)
     engine.apply([revision_of(engine.state, new, old, topics[old.topic_id].witnesses)])
     record_news(transaction, topics)
     for topic_id in dict.fromkeys(filing.topic_ids):

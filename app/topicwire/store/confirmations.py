@@ -6,7 +6,7 @@ from typing import NamedTuple
 from topicwire.store.connection import Store
 
 _STRIDE = 500
-_MOST_STRIDES = 40
+_MOST_STRIDES = 100
 
 
 class Confirmation(NamedTuple):
@@ -17,12 +17,15 @@ class Confirmation(NamedTuple):
     time: datetime
 
 
-async def latest_confirmations(store: Store, stream: str, limit: int) -> list[Confirmation]:
-    """Newest first. Of topics that have merged since, only the one that was confirmed first."""
+async def latest_confirmations(store: Store, stream: str, limit: int, min_sources: int | None) -> list[Confirmation]:
+    """Newest first. Of topics that have merged since, only the one that was confirmed first.
+
+    With `min_sources`, a topic that has so many counts as confirmed when it began.
+    """
     found: dict[str, Confirmation] = {}
     before = b"+"
     for _ in range(_MOST_STRIDES):
-        last, rows = await store.run("read_confirmations", stream, before, _STRIDE)
+        last, rows = await store.run("read_confirmations", stream, before, _STRIDE, min_sources or 0)
         for position, topic_id, current in rows:
             time = datetime.fromtimestamp(int(position.partition(b"-")[0]) / 1000, UTC)
             found.pop(current.decode(), None)

@@ -203,6 +203,7 @@ def _scripts() -> dict[str, _Script]:
     names = f"local {', '.join(Keys._fields)}, extra_key = unpack(KEYS)\nlocal FORMAT_VERSION = {FORMAT_VERSION}\n"
     names += f"local DIGEST_LENGTH, VERSION_LENGTH = {DIGEST_LENGTH}, {VERSION_LENGTH}\n"
     prelude = names + sources.pop("prelude") + sources.pop("records")
+    sources["commit"] = sources["commit"].replace("-- include alerts.lua\n", sources.pop("alerts"))
     # The line with a script's flags has to stay first.
     parts = {name: source.split("\n", 1) for name, source in sources.items()}
     whole = {name: flags + _FRAME % (prelude + body) for name, (flags, body) in parts.items()}

@@ -14,13 +14,14 @@ from topicwire.domain.page import Page
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, ShelfUnavailable
-from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, unsortable
+from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, sortable, unsortable
 from topicwire.store.pages import PAGE_BYTES, Json, all_rows, read_index, read_rows
 from topicwire.store.shelf import unshelve
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_family
 
 _SCAN_STRIDE = 64
+_COUNT_STRIDE = 1000
 _WITHOUT_TEXT, _WITH_TEXT = 0, 1
 _LISTED, _STORED = TypeAdapter(ListedDocument), TypeAdapter(StoredDocument)
 
@@ -147,6 +148,41 @@ async def read_members_with_text(
     return Page([_stored(*row) for row in rows], cursor)
 
 
+async def read_latest_members(
+    store: Store, stream: str, topic_id: str, since: datetime | None, until: datetime | None, limit: int
+) -> list[ListedDocument]:
+    """A topic's last documents in a period, newest first."""
+    first, last = _span(since, until)
+    positions = [one for one in await _member_positions(store, stream, topic_id, last, limit, True) if one > first]
+    rows, _ = await _page_of_rows(store, stream, positions, limit, _WITHOUT_TEXT)
+    return [_LISTED.validate_python(_fields(*row)) for row in rows]
+
+
+async def count_members(
+    store: Store, stream: str, topic_ids: Sequence[str], since: datetime | None, until: datetime | None
+) -> list[int]:
+    """How many documents each topic has in a period."""
+    counts: list[int] = []
+    for start in range(0, len(topic_ids), _COUNT_STRIDE):
+        parts = read_rows(
+            store, "count_members", stream, topic_ids[start : start + _COUNT_STRIDE], *_span(since, until)
+        )
+        counts += [count async for part in parts for count in part.rows]
+    return counts
+
+
+async def earliest_members(store: Store, stream: str, topic_ids: Sequence[str]) -> dict[str, str]:
+    """The digest of each topic's first document, if it has any."""
+    positions = [row async for part in read_rows(store, "read_first_members", stream, topic_ids) for row in part.rows]
+    return {id: one[-DIGEST_LENGTH:].decode() for id, one in zip(topic_ids, positions, strict=True) if one}
+
+
+async def scan_listed(store: Store, stream: str, digests: Sequence[str]) -> AsyncIterator[list[ListedDocument]]:
+    """Those of the documents that are still stored, a few at a time."""
+    async for part in read_rows(store, "read_documents", stream, digests, _WITHOUT_TEXT):
+        yield [_LISTED.validate_python(_fields(*row)) for row in part.rows if row]
+
+
 async def first_member_digests(store: Store, stream: str, topic_id: str, count: int) -> list[str]:
     return [position[-DIGEST_LENGTH:] for position in await _member_positions(store, stream, topic_id, None, count)]
 
@@ -212,6 +248,11 @@ def _filing(
         is_copy=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"] is not None,
         feed_id=stored.get("feed_id"),
     )
+
+
+def _span(since: datetime | None, until: datetime | None) -> tuple[str, str]:
+    """The positions in `members` that a period's documents lie between."""
+    return sortable(since.timestamp() if since else -math.inf), sortable(until.timestamp() if until else math.inf)
 
 
 async def _member_positions(

@@ -36,7 +36,7 @@ async def read_events(
         # A cursor that is not one of ours is stale, and the end of the log is the place to go on from.
         position = _ORIGIN if after is None else _position(after) or "+"
         epoch, start, rows, last, reaches_end, more = await store.run(
-            "read_events", stream, position, limit - len(events), *wanted.types
+            "read_events", stream, position, limit - len(events), wanted.watch_id, *wanted.types
         )
         if after not in (None, _cursor(epoch, start)):
             raise StaleCursor(_cursor(epoch, start))
@@ -50,7 +50,7 @@ async def read_event(store: Store, stream: str, id: str) -> Event | None:
     """None if the log does not hold it."""
     milliseconds, sequence = _numbers(id)
     before = f"{milliseconds}-{sequence - 1}" if sequence else f"{max(milliseconds - 1, 0)}-{_LAST_SEQUENCE}"
-    epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, *ANY_EVENT.types)
+    epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, "", *ANY_EVENT.types)
     return next((event for row in rows if (event := _event(stream, epoch, *row)).id == id), None)
 
 

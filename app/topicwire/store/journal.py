@@ -59,6 +59,7 @@ class Turn:
     has_documents: bool
     nights: Nights
     epoch: str | None
+    watches_token: str | None  # None without watches
 
 
 class Journal:
@@ -78,9 +79,17 @@ class Journal:
         replies = dict(zip(document_ids, known, strict=True))
         answers = {id: Answer.unpack(packed) for id, packed in replies.items() if isinstance(packed, bytes)}
         shelved_ids = [id for id, packed in replies.items() if packed == 0]
-        day, plans, epoch = meta
+        day, plans, epoch, watches = meta
         nights = Nights(int(day) if day else None, int(plans or 0))
-        return Turn(_tail(tail), answers, shelved_ids, document_count > 0, nights, epoch and epoch.decode())
+        return Turn(
+            _tail(tail),
+            answers,
+            shelved_ids,
+            document_count > 0,
+            nights,
+            epoch and epoch.decode(),
+            watches and watches.decode(),
+        )
 
     async def release(self) -> None:
         await self._store.run("release", self._stream, self._owner)

@@ -46,6 +46,10 @@ class Keys(NamedTuple):
     absorbed: str  # index: survivor/merged id
     events: str  # stream
     captions: str  # hash: topic/event type -> the event's label and headline
+    watches: str  # hash: id -> record
+    watch_ids: str  # index: all/id
+    matches: str  # hash: digest -> the watches that it matches
+    alerts: str  # index: what each watch has told, and what waits for more sources; see alerts.lua
     jobs: str  # hash: id -> record
     job_ends: str  # sorted set: jobs by the time finished, or infinity
     feeds: str  # hash: id -> record

@@ -29,6 +29,11 @@ class StreamRecord:
     last_arrival: datetime | None
     purge_by: datetime | None  # when erased text should have left the journal and the snapshots
 
+    @property
+    def present(self) -> datetime:
+        """What "a day ago" counts from. A replay is only as far as its documents."""
+        return self.clock if self.clock and not self.is_live else datetime.now(UTC)
+
 
 async def register(store: Store, stream: str) -> None:
     await store.call("ZADD", STREAM_NAMES, 0, stream)

@@ -38,6 +38,17 @@ async def read_topic(store: Store, stream: str, topic_id: str) -> Topic:
     raise NotFound(f"stream {stream!r} has no topic {topic_id!r}")
 
 
+async def read_topics(store: Store, stream: str, topic_ids: Iterable[str]) -> list[Topic]:
+    """Those that exist."""
+    return [_topic(*row) for row in await all_rows(store, "read_topics", stream, list(topic_ids))]
+
+
+async def read_survivors(store: Store, stream: str, topic_ids: Iterable[str]) -> dict[str, str]:
+    """The id that each stands for today."""
+    survivors = await all_rows(store, "read_survivors", stream, ids := list(topic_ids))
+    return {id: survivor.decode() for id, survivor in zip(ids, survivors, strict=True)}
+
+
 async def read_summary(store: Store, stream: str, topic_id: str) -> tuple[Topic, float]:
     """A topic that is known to exist, and its heat, as they were put."""
     ((packed, _),) = await all_rows(store, "read_topics", stream, [topic_id])

@@ -32,6 +32,7 @@ class Writes:
 
     def __init__(self, stream: str, sequence: int) -> None:
         self.arguments: list[Argument] = []
+        self.merges: dict[str, str] = {}  # each merged id's survivor
         self._keys = keys_of(stream)
         self._sequence = sequence
         self._placed = 0
@@ -93,6 +94,13 @@ class Writes:
         """Analyses can no longer assume that the document has the words that they read in it."""
         self._add("HSET", self._keys.updated, id_digest(document_id), "")
 
+    def set_matches(self, document_id: str, marks: list[str]) -> None:
+        """The watches that a document, put or replaced in this commit, matches. The commit raises their alerts."""
+        if marks:
+            self._add("HSET", self._keys.matches, id_digest(document_id), " ".join(marks))
+        else:
+            self._add("HDEL", self._keys.matches, id_digest(document_id))
+
     def drop_quote(self, quote: Quote) -> None:
         """Readers get the topic's present words in its place."""
         if quote.kind == "label":
@@ -137,6 +145,11 @@ class Writes:
             self._add("HSET", self._keys.captions, f"{notice.data['topic_id']}/{notice.type}", orjson.dumps(caption))
         data = orjson.dumps(notice.data | dict.fromkeys(caption, ""))
         self._add("XADD", self._keys.events, "*", "type", notice.type, "data", data, "document", document)
+        if notice.type == "topic.split":
+            self._add("split_alerts", notice.data["topic_id"], notice.data["new_topic_id"])
+        elif notice.type == "topic.merged":
+            self.merges[notice.data["topic_id"]] = notice.data["merged_into"]
+            self._add("merge_alerts", notice.data["topic_id"], notice.data["merged_into"])
 
     def _add(self, *command: Argument) -> None:
         self.arguments += (len(command), *command)

@@ -8,6 +8,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from topicwire.domain.document import Document
+from topicwire.domain.settings import LONGEST_SOURCE
 from topicwire.text.compiled import compiled
 from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
@@ -55,6 +56,12 @@ class Prepared(NamedTuple):
     def source(self) -> str:
         """The outlet's name, else its host."""
         return self.credit.source
+
+    @property
+    def source_name(self) -> str:
+        """The outlet's name as it was written, unless `source` is just that."""
+        name = (self.document.source or "").strip()[:LONGEST_SOURCE]
+        return name if self.credit.name and name != self.credit.name else ""
 
     def under(self, languages: Languages) -> "Prepared":
         """Itself, or the document prepared again if the stream's languages are not as assumed and that matters."""

@@ -74,10 +74,10 @@ async def search_articles(
     """As the API's search, with titles that have no markup."""
     wanted = DocumentFilter(q, since, until)
     page = await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit)
-    return JsonResponse(fields_of(page) | {"items": await to_thread.run_sync(lambda: list(map(_result, page.items)))})
+    return JsonResponse(fields_of(page) | {"items": await to_thread.run_sync(lambda: list(map(result_of, page.items)))})
 
 
-def _result(found: FoundDocument) -> Json:
+def result_of(found: FoundDocument) -> Json:
     return {field: getattr(found, field) for field in (*_SHOWN_FIELDS, "snippet", "highlights")} | {
         "title": _line(plain_text(found.title[:_MOST_MARKUP]), _LONGEST_TITLE),
         "time": found.published_at or found.received_at,

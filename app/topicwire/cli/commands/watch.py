@@ -18,12 +18,13 @@ def watch(
     target: Target,
     types: Annotated[
         list[str] | None,
-        Option(help="Only these, such as topic.created,topic.confirmed.", show_default="all but document.updated"),
+        Option(help="Only these, such as topic.created,topic.confirmed.", show_default="all but document.*"),
     ] = None,
     after: Annotated[str | None, Option(help="Begin after the event with this id.", show_default="now")] = None,
+    watch: Annotated[str | None, Option(help="Only the alerts of the watch with this id.")] = None,
 ) -> None:
     """Show a stream's events as they happen, across restarts. Writes JSON Lines to a pipe and text to a terminal."""
-    with target.connect() as client, client.subscribe(after=after, types=types or ()) as events:
+    with target.connect() as client, client.subscribe(after=after, types=types or (), watch=watch) as events:
         try:
             say(f"Watching {target.stream!r}. Ctrl-C stops.")
             for event in events:
@@ -46,5 +47,7 @@ def _gist(event: "Event") -> str:
     words = data.get("headline") or (data.get("document") or {}).get("title") or data.get("label")
     if words:
         sources = f" ({data['source_count']} sources)" if data.get("source_count", 0) > 1 else ""
+        if event.type == "watch.matched":
+            return f"{data['watch_name'] or data['watch_id']}: {words}  {data['document'].get('url') or ''}".rstrip()
         return f"{data.get('topic_id')}  {words}{sources}"
     return "  ".join(f"{name}={len(value) if isinstance(value, list) else value}" for name, value in data.items())

@@ -25,7 +25,7 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     if filed.in_pairs:
         state.note_pairs(filed.time, filed.forms)
     state.outlets.learn(filed.credit or "")
-    topic.add(filed.time, filed.credit or filed.source)
+    topic.add(filed.time, filed.credit or filed.source, filed.source_name)
     state.count_outlets(topic)
     state.templates.remember(filed.id, filed.origins, filed.outline)
     if topic.documents >= topic.described_at * _GROWTH_TO_REDESCRIBE:

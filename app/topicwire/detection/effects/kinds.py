@@ -31,6 +31,7 @@ class Filed:
     fingerprints: NDArray[np.int64]
     # The key of its `Credit`. Format 1 had only the source.
     credit: str | None = None
+    source_name: str = ""  # as it was written
     is_late: bool = False
     # Release 0.1.0, whose entries lack this field, cut scripts without spaces into pairs of characters.
     in_pairs: bool = True
@@ -60,6 +61,7 @@ class Revised:
     fingerprints: NDArray[np.int64]
     keys: NDArray[np.int64]
     lost_keys: NDArray[np.int64]
+    source_name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,7 @@ class Described:
     label: str
     keywords: list[str]
     headline: str
+    headline_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

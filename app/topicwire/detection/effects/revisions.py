@@ -53,7 +53,7 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         _uncount(state, topic, revised.time, old_credit)
         state.outlets.learn(revised.credit or "")
         if topic:
-            topic.add(revised.time, revised.credit)
+            topic.add(revised.time, revised.credit, revised.source_name)
             state.count_outlets(topic)
     if topic:
         describe(state, topic)
@@ -82,6 +82,7 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
 def redescribe(state: StreamState, changes: Changes, described: Described) -> None:
     topic = state.topics_by_id[described.topic_id]
     topic.label, topic.keywords, topic.headline = described.label, list(described.keywords), described.headline
+    topic.headline_id = described.headline_id
     changes.touch(topic)
 
 

@@ -113,8 +113,8 @@ def _transfer(
     state.window.move(np.array([state.rows_by_id[member.id] for member in members], np.int32), target.number)
     target.groups += state.constraints.take(topic.groups, {member.id for member in members})
     for member in members:
+        target.add(member.time, member.source_key, topic.source_names.get(member.source_key or "", ""))
         topic.remove(member.time, member.source_key)
-        target.add(member.time, member.source_key)
         changes.moves[member.id] = target.id
     target.has_late_documents |= topic.has_late_documents
     update_status(state, changes, target)

@@ -49,14 +49,14 @@ class Outlets:
         """An erased document must leave no name behind. The outlet's next document teaches it again."""
         self.sites.pop(_parts(key)[0], None)
 
-    def count(self, keys: list[str], aliases: Mapping[str, str]) -> int:
-        """The outlets among credits, given by their keys.
+    def number(self, keys: list[str], aliases: Mapping[str, str]) -> dict[str, int]:
+        """The outlets among credits, numbered from 0, by the credits' keys. One that is not counted is left out.
 
-        >>> Outlets().count(["the coast post", "news.coastpost.example", "fjord times"], {})
-        2
+        >>> Outlets().number(["the coast post", "news.coastpost.example", "fjord times"], {})
+        {'the coast post': 0, 'news.coastpost.example': 0, 'fjord times': 1}
         """
         if len(keys) <= 1:
-            return len(keys)
+            return dict.fromkeys(keys, 0)
         credits = sorted(set(map(_parts, keys)))
         aliased, groups = self._aliased_by(aliases), _Groups()
         spelled = {label: site for _, site, _ in reversed(credits) if site for label in _labels(site)}
@@ -75,12 +75,14 @@ class Outlets:
                     carriers.add(other)
             if not has_own_site and (match := next(filter(None, map(spelled.get, _spellings(name))), None)):
                 groups.join(own, aliased.get(match, match))
-        nodes = (
-            _node(name) if name else site
-            for name, site, _ in credits
+        nodes = {
+            key: _node(name) if name else site
+            for key, (name, site, _) in zip(keys, map(_parts, keys), strict=True)
             if name or not (site in carriers or site in relays or _RELAY.fullmatch(site))
-        )
-        return max(len({groups.first(aliased.get(node, node)) for node in nodes}), 1)
+        }
+        numbers: dict[str, int] = {}
+        outlets = {key: groups.first(aliased.get(node, node)) for key, node in nodes.items()}
+        return {key: numbers.setdefault(outlet, len(numbers)) for key, outlet in outlets.items()} or {keys[0]: 0}
 
     def _aliased_by(self, aliases: Mapping[str, str]) -> dict[str, str]:
         """For each name and site in the aliases, the one that stands for its group."""

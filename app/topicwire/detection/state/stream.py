@@ -92,7 +92,9 @@ class StreamState:
         """Bring a topic's `source_count` up to date."""
         if topic.outlets is None:
             keys = [key for key in topic.sources if key != UNNAMED_SOURCE]
-            topic.outlets = self.outlets.count(keys, self.settings.source_aliases)
+            numbers = self.outlets.number(keys, self.settings.source_aliases)
+            topic.outlets = len(set(numbers.values()))
+            topic.outlet_numbers = numbers if topic.outlets < len(numbers) else {}
 
     def member(self, document_id: str) -> Member | None:
         """A document, if it is in the window."""

@@ -8,14 +8,15 @@ from zoneinfo import ZoneInfo
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
-from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, TimelineBin, Topic, TopicStatus, trend_at
-from topicwire.text.source import UNNAMED_SOURCE
+from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, SourceCount, TimelineBin, Topic, TopicStatus, trend_at
+from topicwire.text.source import UNNAMED_SOURCE, Credit
 
 _Key = TypeVar("_Key")
 
 _LONGEST_HOURLY_TIMELINE = 3 * DAY
 # A topic with hundreds of sources is counted again only when they have changed by one part in this many.
 _RECOUNT_PARTS = 100
+_MOST_LISTED_SOURCES = 100
 # Every zone in use begins its days on a quarter of an hour.
 _QUARTER = HOUR // 4
 
@@ -85,23 +86,29 @@ class TopicState:
     label: str = ""
     keywords: list[str] = field(default_factory=list)
     headline: str = ""
+    headline_id: str | None = None
     described_at: int = 0
     # Documents by the key of their `Credit`, and the outlets that those make: None until they are counted.
     sources: dict[str, int] = field(default_factory=dict)
     outlets: int | None = None
+    # By the same keys: a name as it was written, and a number that is the same for keys of one outlet.
+    source_names: dict[str, str] = field(default_factory=dict)
+    outlet_numbers: dict[str, int] = field(default_factory=dict)
     # Documents by the hour since 1970, and by its quarter. Format 1 counted only hours, so `quarters` may lack some.
     hours: dict[int, int] = field(default_factory=dict)
     quarters: dict[int, int] = field(default_factory=dict)
     # Late documents stay in the window from their arrival, so that a backlog clusters. Their topic ages by its dates.
     has_late_documents: bool = False
 
-    def add(self, time: float, source: str | None) -> None:
+    def add(self, time: float, source: str | None, name: str = "") -> None:
         self.documents += 1
         self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
         _count_up(self.hours, int(time // HOUR))
         _count_up(self.quarters, int(time // _QUARTER))
         if source is not None:
             _count_up(self.sources, source)
+            if name:
+                self.source_names[source] = name
             if self.sources[source] == 1:
                 self._note_change_of_sources()
 
@@ -112,6 +119,8 @@ class TopicState:
         if source is not None:
             _count_down(self.sources, source)
             if source not in self.sources:
+                self.source_names.pop(source, None)
+                self.outlet_numbers.pop(source, None)
                 self._note_change_of_sources()
 
     def _note_change_of_sources(self) -> None:
@@ -139,6 +148,7 @@ class TopicState:
         _move_counts(other.hours, self.hours)
         _move_counts(other.quarters, self.quarters)
         _move_counts(other.sources, self.sources)
+        self.source_names, other.source_names, other.headline_id = other.source_names | self.source_names, {}, None
         other.status, other.merged_into, other.documents = "merged", self.id, 0
         self.outlets = other.outlets = None
         # Its words would outlive the erasure of the documents that they came from.
@@ -172,7 +182,18 @@ class TopicState:
             last_seen=datetime.fromtimestamp(self.last_seen, UTC),
             trend=trend_at(self.heat, max(clock, self.last_seen)),
             timeline=self._timeline(zone),
+            sources=self._source_counts(),
+            headline_id=self.headline_id,
         )
+
+    def _source_counts(self) -> list[SourceCount]:
+        """An outlet goes by the name that most of its documents have."""
+        names: dict[int | str, str] = {}
+        counts: dict[str, int] = {}
+        for key, count in sorted(self.sources.items(), key=lambda pair: (-pair[1], pair[0])):
+            if name := self.source_names.get(key) or Credit.from_key(key).source:
+                _count_up(counts, names.setdefault(self.outlet_numbers.get(key, key), name), count)
+        return [SourceCount(*pair) for pair in sorted(counts.items(), key=lambda pair: -pair[1])[:_MOST_LISTED_SOURCES]]
 
     def _timeline(self, zone: ZoneInfo) -> list[TimelineBin]:
         hours = sorted(self.hours.items())

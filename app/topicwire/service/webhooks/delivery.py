@@ -14,6 +14,8 @@ from topicwire.service.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.service import Service
+from topicwire.service.watches.snippets import add_snippets
+from topicwire.service.webhooks.chat import link_for
 from topicwire.service.webhooks.request import send
 from topicwire.service.webhooks.retries import progress_after
 from topicwire.store.connection import Store
@@ -83,7 +85,8 @@ class _Courier:
         webhook = record.webhook
         limit = _STRIDE if webhook.max_age_seconds else 1
         try:
-            page = await read_events(self._store, self._stream, record.cursor, limit, EventFilter.of(webhook.types))
+            wanted = EventFilter.of(webhook.types, webhook.watch_id)
+            page = await read_events(self._store, self._stream, record.cursor, limit, wanted)
         except StaleCursor as stale:
             return Progress(_loss(), (record.cursor, stale.nearest))
         skipped = webhook.skipped
@@ -96,7 +99,9 @@ class _Courier:
         return Progress({"skipped": skipped}, (record.cursor, page.next)) if page.next != record.cursor else None
 
     async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
-        attempt = await send(self._client, record, event, self._config.webhook_timeout_seconds)
+        await add_snippets(self._store, self._stream, [event])
+        link = await link_for(self._store, event) if record.webhook.format != "event" else None
+        attempt = await send(self._client, record, event, self._config.webhook_timeout_seconds, link)
         progress = progress_after(attempt, record.webhook, retry, self._config.webhook_retry_seconds)
         WEBHOOK_DELIVERIES.labels((progress.delivery or attempt.delivery).outcome).inc()
         # After a pause or a disabling, the failed event must still go first.

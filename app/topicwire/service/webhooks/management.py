@@ -40,6 +40,8 @@ async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebh
     """The new webhook gets the events from now on."""
     id, secret = secrets.token_hex(8), _new_secret()
     fields = _checked(service, fields) | {"secret": secret}
+    if watch_id := fields.get("watch_id"):
+        await service.queries.watch(stream, watch_id)
     while True:
         with suppress(NotFound):
             fields["cursor"] = await latest_cursor(service.store, stream)
@@ -52,9 +54,11 @@ async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebh
 
 async def change_webhook(service: Service, stream: str, id: str, changes: Json) -> None:
     """This also ends any pause after a failure, since the change may have fixed the cause."""
-    url = (await read_webhook(service.store, stream, id)).webhook.url
-    if changes.get("url") == shown_url(url, in_full=True):  # Sent back as it was shown, it keeps its credentials.
-        changes = changes | {"url": url}
+    webhook = (await read_webhook(service.store, stream, id)).webhook
+    if changes.get("url") == shown_url(webhook.url, in_full=True):  # Sent back as shown, it keeps its credentials.
+        changes = changes | {"url": webhook.url}
+    if changes.get("watch_id") not in (None, webhook.watch_id):
+        await service.queries.watch(stream, changes["watch_id"])
     await edit_webhook(service.store, stream, id, Progress(_checked(service, changes) | {"paused_until": 0}))
 
 

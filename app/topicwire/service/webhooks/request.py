@@ -1,8 +1,6 @@
 """One signed request to a receiver, and its body."""
 
 import asyncio
-import html
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from time import monotonic
@@ -15,12 +13,10 @@ import standardwebhooks
 from topicwire.domain.event import Event
 from topicwire.domain.webhook import Delivery, WebhookFormat
 from topicwire.service.outbound.http import RequestFailed, exchange, refusal_in
+from topicwire.service.webhooks.chat import chat_message
 from topicwire.store.webhooks import WebhookRecord
-from topicwire.text.markup import plain_text
 
 _DRAIN_SECONDS = 0.1
-_LONGEST_HEADLINE = 300
-_PLAIN_URL = re.compile(r"https?://[^\s<>|]+")
 
 
 class Attempt(NamedTuple):
@@ -30,10 +26,13 @@ class Attempt(NamedTuple):
     retry_after: float = 0
 
 
-async def send(client: httpx.AsyncClient, record: WebhookRecord, event: Event, seconds: float) -> Attempt:
+async def send(
+    client: httpx.AsyncClient, record: WebhookRecord, event: Event, seconds: float, link: str | None = None
+) -> Attempt:
+    """`link` is for a message to a chat."""
     now, began = datetime.now(UTC), monotonic()
     try:
-        status, failure = await _post(client, record, event, now, seconds), None
+        status, failure = await _post(client, record, event, now, seconds, link), None
     except RequestFailed as error:
         status, failure = error.status or 0, error
     delivery = Delivery(
@@ -50,8 +49,10 @@ async def send(client: httpx.AsyncClient, record: WebhookRecord, event: Event, s
     return Attempt(delivery, failure.retry_after if failure else 0)
 
 
-async def _post(client: httpx.AsyncClient, record: WebhookRecord, event: Event, now: datetime, seconds: float) -> int:
-    body = _body_of(event, record.webhook.format)
+async def _post(
+    client: httpx.AsyncClient, record: WebhookRecord, event: Event, now: datetime, seconds: float, link: str | None
+) -> int:
+    body = _body_of(event, record.webhook.format, link)
     headers = {
         "Content-Type": "application/json",
         "webhook-id": event.id,
@@ -79,29 +80,5 @@ async def _drain(response: httpx.Response) -> None:
                 pass
 
 
-def _body_of(event: Event, format: WebhookFormat) -> bytes:
-    return orjson.dumps({"text": _text_of(event)} if format == "text" else event, option=orjson.OPT_UTC_Z)
-
-
-def _text_of(event: Event) -> str:
-    data, document = event.data, event.data.get("document") or {}
-    words = _inert(data.get("headline") or plain_text(document.get("title") or "") or data.get("label") or "")
-    if event.type in ("topic.created", "document.updated"):
-        url = document.get("url") or ""
-        link = f"\n{html.escape(url, quote=False)}" if _PLAIN_URL.fullmatch(url) else ""
-        return f"{'New' if event.type == 'topic.created' else 'Updated'} in {event.stream}: {words}{link}"
-    if event.type == "topic.confirmed":
-        sources = f"{data['source_count']} source{'s' * (data['source_count'] != 1)}"
-        return f"Confirmed in {event.stream} by {sources}: {words}"
-    details = (f"{name}={len(value) if isinstance(value, list) else value}" for name, value in data.items())
-    return _inert(" ".join([f"{event.type} in {event.stream}", *details]))
-
-
-def _inert(text: str) -> str:
-    """Slack reads links and mentions between angle brackets, and other chats read a bare mention or a Markdown link.
-
-    >>> _inert("<!channel> AT&T\\n@here [a](b)").replace("\u2060", "·")
-    '&lt;!channel&gt; AT&amp;T @·here [a]·(b)'
-    """
-    line = " ".join(text.split())[:_LONGEST_HEADLINE]
-    return html.escape(line, quote=False).replace("@", "@\u2060").replace("](", "]\u2060(")
+def _body_of(event: Event, format: WebhookFormat, link: str | None) -> bytes:
+    return orjson.dumps(event if format == "event" else chat_message(event, format, link), option=orjson.OPT_UTC_Z)

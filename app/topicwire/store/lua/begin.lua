@@ -25,4 +25,5 @@ for at = 3, #ARGV do
   loans.wanted, loans.asked = {}, {}
 end
 local count = redis.call('HLEN', answers) + redis.call('HLEN', shelved)
-return {journal_after(sequence), known, count, redis.call('HMGET', meta, 'day_done', 'plans', 'epoch')}
+local facts = redis.call('HMGET', meta, 'day_done', 'plans', 'epoch', 'watches_token')
+return {journal_after(sequence), known, count, facts}

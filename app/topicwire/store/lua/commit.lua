@@ -11,7 +11,9 @@ end
 
 local steps = {edit_job = edit_job, put_answer = put_answer}
 
-local function rank(topic, ...)
+local -- include alerts.lua
+
+function rank(topic, ...)
   local entries, old = {...}, redis.call('HGET', ranks, topic)
   if old then
     redis.call('ZREM', rankings, unpack(cmsgpack.unpack(old)))
@@ -62,6 +64,7 @@ function steps.remove(digest)
   end
   redis.call('ZREM', members, place or '')
   redis.call('ZREM', arrivals, digest)
+  forget_alerts(digest)
   for _, hash in ipairs({documents, texts, answers, places, trails, updated, shelved}) do
     redis.call('HDEL', hash, digest)
   end
@@ -99,6 +102,7 @@ end
 function steps.forget(id)
   for _, topic in ipairs(family_of(id)) do
     rank(topic)
+    forget_alerts(topic)
     drop_captions(topic)
     redis.call('HDEL', topics, topic)
     redis.call('HDEL', survivors, topic)
@@ -166,9 +170,10 @@ redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', previo
 redis.call('HSET', meta, 'token', token, 'format', FORMAT_VERSION)
 
 -- The rest is a series of: a length, a step or a command, its arguments.
-local at, touched, merged = 6, {}, {}
+local at, touched, merged, ranked = 6, {}, {}, {}
 -- The steps that the archive must hear of. The first argument of each is a digest, or for an alias a topic.
 local noted_in = {put_answer = touched, replace_fingerprint = touched, move = touched, remove = touched, alias = merged}
+noted_in.rank = ranked -- For watches.
 while at <= #ARGV do
   local last, step = at + ARGV[at], steps[ARGV[at + 1]]
   if noted_in[ARGV[at + 1]] then
@@ -181,6 +186,7 @@ while at <= #ARGV do
   end
   at = last + 1
 end
+raise_alerts(touched, ranked)
 -- See changes.py. An archive that falls further behind than this reads the whole stream again.
 local MOST_CHANGES = 50000
 redis.call(

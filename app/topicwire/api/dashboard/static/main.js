@@ -10,6 +10,7 @@ import { currentRoute, link, redirect, restoreScroll } from "./core/routes.js";
 import { setTitle } from "./core/title.js";
 import { analyses } from "./pages/analyses.js";
 import { analysis } from "./pages/analysis.js";
+import { briefing } from "./pages/briefing.js";
 import { bursts } from "./pages/bursts.js";
 import { feeds } from "./pages/feeds.js";
 import { search } from "./pages/search.js";
@@ -17,6 +18,8 @@ import { settings } from "./pages/settings.js";
 import { signIn } from "./pages/sign-in.js";
 import { topic } from "./pages/topic.js";
 import { topics } from "./pages/topics.js";
+import { watch } from "./pages/watch.js";
+import { watches } from "./pages/watches.js";
 import { webhook } from "./pages/webhook.js";
 import { webhooks } from "./pages/webhooks.js";
 import { showMasthead } from "./parts/masthead.js";
@@ -26,7 +29,9 @@ import { clearWarnings, watchWarnings } from "./parts/warnings.js";
 // By section: its list, and the page of one item.
 const PAGES = new Map([
   ["topics", [topics, topic]],
+  ["briefing", [briefing]],
   ["search", [search]],
+  ["watches", [watches, watch]],
   ["bursts", [bursts]],
   ["analyses", [analyses, analysis]],
   ["feeds", [feeds]],

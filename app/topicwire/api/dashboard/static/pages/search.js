@@ -1,17 +1,17 @@
 // Articles by their words, period, source and language.
 
-import { externalLink, h } from "../core/dom.js";
-import { DAY, sentence, timeTag } from "../core/format.js";
+import { h } from "../core/dom.js";
+import { DAY, sentence } from "../core/format.js";
 import { patch } from "../core/patch.js";
 import { currentRoute, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { field, searchField, segments } from "../parts/forms.js";
+import { articleRow } from "../parts/found-article.js";
 import { findPage, foundFacts } from "../parts/found.js";
 import { facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
-import { readButton, sourceOf, titleOf } from "../parts/reader.js";
 import { empty } from "../parts/states.js";
-import { topicLink, topicRow } from "../parts/topic-row.js";
+import { topicRow } from "../parts/topic-row.js";
 
 const KINDS = { articles: "Articles", topics: "Topics" };
 const ORDERS = { relevance: "Best", recent: "Latest" };
@@ -82,26 +82,4 @@ function controls(list) {
       field("Language", input("language", { placeholder: "A code, such as de" })),
     ),
   ];
-}
-
-function articleRow(article, stream) {
-  const topic = article.topic_id && h("a", { href: topicLink(stream, article.topic_id) }, "Topic");
-  return h(
-    "li.row.article",
-    { "data-key": article.id },
-    h(
-      "div.row-text",
-      facts(sourceOf(article), timeTag(article.time), topic, readButton(stream, article.id)),
-      externalLink(article.url, titleOf(article), { class: "headline", "data-stop": true, tabindex: 0 }),
-      h("p.excerpt", { dir: "auto" }, marked(article)),
-    ),
-  );
-}
-
-/** The server counts code points, which a string's own indexes do not. */
-function marked({ snippet, highlights }) {
-  const letters = [...snippet];
-  const edges = [0, ...highlights.flat(), letters.length];
-  const parts = edges.slice(1).map((end, place) => letters.slice(edges[place], end).join(""));
-  return parts.map((text, place) => (place % 2 ? h("mark", text) : text));
 }

@@ -14,12 +14,14 @@ import { movableArticles, Splitting } from "../parts/splitting.js";
 import { empty, readOnlyNote } from "../parts/states.js";
 import { timelineChart } from "../parts/timeline.js";
 import { nameOf, topicLink } from "../parts/topic-row.js";
+import { sourcesPanel, summaryPanel } from "../parts/topic-summary.js";
 import { wordChips } from "../parts/words.js";
 
 export async function topic({ stream, route: { id }, writes, signal, reload }) {
   const [head, timeline, side] = [h("div"), h("div"), h("div.stack")];
   const splitting = new Splitting(stream, id, { redraw: () => articles.redraw(), refresh });
   const articles = articleList(stream, id, (original, group) => splitting.choice(original, group));
+  const brief = h("div.unless-blank");
   let shown;
 
   async function refresh() {
@@ -33,7 +35,8 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
     const lede = [standing(shown, stream), Boolean(reasons) && h("p.hint", reasons)];
     patch(head, pageHead(nameOf(shown), lede, writes && corrections(limits)));
     patch(timeline, shown.timeline.length ? timelineChart(shown) : empty("Nothing to chart"));
-    patch(side, summary(shown), words(shown, stream), !writes && readOnlyNote("merge or split topics"));
+    patch(brief, summaryPanel(shown));
+    patch(side, summary(shown), sourcesPanel(shown), words(shown, stream), !writes && readOnlyNote("merge or split topics"));
   }
 
   const corrections = (limits) => [
@@ -43,7 +46,7 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
 
   stream.onChange(() => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error))), signal);
   await refresh();
-  const wide = [panel("Timeline", timeline), articlesPanel(articles, splitting.bar)];
+  const wide = [brief, panel("Timeline", timeline), articlesPanel(articles, splitting.bar)];
   return h("div", wayBack(stream), head, columns(wide, side));
 }
 

@@ -11,7 +11,9 @@ import { schemeButton } from "./colour-scheme.js";
 
 const SECTIONS = {
   topics: "Topics",
+  briefing: "Briefing",
   search: "Search",
+  watches: "Watches",
   bursts: "Bursts",
   analyses: "Analyses",
   feeds: "Feeds",

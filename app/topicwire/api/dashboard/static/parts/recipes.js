@@ -6,7 +6,7 @@ import { button } from "./forms.js";
 import { panel } from "./layout.js";
 import { toast } from "./states.js";
 
-const server = () => new URL(".", location.href).href.replace(/\/$/, "");
+export const server = () => new URL(".", location.href).href.replace(/\/$/, "");
 
 export function postingPanel(stream) {
   const lines = [
@@ -31,7 +31,7 @@ export function filePanel(stream) {
   );
 }
 
-const command = (lines) => copyable(lines.filter(Boolean).join(" \\\n  "));
+export const command = (lines) => copyable(lines.filter(Boolean).join(" \\\n  "));
 
 export function copyable(text) {
   const code = h("code", text);

@@ -1,0 +1,136 @@
+"""A briefing for people: as Markdown, or as HTML for an email. Articles' words stay text in both."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from html import escape
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from topicwire.domain.briefing import Briefing, BriefingItem
+from topicwire.domain.document import EARLIEST, LATEST
+from topicwire.text.headline import one_line
+from topicwire.text.inert import markdown_text, web_link
+
+_LONGEST_NAME = 80
+# Mail programs drop style sheets. No colour is set but grey, so the reader's dark theme works.
+_PAGE = "max-width:40em;margin:0 auto;padding:16px;font:16px/1.5 system-ui,Arial,sans-serif;overflow-wrap:break-word"
+_SMALL = "margin:4px 0;font-size:14px;color:#808080"
+
+
+class _Link(NamedTuple):
+    text: str
+    url: str | None
+
+
+class _Story(NamedTuple):
+    """`quotes` are passages, each with its source."""
+
+    headline: _Link
+    facts: str
+    quotes: list[tuple[str, _Link]]
+    others: list[_Link]
+
+
+def write_markdown(briefing: Briefing) -> str:
+    blocks = [f"# {markdown_text(_title(briefing))}", markdown_text(_overview(briefing))]
+    for heading, stories in _sections(briefing):
+        blocks.append(f"## {heading}")
+        for story in stories:
+            blocks += [f"### {_markdown_link(story.headline)}", markdown_text(story.facts)]
+            blocks += [f"> {markdown_text(text)} — {_markdown_link(source)}" for text, source in story.quotes]
+            blocks += [f"Also: {', '.join(map(_markdown_link, story.others))}"] if story.others else []
+    return "\n\n".join(blocks) + "\n"
+
+
+def write_html(briefing: Briefing) -> str:
+    title = escape(one_line(_title(briefing)))
+    lines = [
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">',
+        f'<title>{title}</title></head><body><div style="{_PAGE}">',
+        f'<h1 style="margin:0;font-size:24px">{title}</h1><p style="{_SMALL}">{escape(_overview(briefing))}</p>',
+    ]
+    for heading, stories in _sections(briefing):
+        lines.append(f'<h2 style="margin:28px 0 0;font-size:15px;border-bottom:1px solid #808080">{heading}</h2>')
+        for story in stories:
+            lines.append(f'<h3 dir="auto" style="margin:20px 0 0;font-size:18px">{_html_link(story.headline)}</h3>')
+            lines.append(f'<p style="{_SMALL}">{escape(story.facts)}</p>')
+            for text, source in story.quotes:
+                lines.append(f'<p dir="auto" style="margin:8px 0">{escape(text)}\n— {_html_link(source)}</p>')
+            if story.others:
+                lines.append(f'<p style="{_SMALL}">Also:\n' + ",\n".join(map(_html_link, story.others)) + "</p>")
+    return "\n".join([*lines, "</div></body></html>\n"])
+
+
+def _title(briefing: Briefing) -> str:
+    return f"Briefing: {briefing.subject} in {briefing.stream}" if briefing.subject else f"Briefing: {briefing.stream}"
+
+
+def _overview(briefing: Briefing) -> str:
+    since, until = (_local(time, briefing) for time in (briefing.since, briefing.until))
+    period = f"From {_day(since)} {since:%H:%M} to {_day(until)} {until:%H:%M} ({briefing.timezone})."
+    shown, total = len(briefing.items), _count(briefing.total, "story", "stories")
+    stories = "No stories." if not shown else f"{total}." if shown == briefing.total else f"{shown} of {total}."
+    return f"{period} {stories}{'' if briefing.is_complete else ' More may match.'}"
+
+
+def _sections(briefing: Briefing) -> Iterator[tuple[str, list[_Story]]]:
+    """The section with the leading story comes first."""
+    for is_new in dict.fromkeys(item.is_new for item in briefing.items):
+        stories = [_story(item, briefing) for item in briefing.items if item.is_new == is_new]
+        yield "New" if is_new else "Continuing", stories
+
+
+def _story(item: BriefingItem, briefing: Briefing) -> _Story:
+    facts = f"{_count(item.period_document_count, 'article', 'articles')}"
+    facts += f" from {item.period_source_count:,} sources" if item.period_source_count > 1 else ""
+    if not item.is_new:
+        facts += f"; {item.document_count:,} in all since {_day(_local(item.first_seen, briefing))}"
+    elif item.period_source_count > 1 and item.first_document and item.first_document.source:
+        facts += f"; first in {item.first_document.source[:_LONGEST_NAME]}"
+    quotes = [(quote.text, _source(quote.source, quote.url)) for quote in item.summary or ()]
+    quoted = {quote.document_id for quote in item.summary or ()}
+    if (match := item.match) and not any(_shows_match(text, item) for text, _ in quotes):
+        quotes.append((match.snippet, _source(match.source, match.url)))
+        quoted.add(match.id)
+    # One source's articles can only be told apart by their titles.
+    others = [
+        _source(one.source, one.url) if item.period_source_count > 1 and one.source else _Link(one.title, one.url)
+        for one in item.articles
+        if one.id not in quoted and (one.title != item.headline or (item.period_source_count > 1 and one.source))
+    ]
+    named = {source.text for _, source in quotes}
+    others = list({other.text: other for other in others if other.text and other.text not in named}.values())
+    return _Story(_Link(item.headline or item.label, item.url), f"{facts}.", quotes, others)
+
+
+def _shows_match(text: str, item: BriefingItem) -> bool:
+    """Whether a sentence has the words that the story was found by."""
+    found = [item.match.snippet[start:end] for start, end in item.match.highlights] if item.match else []
+    return all(word.casefold() in text.casefold() for word in found)
+
+
+def _source(name: str | None, url: str | None) -> _Link:
+    return _Link((name or "unnamed source")[:_LONGEST_NAME], url)
+
+
+def _markdown_link(link: _Link) -> str:
+    text, url = markdown_text(link.text), web_link(link.url)
+    return f"[{text}]({url})" if url else text
+
+
+def _html_link(link: _Link) -> str:
+    text, url = escape(one_line(link.text)), web_link(link.url)
+    return f'<a href="{escape(url)}">{text}</a>' if url else text
+
+
+def _local(time: datetime, briefing: Briefing) -> datetime:
+    return min(max(time, EARLIEST), LATEST).astimezone(ZoneInfo(briefing.timezone))
+
+
+def _day(time: datetime) -> str:
+    return f"{time.day} {time:%b} {time.year}"
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"

@@ -1,0 +1,29 @@
+// An article that a search found, with the passage that matches.
+
+import { externalLink, h } from "../core/dom.js";
+import { timeTag } from "../core/format.js";
+import { facts } from "./layout.js";
+import { readButton, sourceOf, titleOf } from "./reader.js";
+import { topicLink } from "./topic-row.js";
+
+export function articleRow(article, stream) {
+  const topic = article.topic_id && h("a", { href: topicLink(stream, article.topic_id) }, "Topic");
+  return h(
+    "li.row.article",
+    { "data-key": article.id },
+    h(
+      "div.row-text",
+      facts(sourceOf(article), timeTag(article.time), topic, readButton(stream, article.id)),
+      externalLink(article.url, titleOf(article), { class: "headline", "data-stop": true, tabindex: 0 }),
+      h("p.excerpt", { dir: "auto" }, marked(article)),
+    ),
+  );
+}
+
+/** The server counts code points, which a string's own indexes do not. */
+export function marked({ snippet, highlights }) {
+  const letters = [...snippet];
+  const edges = [0, ...highlights.flat(), letters.length];
+  const parts = edges.slice(1).map((end, place) => letters.slice(edges[place], end).join(""));
+  return parts.map((text, place) => (place % 2 ? h("mark", text) : text));
+}

@@ -1,0 +1,70 @@
+// Makes or changes a watch, and shows what it would have matched.
+
+import { get } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count, day, sentence } from "../core/format.js";
+import { button, field, form, select, submit } from "./forms.js";
+import { articleRow } from "./found-article.js";
+
+const UNITS = { topic: "Once for each story", document: "For every article" };
+const HELP = 'Words, "a phrase", prefix*, OR, -without, or title:word.';
+
+export const ruleOf = ({ every, min_sources }) => [
+  UNITS[every],
+  min_sources > 1 && `From ${count(min_sources, "source")} on`,
+];
+
+/** `save` gets the watch's fields, and the form. */
+export function watchForm(stream, { name = "", query = "", min_sources = 1, every = "topic" }, save) {
+  const preview = h("div.preview", { role: "status" });
+  let turn = 0;
+  const clear = () => (turn++, fill(preview));
+
+  async function showPreview() {
+    if (!element.reportValidity()) return;
+    const asked = ++turn;
+    const content = await previewOf(stream, fieldsOf(Object.fromEntries(new FormData(element)))).catch((error) =>
+      h("p.fault", sentence(reworded(error).message)),
+    );
+    if (asked === turn) fill(preview, content);
+  }
+
+  const send = (values) => save(fieldsOf(values), element).then(clear, (error) => Promise.reject(reworded(error)));
+  const element = form(
+    send,
+    field("Look for", h("input", { name: "query", value: query, required: true, maxlength: 1000 }), HELP),
+    h(
+      "div.side-by-side",
+      field("Name", h("input", { name: "name", value: name, maxlength: 200, placeholder: "Optional" })),
+      field("Alert", select(UNITS, every, { name: "every" })),
+      field(
+        "Least sources",
+        h("input", { name: "min_sources", type: "number", value: min_sources, min: 1, max: 1000, required: true }),
+      ),
+    ),
+    h("div.inline.end", button("Preview", showPreview), submit("Save")),
+    preview,
+  );
+  element.addEventListener("input", clear);
+  return element;
+}
+
+const fieldsOf = ({ name, query, min_sources, every }) => ({
+  name: name.trim() || [...query.trim()].slice(0, 200).join("") || undefined,
+  query,
+  min_sources: Number(min_sources),
+  every,
+});
+
+const reworded = (error) => new Error(error.message.replace(/^query:/, "The search"));
+
+async function previewOf(stream, { query, min_sources, every }) {
+  if (!stream.info) return h("p.hint", "This stream has no articles to try it on yet.");
+  const found = await get(`dashboard/streams/${stream.name}/watches/preview`, { query, min_sources, every });
+  const alerts = `${found.is_complete ? "" : "at least "}${count(found.total, "alert")}`;
+  const rows = found.items.map((article) => articleRow(article, stream));
+  return [
+    h("p.name", `Since ${day(found.since, stream.info.timezone)} it would have raised ${alerts}.`),
+    rows.length > 0 && h("ol.rows", { "aria-label": "Preview" }, rows),
+  ];
+}

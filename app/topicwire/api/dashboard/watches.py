@@ -1,0 +1,47 @@
+"""What the dashboard's pages for watches need beyond the API. These routes are not public."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+
+from topicwire.api.access import READ
+from topicwire.api.dashboard.data import result_of
+from topicwire.api.parameters import StreamName, queries_of, service_of
+from topicwire.api.responses import Json, JsonResponse, fields_of
+from topicwire.domain.watch import WatchUnit
+from topicwire.service.confirmed_topics import ConfirmedTopic
+from topicwire.service.watches.management import preview_watch
+
+router = APIRouter(prefix="/dashboard/streams/{stream}/watches", dependencies=[READ], include_in_schema=False)
+
+_PREVIEWED = 5
+_ALERTS = 50
+
+
+@router.get("/preview")
+async def preview_articles(
+    request: Request, stream: StreamName, query: str, min_sources: Annotated[int, Query(ge=1)], every: WatchUnit
+) -> JsonResponse:
+    """As the API's preview, with titles that have no markup."""
+    preview = await preview_watch(service_of(request), stream, query, min_sources, every, None, _PREVIEWED)
+    items = await to_thread.run_sync(lambda: list(map(result_of, preview.items)))
+    return JsonResponse(fields_of(preview) | {"items": items})
+
+
+@router.get("/{id}/alerts")
+async def list_alerts(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """The watch, and its latest alerts."""
+    watch = await queries_of(request).watch(stream, id)
+    alerts = await queries_of(request).alerted_topics(stream, watch, _ALERTS)
+    return JsonResponse({"watch": watch, "items": list(map(_alert, alerts)), "next": None})
+
+
+def _alert(alert: ConfirmedTopic) -> Json:
+    return fields_of(alert.articles[0]) | {
+        "id": alert.announced_id,
+        "time": alert.confirmed_at,
+        "snippet": alert.snippet,
+        "topic_id": alert.topic.id,
+        "source_count": alert.topic.source_count,
+    }

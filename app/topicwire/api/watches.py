@@ -1,0 +1,93 @@
+"""Routes for a stream's saved queries."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from topicwire.api.access import READ, WRITE
+from topicwire.api.bodies import read_model
+from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, queries_of, service_of
+from topicwire.api.responses import JsonResponse
+from topicwire.api.schemas import Page, body_of
+from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
+from topicwire.service.watches import management
+
+router = APIRouter(prefix="/v1/streams/{stream}/watches", tags=["watches"], dependencies=[KNOWN_PARAMETERS_ONLY])
+
+_MOST_SOURCES = 1000
+_LONGEST_NAME = 200
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=_LONGEST_NAME)]
+_Query = Annotated[str, Field(description="As for search.", examples=['"Nordlys Line" OR title:ferry'])]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    min_sources: int = Field(default=1, ge=1, le=_MOST_SOURCES, description="A match waits until its topic has these.")
+    every: WatchUnit = Field(default="topic", description="One event for each story, or for each document but copies.")
+
+
+class WatchRequest(_Settings):
+    query: _Query
+    name: _Name = Field(default="", description="Default: the query.", examples=["Nordlys"])
+
+
+class WatchChanges(_Settings):
+    """Only the fields named are changed."""
+
+    query: _Query = ""
+    name: _Name = ""
+
+
+@router.post("", dependencies=[WRITE], status_code=201, response_model=Watch, openapi_extra=body_of(WatchRequest))
+async def add_watch(request: Request, stream: StreamName) -> JsonResponse:
+    """Have `watch.matched` raised for what a query finds from now on. Creates the stream if need be."""
+    wanted = await read_model(request, WatchRequest)
+    fields = wanted.model_dump() | {"name": wanted.name or wanted.query.strip()[:_LONGEST_NAME]}
+    watch = await management.create_watch(service_of(request), stream, fields)
+    return JsonResponse(watch, 201, {"Location": f"/v1/streams/{stream}/watches/{watch.id}"})
+
+
+@router.get("", dependencies=[READ], response_model=Page[Watch])
+async def list_watches(
+    request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
+) -> JsonResponse:
+    """List watches, oldest first."""
+    return JsonResponse(await queries_of(request).watches(stream, after, limit))
+
+
+@router.get("/preview", dependencies=[READ], response_model=WatchPreview)
+async def preview_watch(
+    request: Request,
+    stream: StreamName,
+    query: Annotated[str, Query(description="As for search.")],
+    min_sources: Annotated[int, Query(ge=1, le=_MOST_SOURCES)] = 1,
+    every: WatchUnit = "topic",
+    since: Annotated[Moment | None, Query(description="Default: a week ago, by the stream's clock.")] = None,
+    limit: Annotated[int, Query(ge=1, le=100, description="The most items to return.")] = 20,
+) -> JsonResponse:
+    """What such a watch would have matched. Nothing is saved."""
+    service = service_of(request)
+    return JsonResponse(await management.preview_watch(service, stream, query, min_sources, every, since, limit))
+
+
+@router.get("/{id}", dependencies=[READ], response_model=Watch)
+async def get_watch(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Read a watch."""
+    return JsonResponse(await queries_of(request).watch(stream, id))
+
+
+@router.patch("/{id}", dependencies=[WRITE], response_model=Watch, openapi_extra=body_of(WatchChanges))
+async def change_watch(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Change the fields named. Stories that it has announced are not announced again."""
+    changes = (await read_model(request, WatchChanges)).model_dump(exclude_unset=True)
+    return JsonResponse(await management.change_watch(service_of(request), stream, id, changes))
+
+
+@router.delete("/{id}", dependencies=[WRITE], status_code=204)
+async def delete_watch(request: Request, stream: StreamName, id: str) -> Response:
+    """Delete a watch. Its past events stay."""
+    await management.remove_watch(service_of(request), stream, id)
+    return Response(status_code=204)

@@ -1,0 +1,220 @@
+"""Thousands of queries tried on each document, at about the cost of one.
+
+Search is turned around: the queries are indexed, and a document looks them up.
+
+1. Each query is filed under its *triggers*: a few terms, of which any document that matches must have one.
+2. A document is read a chunk at a time. What a chunk holds of the queries' terms is cached, and is mostly nothing.
+3. Only the queries that those terms trigger are tested.
+
+Queries are read in each document's language, so every language has its own index.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from topicwire.search.conditions import Condition, Phrase, Tag, Term, condition_in
+from topicwire.search.query import And, Not, Or, Query
+from topicwire.search.terms import EVERY_DOCUMENT
+from topicwire.search.words import terms_of
+
+_MOST_CACHED = 2**17
+_LONGEST_CACHED_CHUNK = 40
+# No spelling has either sign.
+_PREFIX_MARK, _OTHER_WORD = "*", "-"
+
+
+class QuerySet:
+    """Finds the same documents as `Matcher` does. A name must always stand for the same query.
+
+    >>> from topicwire.search.query import parse_query
+    >>> queries = QuerySet()
+    >>> queries.update({"boats": parse_query("ferry OR tug*"), "bread": parse_query("baker")}, removed=[])
+    >>> queries.matching("en", "Tugboats reach Skarvik", "", tags=[])
+    ['boats']
+    """
+
+    def __init__(self) -> None:
+        self._queries: dict[str, Query] = {}
+        self._indexes: dict[str, _Index] = {}
+        self._removed = 0
+
+    def update(self, added: dict[str, Query], removed: Collection[str]) -> None:
+        for name in removed:
+            del self._queries[name]
+        self._queries |= added
+        # A removed query stays in the indexes, and is passed over, until most of them are like that.
+        self._removed += len(removed)
+        if self._removed > len(self._queries):
+            self._indexes, self._removed = {}, 0
+        for index in self._indexes.values():
+            index.add(added)
+
+    def has_learnt(self, language: str) -> bool:
+        return language in self._indexes
+
+    def learn(self, language: str) -> None:
+        """Index the queries for a language. Otherwise its first document does that."""
+        if language not in self._indexes:
+            self._indexes[language] = _Index(language)
+            self._indexes[language].add(self._queries)
+
+    def matching(self, language: str, title: str, text: str, tags: Collection[str]) -> list[str]:
+        """The names of the queries that a document meets, in order. `title` and `text` have no markup."""
+        self.learn(language)
+        index = self._indexes[language]
+        reading = _Reading(index.read(title), index.read(text), tags)
+        triggered = {name for term in reading.terms for name in index.triggered.get(term, ())}
+        return sorted(name for name in triggered if name in self._queries and self._test(index, name)(reading))
+
+    def _test(self, index: "_Index", name: str) -> "_Test":
+        if name not in index.tests:
+            index.tests[name] = _test_for(condition_in(index.language, self._queries[name], {}))
+        return index.tests[name]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Chunk:
+    """The terms of it that some query has, and its spellings in order, with a dash for each that none has."""
+
+    terms: frozenset[str]
+    line: str
+
+
+_NO_WORD, _OF_NO_INTEREST = _Chunk(frozenset(), ""), _Chunk(frozenset(), _OTHER_WORD)
+
+
+class _Reading:
+    """What a document has of the queries' terms."""
+
+    def __init__(self, title: list[_Chunk], text: list[_Chunk], tags: Collection[str]) -> None:
+        self._title, self._text = title, text
+        self.title_terms = set[str]().union(*[chunk.terms for chunk in title])
+        self.terms = self.title_terms.union([EVERY_DOCUMENT], tags, *[chunk.terms for chunk in set(text)])
+
+    @cached_property
+    def title_line(self) -> str:
+        return _line(self._title)
+
+    @cached_property
+    def whole_line(self) -> str:
+        return f"{self.title_line}{_OTHER_WORD}{_line(self._text)}"
+
+
+_Test = Callable[[_Reading], bool]
+
+
+class _Index(dict[str, _Chunk]):
+    """One language's triggers. As a dictionary it is the cache of chunks, so that `read` runs at the speed of C."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.triggered: dict[str, list[str]] = {}
+        self.tests: dict[str, _Test] = {}
+        self._terms: set[str] = set()
+        self._prefix_lengths: set[int] = set()
+
+    def add(self, queries: dict[str, Query]) -> None:
+        for name, query in queries.items():
+            condition = condition_in(self.language, query, {})
+            for trigger in _triggers(condition):
+                self.triggered.setdefault(trigger, []).append(name)
+            for term in _terms_in(condition):
+                self._terms.add(term)
+                if term.endswith(_PREFIX_MARK):
+                    self._prefix_lengths.add(len(term) - 1)
+            self.clear()
+
+    def read(self, text: str) -> list[_Chunk]:
+        return list(map(self.__getitem__, text.split()))
+
+    def __missing__(self, written: str) -> _Chunk:
+        spellings, stems = terms_of(written, self.language)
+        prefixes = [word[:length] + _PREFIX_MARK for length in self._prefix_lengths for word in spellings]
+        if terms := self._terms.intersection([*spellings, *stems, *prefixes]):
+            chunk = _Chunk(frozenset(terms), " ".join([word if word in terms else _OTHER_WORD for word in spellings]))
+        else:
+            chunk = _OF_NO_INTEREST if spellings else _NO_WORD
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(written) <= _LONGEST_CACHED_CHUNK:
+            self[written] = chunk
+        return chunk
+
+
+def _line(chunks: list[_Chunk]) -> str:
+    return f" {' '.join([chunk.line for chunk in chunks if chunk is not _NO_WORD])} "
+
+
+def _name_of(term: Term) -> str:
+    return term.text + _PREFIX_MARK * term.is_prefix
+
+
+def _terms_in(condition: Condition) -> Iterator[str]:
+    match condition:
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from _terms_in(part)
+        case Not(part):
+            yield from _terms_in(part)
+        case Term():
+            yield _name_of(condition)
+        case Phrase(spellings):
+            yield from spellings
+
+
+def _triggers(condition: Condition) -> set[str]:
+    """
+    >>> _triggers(And((Term("oil"), Phrase(("sri", "lanka")), Not(Term("cricket")))))
+    {'lanka'}
+    """
+    match condition:
+        case Or(parts):
+            return set().union(*map(_triggers, parts))
+        case And(parts):
+            return min(map(_triggers, parts), key=lambda terms: sum(map(_likelihood, terms)))
+        case Term():
+            return {_name_of(condition)}
+        case Phrase(spellings):
+            return {min(spellings, key=_likelihood)}
+        case Tag(name):
+            return {name}
+    return {EVERY_DOCUMENT}
+
+
+def _likelihood(term: str) -> float:
+    """A guess at the share of documents that have a term: long words are rare. A bad guess only costs time."""
+    if term.startswith(EVERY_DOCUMENT[0]):
+        return 1.0 if term == EVERY_DOCUMENT else 0.5
+    return 0.5 ** len(term)
+
+
+def _test_for(condition: Condition) -> _Test:
+    match condition:
+        case And(parts) | Or(parts):
+            return _joint_test(tuple(map(_test_for, parts)), decisive=isinstance(condition, Or))
+        case Not(part):
+            test = _test_for(part)
+            return lambda reading: not test(reading)
+        case Tag(name):
+            return lambda reading: name in reading.terms
+        case Term(in_title=in_title):
+            term = _name_of(condition)
+            return lambda reading: term in (reading.title_terms if in_title else reading.terms)
+        case Phrase(spellings, in_title):
+            words, line = frozenset(spellings), f" {' '.join(spellings)} "
+            return lambda reading: (
+                words <= reading.terms and line in (reading.title_line if in_title else reading.whole_line)
+            )
+
+
+def _joint_test(tests: tuple[_Test, ...], decisive: bool) -> _Test:
+    """One true part decides an OR, and one false part an AND."""
+
+    def test(reading: _Reading) -> bool:
+        for part in tests:
+            if part(reading) is decisive:
+                return decisive
+        return not decisive
+
+    return test

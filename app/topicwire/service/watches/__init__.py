@@ -1,0 +1,1 @@
+"""Saved queries that raise `watch.matched`."""

@@ -1,0 +1,78 @@
+"""What users do with a watch."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from topicwire.domain.search import FoundDocument
+from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
+from topicwire.search.query import InvalidQuery, needs_something, parse_query
+from topicwire.service.errors import LimitReached
+from topicwire.service.selection import DocumentFilter
+from topicwire.service.service import Service
+from topicwire.store import watches
+from topicwire.store.errors import NotFound
+from topicwire.store.pages import Json
+from topicwire.store.streams import read_stream
+from topicwire.store.topics import read_topics
+
+MOST_WATCHES = 25_000
+_PREVIEW_PERIOD = timedelta(days=7)
+_MOST_PREVIEWED = 500
+
+
+async def create_watch(service: Service, stream: str, fields: Json) -> Watch:
+    """It sees the documents that arrive, or are updated, from now on."""
+    _check(fields["query"])
+    while True:
+        with suppress(NotFound):
+            if watch := await watches.add_watch(service.store, stream, fields, MOST_WATCHES):
+                return watch
+            raise LimitReached(f"a stream can have {MOST_WATCHES:,} watches")
+        await service.configure(stream, {})
+
+
+async def change_watch(service: Service, stream: str, id: str, changes: Json) -> Watch:
+    if "query" in changes:
+        _check(changes["query"])
+    return await watches.edit_watch(service.store, stream, id, changes)
+
+
+async def remove_watch(service: Service, stream: str, id: str) -> None:
+    await watches.delete_watch(service.store, stream, id)
+
+
+async def preview_watch(
+    service: Service, stream: str, query: str, min_sources: int, every: WatchUnit, since: datetime | None, limit: int
+) -> WatchPreview:
+    """By search, and with the topics as they are now."""
+    _check(query)
+    record = await read_stream(service.store, stream)
+    since = since.replace(tzinfo=since.tzinfo or record.settings.zone) if since else record.present - _PREVIEW_PERIOD
+    wanted = DocumentFilter(query, since)
+    if every == "topic":
+        topics = await service.search.topics(stream, wanted, "recent", limit=_MOST_PREVIEWED)
+        ids = [topic.id for topic in topics.items if topic.source_count >= min_sources]
+        best = await service.search.best_in_topics(stream, wanted, ids[:limit])
+        return WatchPreview(since, list(best.values()), len(ids), not topics.next and topics.progress == 1)
+    page = await service.search.documents(stream, wanted, "recent", limit=_MOST_PREVIEWED)
+    found = await _with_enough_sources(
+        service, stream, [one for one in page.items if not one.duplicate_of], min_sources
+    )
+    return WatchPreview(since, found[:limit], len(found), not page.next and page.progress == 1)
+
+
+async def _with_enough_sources(
+    service: Service, stream: str, documents: list[FoundDocument], min_sources: int
+) -> list[FoundDocument]:
+    topics = await read_topics(service.store, stream, {one.current_topic_id or "" for one in documents})
+    enough = {topic.id for topic in topics if topic.source_count >= min_sources}
+    return [one for one in documents if one.current_topic_id in enough]
+
+
+def _check(query: str) -> None:
+    try:
+        if not needs_something(parse_query(query)):
+            raise InvalidQuery("only says what to leave out, so nearly everything would match: add a word or a field")
+    except InvalidQuery as error:
+        error.field = "query"
+        raise

@@ -1,0 +1,9 @@
+#!lua flags=no-writes
+-- For each topic: how many of its documents lie between two positions.
+return read_rows(3, function(id)
+  local count, family = 0, family_of(id)
+  for _, topic in ipairs(family) do
+    count = count + redis.call('ZLEXCOUNT', members, '(' .. topic .. '/' .. ARGV[1], '(' .. topic .. '/' .. ARGV[2])
+  end
+  return count, 1024 * #family
+end)

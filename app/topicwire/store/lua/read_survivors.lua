@@ -1,0 +1,2 @@
+#!lua flags=no-writes
+return read_rows(1, survivor_of)

@@ -1,0 +1,52 @@
+"""Watches, the briefing and a topic's summary."""
+
+from playwright.sync_api import expect
+
+from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT
+from tests.support.browser import press, rows
+
+
+def test_a_watch_is_previewed_saved_followed_changed_and_deleted(page, name, post):
+    post(FERRY, text=FERRY_TEXT, source="Coast Post")
+    page.goto(f"/#/{name}/watches")
+    page.get_by_label("Look for").fill("-fog")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("The search only says what to leave out")
+    page.get_by_label("Look for").fill("fog")
+    page.get_by_label("Name").fill("<b>Weather</b>")
+    press(page, "Preview")
+    expect(page.get_by_text("it would have raised 1 alert.")).to_be_visible()
+    expect(rows(page, "Preview").locator("mark")).to_have_text(["fog"])
+    press(page, "Save")
+    expect(page.get_by_text("No alerts yet")).to_be_visible()
+    post(BAKERS, text="Fog delays the flour.")
+    expect(rows(page, "Alerts").locator(".headline")).to_have_text([BAKERS])
+    press(page, "Change…")
+    page.get_by_label("Least sources").fill("2")
+    press(page, "Save")
+    expect(page.get_by_text("From 2 sources on")).to_be_visible()
+    page.get_by_role("link", name="Its briefing").click()
+    expect(page.get_by_text("No stories in this period")).to_be_visible()
+    page.get_by_role("link", name="Watches").click()
+    rows(page, "Watches").get_by_role("link", name="<b>Weather</b>").click()
+    press(page, "Delete…")
+    press(page, "Delete")
+    expect(page.get_by_text("No watches")).to_be_visible()
+
+
+def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name, post):
+    post(BAKERS, published_at="2026-03-01T08:00Z")
+    post(FERRY, text=FERRY_TEXT, source="Coast Post", url="https://coast.example/1", published_at="2026-03-04T08:00Z")
+    post(f"{FERRY} today", source="Fjord Times", published_at="2026-03-04T09:00Z")
+    page.goto(f"/#/{name}/briefing")
+    expect(rows(page, "Stories").locator(".quote")).to_have_text([f"{FERRY_TEXT} Coast Post"])
+    page.get_by_label("Week").check()
+    expect(rows(page, "Stories")).to_have_count(2)
+    page.get_by_label("Only stories about").fill("reef")
+    expect(rows(page, "Stories")).to_have_count(1)
+    with page.expect_download() as download:
+        press(page, "Save as Markdown")
+    assert download.value.path().read_text().startswith(f"# Briefing: reef in {name}")
+    page.get_by_role("link", name="Topic", exact=True).click()
+    expect(page.get_by_role("region", name="In brief")).to_contain_text(FERRY_TEXT)
+    expect(page.get_by_role("region", name="Who reported it")).to_contain_text("First in Coast Post")
