@@ -42,9 +42,9 @@ def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: li
     fitted = run_all(pool, data, EVENT + STAGGERED + OTHERS, fit) | run_all(pool, data, BROAD, fit, "broad")
     left_out = Round()
     for family in FAMILIES:
-        left_out |= run_all(pool, data, family, fit_events(weighted(_without(rounds, family))))
+        left_out |= run_all(pool, data, family, fit_events(weighted(without(rounds, family))))
     for name in BROAD:
-        others = tempered(fit_broad(fit, weighted(_without(broad, [name]), BROAD_SHARES)))
+        others = tempered(fit_broad(fit, weighted(without(broad, [name]), BROAD_SHARES)))
         left_out |= run_all(pool, data, [name], others, "broad")
     _print_streams(data, fitted, left_out)
     _print_repeats(data, fitted, left_out)
@@ -56,7 +56,7 @@ def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: li
         _print_row(f"| {group}", *_means(data, runs))
 
 
-def _without(rounds: list[Round], family: Sequence[str]) -> list[Round]:
+def without(rounds: list[Round], family: Sequence[str]) -> list[Round]:
     return [{name: run for name, run in runs.items() if name.partition(":")[0] not in family} for runs in rounds]
 
 

@@ -10,6 +10,7 @@ from redis import Redis
 from tests.promises.dumps import dump
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
+from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, tangled_records
 from topicwire.archive.copies import shelf_lines
 from topicwire.detection.effects.kinds import Advanced, Described, Moved, Regrouped, Retitled
@@ -149,6 +150,7 @@ def _edit(client, to_revise, to_erase):
     _send(client, "POST", "/documents", revised := to_revise | {"title": "A corrected headline"})
     client.delete(f"{STREAM}/documents/{to_erase['id']}").raise_for_status()
     _send(client, "PUT", "", {"confirm_sources": 3, "source_aliases": {"The Harbour Paper": "harbour.example"}})
+    client.put(f"{STREAM}/tune", content=weights_file(0.1)).raise_for_status()
     _send(client, "POST", "/recluster", None)  # It stays queued.
     return revised, to_erase
 

@@ -24,6 +24,7 @@ from topicwire.api import (
     search,
     streams,
     topics,
+    tuning,
     watches,
     webhooks,
 )
@@ -55,6 +56,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(search.router)
     app.include_router(watches.router)
     app.include_router(briefing.router)
+    app.include_router(tuning.router)
     app.include_router(atom.router)
     app.include_router(keys.router)
     app.include_router(files.router)

@@ -30,6 +30,7 @@ from topicwire.service.errors import (
     StoreFull,
     StoreUnavailable,
     UnusableStore,
+    UnusableWeights,
 )
 from topicwire.sources.errors import InvalidDocument
 
@@ -49,6 +50,7 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     InvalidUrl: (422, "invalid_url"),
     PrivateAddress: (422, "private_address"),
     InvalidSettings: (422, "invalid_settings"),
+    UnusableWeights: (422, "invalid_weights"),
     AnalysisTooLarge: (422, "analysis_too_large"),
     InvalidQuery: (422, "invalid_query"),
     QueryTooSlow: (422, "query_too_slow"),

@@ -29,17 +29,20 @@ class Answer:
 class DetectionRun:
     """On `live` input each document arrives when it is read; otherwise all arrived when the run began."""
 
-    def __init__(self, settings: StreamSettings, *, live: bool) -> None:
+    def __init__(self, settings: StreamSettings, *, live: bool, weights: bytes | None = None) -> None:
         self._settings = settings
+        self._weights = weights
         self._arrival = None if live else datetime.now(UTC)
 
     def answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
-        return self._answers(Detector(self._settings), documents, may_forget=self._arrival is None)
+        return self._answers(
+            Detector(self._settings, weights=self._weights), documents, may_forget=self._arrival is None
+        )
 
     def final_answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
         """The same answers, held back until a last re-clustering has settled where each document is."""
         placements = Placements()
-        detector = Detector(self._settings, on_notice=placements.follow)
+        detector = Detector(self._settings, on_notice=placements.follow, weights=self._weights)
         answers = list(self._answers(detector, documents, may_forget=False))
         for answer in answers:
             placements.record(answer.assignment)

@@ -21,31 +21,33 @@ _WARM_UP_DOCUMENTS = 50
 
 @dataclass(frozen=True, slots=True)
 class LabelledStream:
-    """Documents in time order, and the true story of those that have one, by id."""
+    """Documents in time order, and the true story of those that have one, by id. `weights` are for dpm."""
 
     documents: Sequence[Document]
     stories: Mapping[str, str]
+    weights: bytes | None = None
 
     def compare(self, choices: Sequence[StreamSettings], *, suggest: bool) -> Comparison:
         results = [self._result(settings, suggest) for settings in choices]
         return Comparison(len(self.documents), list(self.stories.values()), results)
 
     def score(self, settings: StreamSettings) -> Scorecard:
-        return score_run(_run(self.documents, settings), self.stories)
+        return score_run(_run(self.documents, settings, self.weights), self.stories)
 
     def _result(self, settings: StreamSettings, suggest: bool) -> ModelResult:
-        _run(self.documents[:_WARM_UP_DOCUMENTS], settings)
+        _run(self.documents[:_WARM_UP_DOCUMENTS], settings, self.weights)
         card_at = cache(lambda threshold: self.score(settings.model_copy(update={"threshold": threshold})))
         start = threshold_of(MODELS[settings.model], settings)
         card = card_at(start)
         return ModelResult(card, card_at(best_threshold(lambda at: card_at(at).final_f1, start)) if suggest else None)
 
 
-def _run(documents: Sequence[Document], settings: StreamSettings) -> Run:
+def _run(documents: Sequence[Document], settings: StreamSettings, weights: bytes | None) -> Run:
     threshold = threshold_of(MODELS[settings.model], settings)
     began = time.perf_counter()
     counted = with_progress(documents, f"{settings.model} at {threshold:g}")
-    answers = list(DetectionRun(settings, live=False).final_answers(counted))
+    run = DetectionRun(settings, live=False, weights=weights if settings.model == "dpm" else None)
+    answers = list(run.final_answers(counted))
     seconds = time.perf_counter() - began
     assignments, final = [answer.assignment for answer in answers], [answer.current_topic_id for answer in answers]
     return Run(settings.model, threshold, assignments, final, seconds)

@@ -10,6 +10,7 @@ from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.stream_key import NewStreamKey, StreamKey
+from topicwire.domain.tuning import TunedWeights, Tuning, TuningReport
 from topicwire.domain.watch import Watch, WatchPreview
 from topicwire.domain.webhook import Delivery, NewWebhook, Webhook
 
@@ -32,6 +33,9 @@ __all__ = [
     "StoredDocument",
     "StreamKey",
     "Subscription",
+    "TunedWeights",
+    "Tuning",
+    "TuningReport",
     "Watch",
     "WatchPreview",
     "Webhook",

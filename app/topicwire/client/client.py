@@ -16,6 +16,7 @@ from topicwire.client.keys import Keys
 from topicwire.client.retries import OnRetry
 from topicwire.client.server import Server
 from topicwire.client.subscription import Event, Subscription
+from topicwire.client.tuner import Tuner
 from topicwire.client.watches import Watches
 from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Assignment, Match
@@ -55,6 +56,7 @@ class Client:
         self.analyses = Analyses(self._connection)
         self.feeds = Feeds(self._connection)
         self.watches = Watches(self._connection)
+        self.tuning = Tuner(self._connection)
         self.webhooks = Webhooks(self._connection)
         self.keys = Keys(self._connection.to_server())
         self.server = Server(self._connection.to_server())

@@ -1,6 +1,7 @@
 """The engine as a library: a document in, its topic out."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime
 from typing import Self
 
@@ -8,9 +9,11 @@ import orjson
 import xxhash
 
 from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.kinds import Tuned
 from topicwire.detection.engine import Engine
 from topicwire.detection.recluster.plan import is_night_due
 from topicwire.detection.revisions import revision_in_window
+from topicwire.detection.scoring.tuned import weights_for
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member
@@ -35,9 +38,14 @@ class Detector:
     (True, True)
     """
 
-    def __init__(self, settings: StreamSettings | None = None, *, on_notice: Listener | None = None) -> None:
+    def __init__(
+        self, settings: StreamSettings | None = None, *, on_notice: Listener | None = None, weights: bytes | None = None
+    ) -> None:
+        """`weights` is the content of a file from `topicwire tune`. Raises ValueError unless it suits the settings."""
         self._engine = Engine(StreamState(settings or StreamSettings()))
         self._on_notice = on_notice
+        if weights is not None:
+            self._engine.apply([Tuned(asdict(weights_for(self.settings, weights)))])
 
     @property
     def settings(self) -> StreamSettings:

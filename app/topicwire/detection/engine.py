@@ -18,6 +18,7 @@ from topicwire.detection.recluster.arrival import partner_on_arrival
 from topicwire.detection.recluster.pairs import PairJudge
 from topicwire.detection.recluster.plan import bias_of, plan_night
 from topicwire.detection.scoring.query import Query, query_for
+from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.detection.state.bursts import bursts_now
 from topicwire.detection.state.stream import StreamState
@@ -61,8 +62,8 @@ class Engine:
 
     def __init__(self, state: StreamState, weights: Weights = SHIPPED_WEIGHTS, judge: PairJudge | None = None) -> None:
         self.state = state
-        self._models = online_models(weights)
-        self._judge = judge or PairJudge(weights)
+        self._untuned, self._given_judge = weights, judge
+        self._take_up_weights()
 
     def decide(
         self, prepared: Prepared, received_at: datetime | None = None, follows: datetime | None = None
@@ -103,7 +104,11 @@ class Engine:
         return [Advanced(moment.timestamp())] if is_behind else []
 
     def apply(self, effects: Iterable[Effect]) -> Changes:
-        return apply_effects(self.state, effects)
+        tuned, settings = self.state.tuned, self.state.settings
+        changes = apply_effects(self.state, effects)
+        if self.state.tuned is not tuned or self.state.settings is not settings:
+            self._take_up_weights()
+        return changes
 
     def labelled(self, assignment: Assignment) -> Assignment:
         """A decision's answer with its topic's label, once its effects have been applied."""
@@ -125,6 +130,11 @@ class Engine:
 
     def summary(self, topic: TopicState) -> Topic:
         return topic.summary(self.state.clock.now or 0.0, self.state.settings.zone)
+
+    def _take_up_weights(self) -> None:
+        weights = with_tuned(self._untuned, self.state.tuned, self.state.settings)
+        self._models = online_models(weights)
+        self._judge = self._given_judge or PairJudge(weights)
 
     def _partner(self, verdict: Verdict, prepared: Prepared) -> TopicState | None:
         settings = self.state.settings

@@ -21,6 +21,7 @@ from topicwire.detection.state.vectors import ENTRY
 from topicwire.detection.state.vocabulary import SHARE_UNIT, STATISTICS
 from topicwire.detection.state.window import ROW
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.tuning import TunedWeights
 
 FORMAT_VERSION = 2
 
@@ -84,6 +85,7 @@ def _details(state: StreamState) -> dict[str, Any]:
     vocabulary = state.vocabulary
     return {
         "settings": state.settings.model_dump(),
+        "tuned": state.tuned,
         "clock": state.clock,
         "day": state.day,
         "progress": [state.filed, state.reviewed, state.splits],
@@ -104,6 +106,7 @@ def _details(state: StreamState) -> dict[str, Any]:
 
 def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state = StreamState(StreamSettings(**details["settings"]))
+    state.tuned = TunedWeights(**details["tuned"]) if details.get("tuned") else None
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
     state.usual_language, state.language_lead = details["language"]

@@ -15,6 +15,7 @@ EventType = Literal[
     "topic.reactivated",
     "recluster.finished",
     "analysis.finished",
+    "tune.finished",
     "document.updated",
     "document.added",
     "watch.matched",

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-JobKind = Literal["recluster", "analysis"]
+JobKind = Literal["recluster", "analysis", "tune"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """`progress` runs from 0 to 1. `attempts` is over 1 when it was started again, as after a worker's death."""
+    """`progress` runs from 0 to 1. `attempts` is over 1 when it was started again, as after a worker's death.
+
+    Only a tuning that has succeeded has a `result`.
+    """
 
     id: str
     kind: JobKind
@@ -22,3 +25,4 @@ class Job:
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+    result: dict[str, Any] | None = None

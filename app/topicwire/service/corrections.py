@@ -1,28 +1,39 @@
-"""An editor's merge or split. A merged id stands for its survivor."""
+"""An editor's merge or split, which is also kept as an example for tuning. A merged id stands for its survivor."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from datetime import UTC, datetime
 
 from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split, movable_by_original
 from topicwire.service.compute import LONG
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.replica import Replica, Transaction
 from topicwire.store.connection import Store
+from topicwire.store.documents import first_member_digests
+from topicwire.store.layout import id_digest
 from topicwire.store.topics import read_family
+from topicwire.store.tuning import Correction
+
+# Enough to find a side's topic again, also after some of its documents have been erased or moved.
+_DOCUMENTS_A_SIDE = 8
+
+# Topics' ids, and a correction's two sides.
+_Found = tuple[list[str], list[list[str]]]
 
 
 async def merge_topics(store: Store, stream: str, replica: Replica, topic_id: str, other_id: str) -> str:
     """Returns the id that survives. Topics that are one already stay so, which makes a resend safe."""
 
-    async def look() -> list[str]:
-        return [(await read_family(store, stream, id))[0] for id in (topic_id, other_id)]
+    async def look() -> _Found:
+        ids = [(await read_family(store, stream, id))[0] for id in (topic_id, other_id)]
+        return ids, [await first_member_digests(store, stream, id, _DOCUMENTS_A_SIDE) for id in ids]
 
-    def decide(ids: list[str], transaction: Transaction) -> str:
-        engine = transaction.engine
+    def decide(found: _Found, transaction: Transaction) -> str:
+        engine, (ids, sides) = transaction.engine, found
         if ids[0] != ids[1]:
             with _as_refusal():
                 engine.apply([editors_merge(engine.state, ids[0], ids[1])])
+            transaction.writes.keep_correction(Correction(True, sides, datetime.now(UTC)))
         return ids[1] if ids[1] in engine.state.topics_by_id else ids[0]
 
     return await replica.amend_after(look, decide, LONG)
@@ -33,13 +44,21 @@ async def split_topic(
 ) -> tuple[str, str]:
     """Returns the ids of the part that kept its id, and of the new one."""
 
-    def decide(family: list[str], transaction: Transaction) -> tuple[str, str]:
+    async def look() -> _Found:
+        chosen = dict.fromkeys(map(id_digest, document_ids))
+        members = await first_member_digests(store, stream, topic_id, len(chosen) + _DOCUMENTS_A_SIDE)
+        sides = [list(chosen), [digest for digest in members if digest not in chosen]]
+        return await read_family(store, stream, topic_id), [side[:_DOCUMENTS_A_SIDE] for side in sides]
+
+    def decide(found: _Found, transaction: Transaction) -> tuple[str, str]:
+        family, sides = found
         with _as_refusal():
             split = editors_split(transaction.engine.state, family[0], document_ids)
         transaction.engine.apply([split])
+        transaction.writes.keep_correction(Correction(False, sides, datetime.now(UTC)))
         return family[0], split.new_topic_id
 
-    return await replica.amend_after(partial(read_family, store, stream, topic_id), decide, LONG)
+    return await replica.amend_after(look, decide, LONG)
 
 
 async def mergeable_topics(replica: Replica, topic_ids: list[str]) -> list[str]:

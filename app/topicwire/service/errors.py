@@ -35,6 +35,10 @@ class CannotCorrect(Refusal):
     """An editor's merge or split does not fit the topics as they are."""
 
 
+class UnusableWeights(Refusal):
+    """They are not a weights file, or do not suit the stream."""
+
+
 class DocumentErased(Refusal):
     field = "id"
 

@@ -14,6 +14,7 @@ from topicwire.store.jobs import trim_jobs
 from topicwire.store.results import erase_unused_words
 from topicwire.store.snapshots import write_snapshot
 from topicwire.store.streams import StreamRecord, read_stream
+from topicwire.store.tuning import trim_corrections
 
 _CLOCK_STEP = timedelta(hours=1)
 
@@ -37,6 +38,8 @@ async def trim_logs(store: Store, record: StreamRecord, now: datetime) -> None:
     before = now - timedelta(days=record.settings.event_retention_days)
     await trim_events(store, record.name, before)
     await trim_jobs(store, record.name, before)
+    if days := record.settings.retention_days:  # Their documents are all gone by then.
+        await trim_corrections(store, record.name, now - timedelta(days=days))
 
 
 def needs_detector(record: StreamRecord, now: datetime, config: ServerConfig) -> bool:

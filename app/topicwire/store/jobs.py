@@ -41,6 +41,10 @@ def progress(job_id: str, share: float) -> JobEdit:
     return JobEdit(job_id, changes=orjson.dumps({"progress": float(share)}))
 
 
+def result(job_id: str, values: Json) -> JobEdit:
+    return JobEdit(job_id, changes=orjson.dumps({"result": orjson.dumps(values).decode()}))
+
+
 def ending(job_id: str, status: JobStatus, error: str | None = None) -> JobEdit:
     done = {"progress": 1} if status == "succeeded" else {}
     return JobEdit(job_id, changes=orjson.dumps({"status": status, "error": error, "finished_at": _now(), **done}))
@@ -74,4 +78,5 @@ def unpack_job(stream: str, job_id: str, packed: bytes | None) -> Job:
     for name in ("created_at", "started_at", "finished_at"):
         fields[name] = datetime.fromisoformat(fields[name]) if name in fields else None
     fields.update(parameters=orjson.loads(fields["parameters"]), progress=float(fields["progress"]))
+    fields["result"] = orjson.loads(fields.get("result", "null"))
     return Job(**fields)

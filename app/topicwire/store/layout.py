@@ -60,6 +60,7 @@ class Keys(NamedTuple):
     deliveries: str  # index: webhook/time, attempt
     analyses: str  # index: all/id
     results: str  # hash: analysis/piece -> a chunk of its result, its rare words, or the table of contents
+    corrections: str  # sorted set: editors' merges and splits, by time
 
 
 def stream_key(stream: str, part: str) -> str:

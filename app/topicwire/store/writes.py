@@ -11,6 +11,7 @@ from topicwire.domain.event import Notice
 from topicwire.domain.record import Stub
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
+from topicwire.domain.tuning import TunedWeights
 from topicwire.store.connection import Argument
 from topicwire.store.documents import BARRED, Answer, Origin, pack_fields
 from topicwire.store.events import CAPTION_FIELDS
@@ -20,6 +21,7 @@ from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, key
 from topicwire.store.quotes import Quote
 from topicwire.store.shelf import ShelfState
 from topicwire.store.topics import pack_topic, ranking_entries
+from topicwire.store.tuning import MOST_CORRECTIONS, Correction
 
 # What an entry costs to keep and to replay, beyond its effects.
 _ENTRY_OVERHEAD_BYTES = 128
@@ -43,6 +45,16 @@ class Writes:
 
     def set_settings(self, settings: StreamSettings) -> None:
         self._add("HSET", self._keys.meta, "settings", settings.model_dump_json())
+
+    def set_weights(self, weights: TunedWeights | None, now: datetime) -> None:
+        if weights:
+            self._add("HSET", self._keys.meta, "weights", orjson.dumps(weights), "tuned_at", now.timestamp())
+        else:
+            self._add("HDEL", self._keys.meta, "weights", "tuned_at")
+
+    def keep_correction(self, correction: Correction) -> None:
+        self._add("ZADD", self._keys.corrections, correction.made_at.timestamp(), correction.pack())
+        self._add("ZREMRANGEBYRANK", self._keys.corrections, 0, -MOST_CORRECTIONS - 1)
 
     def set_clock(self, clock: float, day: int, is_live: bool) -> None:
         self._add("HSET", self._keys.meta, "clock", float(clock), "day", day, "is_live", int(is_live))

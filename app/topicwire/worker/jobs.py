@@ -5,16 +5,17 @@ from contextlib import nullcontext
 from functools import partial
 
 from topicwire.domain.job import Job, JobKind
-from topicwire.service.analyses.supervisor import analyse
 from topicwire.service.jobs import JOB_TASK, run_job
 from topicwire.service.service import Service
+from topicwire.service.supervisor import run_in_child
 from topicwire.store.jobs import read_job, unfinished_jobs
 from topicwire.store.streams import StreamRecord
 
 # `run_job` says what is asked of these.
 KINDS: dict[JobKind, Callable[[Service, str, Job], Coroutine[None, None, None]]] = {
     "recluster": Service.recluster,
-    "analysis": analyse,
+    "analysis": run_in_child,
+    "tune": run_in_child,
 }
 
 
@@ -30,7 +31,7 @@ async def run(service: Service, stream: str, job_id: str) -> None:
     # An unknown kind is a later release's, met during an upgrade. It waits for a worker of that release.
     if job.kind not in KINDS:
         return
-    slots = service.analysis_slots if job.kind == "analysis" else None
+    slots = service.analysis_slots if KINDS[job.kind] is run_in_child else None
     if slots and slots.locked():  # To wait here would hold a hand that a night may need. It is queued again.
         return
     async with slots or nullcontext():

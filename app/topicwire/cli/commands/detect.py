@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterable
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from topicwire.cli.detector_options import tunes_detector, with_model
 from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
 from topicwire.cli.progress import with_progress
 from topicwire.cli.setting_defaults import DEFAULT, help_for
+from topicwire.cli.weights_option import WeightsFile, read_weights
 from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
 
@@ -17,26 +18,36 @@ from topicwire.domain.settings import ModelName, StreamSettings
 @reads_files
 @tunes_detector
 def detect(
+    context: Context,
     reader: InputReader,
     chosen: StreamSettings,
     files: Annotated[list[str], Argument(help=FILES_HELP)],
     final: Annotated[bool, Option("--final", help="End with a re-clustering, and add current_topic_id.")] = False,
     model: Annotated[ModelName, Option(help=help_for("model"))] = DEFAULT.model,
+    weights: WeightsFile = None,
 ) -> None:
     """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
-    settings = with_model(chosen, model)
+    given, settings = read_weights(context, weights, with_model(chosen, model))
     if is_live(files):
-        _answer(reader.standard_input(settings.zone), settings, final=final, live=True)
+        _answer(reader.standard_input(settings.zone), settings, given, final=final, live=True)
     else:
-        _answer(with_progress(reader.files(files, settings.zone), "Finding topics"), settings, final=final, live=False)
+        _answer(
+            with_progress(reader.files(files, settings.zone), "Finding topics"),
+            settings,
+            given,
+            final=final,
+            live=False,
+        )
     reader.rejections.fail_if_any()
 
 
-def _answer(documents: Iterable[Document], settings: StreamSettings, *, final: bool, live: bool) -> None:
+def _answer(
+    documents: Iterable[Document], settings: StreamSettings, weights: bytes | None, *, final: bool, live: bool
+) -> None:
     from topicwire.cli.answer_output import write_json_lines, write_table
     from topicwire.cli.detection_run import DetectionRun
 
-    run = DetectionRun(settings, live=live)
+    run = DetectionRun(settings, live=live, weights=weights)
     answers = run.final_answers(documents) if final else run.answers(documents)
     if sys.stdout.isatty():
         # The progress bar must be gone before the rows begin.

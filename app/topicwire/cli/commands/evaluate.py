@@ -4,13 +4,15 @@ from pathlib import Path
 from typing import Annotated, get_args
 
 from pydantic import ValidationError
-from typer import Argument, Option
+from typer import Context, Option
 
 from topicwire.cli.analysis_options import Tuning, tunes_analyses
 from topicwire.cli.detector_options import tunes_detector, with_model
 from topicwire.cli.input_options import InputReader, reads_files
+from topicwire.cli.labelled_input import LabelField, LabelledFiles, read_labelled
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.cli.setting_defaults import DEFAULT
+from topicwire.cli.weights_option import WeightsFile, read_weights
 from topicwire.domain.analysis import AnalysisModel, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
@@ -24,10 +26,11 @@ _ANALYSES = get_args(AnalysisModel)
 @tunes_analyses
 @tunes_detector
 def evaluate(
+    context: Context,
     reader: InputReader,
     tuning: Tuning,
     chosen: StreamSettings,
-    files: Annotated[list[str], Argument(help="JSON or tables, compressed or not, with each document's true story.")],
+    files: LabelledFiles,
     model: Annotated[
         list[str] | None, Option(help=f"Repeat it, or give `all`, to compare models: {', '.join(_MODELS)}.")
     ] = None,
@@ -35,11 +38,13 @@ def evaluate(
         list[str] | None, Option(help=f"Score these analyses instead, or `all`: {', '.join(_ANALYSES)}.")
     ] = None,
     seeds: Annotated[int, Option(min=1, max=100, help="How many times each analysis is run.")] = 3,
-    label_field: Annotated[str | None, Option(help="The field with the story. Default: labels, else label.")] = None,
+    label_field: LabelField = None,
     plot: Annotated[Path | None, Option(help="Draw the DET curves in this .svg or .html file.")] = None,
     suggest: Annotated[bool, Option(help="Look for a better threshold, which takes about seven more runs.")] = True,
+    weights: WeightsFile = None,
 ) -> None:
     """Score models against labelled news. Writes JSON to a pipe and a table to a terminal."""
+    given, chosen = read_weights(context, weights, chosen)
     choices = [with_model(chosen, name) for name in _names(model or [DEFAULT.model], _MODELS)]
     untuned = AnalysisOptions(language=chosen.language, timezone=chosen.timezone)
     try:
@@ -51,13 +56,13 @@ def evaluate(
         fail(
             f"--{'model' if model else 'plot' if plot else 'threshold'} is for online models, not --analysis", BAD_USAGE
         )
+    if given and (analyses or all(choice.model != "dpm" for choice in choices)):
+        fail("--weights is for the model dpm", BAD_USAGE)
     if not analyses and tuned != untuned:
         fail("the options of an analysis need --analysis", BAD_USAGE)
     if plot:
         _check_plot(plot)
-    labels = Labels(label_field)
-    documents = _without_repeats(reader.files(files, chosen.zone, labels.read))
-    _check_labels(labels, documents, is_online=not analyses)
+    documents, labels = read_labelled(reader, files, chosen.zone, label_field)
 
     if analyses:
         from topicwire.cli.evaluate_analyses import compare_analyses
@@ -69,7 +74,8 @@ def evaluate(
     from topicwire.cli.evaluate_output import write_comparison, write_plot
     from topicwire.cli.evaluate_runs import LabelledStream
 
-    comparison = LabelledStream(documents, labels.stories).compare(choices, suggest=suggest)
+    _warn_of_costs(labels, documents)
+    comparison = LabelledStream(documents, labels.stories, weights=given).compare(choices, suggest=suggest)
     write_comparison(comparison)
     if plot:
         write_plot(comparison, plot, ", ".join(Path(name).name for name in files))
@@ -89,26 +95,7 @@ def _check_plot(path: Path) -> None:
         fail(f"{path.parent}: no such folder", BAD_USAGE)
 
 
-def _without_repeats(documents: list[Document]) -> list[Document]:
-    by_id: dict[str, Document] = {}
-    for document in documents:
-        by_id.setdefault(document.id, document)
-    if repeats := len(documents) - len(by_id):
-        say(f"warning: repeats of an id skipped: {repeats:,}")
-    return list(by_id.values())
-
-
-def _check_labels(labels: Labels, documents: list[Document], *, is_online: bool) -> None:
-    if not documents:
-        fail("there are no documents to score")
-    if not labels.stories:
-        fail(f"no document has a story in {' or '.join(labels.fields)}: name the field with --label-field")
-    if unlabelled := len(documents) - len(labels.stories):
-        say(f"warning: documents without a label, which are assigned but not scored: {unlabelled:,}")
-    if pair := labels.differing_only_in_case():
-        say(f"warning: the labels {pair[0]!r} and {pair[1]!r} differ only in case, and count as two stories")
-    if not is_online:
-        return
+def _warn_of_costs(labels: Labels, documents: list[Document]) -> None:
     if len(set(labels.stories.values())) == len(labels.stories):
         say("warning: no two documents share a label, so there can be no false alarm")
     if not any(document.published_at for document in documents):

@@ -22,11 +22,13 @@ from topicwire.detection.effects.kinds import (
     Reviewed,
     Revised,
     Split,
+    Tuned,
 )
 from topicwire.detection.effects.revisions import erase_document, redescribe, retitle_document, revise_document
 from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, recount_sources
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.tuning import TunedWeights
 
 
 def apply_effects(state: StreamState, effects: Iterable[Effect]) -> Changes:
@@ -57,6 +59,8 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             old, state.settings = state.settings, StreamSettings(**effect.settings)
             if state.settings.source_aliases != old.source_aliases:
                 recount_sources(state, changes)
+        case Tuned():
+            state.tuned = TunedWeights(**effect.weights) if effect.weights else None
         case Merged():
             apply_merge(state, changes, effect)
         case Split():

@@ -98,6 +98,13 @@ class Configured:
 
 
 @dataclass(frozen=True, slots=True)
+class Tuned:
+    """The stream gets weights of its own, as the fields of `TunedWeights`. None goes back to the shipped ones."""
+
+    weights: dict[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
 class Merged:
     """Topics become one, as far as editors allow. The largest survives. Only format 1 has `by_editor`."""
 
@@ -174,6 +181,7 @@ Effect = (
     | Retitled
     | Advanced
     | Configured
+    | Tuned
     | Merged
     | Split
     | Joined

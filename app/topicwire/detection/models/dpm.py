@@ -23,6 +23,8 @@ from topicwire.text.compiled import compiled
 
 # A document moves only to a topic this many times likelier than its own, and than a new one.
 _MOVE_ODDS = 3.0
+# Weights that a user has edited must not overflow the odds.
+_HIGHEST_SCORE = 600.0
 
 
 class CalibratedDpm:
@@ -73,7 +75,7 @@ def _chances(features: NDArray[np.float64], weights: NDArray[np.float64]) -> NDA
         score = 0.0
         for j in range(len(weights)):
             score += features[i, j] * weights[j]
-        odds[i] = np.exp(score)
+        odds[i] = np.exp(min(score, _HIGHEST_SCORE))
         total += odds[i]
     for i in range(len(odds)):
         odds[i] /= total

@@ -14,6 +14,7 @@ from topicwire.detection.state.vectors import centroid_of
 from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.tuning import TunedWeights
 from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
@@ -26,6 +27,7 @@ class StreamState:
 
     def __init__(self, settings: StreamSettings) -> None:
         self.settings = settings
+        self.tuned: TunedWeights | None = None
         self.clock = StreamClock()
         self.day: int | None = None
         # Counts of documents filed, of those that the nightly step has seen, and of splits.

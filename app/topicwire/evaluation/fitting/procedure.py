@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
 from topicwire.detection.scoring.rules import RULED_OUT_WEIGHT
 from topicwire.detection.scoring.weights import Weights
+from topicwire.domain.settings import Granularity
 from topicwire.evaluation.fitting.logit import Choices, Floats, fit_logit, pooled
 from topicwire.evaluation.fitting.recording import FIRST_STORY_WEIGHT, Recording
 
@@ -55,6 +57,36 @@ def tempered(fit: Weights) -> Weights:
     """Broad weights for arrivals, halfway back to the first guess. Three streams are too few to trust them whole."""
     halfway = (fit.documents["broad"] + first_broad_guess(fit).documents["broad"]) / 2
     return _with_broad(fit, halfway.round(3), fit.pairs["broad"])
+
+
+def fit_near(
+    start: Weights, granularity: Granularity, documents: list[Choices], pairs: list[Choices], ridge: float
+) -> Weights:
+    """Weights for one stream, from its choices in several runs. `ridge` holds them towards `start`."""
+    on_arrival = _near(DOCUMENT_FEATURES, documents, start.documents[granularity] - _recalibration(), ridge)
+    return replace(
+        start,
+        documents=start.documents | {granularity: (on_arrival + _recalibration()).round(3)},
+        pairs=start.pairs | {granularity: _near(PAIR_FEATURES, pairs, start.pairs[granularity], ridge).round(3)},
+    )
+
+
+def widened(weights: Weights, granularity: Granularity, log_odds: float) -> Weights:
+    """Readier to join and to merge, or less ready if `log_odds` is negative."""
+    shift = {"constant": log_odds, "ruled_out": 0}
+    return replace(
+        weights,
+        documents=weights.documents | {granularity: weights.documents[granularity] + _vector(DOCUMENT_FEATURES, shift)},
+        pairs=weights.pairs | {granularity: weights.pairs[granularity] + _vector(PAIR_FEATURES, shift)},
+    )
+
+
+def _near(names: Sequence[str], runs: list[Choices], start: Floats, ridge: float) -> Floats:
+    """The fewer choices there are, the less the weights move."""
+    parts = [(choices, 1.0) for choices in runs if len(choices.starts)]
+    if not parts:
+        return start
+    return fit_logit(pooled(parts), start, _free(names, ()), ridge / max(len(part.starts) for part, _ in parts))
 
 
 def _with_broad(fit: Weights, documents: Floats, pairs: Floats) -> Weights:

@@ -6,7 +6,10 @@ mistake in it. So they are fitted on the topics that the detector made itself.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +27,7 @@ from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.fitting.logit import Choices, Floats
 from topicwire.evaluation.fitting.views import Labelled
-from topicwire.text.prepared import prepare
+from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Missing a first story costs more than a stray follow-up, and dense streams have few first stories to learn from.
 FIRST_STORY_WEIGHT = 4.0
@@ -43,16 +46,35 @@ class Recording:
     announced: list[str]
     documents: Choices
     pairs: Choices
+    # The story that each of those choices was about.
+    document_stories: list[str]
+    pair_stories: list[str]
+
+
+class Post(NamedTuple):
+    """The arguments of `Engine.decide`."""
+
+    prepared: Prepared
+    received_at: datetime | None = None
+    follows: datetime | None = None
 
 
 def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -> Recording:
     """The same run as `Detector` would make with these weights, and a last night."""
-    truth, notes = _Truth({document.id: label for document, label in stream}), _Notes(len(DOCUMENT_FEATURES))
+    posts = (Post(prepare(document, Languages(settings.language))) for document, _ in stream)
+    return recorded_replay(posts, {document.id: label for document, label in stream}, settings, weights)
+
+
+def recorded_replay(
+    posts: Iterable[Post], labels: Mapping[str, str], settings: StreamSettings, weights: Weights
+) -> Recording:
+    """The same for prepared documents. One without a label is assigned, and teaches nothing."""
+    truth, notes = _Truth(labels), _Notes(len(DOCUMENT_FEATURES))
     judge, state, assignments = _RecordingJudge(truth, weights), StreamState(settings), []
     engine = Engine(state, weights, judge)
-    for document, label in stream:
-        day, decision = state.day, engine.decide(prepare(document, state.languages))
-        if decision.verdict.features is not None:
+    for post in posts:
+        day, decision, label = state.day, engine.decide(*post), labels.get(post.prepared.document.id)
+        if label is not None and decision.verdict.features is not None:
             topics = [truth.by_topic[state.topics[number].id] for number in decision.verdict.topics]
             _note_choice(notes, decision.verdict.features, topics, label, label in truth.seen)
         truth.record(decision.assignment)
@@ -62,13 +84,15 @@ def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -
             truth.follow(engine.apply(engine.plan_night()))
     truth.follow(engine.apply(engine.plan_night()))
     final = [truth.placements.current_topic_id(assignment.id) for assignment in assignments]
-    return Recording(assignments, final, truth.announced, notes.choices(), judge.notes.choices())
+    return Recording(
+        assignments, final, truth.announced, notes.choices(), judge.notes.choices(), notes.stories, judge.notes.stories
+    )
 
 
 class _Truth:
     """The labels of each topic's documents."""
 
-    def __init__(self, labels: dict[str, str]) -> None:
+    def __init__(self, labels: Mapping[str, str]) -> None:
         self.labels = labels
         self.seen: set[str] = set()
         self.by_topic: dict[str, Counter[str]] = defaultdict(Counter)
@@ -77,8 +101,9 @@ class _Truth:
 
     def record(self, assignment: Assignment) -> None:
         self.placements.record(assignment)
-        self.seen.add(self.labels[assignment.id])
-        self.by_topic[assignment.topic_id or ""][self.labels[assignment.id]] += 1
+        if (label := self.labels.get(assignment.id)) is not None:
+            self.seen.add(label)
+            self.by_topic[assignment.topic_id or ""][label] += 1
 
     def follow(self, changes: Changes) -> None:
         for notice in changes.notices:
@@ -88,11 +113,11 @@ class _Truth:
         data = notice.data
         self.placements.follow(notice)
         if notice.type == "topic.confirmed":
-            self.announced.append(self.by_topic[data["topic_id"]].most_common(1)[0][0])
+            self.announced += dict(self.by_topic[data["topic_id"]].most_common(1))
         elif notice.type == "topic.merged":
             self.by_topic[data["merged_into"]] += self.by_topic.pop(data["topic_id"], Counter())
         elif "document_ids" in data:
-            labels = Counter(self.labels[document_id] for document_id in data["document_ids"])
+            labels = Counter(self.labels[id] for id in data["document_ids"] if id in self.labels)
             self.by_topic[data.get("from_topic_id", data["topic_id"])] -= labels
             self.by_topic[data.get("new_topic_id", data["topic_id"])] += labels
 
@@ -103,8 +128,10 @@ class _Notes:
         self._targets: list[float] = []
         self._starts: list[int] = []
         self._weights: list[float] = []
+        self.stories: list[str] = []
 
-    def add(self, features: Floats, targets: list[float], weight: float) -> None:
+    def add(self, features: Floats, targets: list[float], weight: float, story: str) -> None:
+        self.stories.append(story)
         self._starts.append(len(self._targets))
         self._features.append(features)
         self._targets += targets
@@ -123,7 +150,7 @@ def _note_choice(notes: _Notes, features: Floats, topics: list[Counter[str]], la
     merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
     joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
     weight = _STRANDED_WEIGHT + (1 - _STRANDED_WEIGHT) * joining if is_follow_up else FIRST_STORY_WEIGHT
-    notes.add(features, [joining * merit / total for merit in merits], weight)
+    notes.add(features, [joining * merit / total for merit in merits], weight, label)
 
 
 class _RecordingJudge(PairJudge):
@@ -140,7 +167,9 @@ class _RecordingJudge(PairJudge):
             if own and other and not pairs.features[place, _RULED_OUT]:
                 # What the choice can gain or lose in B-cubed grows with the harmonic mean of the sizes.
                 stake = min(2 / (1 / own.total() + 1 / other.total()), _HEAVIEST_PAIR)
-                self.notes.add(pairs.features[place : place + 1], [_cosine(own, other) ** 2], stake)
+                self.notes.add(
+                    pairs.features[place : place + 1], [_cosine(own, other) ** 2], stake, own.most_common(1)[0][0]
+                )
         return scores
 
     def _labels(self, state: StreamState, window: Window, topic: int) -> Counter[str]:
@@ -149,7 +178,8 @@ class _RecordingJudge(PairJudge):
         labels = Counter[str]()
         for row in window.rows_of(topic).tolist():
             if member := state.members[row]:
-                labels[self.truth.labels[member.id]] += 1
+                if member.id in self.truth.labels:
+                    labels[self.truth.labels[member.id]] += 1
             else:
                 labels.update(dict(self.truth.by_topic[state.topic_of(row).id].most_common(1)))
         return labels

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from time import monotonic, sleep
 
 from topicwire.analysis.pipeline import analyze_corpus
@@ -17,10 +16,9 @@ from topicwire.domain.job import Job
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.analyses.stored_result import pack_result
 from topicwire.service.selection import DocumentFilter, select_documents
-from topicwire.service.shelf import ShelfLink
 from topicwire.store import jobs
 from topicwire.store.connection import Store
-from topicwire.store.errors import Conflict, NotFound, StoreFull, StoreUnavailable
+from topicwire.store.errors import Conflict, StoreFull, StoreUnavailable
 from topicwire.store.layout import id_digest
 from topicwire.store.results import Result, write_result
 from topicwire.store.streams import StreamRecord, read_stream
@@ -30,20 +28,11 @@ _READING = 0.15
 _STORING_PAUSES = (1, 2, 4, 8, 16)
 
 
-def make_attempt(
-    redis_url: str, database_url: str | None, data_dir: str, memory_limit: int, stream: str, job_id: str, number: int
-) -> bool:
-    """Run the analysis. Returns False if the job is left unfinished, for another attempt."""
-    with asyncio.Runner() as runner, suppress(Conflict, NotFound, StoreUnavailable, StoreFull):
-        store = Store(redis_url, link := ShelfLink(database_url, Path(data_dir)))
-        try:
-            job = replace(runner.run(jobs.read_job(store, stream, job_id)), attempts=number)
-            _Attempt(runner, store, runner.run(read_stream(store, stream)), job).make(memory_limit)
-            return True
-        finally:
-            runner.run(store.close())
-            link.close()
-    return False
+def attempt_analysis(
+    runner: asyncio.Runner, store: Store, stream: str, job_id: str, number: int, memory_limit: int
+) -> None:
+    job = replace(runner.run(jobs.read_job(store, stream, job_id)), attempts=number)
+    _Attempt(runner, store, runner.run(read_stream(store, stream)), job).make(memory_limit)
 
 
 @dataclass(slots=True)

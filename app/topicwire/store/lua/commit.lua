@@ -11,9 +11,9 @@ end
 
 local steps = {edit_job = edit_job, put_answer = put_answer}
 
-local -- include alerts.lua
+-- include alerts.lua
 
-function rank(topic, ...)
+local function rank(topic, ...)
   local entries, old = {...}, redis.call('HGET', ranks, topic)
   if old then
     redis.call('ZREM', rankings, unpack(cmsgpack.unpack(old)))

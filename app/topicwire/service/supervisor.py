@@ -1,4 +1,4 @@
-"""An analysis runs in a child process, so that it cannot slow the worker's threads, and frees all its memory."""
+"""A long job runs in a child process, so that it cannot slow the worker's threads, and frees all its memory."""
 
 import asyncio
 import subprocess
@@ -11,17 +11,17 @@ from topicwire.domain.job import Job
 from topicwire.service.jobs import Interrupted
 from topicwire.service.service import Service
 
-_COMMAND = (sys.executable, "-P", "-m", "topicwire.service.analyses.child")
+_COMMAND = (sys.executable, "-P", "-m", "topicwire.service.child")
 _POLL_SECONDS = 0.1
 _CRASHED = 1
 
 
-async def analyse(service: Service, stream: str, job: Job) -> None:
+async def run_in_child(service: Service, stream: str, job: Job) -> None:
     """The child reads and writes Redis itself. It lives only as long as its standard input is open."""
     config = service.config
     # Not on the command line, where anyone could read the password in the URL.
     places = [service.store.url_for(stream), config.database_url, str(config.data_dir)]
-    arguments = [*places, config.max_analysis_bytes, stream, job.id, job.attempts]
+    arguments = [job.kind, *places, config.max_analysis_bytes, stream, job.id, job.attempts]
     with subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, bufsize=0) as child:  # noqa: ASYNC220
         assert child.stdin
         try:
@@ -34,7 +34,7 @@ async def analyse(service: Service, stream: str, job: Job) -> None:
             child.kill()
             await _ended(child)
     if child.returncode == _CRASHED:
-        raise RuntimeError("the analysis's process failed")
+        raise RuntimeError("the job's process failed")
     if child.returncode:
         raise Interrupted
 

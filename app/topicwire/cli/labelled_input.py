@@ -1,0 +1,42 @@
+"""Files in which documents come with their true stories."""
+
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from typer import Argument, Option
+
+from topicwire.cli.input_options import InputReader
+from topicwire.cli.messages import fail, say
+from topicwire.domain.document import Document
+from topicwire.sources.labels import Labels
+
+LabelledFiles = Annotated[
+    list[str], Argument(help="JSON or tables, compressed or not, with each document's true story.")
+]
+LabelField = Annotated[str | None, Option(help="The field with the story. Default: labels, else label.")]
+
+
+def read_labelled(
+    reader: InputReader, files: list[str], zone: ZoneInfo, field: str | None
+) -> tuple[list[Document], Labels]:
+    """The documents in time order, each id once. Fails if none has a label."""
+    labels = Labels(field)
+    documents = _without_repeats(reader.files(files, zone, labels.read))
+    if not documents:
+        fail("there are no documents to score")
+    if not labels.stories:
+        fail(f"no document has a story in {' or '.join(labels.fields)}: name the field with --label-field")
+    if unlabelled := len(documents) - len(labels.stories):
+        say(f"warning: documents without a label, which are assigned but not scored: {unlabelled:,}")
+    if pair := labels.differing_only_in_case():
+        say(f"warning: the labels {pair[0]!r} and {pair[1]!r} differ only in case, and count as two stories")
+    return documents, labels
+
+
+def _without_repeats(documents: list[Document]) -> list[Document]:
+    by_id: dict[str, Document] = {}
+    for document in documents:
+        by_id.setdefault(document.id, document)
+    if repeats := len(documents) - len(by_id):
+        say(f"warning: repeats of an id skipped: {repeats:,}")
+    return list(by_id.values())

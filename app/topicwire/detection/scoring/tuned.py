@@ -1,0 +1,94 @@
+"""Tuned weights: when they apply, and how they are read from a file.
+
+They name their features, so that a release with other features cannot misread them.
+"""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.weights import Weights
+from topicwire.domain.settings import Granularity, StreamSettings
+from topicwire.domain.tuning import TunedWeights
+
+WEIGHTS_FORMAT = 1
+
+# Fitted weights stay under 20.
+_LARGEST_WEIGHT = 100
+_TUNED = TypeAdapter(TunedWeights)
+
+
+class InvalidWeights(ValueError):
+    """The message is for the user."""
+
+
+def named_weights(weights: Weights, granularity: Granularity) -> TunedWeights:
+    documents = dict(zip(DOCUMENT_FEATURES, weights.documents[granularity].round(3).tolist(), strict=True))
+    pairs = dict(zip(PAIR_FEATURES, weights.pairs[granularity].round(3).tolist(), strict=True))
+    return TunedWeights(WEIGHTS_FORMAT, granularity, documents, pairs)
+
+
+def with_tuned(weights: Weights, tuned: TunedWeights | None, settings: StreamSettings) -> Weights:
+    """The tuned weights if they suit the settings, and otherwise `weights`."""
+    if tuned is None or why_unsuited(tuned, settings):
+        return weights
+    documents = np.array([tuned.documents[name] for name in DOCUMENT_FEATURES], np.float64)
+    pairs = np.array([tuned.pairs[name] for name in PAIR_FEATURES], np.float64)
+    return replace(
+        weights,
+        documents=weights.documents | {tuned.granularity: documents},
+        pairs=weights.pairs | {tuned.granularity: pairs},
+    )
+
+
+def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:
+    if settings.model != "dpm":
+        return f"only the model dpm has weights, not {settings.model}"
+    if tuned.granularity != settings.granularity:
+        return f"these weights were tuned for the granularity {tuned.granularity}, not {settings.granularity}"
+    if odd := (tuned.documents.keys() ^ DOCUMENT_FEATURES) | (tuned.pairs.keys() ^ PAIR_FEATURES):
+        return f"these weights and this release of topicwire differ in the feature {min(odd)[:64]!r}: tune again"
+    return None
+
+
+def weights_for(settings: StreamSettings, data: bytes) -> TunedWeights:
+    """Read a weights file, which must suit the settings."""
+    tuned = parse_weights(data)
+    if reason := why_unsuited(tuned, settings):
+        raise InvalidWeights(reason)
+    return tuned
+
+
+def dump_weights(tuned: TunedWeights) -> bytes:
+    return orjson.dumps(tuned, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def parse_weights(data: bytes) -> TunedWeights:
+    """Read a weights file. An editor or a shell on Windows may have saved it with a mark, or as UTF-16.
+
+    >>> parse_weights(b'{"format": 2}')
+    Traceback (most recent call last):
+    topicwire.detection.scoring.tuned.InvalidWeights: these weights are in format 2: upgrade topicwire, which reads 1
+    """
+    try:
+        values = json.loads(data)
+    except (ValueError, RecursionError):
+        raise InvalidWeights("these are not weights from `topicwire tune`: not valid JSON") from None
+    version = values.get("format") if isinstance(values, dict) else None
+    if type(version) is not int or version < 1:
+        raise InvalidWeights("these are not weights from `topicwire tune`: there is no format number")
+    if version > WEIGHTS_FORMAT:
+        raise InvalidWeights(f"these weights are in format {version}: upgrade topicwire, which reads {WEIGHTS_FORMAT}")
+    try:
+        tuned = _TUNED.validate_json(json.dumps(values), strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidWeights(f"{'.'.join(map(str, first['loc']))[:80] or 'weights'}: {first['msg']}") from None
+    for name, weight in [*tuned.documents.items(), *tuned.pairs.items()]:
+        if not abs(weight) <= _LARGEST_WEIGHT:
+            raise InvalidWeights(f"the weight of {name[:64]!r} must be from -{_LARGEST_WEIGHT} to {_LARGEST_WEIGHT}")
+    return tuned

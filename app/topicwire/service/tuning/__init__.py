@@ -1,0 +1,1 @@
+"""A stream's own weights: keeping them, and fitting them to its editors' corrections."""

@@ -1,0 +1,81 @@
+"""What tuning gains on a stream that its starting weights never saw. Prints the table of docs/tuning.md.
+
+    python benchmarks/tuning_gain.py DATA
+
+It first repeats the fit of the shipped weights, to make weights without each stream. A random third of the stream's
+stories are then the examples, and the other stories, as a stream of their own, are scored with both sets of weights.
+"""
+
+import random
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import fmean
+
+from fit_weights import fit_all
+from fitting_report import without
+from fitting_streams import BROAD_SHARES, Round, stream_named, weighted
+from reporting import data_folder, print_header, print_row
+
+from topicwire.detection.scoring.tuned import with_tuned
+from topicwire.detection.scoring.weights import Weights
+from topicwire.domain.settings import Granularity, StreamSettings
+from topicwire.domain.tuning import TuningScores
+from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
+from topicwire.evaluation.fitting.recording import Post, recorded_replay
+from topicwire.evaluation.scorecard import Run, score_run
+from topicwire.evaluation.tuning.examples import Examples
+from topicwire.evaluation.tuning.procedure import tune_weights
+from topicwire.text.prepared import Languages, prepare
+
+STREAMS: dict[str, Granularity] = {"dense": "event", "chinese": "broad", "crises": "broad"}
+SEED = 0
+
+
+def weights_without(name: str, fit: Weights, rounds: list[Round], broad_rounds: list[Round]) -> Weights:
+    if STREAMS[name] == "event":
+        return fit_events(weighted(without(rounds, [name])))
+    return tempered(fit_broad(fit, weighted(without(broad_rounds, [name]), BROAD_SHARES)))
+
+
+def print_table(data: Path, starts: dict[str, Weights]) -> None:
+    print_header("Stream", "Third", "Stories", "Reported gain", "Kept", "Online F1", "tuned", "Final F1", "tuned")
+    gains = []
+    for name, start in starts.items():
+        settings, stream = StreamSettings(granularity=STREAMS[name]), stream_named(data, name)
+        posts = [Post(prepare(document, Languages())) for document, _ in stream]
+        labels = {document.id: label for document, label in stream}
+        stories = sorted(set(labels.values()))
+        random.Random(SEED).shuffle(stories)
+        for third in range(3):
+            known = set(stories[third::3])
+            report, tuned = tune_weights(part_of(posts, labels, known), settings, start, start)
+            rest = part_of(posts, labels, set(stories) - known)
+            old = scores(rest, settings, start)
+            new = scores(rest, settings, with_tuned(start, tuned, settings)) if tuned else old
+            gains.append((new.online_f1 - old.online_f1, new.final_f1 - old.final_f1))
+            figures = (f"{f1:.3f}" for f1 in (old.online_f1, new.online_f1, old.final_f1, new.final_f1))
+            print_row(name, str(third + 1), str(len(known)), f"{report.gain:+.3f}", "new" if tuned else "old", *figures)
+    for kind, values in zip(("Online", "Final"), zip(*gains, strict=True), strict=True):
+        print(f"\n{kind} F1: mean gain {fmean(values):+.3f}, least gain {min(values):+.3f}")
+
+
+def part_of(posts: list[Post], labels: dict[str, str], stories: set[str]) -> Examples:
+    kept = {id: label for id, label in labels.items() if label in stories}
+    return Examples([post for post in posts if post.prepared.document.id in kept], kept, stories)
+
+
+def scores(examples: Examples, settings: StreamSettings, weights: Weights) -> TuningScores:
+    run = recorded_replay(examples.posts, {}, settings, weights)
+    card = score_run(Run("dpm", 0.0, run.assignments, run.final_topics, 0.0), examples.labels)
+    return TuningScores(card.online_f1, card.final_f1)
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    with ProcessPoolExecutor() as pool:
+        fitted = fit_all(pool, data)
+    print_table(data, {name: weights_without(name, *fitted) for name in STREAMS})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,13 @@
+"""Weights that are wrong on purpose, so that tests of tuning do not depend on how the shipped ones were fitted."""
+
+from topicwire.detection.scoring.tuned import dump_weights, named_weights
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
+from topicwire.evaluation.fitting.procedure import widened
+
+
+def weights_file(log_odds, granularity="event"):
+    return dump_weights(named_weights(widened(SHIPPED_WEIGHTS, granularity, log_odds), granularity))
+
+
+# With these, every document but a copy starts a topic.
+LONELY = weights_file(-50)
