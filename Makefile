@@ -4,15 +4,22 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 DEV_INSTALLED := $(VENV)/.installed-dev
 BENCH_INSTALLED := $(VENV)/.installed-bench
+SEMANTIC_INSTALLED := $(VENV)/.installed-semantic
+TORCH := torch==2.13.0
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test check bench format promises constraints
+.PHONY: run demo semantic install-semantic test check bench format promises constraints
 
 run: $(INSTALLED)
 	$(BIN)/topicwire serve $(ARGS)
 
 demo: $(INSTALLED)
 	$(BIN)/topicwire serve --demo $(ARGS)
+
+semantic: install-semantic
+	$(BIN)/topicwire serve --encoder multilingual $(ARGS)
+
+install-semantic: $(SEMANTIC_INSTALLED)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest --numprocesses auto $(ARGS)
@@ -46,8 +53,8 @@ promises: $(DEV_INSTALLED)
 # Pins the newest versions that pyproject.toml allows. Run it on the oldest supported Python.
 constraints:
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch" && \
-	"$$scratch/bin/pip" install --quiet --disable-pip-version-check --no-compile --editable '.[dev]' && \
-	"$$scratch/bin/pip" freeze --exclude-editable > constraints.txt
+	"$$scratch/bin/pip" install --quiet --disable-pip-version-check --no-compile $(TORCH) --editable '.[dev,semantic]' && \
+	"$$scratch/bin/pip" freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("topicwire needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
@@ -60,6 +67,14 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 $(DEV_INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable '.[dev]'
 	@touch $@ $(INSTALLED)
+
+# On Linux, pip's usual PyTorch brings gigabytes of CUDA. Take the CPU build if pip has one; else uv finds the build
+# that suits this machine.
+$(SEMANTIC_INSTALLED): $(INSTALLED)
+	$(PIP_INSTALL) '$(TORCH)+cpu' 2>/dev/null || \
+	{ $(PIP_INSTALL) uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend auto '$(TORCH)'; }
+	$(PIP_INSTALL) --editable '.[semantic]'
+	@touch $@
 
 $(BENCH_INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable '.[bench]'

@@ -111,3 +111,14 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
         press(page, "Switch between light and dark")
         page.reload()
         expect(page.locator("body")).to_have_css("background-color", "rgb(246, 244, 240)")
+
+
+def test_a_topic_shows_its_languages_and_the_readers_own_headline(page, server, name, post):
+    english, german = "Ferry runs aground off Skarvik", "Fähre läuft vor Skarvik auf Grund"
+    topic_id = post(german, language="de", text="Nordlys Skarvik Havnefjord Nordlys")
+    assert post(english, language="en", text="Nordlys Skarvik Havnefjord Nordlys") == topic_id
+    assert server.client.get(f"/v1/streams/{name}/topics/{topic_id}").json()["headline"] == german
+    page.goto(f"/#/{name}")
+    expect(rows(page, "Topics")).to_contain_text("German, English")
+    rows(page, "Topics").get_by_role("link", name=english).click()
+    expect(page.get_by_role("region", name="Languages")).to_contain_text("German")

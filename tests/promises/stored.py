@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from redis import Redis
 
 from tests.promises.dumps import dump
+from tests.support.meanings import direction
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.weights import weights_file
@@ -46,6 +47,7 @@ OLD = [
 def make_stored_data(folder):
     week = [*OLD, *DemoWeek().ending(datetime(2026, 3, 2, tzinfo=UTC))]
     later = [*(record | {"published_at": "2026-03-02T00:00:00Z"} for record in FOREIGN), *tangled_records(120)]
+    week, later = _with_vectors(week), _with_vectors(later)
     busy = {"upkeep_seconds": 0.2, "webhook_retry_seconds": 3600}
     with embedded_redis(folder) as url, Redis.from_url(url, protocol=2) as redis, running_site() as site:
         with ApiProcess(url, no_worker=False, allow_private_addresses="127.0.0.1", **busy) as server:
@@ -72,6 +74,10 @@ def make_stored_data(folder):
             }
 
 
+def _with_vectors(records):
+    return [record | {"embedding": direction(record["id"])[:8].round(2).tolist()} for record in records]
+
+
 def _send(client, method, path, body):
     return client.request(method, f"{STREAM}{path}", json=body).raise_for_status().json()
 
@@ -84,7 +90,7 @@ def _work(client, site, week, url):
     """All that needs a worker. Returns the webhook's secret."""
     site.pages["/feed"] = 200, {"Content-Type": "application/feed+json", "ETag": '"1"'}, json.dumps(FEED).encode()
     site.pages["/hook"] = lambda _: (204, {}, b"") if site.requests("/hook")[1:] else (500, {}, b"")
-    _send(client, "PUT", "", SETTINGS)
+    _send(client, "PUT", "", SETTINGS | {"encoder": "given"})
     webhook = _send(client, "POST", "/webhooks", {"url": site.url("/hook"), "types": ["topic.created"]})
     for watch in ({"query": "ferry"}, {"query": "ferry", "every": "document", "min_sources": 1000}):
         _send(client, "POST", "/watches", watch)

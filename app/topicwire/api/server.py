@@ -11,6 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from topicwire.api.app import create_app, create_worker_app
+from topicwire.encoders.encoder import UnusableEncoder
 from topicwire.service.config import ServerConfig
 from topicwire.service.errors import UnusableStore
 from topicwire.service.service import Service
@@ -62,7 +63,7 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         try:
             await self._service.start()
-        except UnusableStore as error:
+        except (UnusableStore, UnusableEncoder) as error:
             await self._service.close()
             logger.error("Cannot start: %s.", error)
             raise SystemExit(1) from None

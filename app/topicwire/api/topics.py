@@ -1,5 +1,6 @@
 """Routes that read topics."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -20,8 +21,13 @@ from topicwire.api.schemas import Page
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.service.queries import TopicFilter
+from topicwire.text.language import stated_language
 
 router = APIRouter(prefix="/v1/streams/{stream}/topics", tags=["topics"], dependencies=[READ])
+
+Language = Annotated[
+    str | None, Query(max_length=35, description="Give `headline` in this language, such as `de`, where there is one.")
+]
 
 
 @router.get("", response_model=Page[Topic])
@@ -38,16 +44,18 @@ async def list_topics(
     sort: TopicOrder = "trending",
     limit: Limit = DEFAULT_LIMIT,
     after: After = None,
+    language: Language = None,
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
     wanted = TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
-    return page_response(request, await queries_of(request).topics(stream, wanted, sort, after, limit))
+    page = await queries_of(request).topics(stream, wanted, sort, after, limit)
+    return page_response(request, replace(page, items=[_in_language(topic, language) for topic in page.items]))
 
 
 @router.get("/{id}", response_model=Topic)
-async def get_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
+async def get_topic(request: Request, stream: StreamName, id: str, language: Language = None) -> JsonResponse:
     """Read a topic, with its `summary`. A merged one names its survivor in `merged_into`."""
-    return JsonResponse(await queries_of(request).topic(stream, id))
+    return JsonResponse(_in_language(await queries_of(request).topic(stream, id), language))
 
 
 @router.get("/{id}/documents", response_model=Page[ListedDocument])
@@ -56,3 +64,8 @@ async def list_topic_documents(
 ) -> JsonResponse:
     """List a topic's documents, oldest first, without their texts."""
     return page_response(request, await queries_of(request).topic_documents(stream, id, after, limit))
+
+
+def _in_language(topic: Topic, tag: str | None) -> Topic:
+    headline = topic.headlines.get(stated_language(tag, "auto") or "")
+    return replace(topic, headline=headline) if headline else topic

@@ -1,6 +1,7 @@
 """One pass of the detector over documents, with no server."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.sources.ordering import with_last_dated
+from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 
 # Endless input must not fill the memory, so a pipe's ids are remembered in two generations of this many.
 _REMEMBERED_IDS = 250_000
@@ -26,23 +28,46 @@ class Answer:
     current_topic_id: str | None
 
 
-class DetectionRun:
-    """On `live` input each document arrives when it is read; otherwise all arrived when the run began."""
+class _Detector(Detector):
+    """It is handed each document's embedding, so that a run can encode in batches."""
 
-    def __init__(self, settings: StreamSettings, *, live: bool, weights: bytes | None = None) -> None:
-        self._settings = settings
+    embedding = NO_EMBEDDING
+
+    def _check_encoder(self) -> None:
+        """The run does it."""
+
+    def _embedding_of(self, document: Document) -> Embedding:
+        return self.embedding
+
+
+class DetectionRun:
+    """On `live` input each document arrives when it is read; otherwise all arrived when the run began.
+
+    `embeddings`, by document id, save encoding again. `refuse` hears of a document whose own embedding is unusable.
+    """
+
+    def __init__(
+        self,
+        settings: StreamSettings,
+        *,
+        live: bool,
+        weights: bytes | None = None,
+        embeddings: Mapping[str, Embedding] | None = None,
+        refuse: Callable[[str], None] = say,
+    ) -> None:
+        self._settings, self._embeddings, self._refuse = settings, embeddings, refuse
         self._weights = weights
         self._arrival = None if live else datetime.now(UTC)
 
     def answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
         return self._answers(
-            Detector(self._settings, weights=self._weights), documents, may_forget=self._arrival is None
+            _Detector(self._settings, weights=self._weights), documents, may_forget=self._arrival is None
         )
 
     def final_answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
         """The same answers, held back until a last re-clustering has settled where each document is."""
         placements = Placements()
-        detector = Detector(self._settings, on_notice=placements.follow, weights=self._weights)
+        detector = _Detector(self._settings, on_notice=placements.follow, weights=self._weights)
         answers = list(self._answers(detector, documents, may_forget=False))
         for answer in answers:
             placements.record(answer.assignment)
@@ -51,13 +76,33 @@ class DetectionRun:
             topic_id = placements.current_topic_id(answer.assignment.id)
             yield Answer(answer.assignment, answer.published_at, answer.opening, topic_id)
 
-    def _answers(self, detector: Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
+    def _answers(self, detector: _Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
         distinct = _without_repeats(documents, may_forget=may_forget)
-        for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
+        waiting: deque[Embedding] = deque()
+
+        def noted() -> Iterator[Document]:
+            for document, embedding in self._embedded(distinct):
+                waiting.append(embedding)
+                yield document
+
+        for document, dated in with_last_dated(noted(), is_pipe=self._arrival is None):
+            detector.embedding = waiting.popleft()
             follows = dated.published_at if dated else None
-            assignment = detector.assign(document, self._arrival or datetime.now(UTC), follows=follows)
+            try:
+                assignment = detector.assign(document, self._arrival or datetime.now(UTC), follows=follows)
+            except InvalidEmbedding as error:
+                self._refuse(f"{document.id}: {error}")
+                continue
             opening = (document.title.strip() or document.text.strip())[:200]
             yield Answer(assignment, document.published_at, opening, assignment.topic_id)
+
+    def _embedded(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Embedding]]:
+        if self._embeddings or self._settings.encoder == "none":
+            known = self._embeddings or {}
+            return ((document, known.get(document.id, NO_EMBEDDING)) for document in documents)
+        from topicwire.cli.encoding import embedded
+
+        return embedded(documents, self._settings.encoder, live=self._arrival is None)
 
 
 def _without_repeats(documents: Iterable[Document], *, may_forget: bool) -> Iterator[Document]:

@@ -29,6 +29,9 @@ def _settings(
     granularity: Annotated[Granularity, Option(help=help_for("granularity"))] = DEFAULT.granularity,
     language: Annotated[str, Option(help=help_for("language"))] = DEFAULT.language,
     timezone: Annotated[str, Option(help=help_for("timezone"))] = DEFAULT.timezone,
+    encoder: Annotated[
+        str, Option(help="Match by meaning too: `multilingual`, `given`, or any model's name or folder.")
+    ] = DEFAULT.encoder,
     window_days: Annotated[int, Option(help=help_for("window_days"))] = DEFAULT.window_days,
 ) -> StreamSettings:
     return _validated(dict(locals()))

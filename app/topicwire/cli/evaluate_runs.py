@@ -14,6 +14,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.comparison import Comparison, ModelResult
 from topicwire.evaluation.scorecard import Run, Scorecard, score_run
 from topicwire.evaluation.thresholds import best_threshold
+from topicwire.text.embedding import Embedding
 
 # Enough to load the compiled code and the word lists, which would count against the first model's time.
 _WARM_UP_DOCUMENTS = 50
@@ -26,28 +27,29 @@ class LabelledStream:
     documents: Sequence[Document]
     stories: Mapping[str, str]
     weights: bytes | None = None
+    embeddings: Mapping[str, Embedding] | None = None
 
     def compare(self, choices: Sequence[StreamSettings], *, suggest: bool) -> Comparison:
         results = [self._result(settings, suggest) for settings in choices]
         return Comparison(len(self.documents), list(self.stories.values()), results)
 
     def score(self, settings: StreamSettings) -> Scorecard:
-        return score_run(_run(self.documents, settings, self.weights), self.stories)
+        return score_run(self._run(self.documents, settings), self.stories)
 
     def _result(self, settings: StreamSettings, suggest: bool) -> ModelResult:
-        _run(self.documents[:_WARM_UP_DOCUMENTS], settings, self.weights)
+        self._run(self.documents[:_WARM_UP_DOCUMENTS], settings)
         card_at = cache(lambda threshold: self.score(settings.model_copy(update={"threshold": threshold})))
         start = threshold_of(MODELS[settings.model], settings)
         card = card_at(start)
         return ModelResult(card, card_at(best_threshold(lambda at: card_at(at).final_f1, start)) if suggest else None)
 
-
-def _run(documents: Sequence[Document], settings: StreamSettings, weights: bytes | None) -> Run:
-    threshold = threshold_of(MODELS[settings.model], settings)
-    began = time.perf_counter()
-    counted = with_progress(documents, f"{settings.model} at {threshold:g}")
-    run = DetectionRun(settings, live=False, weights=weights if settings.model == "dpm" else None)
-    answers = list(run.final_answers(counted))
-    seconds = time.perf_counter() - began
-    assignments, final = [answer.assignment for answer in answers], [answer.current_topic_id for answer in answers]
-    return Run(settings.model, threshold, assignments, final, seconds)
+    def _run(self, documents: Sequence[Document], settings: StreamSettings) -> Run:
+        threshold = threshold_of(MODELS[settings.model], settings)
+        began = time.perf_counter()
+        counted = with_progress(documents, f"{settings.model} at {threshold:g}")
+        weights = self.weights if settings.model == "dpm" else None
+        run = DetectionRun(settings, live=False, weights=weights, embeddings=self.embeddings)
+        answers = list(run.final_answers(counted))
+        seconds = time.perf_counter() - began
+        assignments, final = [answer.assignment for answer in answers], [answer.current_topic_id for answer in answers]
+        return Run(settings.model, threshold, assignments, final, seconds)

@@ -45,7 +45,8 @@ def send_in_batches(
 
 def document_json(document: Postable) -> bytes:
     try:
-        return orjson.dumps(vars(document) if isinstance(document, Document) else record_of(document))
+        fields = vars(document) if isinstance(document, Document) else record_of(document)
+        return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY)
     except (TypeError, RecursionError) as error:  # As with half an emoji, where a scraper cut a text short.
         raise ServiceError(422, "invalid_document", f"cannot be sent as JSON: {error}") from None
 

@@ -81,8 +81,10 @@ class Client:
         """Erase a document. Its id is refused from then on."""
         self._connection.delete("/documents", params={"id": id})
 
-    def topic(self, id: str) -> Topic:
-        return _TOPIC.validate_python(self._connection.request("GET", f"/topics/{segment(id)}"))
+    def topic(self, id: str, *, language: str | None = None) -> Topic:
+        """With `language`, the headline is in that language if the topic has one."""
+        query = {"language": language} if language else {}
+        return _TOPIC.validate_python(self._connection.request("GET", f"/topics/{segment(id)}", params=query))
 
     def topics(
         self,
@@ -93,9 +95,10 @@ class Client:
         since: datetime | None = None,
         until: datetime | None = None,
         min_sources: int | None = None,
+        language: str | None = None,
     ) -> Iterator[Topic]:
         """Every topic that fits, fetched a page at a time."""
-        query = {"sort": sort, "status": status, "q": q, "min_sources": min_sources}
+        query = {"sort": sort, "status": status, "q": q, "min_sources": min_sources, "language": language}
         query |= {name: moment.isoformat() for name, moment in (("since", since), ("until", until)) if moment}
         return map(_TOPIC.validate_python, self._connection.items("/topics", **query))
 

@@ -23,7 +23,9 @@ from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
-from topicwire.text.prepared import prepare
+from topicwire.encoders.local import embedder_in_process
+from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
+from topicwire.text.prepared import Prepared, prepare
 
 Listener = Callable[[Notice], None]
 
@@ -44,6 +46,7 @@ class Detector:
         """`weights` is the content of a file from `topicwire tune`. Raises ValueError unless it suits the settings."""
         self._engine = Engine(StreamState(settings or StreamSettings()))
         self._on_notice = on_notice
+        self._check_encoder()
         if weights is not None:
             self._engine.apply([Tuned(asdict(weights_for(self.settings, weights)))])
 
@@ -60,13 +63,14 @@ class Detector:
 
         Give `received_at` on a live stream: undated documents take it, and future dates are held to it.
         `follows` is the last date before this document in its file. It keeps an undated one among the old news there.
+        Raises ValueError, and changes nothing, if the encoder is `given` and the document's `embedding` is unusable.
         """
         engine, state = self._engine, self._engine.state
         if member := state.member(document.id):
             self._update(member, document)
             return _assignment_in(member.answer)
         day = state.day
-        decision = engine.decide(prepare(document, state.languages), received_at, follows)
+        decision = engine.decide(self._prepare(document), received_at, follows)
         changes = engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         if member := state.member(document.id):
@@ -78,7 +82,7 @@ class Detector:
 
     def match(self, document: Document, received_at: datetime | None = None) -> Match:
         """The assignment that a document would get, with the words behind it. Changes nothing."""
-        return self._engine.match(prepare(document, self._engine.state.languages), received_at)
+        return self._engine.match(self._prepare(document), received_at)
 
     def recluster(self) -> list[Notice]:
         """Run the nightly step now, as `assign` does whenever a day begins. Returns what it changed."""
@@ -109,13 +113,30 @@ class Detector:
         """Raises ValueError if the data is damaged, or from a newer version."""
         detector = cls.__new__(cls)
         detector._engine, detector._on_notice = Engine(load_state(data)), on_notice
+        detector._check_encoder()
         return detector
+
+    def _check_encoder(self) -> None:
+        if self.settings.encoder != "none":
+            embedder_in_process(self.settings.encoder).check()
+
+    def _embedding_of(self, document: Document) -> Embedding:
+        name = self.settings.encoder
+        return NO_EMBEDDING if name == "none" else embedder_in_process(name).embed([document])[0]
+
+    def _prepare(self, document: Document) -> Prepared:
+        state, embedding = self._engine.state, self._embedding_of(document)
+        if embedding is NO_EMBEDDING:
+            return prepare(document, state.languages)
+        if fault := state.fault_of(embedding):
+            raise InvalidEmbedding(f"embedding: {fault}")
+        return prepare(document, state.languages)._replace(embedding=embedding)
 
     def _update(self, member: Member, document: Document) -> None:
         state, version = self._engine.state, _version_of(document)
         if version == member.version:
             return
-        prepared = prepare(document, state.languages)
+        prepared = self._prepare(document)
         # Format 1 kept no version, so only the headline can tell.
         is_same, member.version = not member.version and prepared.headline == member.headline, version
         if not is_same:

@@ -28,6 +28,7 @@ from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
 from topicwire.domain.topic import Topic
+from topicwire.text.embedding import NO_VECTOR
 from topicwire.text.prepared import Prepared
 
 _SHOWN_CANDIDATES = 5
@@ -68,7 +69,10 @@ class Engine:
     def decide(
         self, prepared: Prepared, received_at: datetime | None = None, follows: datetime | None = None
     ) -> Decision:
-        """Which topic a document belongs to. See `timing_of` for the two times."""
+        """Which topic a document belongs to. See `timing_of` for the two times.
+
+        The caller must first refuse a document for which `StreamState.fault_of` finds a fault.
+        """
         state, document = self.state, prepared.document
         timing = timing_of(document.published_at, received_at, follows, state.clock, state.settings)
         query = query_for(prepared.under(state.languages), timing.time, state)
@@ -88,10 +92,12 @@ class Engine:
         topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
         copied = None if query.copied_row is None else state.members[query.copied_row]
         original = (copied.duplicate_of or copied.id) if copied else None
+        warnings = [*timing.warnings, caveat] if (caveat := prepared.embedding.caveat) else timing.warnings
         assignment = Assignment(
-            document.id, topic_id, is_new, verdict.novelty, candidates, model, None, original, timing.warnings
+            document.id, topic_id, is_new, verdict.novelty, candidates, model, None, original, warnings
         )
-        return Decision(assignment, [*effects, _filed(query, timing, topic_id, original)], timing.time, query, verdict)
+        effects.append(_filed(state, query, timing, topic_id, original))
+        return Decision(assignment, effects, timing.time, query, verdict)
 
     def plan_night(self) -> list[Effect]:
         """Which topics to split and merge, and which documents to move."""
@@ -161,7 +167,7 @@ def _after_merge(candidates: list[Candidate], merged_ids: list[str]) -> list[Can
     return [Candidate(merged_ids[0], min(chance, 1.0)), *others]
 
 
-def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None) -> Filed:
+def _filed(state: StreamState, query: Query, timing: Timing, topic_id: str, duplicate_of: str | None) -> Filed:
     prepared = query.prepared
     return Filed(
         id=prepared.document.id,
@@ -180,6 +186,8 @@ def _filed(query: Query, timing: Timing, topic_id: str, duplicate_of: str | None
         terms=query.terms,
         fingerprints=query.screening.fingerprints,
         in_pairs=False,
+        embedding=prepared.embedding.vector,
+        references=NO_VECTOR if state.fits(prepared.embedding) else prepared.embedding.references,
         origins=prepared.origins,
         outline=prepared.outline.hashes[: prepared.outline.kept],
     )

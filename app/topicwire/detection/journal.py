@@ -27,6 +27,8 @@ _ARRAYS: dict[str, np.dtype[Any]] = {
     "keys": np.dtype("<i8"),
     "lost_keys": np.dtype("<i8"),
     "outline": np.dtype("<i4"),
+    "embedding": np.dtype("i1"),
+    "references": np.dtype("i1"),
 }
 
 

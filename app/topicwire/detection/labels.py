@@ -41,6 +41,12 @@ def describe(state: StreamState, topic: TopicState) -> None:
     central = nearest[best_headline([member.headline for member in nearest], topic.keywords)]
     topic.headline, topic.label, topic.described_at = central.headline, label_for(central.headline), topic.documents
     topic.headline_id = central.id
+    topic.headlines = {}
+    if len(topic.languages) > 1:
+        # The most central in each language. Rows that are too old to be weighed come last.
+        in_order = [-row for *_, row in sorted(ranked, reverse=True)] + rows[len(ranked) :].tolist()
+        topic.headlines = {member.language: member.headline for row in in_order[::-1] if (member := state.members[row])}
+    topic.headlines[central.language] = central.headline
 
 
 _MOST_WORDS = 10

@@ -19,6 +19,7 @@ from topicwire.detection.state.arrays import ABSENT, KeyTable
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_TERMS
 from topicwire.domain.settings import StreamSettings
+from topicwire.text.embedding import NO_VECTOR
 from topicwire.text.pairs import in_pairs
 from topicwire.text.prepared import Prepared
 from topicwire.text.terms import TERM, count_terms
@@ -41,7 +42,8 @@ def revision_of(state: StreamState, new: Prepared, old: Version, others: Sequenc
     # Boilerplate was not counted, so it is not taken back.
     keys = np.setdiff1d(_keys_in(state, old), np.setdiff1d(_keys_of(new), revised.terms["key"]))
     lost_keys = np.setdiff1d(keys, np.concatenate([_keys_of(prepared) for prepared in (new, *others)]))
-    return replace(revised, old_credit=_credit(old.prepared, old.is_copy), keys=keys, lost_keys=lost_keys)
+    credit, language = _credit(old.prepared, old.is_copy), old.prepared.language
+    return replace(revised, old_credit=credit, old_language=language, keys=keys, lost_keys=lost_keys)
 
 
 def revision_in_window(state: StreamState, new: Prepared) -> Revised:
@@ -56,7 +58,8 @@ def revision_in_window(state: StreamState, new: Prepared) -> Revised:
 def erasure_of(state: StreamState, old: Version) -> Erased:
     prepared = old.prepared
     credit, headline = _credit(prepared, old.is_copy), text_hash(prepared.headline)
-    return Erased(prepared.document.id, old.topic_id, old.time.timestamp(), credit, headline, _keys_in(state, old))
+    keys = _keys_in(state, old)
+    return Erased(prepared.document.id, old.topic_id, old.time.timestamp(), credit, headline, keys, prepared.language)
 
 
 def description_of(state: StreamState, topic_id: str, documents: Sequence[Prepared]) -> Described:
@@ -95,6 +98,7 @@ def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_c
         fingerprints=query.screening.fingerprints,
         keys=_NO_KEYS,
         lost_keys=_NO_KEYS,
+        embedding=new.embedding.vector if state.fits(new.embedding) else NO_VECTOR,
     )
 
 

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import Day
 from topicwire.detection.state.clock import StreamClock
+from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
@@ -26,6 +27,7 @@ from topicwire.domain.tuning import TunedWeights
 FORMAT_VERSION = 2
 
 _LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY}
+_EMBEDDINGS = "embeddings_"
 _TOPIC = TypeAdapter(TopicState)
 _member_values = attrgetter(*(field.name for field in fields(Member)))
 
@@ -44,6 +46,9 @@ def save_state(state: StreamState) -> bytes:
         "outlines": np.concatenate([np.zeros(0, np.int32), *state.templates.by_origin.values()]),
         **{f"uses_{day.ordinal}": day.uses for day in state.trajectories.days},
     }
+    if state.embeddings:
+        parts = state.embeddings.as_arrays(state.window.rows.count)
+        arrays |= {_EMBEDDINGS + name: array for name, array in parts.items()}
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)
     return buffer.getvalue()
@@ -68,6 +73,9 @@ def load_state(data: bytes) -> StreamState:
     if version == 1:
         for topic in state.topics.values():
             state.note_pairs(topic.last_seen, [topic.headline, *topic.keywords])
+        for row, member in enumerate(state.members):
+            if member:
+                state.topic_of(row).add_language(member.language)
     return state
 
 
@@ -118,6 +126,8 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.trajectories.documents_today = details["documents_today"]
     state.trajectories.days = [Day(day, count, arrays[f"uses_{day}"]) for day, count in details["days"]]
     state.window.restore(arrays["rows"], arrays["entries"])
+    if parts := {name.removeprefix(_EMBEDDINGS): arrays[name] for name in arrays if name.startswith(_EMBEDDINGS)}:
+        state.embeddings = Embeddings.from_arrays(parts)
     state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
     state.members = [values and Member(*values) for values in details["members"]]
     for values in details["stories"]:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import orjson
 import xxhash
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 MAX_ID_LENGTH = 2048
 # Placeholders such as 9999-12-31 would overflow in another zone, so they stop just short of the calendar's ends.
@@ -33,6 +33,10 @@ class Document(BaseModel):
     url: str | None = None
     language: str | None = Field(default=None, description="An ISO 639-1 code. Default: the stream's, or detected.")
     metadata: Any = Field(default=None, description="Returned as given.")
+    # Checked only by a stream that uses it: release 0.1.0 ignored this field, whatever it held.
+    embedding: SkipValidation[list[float] | None] = Field(
+        default=None, repr=False, description="Its vector, on a stream whose `encoder` is `given`. It is not returned."
+    )
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -51,3 +55,10 @@ class Document(BaseModel):
         # One instant spelled in two zones is one date.
         date = moment.timestamp() if moment and moment.tzinfo else moment
         return xxhash.xxh3_128_hexdigest(orjson.dumps(self.url or [self.title, self.text, self.source, date]))
+
+
+def stored_fields(document: Document) -> dict[str, Any]:
+    """All but the embedding, which only the detector's window keeps."""
+    fields = vars(document).copy()
+    del fields["embedding"]
+    return fields

@@ -41,6 +41,12 @@ class StreamSettings(BaseModel):
     source_aliases: dict[_Source, _Source] = Field(
         default={}, max_length=_MOST_ALIASES, description="Pairs of names or hosts that count as one source."
     )
+    encoder: str = Field(
+        default="none",
+        min_length=1,
+        max_length=1000,
+        description="Matches by meaning too: `none`, `given`, `multilingual`, or one that the operator set up.",
+    )
     retention_days: int | None = Field(
         default=None, ge=1, le=36500, description="How long documents are kept. Default: for ever."
     )
@@ -53,6 +59,13 @@ class StreamSettings(BaseModel):
             ZoneInfo(name)
         except (KeyError, ValueError, OSError):
             raise ValueError("not an IANA time zone, such as Europe/Oslo") from None
+        return name
+
+    @field_validator("encoder")
+    @classmethod
+    def _model_can_use_it(cls, name: str, info: ValidationInfo) -> str:
+        if name != "none" and info.data.get("model", "dpm") != "dpm":
+            raise ValueError("only the model dpm uses an encoder")
         return name
 
     @field_validator("retention_days")

@@ -48,8 +48,16 @@ class Quotation:
 
 
 @dataclass(frozen=True, slots=True)
+class LanguageCount:
+    """How many of a topic's documents were read in a language."""
+
+    language: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
-    """A summary of the documents on one story."""
+    """A summary of the documents on one story. `headlines` has one for each language, if there are several."""
 
     id: str
     status: TopicStatus
@@ -70,6 +78,8 @@ class Topic:
     url: str | None = None
     first_document: Report | None = None
     summary: list[Quotation] | None = field(default=None, compare=False)
+    languages: list[LanguageCount] = field(default_factory=list, hash=False)
+    headlines: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 def trend_at(heat: float, clock: float) -> float:

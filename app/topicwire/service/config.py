@@ -7,8 +7,9 @@ from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode, SettingsConfigDict
 
+from topicwire.encoders.catalogue import EncoderConfig
 from topicwire.store.clients import checked_url
 
 MEGABYTE = 1024 * 1024
@@ -48,7 +49,7 @@ Delays = Annotated[tuple[PositiveFloat, ...], NoDecode, BeforeValidator(_split_a
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
 
 
-class ServerConfig(BaseSettings):
+class ServerConfig(EncoderConfig):
     """Where to listen, where the state is, who may call, and how much they may send."""
 
     model_config = SettingsConfigDict(env_prefix="TOPICWIRE_", env_ignore_empty=True, hide_input_in_errors=True)
@@ -61,6 +62,7 @@ class ServerConfig(BaseSettings):
     memory_days: float | None = Field(default=None, ge=0, le=36500)
     accept_archive_loss: bool = False
     no_worker: bool = False
+    encoder: str = "none"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
 

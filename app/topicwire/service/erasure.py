@@ -120,7 +120,7 @@ def _take_out(found: _Found, transaction: Transaction) -> None:
             old = version_of(filing, transaction)
             if old.topic_id not in engine.state.topics_by_id:
                 topic = found.topics[old.topic_id]
-                topic.summary = _without_one(topic.summary, filing.time)
+                topic.summary = _without_one(topic.summary, filing.time, old.prepared.language)
                 if not old.is_copy:
                     recount_source(topic, old.prepared, -1)
             engine.apply([erasure_of(engine.state, old)])
@@ -135,14 +135,16 @@ def _take_out(found: _Found, transaction: Transaction) -> None:
     record_news(transaction, found.topics)
 
 
-def _without_one(topic: Topic, time: datetime) -> Topic:
+def _without_one(topic: Topic, time: datetime, language: str) -> Topic:
     """The summary, less one document, of a topic so old that the detector has forgotten it."""
     count = topic.document_count - 1
     start = max((bin.start for bin in topic.timeline if bin.start <= time), default=None)
     timeline = [replace(bin, count=bin.count - (bin.start == start)) for bin in topic.timeline]
+    languages = [replace(one, count=min(one.count - (one.language == language), count)) for one in topic.languages]
     return replace(
         topic,
         document_count=count,
         source_count=min(topic.source_count, count),
         timeline=[bin for bin in timeline if bin.count],
+        languages=sorted((one for one in languages if one.count), key=lambda one: (-one.count, one.language)),
     )

@@ -12,11 +12,13 @@ from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import Document
 from topicwire.service.compute import compute
+from topicwire.service.encoding import Encoded, StreamEncoding, refusal_of
 from topicwire.service.errors import DocumentErased
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
 from topicwire.service.updates import LabelsInAnswers, Updates, apply_updates, find_updates
 from topicwire.service.watches.watchlist import Arrival, Watchlist
+from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
 from topicwire.store.errors import NotFound, ShelfUnavailable, StoreUnavailable
@@ -38,7 +40,7 @@ class Receipt(NamedTuple):
     created: bool
 
 
-Outcome = Receipt | DocumentErased
+Outcome = Receipt | DocumentErased | InvalidDocument
 
 
 class OtherZone(Exception):
@@ -71,12 +73,13 @@ class _Part:
 class Intake:
     """A stream's queue. Its own task empties it, so a caller who gives up cannot cut a commit short."""
 
-    def __init__(self, replica: Replica, reclustering: Reclustering) -> None:
+    def __init__(self, replica: Replica, reclustering: Reclustering, encoding: StreamEncoding) -> None:
         self.zone = ZoneInfo("UTC")  # As last seen, which saves asking Redis before every post.
         self._languages = Languages()  # Likewise. If they were wrong, the engine prepares the document again.
         self._replica = replica
         self._reclustering = reclustering
         self._watchlist = Watchlist(replica.store, replica.stream)
+        self._encoding = encoding
         self._waiting: deque[_Part] = deque()
         self._task: asyncio.Task[None] | None = None
 
@@ -157,10 +160,17 @@ class Intake:
     async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
         ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
         prepared = await compute(size, self._prepare, group)
-        look = partial(self._look, group, prepared)
-        return await self._replica.change_after(look, partial(self._decide, group, prepared), ids, size)
 
-    async def _look(self, group: list[_Part], prepared: list[list[Prepared]], transaction: Transaction) -> Updates:
+        async def commit(encoded: Encoded) -> list[_Stored | Exception]:
+            look = partial(self._look, group, prepared, encoded)
+            return await self._replica.change_after(look, partial(self._decide, group, prepared, encoded), ids, size)
+
+        return await self._encoding.run([document for part in group for document in part.documents], commit)
+
+    async def _look(
+        self, group: list[_Part], prepared: list[list[Prepared]], encoded: Encoded, transaction: Transaction
+    ) -> Updates:
+        prepared = encoded.into(prepared, transaction.engine.state.settings)
         await self._watchlist.refresh(transaction, {one.language for one in chain.from_iterable(prepared)})
         parts = (documents for part, documents in zip(group, prepared, strict=True) if not _refusal(transaction, part))
         return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
@@ -169,12 +179,18 @@ class Intake:
         return [[prepare(document, self._languages, part.feed_id) for document in part.documents] for part in group]
 
     def _decide(
-        self, group: list[_Part], prepared: list[list[Prepared]], updates: Updates, transaction: Transaction
+        self,
+        group: list[_Part],
+        prepared: list[list[Prepared]],
+        encoded: Encoded,
+        updates: Updates,
+        transaction: Transaction,
     ) -> list[_Stored | Exception]:
         if transaction.creates_stream and all(part.epoch for part in group):
             raise NotFound(_DELETED)
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
+        prepared = encoded.into(prepared, state.settings)
         apply_updates(transaction, updates)
         arrivals = [
             Arrival(updates.new[old.document.id], old.topic_ids[0], old.is_copy, old.feed_id) for old in updates.old
@@ -251,6 +267,8 @@ def _accept(
         return DocumentErased()
     if known and known.fingerprint == fields:
         return Receipt(known.assignment, created=False)
+    if refusal := refusal_of(engine.state, prepared):
+        return refusal
     prepared = prepared.under(engine.state.languages)
     decision = engine.decide(prepared, part.received_at, follows)
     engine.apply(decision.effects)

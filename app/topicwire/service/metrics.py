@@ -21,6 +21,7 @@ JOBS = _by_outcome("jobs", "Jobs run to their end.", "succeeded", "failed", "can
 WEBHOOK_DELIVERIES = _by_outcome(
     "webhook_deliveries", "Attempts to deliver an event.", "delivered", "retrying", "failed"
 )
+ENCODINGS = _by_outcome("encodings", "Documents meant for an encoder.", "encoded", "failed")
 FEED_POLLS = _by_outcome("feed_polls", "Polls of feeds.", "fetched", "unchanged", "failed")
 
 REQUEST_SECONDS = Histogram(

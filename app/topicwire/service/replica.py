@@ -12,6 +12,7 @@ from typing import TypeVar
 from topicwire.detection.effects.kinds import Configured
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.snapshot import load_state, save_state
+from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.compute import compute
 from topicwire.service.errors import Refusal
@@ -73,9 +74,10 @@ class _Copy:
 
 
 class Replica:
-    """Lends out the engine, to one user at a time and always up to date."""
+    """Lends out the engine, to one user at a time and always up to date. `encoder` is for a stream that it creates."""
 
-    def __init__(self, store: Store, stream: str) -> None:
+    def __init__(self, store: Store, stream: str, encoder: str = "none") -> None:
+        self._encoder = encoder
         self.store = store
         self.stream = stream
         self._journal = Journal(store, stream)
@@ -193,7 +195,7 @@ class Replica:
     async def _load(self) -> _Copy:
         if snapshot := await read_snapshot(self.store, self.stream):
             return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
-        return _Copy(JournalledEngine(), Position())
+        return _Copy(JournalledEngine(StreamState(StreamSettings(encoder=self._encoder))), Position())
 
 
 def _decide(decide: Callable[[Transaction], T], transaction: Transaction) -> tuple[T, bytes]:

@@ -15,11 +15,13 @@ from topicwire.domain.assignment import Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
+from topicwire.encoders.catalogue import Catalogue
 from topicwire.service import metrics
 from topicwire.service.analyses.results import Results
 from topicwire.service.batch import parse_batch
 from topicwire.service.compute import LONG, compute
 from topicwire.service.config import ServerConfig
+from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
 from topicwire.service.erasure import erase_document
 from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
@@ -35,7 +37,7 @@ from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
-from topicwire.service.warm_up import warm_up, warm_up_nights
+from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_nights
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
@@ -51,10 +53,11 @@ _RECORD_BYTES = 250
 
 
 class _OpenStream:
-    def __init__(self, store: Store, name: str) -> None:
-        self.replica = Replica(store, name)
+    def __init__(self, store: Store, name: str, encoders: Catalogue, encoder: str) -> None:
+        self.replica = Replica(store, name, encoder)
+        self.encoding = StreamEncoding(encoders)
         self.reclustering = Reclustering(store, name, self.replica)
-        self.intake = Intake(self.replica, self.reclustering)
+        self.intake = Intake(self.replica, self.reclustering, self.encoding)
         self.users = 0
         self.last_used = monotonic()
 
@@ -81,6 +84,7 @@ class Service:
         self.shelves = ShelfUpkeep(self.store, self._shelf_link, self.search.archive, config, self._passing_replica)
         self.results = Results(self.store)
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
+        self._encoders = Catalogue(config)
         self._streams: dict[str, _OpenStream] = {}
         self._waiting_documents = 0
 
@@ -95,6 +99,9 @@ class Service:
         except StoreUnavailable as error:
             logger.warning("%s. Nothing can be done until it can.", error)
         await asyncio.to_thread(warm_up)
+        await asyncio.to_thread(self._encoders.load, self.config.encoder)
+        if self.config.encoder != "none" or self.config.encoders:
+            await asyncio.to_thread(warm_up_embeddings)
         await self.health.refresh()
 
     async def ingest(self, stream: str, record: object) -> Receipt:
@@ -118,16 +125,25 @@ class Service:
                     return await self._ingest(opened.intake, records, epoch, feed_id)
 
     async def match(self, stream: str, record: object) -> Match:
-        now, size = datetime.now(UTC), size_of(self._parse(record, ZoneInfo("UTC")))
+        now, document = datetime.now(UTC), self._parse(record, ZoneInfo("UTC"))
 
-        def ask(engine: Engine) -> Match:
-            return engine.match(prepare(self._parse(record, engine.state.settings.zone), engine.state.languages), now)
+        def ask(encoded: Encoded, engine: Engine) -> Match:
+            state = engine.state
+            ((prepared,),) = encoded.into(
+                [[prepare(self._parse(record, state.settings.zone), state.languages)]], state.settings
+            )
+            if refusal := refusal_of(state, prepared):
+                raise refusal
+            return engine.match(prepared, now)
 
-        with self.replica(stream) as replica:
-            return await replica.consult(ask, size)
+        with self._room_for(1), self._open(stream) as opened:
+            return await opened.encoding.run(
+                [document], lambda encoded: opened.replica.consult(partial(ask, encoded), size_of(document))
+            )
 
     async def configure(self, stream: str, changes: Mapping[str, object]) -> bool:
         """Change the settings named. True if that created the stream."""
+        await check_encoder(self._encoders, changes.get("encoder"))
         with self.replica(stream) as replica:
             return await replica.change(partial(change_settings, changes))
 
@@ -151,7 +167,7 @@ class Service:
             await opened.reclustering.run(job)
 
     async def unfinished_night(self, record: StreamRecord) -> Job | None:
-        opened = self._streams.get(record.name) or _OpenStream(self.store, record.name)
+        opened = self._streams.get(record.name) or self._opened(record.name)
         return await opened.reclustering.unfinished_night(record)
 
     async def delete(self, stream: str) -> None:
@@ -221,13 +237,16 @@ class Service:
         _count(outcomes.values())
         return [outcomes[index] for index in range(len(records))]
 
+    def _opened(self, stream: str) -> _OpenStream:
+        return _OpenStream(self.store, stream, self._encoders, self.config.encoder)
+
     def _parse(self, record: object, zone: ZoneInfo) -> Document:
         return parse_document(record, zone, max_depth=self.config.max_metadata_depth)
 
     @contextmanager
     def _open(self, stream: str) -> Iterator[_OpenStream]:
         if stream not in self._streams:
-            self._streams[stream] = _OpenStream(self.store, stream)
+            self._streams[stream] = self._opened(stream)
         opened = self._streams[stream]
         opened.users += 1
         try:

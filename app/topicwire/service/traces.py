@@ -104,8 +104,14 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
     if known:
         transaction.engine.apply([words])
     else:
-        topic.summary = replace(topic.summary, label=words.label, keywords=words.keywords, headline=words.headline)
-        topic.summary = replace(topic.summary, headline_id=words.headline_id)
+        topic.summary = replace(
+            topic.summary,
+            label=words.label,
+            keywords=words.keywords,
+            headline=words.headline,
+            headline_id=words.headline_id,
+            headlines={},
+        )
         transaction.writes.put_topic(topic.summary, topic.heat)
 
 

@@ -70,7 +70,9 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
 
 def _is_update(transaction: Transaction, prepared: Prepared) -> bool:
     known = transaction.answers.get(prepared.document.id, BARRED)
-    return known != BARRED and known.fingerprint != fingerprint(prepared.document) and known.has_topic
+    if known == BARRED or transaction.engine.state.fault_of(prepared.embedding):
+        return False
+    return known.fingerprint != fingerprint(prepared.document) and known.has_topic
 
 
 def _is_second_try(transaction: Transaction, prepared: Prepared) -> bool:

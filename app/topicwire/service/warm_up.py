@@ -1,9 +1,12 @@
 """Pays the engine's one-off costs at start."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import cycle
 
 from topicwire.detection.journal import JournalledEngine
 from topicwire.domain.document import Document
+from topicwire.text.embedding import NO_EMBEDDING, Embedding, packed
 from topicwire.text.prepared import Languages, prepare
 
 _HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Lindau")
@@ -19,8 +22,16 @@ def warm_up_nights() -> None:
     _engine_after(_HEADLINES * 3).plan_night()
 
 
-def _engine_after(headlines: Sequence[str]) -> JournalledEngine:
+@cache
+def warm_up_embeddings() -> None:
+    """Likewise for a stream with an encoder."""
+    embeddings = [Embedding(packed(vector)) for vector in ([1, 0, 0], [1, 0, 0.1], [0, 1, 0])]
+    _engine_after(_HEADLINES * 3, embeddings).plan_night()
+
+
+def _engine_after(headlines: Sequence[str], embeddings: Sequence[Embedding] = (NO_EMBEDDING,)) -> JournalledEngine:
     engine = JournalledEngine()
-    for number, headline in enumerate(headlines):
-        engine.apply(engine.decide(prepare(Document(id=str(number), title=headline), Languages())).effects)
+    for number, (headline, embedding) in enumerate(zip(headlines, cycle(embeddings))):
+        prepared = prepare(Document(id=str(number), title=headline), Languages())._replace(embedding=embedding)
+        engine.apply(engine.decide(prepared).effects)
     return engine

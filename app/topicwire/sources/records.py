@@ -71,6 +71,7 @@ def parse_document(
             url=_string(*given("url")).strip() or None,
             language=_string(*given("language")).strip() or None,
             metadata=_metadata(given("metadata")[1], max_depth),
+            embedding=record.get("embedding"),
         )
     except ValidationError as error:
         first = error.errors()[0]

@@ -9,7 +9,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from topicwire.domain.assignment import Assignment
-from topicwire.domain.document import Document
+from topicwire.domain.document import Document, stored_fields
 from topicwire.domain.page import Page
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.store.connection import Store
@@ -94,11 +94,11 @@ class Heading(NamedTuple):
 def fingerprint(document: Document) -> str:
     """The same for the same fields, whatever the order of keys or the zone that the date is spelled in."""
     instant = document.published_at and document.published_at.timestamp()
-    return digest(orjson.dumps(vars(document) | {"published_at": instant}, option=orjson.OPT_SORT_KEYS))
+    return digest(orjson.dumps(stored_fields(document) | {"published_at": instant}, option=orjson.OPT_SORT_KEYS))
 
 
 def pack_fields(document: Document, origin: Origin) -> bytes:
-    fields = {name: value for name, value in vars(document).items() if name != "text"}
+    fields = {name: value for name, value in stored_fields(document).items() if name != "text"}
     return orjson.dumps(fields | origin._asdict(), option=orjson.OPT_UTC_Z)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from topicwire.domain.document import Document
 from topicwire.domain.settings import LONGEST_SOURCE
 from topicwire.text.compiled import compiled
+from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
 from topicwire.text.lexicon import Lexicon, lexicon_for
@@ -51,6 +52,7 @@ class Prepared(NamedTuple):
     # What was assumed of the stream, and whether the language was only a guess that leaned on its usual one.
     assumed: Languages
     is_language_guessed: bool
+    embedding: Embedding = NO_EMBEDDING
 
     @property
     def source(self) -> str:
@@ -66,7 +68,9 @@ class Prepared(NamedTuple):
     def under(self, languages: Languages) -> "Prepared":
         """Itself, or the document prepared again if the stream's languages are not as assumed and that matters."""
         is_same = self.assumed.setting == languages.setting and not self.is_language_guessed
-        return self if is_same or self.assumed == languages else prepare(self.document, languages, self.feed_id)
+        if is_same or self.assumed == languages:
+            return self
+        return prepare(self.document, languages, self.feed_id)._replace(embedding=self.embedding)
 
     def without_template(self, templates: Templates) -> "Prepared":
         """Itself, less what its feed, its source or its stream repeats from one document to the next."""

@@ -29,12 +29,13 @@ def detect(
     """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
     given, settings = read_weights(context, weights, with_model(chosen, model))
     if is_live(files):
-        _answer(reader.standard_input(settings.zone), settings, given, final=final, live=True)
+        _answer(reader.standard_input(settings.zone), settings, given, reader, final=final, live=True)
     else:
         _answer(
             with_progress(reader.files(files, settings.zone), "Finding topics"),
             settings,
             given,
+            reader,
             final=final,
             live=False,
         )
@@ -42,12 +43,18 @@ def detect(
 
 
 def _answer(
-    documents: Iterable[Document], settings: StreamSettings, weights: bytes | None, *, final: bool, live: bool
+    documents: Iterable[Document],
+    settings: StreamSettings,
+    weights: bytes | None,
+    reader: InputReader,
+    *,
+    final: bool,
+    live: bool,
 ) -> None:
     from topicwire.cli.answer_output import write_json_lines, write_table
     from topicwire.cli.detection_run import DetectionRun
 
-    run = DetectionRun(settings, live=live, weights=weights)
+    run = DetectionRun(settings, live=live, weights=weights, refuse=reader.rejections.report)
     answers = run.final_answers(documents) if final else run.answers(documents)
     if sys.stdout.isatty():
         # The progress bar must be gone before the rows begin.

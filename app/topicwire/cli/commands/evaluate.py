@@ -58,6 +58,8 @@ def evaluate(
         )
     if given and (analyses or all(choice.model != "dpm" for choice in choices)):
         fail("--weights is for the model dpm", BAD_USAGE)
+    if analyses and chosen.encoder != "none":
+        fail("--encoder is for online models, not --analysis", BAD_USAGE)
     if not analyses and tuned != untuned:
         fail("the options of an analysis need --analysis", BAD_USAGE)
     if plot:
@@ -75,7 +77,12 @@ def evaluate(
     from topicwire.cli.evaluate_runs import LabelledStream
 
     _warn_of_costs(labels, documents)
-    comparison = LabelledStream(documents, labels.stories, weights=given).compare(choices, suggest=suggest)
+    embeddings = None
+    if chosen.encoder != "none":
+        from topicwire.cli.encoding import embeddings_by_id
+
+        embeddings = embeddings_by_id(documents, chosen.encoder)
+    comparison = LabelledStream(documents, labels.stories, given, embeddings).compare(choices, suggest=suggest)
     write_comparison(comparison)
     if plot:
         write_plot(comparison, plot, ", ".join(Path(name).name for name in files))

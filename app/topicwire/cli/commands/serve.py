@@ -41,6 +41,9 @@ def serve(
         Option(help="Move documents from Redis to the archive after this many days.", show_default="never"),
     ] = None,
     no_worker: Annotated[bool, Option("--no-worker", help="Leave jobs to `topicwire worker`.")] = False,
+    encoder: Annotated[
+        str | None, Option(help="The encoder of new streams, such as `multilingual`.", show_default="none")
+    ] = None,
     demo: Annotated[
         bool, Option("--demo", envvar="TOPICWIRE_DEMO", help="Fill the stream 'demo' with a week of invented news.")
     ] = False,
@@ -54,6 +57,7 @@ def serve(
         database_url=database_url,
         memory_days=memory_days,
         no_worker=no_worker or None,
+        encoder=encoder,
     )
     _unwind_on_signals()
     _run(config, demo)

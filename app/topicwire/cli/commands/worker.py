@@ -25,6 +25,7 @@ def worker(
         fail("a worker needs the service's Redis: give --redis-url or set TOPICWIRE_REDIS_URL", BAD_USAGE)
 
     from topicwire.api.server import serve_worker
+    from topicwire.encoders.encoder import UnusableEncoder
     from topicwire.service.errors import UnusableStore
     from topicwire.worker.runner import work_alone
 
@@ -32,5 +33,5 @@ def worker(
         return serve_worker(config)
     try:
         asyncio.run(work_alone(config))
-    except UnusableStore as error:
+    except (UnusableStore, UnusableEncoder) as error:
         fail(str(error))

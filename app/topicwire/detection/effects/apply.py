@@ -59,6 +59,8 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             old, state.settings = state.settings, StreamSettings(**effect.settings)
             if state.settings.source_aliases != old.source_aliases:
                 recount_sources(state, changes)
+            if state.settings.encoder != old.encoder:
+                state.embeddings = None
         case Tuned():
             state.tuned = TunedWeights(**effect.weights) if effect.weights else None
         case Merged():

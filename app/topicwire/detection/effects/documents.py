@@ -8,6 +8,7 @@ from topicwire.detection.effects.kinds import Filed
 from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT
+from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import vector_of
@@ -26,6 +27,10 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
         state.note_pairs(filed.time, filed.forms)
     state.outlets.learn(filed.credit or "")
     topic.add(filed.time, filed.credit or filed.source, filed.source_name)
+    topic.add_language(filed.language)
+    topic.headlines.setdefault(filed.language, filed.headline)
+    if len(filed.embedding):
+        _add_embedding(state, filed, topic)
     state.count_outlets(topic)
     state.templates.remember(filed.id, filed.origins, filed.outline)
     if topic.documents >= topic.described_at * _GROWTH_TO_REDESCRIBE:
@@ -63,6 +68,13 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     )
     state.index.catch_up(vocabulary.statistics.count)
     state.fingerprints.put(filed.fingerprints, np.full(len(filed.fingerprints), row, np.int32))
+
+
+def _add_embedding(state: StreamState, filed: Filed, topic: TopicState) -> None:
+    if state.embeddings is None or len(filed.references):
+        state.embeddings = Embeddings(len(filed.embedding), filed.references)
+    row, is_copy = state.rows_by_id[filed.id], filed.duplicate_of is not None
+    state.embeddings.add(state.window, row, filed.embedding, filed.language, topic.documents, is_copy)
 
 
 def repeats_among(state: StreamState, fingerprints: NDArray[np.int64]) -> list[int]:

@@ -60,7 +60,9 @@ def _expire_in(state: StreamState, changes: Changes, topic: TopicState, now: flo
     if len(remembered):
         vector, weights, _ = state.centroid(remembered, SIGNATURE_TERMS)
         time, entered, hour, folded = _totals(window.rows.array, remembered)
-        window.add(vector, topic.number, time, entered, hour, float(np.sqrt(weights @ weights)), folded)
+        signature = window.add(vector, topic.number, time, entered, hour, float(np.sqrt(weights @ weights)), folded)
+        if state.embeddings:
+            state.embeddings.fold(window, remembered, signature)
         state.members.append(None)
         state.index.catch_up(state.vocabulary.statistics.count)
     if topic.groups or topic.aliases:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.timing import Arrival
+from topicwire.text.embedding import NO_VECTOR, Packed
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,9 @@ class Filed:
     # What templates are learnt from. See `text/template.py`.
     origins: list[int] = field(default_factory=list)
     outline: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    embedding: Packed = field(default_factory=NO_VECTOR.copy)
+    # Only with an encoder's first vector in the stream: those of its reference texts. Earlier vectors are dropped.
+    references: Packed = field(default_factory=NO_VECTOR.copy)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,8 @@ class Revised:
     keys: NDArray[np.int64]
     lost_keys: NDArray[np.int64]
     source_name: str = ""
+    embedding: Packed = field(default_factory=NO_VECTOR.copy)
+    old_language: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +178,7 @@ class Erased:
     source: str | None
     headline_hash: str
     keys: NDArray[np.int64]
+    language: str | None = None
 
 
 Effect = (

@@ -43,9 +43,12 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
         state.members.append(replace(words, source=revised.source, credit=revised.credit))
         state.fingerprints.put(revised.fingerprints, np.full(len(revised.fingerprints), row, np.int32))
+        if state.embeddings and len(revised.embedding) == state.embeddings.dimensions:
+            state.embeddings.add(state.window, row, revised.embedding, revised.language, topic.documents)
     else:
         vocabulary.statistics.array["today"][slots] -= 1  # An old document is no news of today.
         if topic:
+            _drop_past_embeddings(state, topic)
             _revise_signature(state, topic, vector, vocabulary.slots.get(revised.lost_keys))
     state.index.catch_up(vocabulary.statistics.count)
     _release_forms(state, old_slots)
@@ -56,6 +59,9 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
             topic.add(revised.time, revised.credit, revised.source_name)
             state.count_outlets(topic)
     if topic:
+        topic.add_language(revised.language)
+        topic.remove_language(member.language if member else revised.old_language)
+        topic.headlines = {}
         describe(state, topic)
         changes.touch(topic)
         if member:
@@ -70,6 +76,10 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
     _uncount(state, topic, time, credit)
     if topic is None:
         return
+    topic.remove_language(member.language if member else erased.language)
+    topic.headlines = {}
+    if not member:
+        _drop_past_embeddings(state, topic)
     # A journal of format 1 has no `Described` after this effect, and relies on these lines.
     topic.keywords = [word for word in topic.keywords if word not in words] if topic.documents else []
     if not topic.documents or text_hash(topic.headline) == erased.headline_hash or member:
@@ -83,6 +93,7 @@ def redescribe(state: StreamState, changes: Changes, described: Described) -> No
     topic = state.topics_by_id[described.topic_id]
     topic.label, topic.keywords, topic.headline = described.label, list(described.keywords), described.headline
     topic.headline_id = described.headline_id
+    topic.headlines = {}
     changes.touch(topic)
 
 
@@ -118,6 +129,13 @@ def _withdraw(state: StreamState, document_id: str, keys: NDArray[np.int64]) -> 
     slots = np.unique(slots[slots != ABSENT])
     vocabulary.discount(slots, was_today)
     return slots
+
+
+def _drop_past_embeddings(state: StreamState, topic: TopicState) -> None:
+    """A signature's embedding is a mean, and one document cannot be taken out of it. So all of it goes."""
+    if state.embeddings:
+        rows = state.window.rows_of(topic.number)
+        state.embeddings.drop(rows[state.window.rows.array["folded"][rows] > 0])
 
 
 def _release_forms(state: StreamState, slots: NDArray[np.int32]) -> set[str]:

@@ -115,7 +115,10 @@ def _transfer(
     for member in members:
         target.add(member.time, member.source_key, topic.source_names.get(member.source_key or "", ""))
         topic.remove(member.time, member.source_key)
+        topic.remove_language(member.language)
+        target.add_language(member.language)
         changes.moves[member.id] = target.id
+    topic.headlines = {}  # They may be those of the documents that left.
     target.has_late_documents |= topic.has_late_documents
     update_status(state, changes, target)
     _settle(state, changes, target)

@@ -70,9 +70,18 @@ def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verd
     if not _needs_fallback(query, state):
         return None
     verdict = models[state.settings.fallback].judge(query, state)
+    if query.gist and _only_dpm_joins(query, state, models, verdict):
+        return None
     has_rules = (state.settings.model, state.settings.granularity) == ("dpm", "event")
     chosen = measure(query.probe, np.array(verdict.topics[:1], np.int32), state, state.window)
     return None if has_rules and any_ruled_out(chosen.signals) else verdict
+
+
+def _only_dpm_joins(query: Query, state: StreamState, models: Models, fallen_back: Verdict) -> bool:
+    """An embedding gives DPM something to go on, which the fallback cannot see."""
+    settings, dpm = state.settings, models["dpm"]
+    is_new_by_words = fallen_back.novelty > models[settings.fallback].thresholds[settings.granularity]
+    return is_new_by_words and dpm.judge(query, state).novelty <= threshold_of(dpm, settings)
 
 
 def _needs_fallback(query: Query, state: StreamState) -> bool:

@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict
 from topicwire.detection.recluster.draft import Draft
-from topicwire.detection.scoring.features import document_features
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES, document_features
+from topicwire.detection.scoring.meaning import MOST_PROPOSED, MeaningFeatures
 from topicwire.detection.scoring.query import Query
-from topicwire.detection.scoring.signals import MOST_CANDIDATES, Candidates, candidates_for, measure
+from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import Granularity, ModelName
 from topicwire.text.compiled import compiled
 
@@ -25,6 +28,7 @@ from topicwire.text.compiled import compiled
 _MOVE_ODDS = 3.0
 # Weights that a user has edited must not overflow the odds.
 _HIGHEST_SCORE = 600.0
+_MEANING = MeaningFeatures(DOCUMENT_FEATURES)
 
 
 class CalibratedDpm:
@@ -32,14 +36,16 @@ class CalibratedDpm:
 
     def __init__(self, weights: Weights) -> None:
         self.thresholds: dict[Granularity, float] = {"event": 0.45, "broad": 0.23}
-        self._weights = weights.documents
+        self._weights, self._meaning_weights = weights.documents, weights.meaning.documents
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
-        return self._weigh(candidates_for(query.probe, state, state.revive_seconds), state)
+        probe, reach = query.probe, state.revive_seconds
+        topics = state.index.search(state.window, probe.vector, probe.idfs, probe.time, reach, MOST_CANDIDATES)
+        return self._weigh(probe, query.gist, topics, reach, state, state.window)
 
     def reassign(self, draft: Draft) -> None:
         """DPM's iteration: judge each new document again, left out of its topic, now that later ones are known."""
-        state, window = draft.state, draft.window
+        state, window, embeddings = draft.state, draft.window, draft.state.embeddings
         for row in draft.fresh_rows.tolist():
             own = window.topic_of(row)
             # Where a lone document belongs is a question of merging.
@@ -50,16 +56,37 @@ class CalibratedDpm:
                 window, probe.vector, probe.idfs, probe.time, state.window_seconds, MOST_CANDIDATES
             )
             topics = np.array(list(dict.fromkeys([own, *near.tolist()])), np.int32)
-            verdict = self._weigh(measure(probe, topics, state, window, row), state)
+            gist = embeddings.gist_of_rows(window, row, 1) if embeddings and embeddings.trust else None
+            verdict = self._weigh(probe, gist, topics, state.window_seconds, state, window, row)
             staying = verdict.probabilities[verdict.topics.index(own)]
             if verdict.probabilities[0] > _MOVE_ODDS * max(staying, verdict.novelty):
                 draft.move(np.array([row], np.int32), verdict.topics[0])
 
-    def _weigh(self, near: Candidates, state: StreamState) -> Verdict:
-        if not len(near.topics):
+    def _weigh(
+        self,
+        probe: Probe,
+        gist: Gist | None,
+        topics: NDArray[np.int32],
+        reach: float,
+        state: StreamState,
+        window: Window,
+        skipped_row: int = NONE,
+    ) -> Verdict:
+        """Weigh the topics that words propose, and those within `reach` that the embedding does."""
+        embeddings, weights = state.embeddings, self._weights[state.settings.granularity]
+        if gist and embeddings:
+            topics = embeddings.search(window, gist, probe.time, reach, topics, MOST_PROPOSED)
+        if not len(topics):
             return NOTHING_NEAR
+        near = measure(probe, topics, state, window, skipped_row)
         features = document_features(near.signals, state.settings.granularity == "event")
-        chances = _chances(features, self._weights[state.settings.granularity])
+        if gist and embeddings:
+            nearness = embeddings.measure(window, gist, topics, skipped_row)
+            features, weights = (
+                _MEANING.of(embeddings, nearness, near.signals, features, weights),
+                self._meaning_weights,
+            )
+        chances = _chances(features, weights)
         order = (-chances[:-1]).argsort(kind="stable")
         return Verdict(
             near.topics[order].tolist(), chances[order].tolist(), float(chances[-1]), features.take(order, 0)

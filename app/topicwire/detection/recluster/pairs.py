@@ -10,12 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.recluster.draft import Draft
-from topicwire.detection.scoring.features import pair_features
+from topicwire.detection.scoring.features import PAIR_FEATURES, pair_features
+from topicwire.detection.scoring.meaning import MOST_PROPOSED, MeaningFeatures
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.state.arrays import Records
+from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS
 from topicwire.detection.state.window import Window
+
+_MEANING = MeaningFeatures(PAIR_FEATURES)
 
 
 class Pairs(NamedTuple):
@@ -25,19 +30,23 @@ class Pairs(NamedTuple):
     topic: int
     others: NDArray[np.int32]
     features: NDArray[np.float64]
+    signals: Records
 
 
 class PairJudge:
     """Its scores are log odds."""
 
     def __init__(self, weights: Weights) -> None:
-        self._weights = weights.pairs
+        self._weights, self._meaning_weights = weights.pairs, weights.meaning.pairs
 
     def partners(self, draft: Draft, topic: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The topics nearest to one, each with its score."""
         state, window = draft.state, draft.window
         probe = _topic_probe(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
+        if state.embeddings and (gist := _topic_gist(state, window, topic)):
+            # One more, since the topic will find itself.
+            near = state.embeddings.search(window, gist, probe.time, state.revive_seconds, near, MOST_PROPOSED + 1)
         others = near[near != topic]
         return others, self.score(state, _pairs(state, window, probe, topic, others))
 
@@ -55,7 +64,25 @@ class PairJudge:
         return self.score(state, _pairs(state, state.window, probe, topic, others, bridges=bridges))
 
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
-        return pairs.features @ self._weights[state.settings.granularity]
+        features = self.meaning_features(state, pairs)
+        if features is None:
+            return pairs.features @ self._weights[state.settings.granularity]
+        return features @ self._meaning_weights
+
+    def meaning_features(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64] | None:
+        """None if the topic has no embeddings that can be used."""
+        if not (state.embeddings and (gist := _topic_gist(state, pairs.window, pairs.topic))):
+            return None
+        nearness, weights = (
+            state.embeddings.measure(pairs.window, gist, pairs.others),
+            self._weights[state.settings.granularity],
+        )
+        return _MEANING.of(state.embeddings, nearness, pairs.signals, pairs.features, weights)
+
+
+def _topic_gist(state: StreamState, window: Window, topic: int) -> Gist | None:
+    embeddings = state.embeddings
+    return embeddings.gist_of_rows(window, int(window.newest[topic])) if embeddings and embeddings.trust else None
 
 
 def _topic_probe(state: StreamState, window: Window, topic: int) -> Probe:
@@ -77,4 +104,4 @@ def _pairs(
 ) -> Pairs:
     signals = measure(probe, np.array([topic, *others.tolist()], np.int32), state, window).signals
     features = pair_features(signals, are_halves, np.zeros(len(others)) if bridges is None else bridges)
-    return Pairs(window, topic, others, features)
+    return Pairs(window, topic, others, features, signals[1:])

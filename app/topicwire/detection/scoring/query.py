@@ -9,6 +9,7 @@ from topicwire.detection.scoring.copies import Screening, screen
 from topicwire.detection.scoring.signals import Probe
 from topicwire.detection.state.arrays import ABSENT, KeyTable, Records
 from topicwire.detection.state.clock import DAY
+from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import rank_terms, vector_of
 from topicwire.text.prepared import Prepared
@@ -28,6 +29,8 @@ class Query(NamedTuple):
     probe: Probe
     screening: Screening
     copied_row: int | None
+    # None unless its embedding can be used.
+    gist: Gist | None = None
 
     def words(self, most: int) -> list[str]:
         """The weightiest terms, as written."""
@@ -42,7 +45,14 @@ def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTabl
     order, slots, idfs = rank_terms(vocabulary.statistics.array, vocabulary.slots.cells, vocabulary.documents, terms)
     terms = terms.take(order)
     probe = Probe(vector_of(terms, slots), idfs, time)
-    return Query(prepared, terms, forms[order], idfs, probe, screening, _copied_row(screening, time, state))
+    copied_row = _copied_row(screening, time, state)
+    return Query(prepared, terms, forms[order], idfs, probe, screening, copied_row, _gist_of(prepared, state))
+
+
+def _gist_of(prepared: Prepared, state: StreamState) -> Gist | None:
+    if state.embeddings and state.embeddings.trust and state.fits(prepared.embedding):
+        return state.embeddings.gist_of(prepared.embedding.vector, prepared.language)
+    return None
 
 
 def _copied_row(screening: Screening, time: float, state: StreamState) -> int | None:

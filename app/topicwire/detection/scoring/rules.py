@@ -14,15 +14,20 @@ _WEEK_HOURS = 7 * 24
 
 
 @compiled
-def is_ruled_out(signal: np.void) -> bool:
+def is_about_another(signal: np.void) -> bool:
     # Earnings, shootings, match reports: the same words about somebody else.
     wording, clash = signal["wording"], signal["clash"]
     is_template = (wording >= 0.6 and wording * clash >= 0.28) or (wording >= 0.45 and clash >= 0.7)
     # This month's hurricane is not last month's.
     is_namesake = signal["quiet"] > _WEEK_HOURS and clash >= 0.25
+    return bool(is_template or is_namesake)
+
+
+@compiled
+def is_ruled_out(signal: np.void) -> bool:
     # Close to the latest members and nothing like the rest: the next link of a chain.
     is_chain = 3 <= signal["size"] <= 8 and signal["nearest"] >= 0.4 and signal["support"] <= 0.55
-    return bool(is_template or is_namesake or is_chain or _is_passing_mention(signal))
+    return bool(is_about_another(signal) or is_chain or _is_passing_mention(signal))
 
 
 @compiled

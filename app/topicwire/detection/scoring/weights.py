@@ -10,6 +10,7 @@ import orjson
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.meaning import SHIPPED_MEANING, MeaningWeights
 from topicwire.domain.settings import Granularity
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -25,6 +26,8 @@ class Weights:
 
     documents: ByGranularity
     pairs: ByGranularity
+    # Fitted apart, on top of the others. See `meaning.py`.
+    meaning: MeaningWeights = SHIPPED_MEANING
 
     @classmethod
     def from_tables(cls, tables: dict[str, Table]) -> Self:

@@ -25,6 +25,13 @@ def scratch_places(slots: int) -> Places:
     return places
 
 
+def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
+    """The array, with zeros added if it is shorter than `length`."""
+    if len(array) >= length:
+        return array
+    return np.concatenate([array, np.zeros((length - len(array), *array.shape[1:]), array.dtype)])
+
+
 class RecordArray:
     """`array` has room to spare, and its first `count` records are in use. Spare records are zero."""
 

@@ -7,6 +7,7 @@ from topicwire.detection.state.arrays import KeyTable, Records
 from topicwire.detection.state.bursts import Trajectories
 from topicwire.detection.state.clock import DAY, StreamClock
 from topicwire.detection.state.constraints import PAST, Constraints, are_apart
+from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.index import Index
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.topics import Member, TopicState
@@ -15,6 +16,7 @@ from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
+from topicwire.text.embedding import Embedding
 from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
@@ -40,6 +42,8 @@ class StreamState:
         self.trajectories = Trajectories()
         self.window = Window()
         self.index = Index(self.window)
+        # None until a document comes with a vector.
+        self.embeddings: Embeddings | None = None
         self.fingerprints = KeyTable()
         self.outlets = Outlets()
         self.templates = Templates()
@@ -64,6 +68,17 @@ class StreamState:
     def revive_seconds(self) -> float:
         """How long after its last document a topic can still be joined."""
         return self.window_seconds + self.settings.revive_days * DAY
+
+    def fits(self, embedding: Embedding) -> bool:
+        """Whether a document has a vector that can be compared with those of the stream."""
+        return bool(self.embeddings and self.embeddings.is_from(len(embedding.vector), embedding.references))
+
+    def fault_of(self, embedding: Embedding) -> str | None:
+        """Why a caller's vector must be refused. The stream's first vector sets the length for all."""
+        length, known = len(embedding.vector), self.embeddings
+        if length and known and length != known.dimensions and not len(embedding.references):
+            return f"has the length {length:,}, but this stream's vectors have {known.dimensions:,} numbers"
+        return embedding.fault
 
     def note_pairs(self, time: float, words: list[str]) -> None:
         """Release 0.1.0 filed a document with these words at this time."""
@@ -125,6 +140,8 @@ class StreamState:
 
     def drop_rows(self, rows: NDArray[np.int32]) -> None:
         self.window.move(rows, NONE)
+        if self.embeddings:
+            self.embeddings.drop(rows)
         for row in rows.tolist():
             if member := self.members[row]:
                 del self.rows_by_id[member.id]
@@ -133,6 +150,8 @@ class StreamState:
     def compact(self) -> None:
         """Free dropped rows and, when the vocabulary is due, its rare terms."""
         new_rows = self.window.compact()
+        if self.embeddings:
+            self.embeddings.keep(new_rows != NONE)
         self.members = [member for member, row in zip(self.members, new_rows.tolist(), strict=True) if row != NONE]
         keys, rows = self.fingerprints.items()
         rows = new_rows[rows]

@@ -8,7 +8,15 @@ from zoneinfo import ZoneInfo
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
-from topicwire.domain.topic import TREND_HALF_LIFE_SECONDS, SourceCount, TimelineBin, Topic, TopicStatus, trend_at
+from topicwire.domain.topic import (
+    TREND_HALF_LIFE_SECONDS,
+    LanguageCount,
+    SourceCount,
+    TimelineBin,
+    Topic,
+    TopicStatus,
+    trend_at,
+)
 from topicwire.text.source import UNNAMED_SOURCE, Credit
 
 _Key = TypeVar("_Key")
@@ -99,6 +107,10 @@ class TopicState:
     quarters: dict[int, int] = field(default_factory=dict)
     # Late documents stay in the window from their arrival, so that a backlog clusters. Their topic ages by its dates.
     has_late_documents: bool = False
+    # Documents by language. Format 1 did not count them, so those that had left its window are missing.
+    languages: dict[str, int] = field(default_factory=dict)
+    # By language. `describe` makes them again from the window.
+    headlines: dict[str, str] = field(default_factory=dict)
 
     def add(self, time: float, source: str | None, name: str = "") -> None:
         self.documents += 1
@@ -123,6 +135,17 @@ class TopicState:
                 self.outlet_numbers.pop(source, None)
                 self._note_change_of_sources()
 
+    def add_language(self, language: str) -> None:
+        _count_up(self.languages, language)
+
+    def remove_language(self, language: str | None) -> None:
+        """Call it after `remove`."""
+        if language is not None and language in self.languages:
+            _count_down(self.languages, language)
+        elif sum(self.languages.values()) > self.documents:
+            # An old document's language is guessed again, and the guess may have changed with the stream's usual one.
+            _count_down(self.languages, max(self.languages, key=self.languages.__getitem__))
+
     def _note_change_of_sources(self) -> None:
         if len(self.sources) % max(len(self.sources) // _RECOUNT_PARTS, 1) == 0:
             self.outlets = None
@@ -145,6 +168,7 @@ class TopicState:
         self.groups, self.aliases = self.groups + other.groups, self.aliases + other.aliases
         other.groups, other.aliases = [], []
         self.has_late_documents |= other.has_late_documents
+        _move_counts(other.languages, self.languages)
         _move_counts(other.hours, self.hours)
         _move_counts(other.quarters, self.quarters)
         _move_counts(other.sources, self.sources)
@@ -152,7 +176,7 @@ class TopicState:
         other.status, other.merged_into, other.documents = "merged", self.id, 0
         self.outlets = other.outlets = None
         # Its words would outlive the erasure of the documents that they came from.
-        other.label, other.keywords, other.headline = "", [], ""
+        other.label, other.keywords, other.headline, other.headlines = "", [], "", {}
 
     @property
     def source_count(self) -> int:
@@ -184,6 +208,8 @@ class TopicState:
             timeline=self._timeline(zone),
             sources=self._source_counts(),
             headline_id=self.headline_id,
+            languages=[LanguageCount(*pair) for pair in sorted(self.languages.items(), key=_largest_first)],
+            headlines=dict(self.headlines) if len(self.languages) > 1 else {},
         )
 
     def _source_counts(self) -> list[SourceCount]:
@@ -208,6 +234,10 @@ class TopicState:
                 _count_up(days, _day_of(hour * HOUR, zone), before)
             _count_up(days, day, count - before)
         return [TimelineBin(day.astimezone(UTC), count) for day, count in days.items() if count]
+
+
+def _largest_first(pair: tuple[str, int]) -> tuple[int, str]:
+    return -pair[1], pair[0]
 
 
 def _day_of(time: float, zone: ZoneInfo) -> datetime:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.meaning import MEANING_FEATURES, MeaningWeights
 from topicwire.detection.scoring.rules import RULED_OUT_WEIGHT
 from topicwire.detection.scoring.weights import Weights
 from topicwire.domain.settings import Granularity
@@ -17,6 +18,7 @@ _RIDGE = 4e-5
 # Few streams have many pairs to learn from. Ten times less fits them better, and fails on a stream that is left out.
 _PAIR_RIDGE = 2e-4
 _BROAD_RIDGE = 1e-4
+_MEANING_RIDGE = 1e-4
 _TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
@@ -87,6 +89,31 @@ def _near(names: Sequence[str], runs: list[Choices], start: Floats, ridge: float
     if not parts:
         return start
     return fit_logit(pooled(parts), start, _free(names, ()), ridge / max(len(part.starts) for part, _ in parts))
+
+
+def first_meaning_guess() -> MeaningWeights:
+    """Across languages, a cosine with a threshold. Within one, the words' score."""
+    table = {
+        "foreign": -3.2,
+        "foreign*words": -1,
+        "foreign*nearest": 1.6,
+        "foreign*mean": 1.6,
+        "foreign*short": 2.5,
+        "doubted": -2,
+    }
+    return MeaningWeights.from_tables({"documents": table, "pairs": table})
+
+
+def fit_meaning(recordings: Recordings) -> MeaningWeights:
+    """From runs with embeddings. The weights are held towards 0, which leaves the words' score as it is."""
+    base, free = MeaningWeights.from_tables({"documents": {}, "pairs": {}}), range(1, 1 + len(MEANING_FEATURES))
+    recalibration = np.array([0, *(math.log(FIRST_STORY_WEIGHT) * (name == "constant") for name in MEANING_FEATURES)])
+    documents = pooled([(run.documents, share) for run, share in recordings])
+    pairs = pooled([(run.pairs, share) for run, share in recordings])
+    return MeaningWeights(
+        (fit_logit(documents, base.documents - recalibration, free, _MEANING_RIDGE) + recalibration).round(3),
+        fit_logit(pairs, base.pairs, free, _MEANING_RIDGE).round(3),
+    )
 
 
 def _with_broad(fit: Weights, documents: Floats, pairs: Floats) -> Weights:

@@ -6,7 +6,7 @@ mistake in it. So they are fitted on the topics that the detector made itself.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from topicwire.detection.placements import Placements
 from topicwire.detection.recluster.pairs import PairJudge, Pairs
 from topicwire.detection.recluster.plan import is_night_due
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.meaning import MEANING_FEATURES
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
@@ -27,6 +28,7 @@ from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.fitting.logit import Choices, Floats
 from topicwire.evaluation.fitting.views import Labelled
+from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Missing a first story costs more than a stray follow-up, and dense streams have few first stories to learn from.
@@ -35,6 +37,9 @@ FIRST_STORY_WEIGHT = 4.0
 _STRANDED_WEIGHT = 0.15
 _HEAVIEST_PAIR = 30.0
 _RULED_OUT = PAIR_FEATURES.index("ruled_out")
+_MEANING_WIDTH = 1 + len(MEANING_FEATURES)
+# The column is 0 for a candidate whose score the embeddings cannot change.
+_TRUST = 1 + MEANING_FEATURES.index("constant")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,24 +64,41 @@ class Post(NamedTuple):
     follows: datetime | None = None
 
 
-def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -> Recording:
-    """The same run as `Detector` would make with these weights, and a last night."""
-    posts = (Post(prepare(document, Languages(settings.language))) for document, _ in stream)
-    return recorded_replay(posts, {document.id: label for document, label in stream}, settings, weights)
+def recorded_run(
+    stream: Labelled, settings: StreamSettings, weights: Weights, embeddings: Sequence[Embedding] = ()
+) -> Recording:
+    """The same run as `Detector` would make with these weights, and a last night.
+
+    With an embedding for each document, the choices that are noted are those of `scoring/meaning.py`.
+    """
+    posts = (
+        Post(prepare(document, Languages(settings.language))._replace(embedding=embedding))
+        for (document, _), embedding in zip(stream, embeddings or [NO_EMBEDDING] * len(stream), strict=True)
+    )
+    labels = {document.id: label for document, label in stream}
+    return recorded_replay(posts, labels, settings, weights, notes_meaning=bool(embeddings))
 
 
 def recorded_replay(
-    posts: Iterable[Post], labels: Mapping[str, str], settings: StreamSettings, weights: Weights
+    posts: Iterable[Post],
+    labels: Mapping[str, str],
+    settings: StreamSettings,
+    weights: Weights,
+    notes_meaning: bool = False,
 ) -> Recording:
     """The same for prepared documents. One without a label is assigned, and teaches nothing."""
-    truth, notes = _Truth(labels), _Notes(len(DOCUMENT_FEATURES))
-    judge, state, assignments = _RecordingJudge(truth, weights), StreamState(settings), []
+    truth, notes = _Truth(labels), _Notes(_MEANING_WIDTH if notes_meaning else len(DOCUMENT_FEATURES))
+    judge, state, assignments = _RecordingJudge(truth, weights, notes_meaning), StreamState(settings), []
     engine = Engine(state, weights, judge)
     for post in posts:
         day, decision, label = state.day, engine.decide(*post), labels.get(post.prepared.document.id)
-        if label is not None and decision.verdict.features is not None:
+        if label is not None and decision.verdict.features is not None and bool(decision.query.gist) == notes_meaning:
             topics = [truth.by_topic[state.topics[number].id] for number in decision.verdict.topics]
-            _note_choice(notes, decision.verdict.features, topics, label, label in truth.seen)
+            features = decision.verdict.features
+            allowed = (
+                features[:, _TRUST] > 0 if notes_meaning else features[:, DOCUMENT_FEATURES.index("ruled_out")] == 0
+            )
+            _note_choice(notes, features, allowed.tolist(), topics, label, label in truth.seen)
         truth.record(decision.assignment)
         truth.follow(engine.apply(decision.effects))
         assignments.append(engine.labelled(decision.assignment))
@@ -142,10 +164,11 @@ class _Notes:
         return Choices(np.concatenate(self._features), np.array(self._targets), starts, np.array(self._weights))
 
 
-def _note_choice(notes: _Notes, features: Floats, topics: list[Counter[str]], label: str, is_follow_up: bool) -> None:
+def _note_choice(
+    notes: _Notes, features: Floats, allowed: list[bool], topics: list[Counter[str]], label: str, is_follow_up: bool
+) -> None:
     """Among pieces of the right story the largest and purest is best, or a story would stay in pieces."""
     # What a rule forbids is not the weights' to learn.
-    allowed = 1 - features[:, DOCUMENT_FEATURES.index("ruled_out")]
     purities = [labels[label] / max(labels.total(), 1) * may for labels, may in zip(topics, allowed, strict=True)]
     merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
     joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
@@ -154,22 +177,25 @@ def _note_choice(notes: _Notes, features: Floats, topics: list[Counter[str]], la
 
 
 class _RecordingJudge(PairJudge):
-    def __init__(self, truth: _Truth, weights: Weights) -> None:
+    def __init__(self, truth: _Truth, weights: Weights, notes_meaning: bool) -> None:
         super().__init__(weights)
-        self.truth, self.notes = truth, _Notes(len(PAIR_FEATURES))
+        self.truth, self.notes_meaning = truth, notes_meaning
+        self.notes = _Notes(_MEANING_WIDTH if notes_meaning else len(PAIR_FEATURES))
 
     def score(self, state: StreamState, pairs: Pairs) -> Floats:
         scores = super().score(state, pairs)
+        features = self.meaning_features(state, pairs) if self.notes_meaning else pairs.features
+        if features is None:
+            return scores
+        allowed = features[:, _TRUST] > 0 if self.notes_meaning else features[:, _RULED_OUT] == 0
         own = self._labels(state, pairs.window, pairs.topic)
         # Only the best partners can ever be chosen.
         for place in np.argsort(-scores, kind="stable")[:2].tolist():
             other = self._labels(state, pairs.window, pairs.others[place])
-            if own and other and not pairs.features[place, _RULED_OUT]:
+            if own and other and allowed[place]:
                 # What the choice can gain or lose in B-cubed grows with the harmonic mean of the sizes.
                 stake = min(2 / (1 / own.total() + 1 / other.total()), _HEAVIEST_PAIR)
-                self.notes.add(
-                    pairs.features[place : place + 1], [_cosine(own, other) ** 2], stake, own.most_common(1)[0][0]
-                )
+                self.notes.add(features[place : place + 1], [_cosine(own, other) ** 2], stake, own.most_common(1)[0][0])
         return scores
 
     def _labels(self, state: StreamState, window: Window, topic: int) -> Counter[str]:

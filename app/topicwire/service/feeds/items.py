@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import orjson
 from xxhash import xxh3_64_intdigest
 
-from topicwire.domain.document import Document
+from topicwire.domain.document import Document, stored_fields
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.links import Links
@@ -56,7 +56,7 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
     items.memory += _LINKS_FIRST + orjson.dumps(links) + b"\n"
     for document, record in listed:
         id = links.aliases.get(document.id, document.id)
-        pair = xxh3_64_intdigest(id.encode()), xxh3_64_intdigest(orjson.dumps(vars(document) | {"id": id}))
+        pair = xxh3_64_intdigest(id.encode()), xxh3_64_intdigest(orjson.dumps(stored_fields(document) | {"id": id}))
         items.memory += _HASHES.pack(*pair)
         if pair not in seen:
             items.fresh.append((id, record | {"id": id} if id != document.id and isinstance(record, dict) else record))
@@ -78,6 +78,6 @@ def _unpack(memory: bytes) -> tuple[Links, set[tuple[int, int]]]:
 
 def _parsed(record: object, zone: ZoneInfo, config: ServerConfig) -> Document:
     document = parse_document(record, zone, max_depth=config.max_metadata_depth)
-    if len(orjson.dumps(vars(document))) > config.max_document_bytes:
+    if len(orjson.dumps(stored_fields(document))) > config.max_document_bytes:
         raise InvalidDocument(None, over_limit(config.max_document_bytes))
     return document

@@ -3,6 +3,7 @@
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, moment, number, timeTag } from "../core/format.js";
+import { languageName } from "../core/languages.js";
 import { patch } from "../core/patch.js";
 import { link, recall, redirect, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
@@ -36,7 +37,8 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
     patch(head, pageHead(nameOf(shown), lede, writes && corrections(limits)));
     patch(timeline, shown.timeline.length ? timelineChart(shown) : empty("Nothing to chart"));
     patch(brief, summaryPanel(shown));
-    patch(side, summary(shown), sourcesPanel(shown), words(shown, stream), !writes && readOnlyNote("merge or split topics"));
+    const about = [summary(shown), sourcesPanel(shown), languages(shown), words(shown, stream)];
+    patch(side, ...about, !writes && readOnlyNote("merge or split topics"));
   }
 
   const corrections = (limits) => [
@@ -94,6 +96,10 @@ const summary = (topic) =>
     ),
     pairs(["Began", timeTag(topic.first_seen, moment)]),
   );
+
+const languages = (topic) =>
+  topic.languages.length > 1 &&
+  panel("Languages", pairs(...topic.languages.map(({ language, count }) => [languageName(language), number(count)])));
 
 const words = (topic, stream) =>
   topic.keywords.length > 0 &&

@@ -1,0 +1,347 @@
+"""The embeddings of the window's rows, and the background against which their cosines are judged.
+
+Raw cosines mean little. One encoder gives unrelated texts 0.1 and another 0.8, and most put two texts nearer just for
+being in one language. Both faults are a common part of the vectors. So each language has an *offset*, the mean of its
+vectors, and a vector is *centred* by taking that away. Cosines of unrelated texts then lie around 0 for any encoder.
+
+A language with few documents borrows the mean of the whole stream. A new stream borrows the mean of the encoder's
+reference texts. A large story must not become the background, so a topic's nth document counts only 1/n.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.state.arrays import Records, grown
+from topicwire.detection.state.sketches import Sketches
+from topicwire.detection.state.window import NONE, Window
+from topicwire.text.compiled import compiled
+from topicwire.text.embedding import Packed
+
+Floats = NDArray[np.float32]
+
+# `scale` gives the vector unit length, and is 0 for a row without one. `weight` is its part in the background.
+MARK = np.dtype([("scale", "<f4"), ("language", "<i4"), ("weight", "<i4")])
+# The weight of a topic's first document.
+_WHOLE = 256
+# Sums are whole numbers, in this unit, so that taking a vector out leaves exactly nothing of it.
+_UNIT = 2.0**14
+_BORROWED_DOCUMENTS = 5
+# A topic is measured by this many of its newest documents.
+_MEASURED_ROWS = 12
+_SAME_ENCODER_COSINE = 0.9
+
+# Running means of two cosines: a guess to begin with, how many documents it counts for, and how many are remembered.
+_FIRST_AGREEMENT, _FIRST_SPREAD = 0.3, 0.1
+_GUESS_DOCUMENTS, _REMEMBERED_DOCUMENTS = 3, 200
+_NO_AGREEMENT, _FULL_AGREEMENT = 0.06, 0.2
+
+NEARNESS = np.dtype(
+    [
+        (name, "<f8")
+        for name in (
+            "members",  # how many of the topic's rows were measured; with none, the rest are 0
+            "mean",  # mean cosine between the two sides' documents
+            "nearest",  # cosine of the gist with the nearest member
+            "centroid",  # cosine of the gist with the members' mean
+            "cohesion",
+            "own",
+            "foreign",  # share of those pairs of documents that are in two languages
+        )
+    ]
+)
+
+
+class Gist(NamedTuple):
+    """The mean of some documents' centred vectors, and each language's share of them."""
+
+    mean: Floats
+    languages: Floats
+
+
+class Embeddings:
+    """Arrays by the window's row. Languages are numbered from 1; number 0 stands for the whole stream."""
+
+    def __init__(self, dimensions: int, references: Packed) -> None:
+        self.dimensions = dimensions
+        self.references = references
+        self.languages: dict[str, int] = {}
+        self.vectors: Packed = np.zeros((0, dimensions), np.int8)
+        self.marks: Records = np.zeros(0, MARK)
+        self.sketches = Sketches(dimensions)
+        # The mean cosine within topics, the mean squared one between them, and the pairs that each has seen.
+        self.habits = np.array([_FIRST_AGREEMENT, _FIRST_SPREAD**2, _GUESS_DOCUMENTS, _GUESS_DOCUMENTS])
+        self._sum_up()
+
+    @property
+    def trust(self) -> float:
+        """From 0 to 1. It is 0 without a background, or if vectors are no nearer within topics than by chance."""
+        if self._weights[0] < 2 * _WHOLE:
+            return 0.0
+        return min(max((float(self.habits[0]) - _NO_AGREEMENT) / (_FULL_AGREEMENT - _NO_AGREEMENT), 0.0), 1.0)
+
+    @property
+    def spread(self) -> float:
+        """How far from 0 the cosine of two unrelated documents usually is."""
+        return float(self.habits[1] ** 0.5)
+
+    def is_from(self, dimensions: int, references: Packed) -> bool:
+        """Whether these are from the same encoder. An operator may have put another model behind its name."""
+        if (dimensions, len(references)) != (self.dimensions, len(self.references)):
+            return False
+        return (
+            not len(references) or _cosine(references[:dimensions], self.references[:dimensions]) > _SAME_ENCODER_COSINE
+        )
+
+    def add(self, window: Window, row: int, vector: Packed, language: str, nth: int, is_copy: bool = False) -> None:
+        """Give the window's newest row a vector. It is its topic's `nth` document."""
+        number = self.languages.setdefault(language, len(self.languages) + 1)
+        if number == len(self._weights):
+            self._sums, self._weights, self.offsets = (
+                grown(array, number + 1) for array in (self._sums, self._weights, self.offsets)
+            )
+        self._put(row, vector, number, max(_WHOLE // nth, 1))
+        if not is_copy and self._weights[0] > 2 * _WHOLE:
+            _note_habits(self.habits, self.vectors, self.marks, self.offsets, window.rows.array, row)
+
+    def fold(self, window: Window, rows: NDArray[np.int32], signature: int) -> None:
+        """Give a topic's signature the mean vector of the rows that it stands for."""
+        if len(rows := self._with_vectors(rows)):
+            weights = self.marks["scale"][rows] * np.maximum(window.rows.array["folded"][rows], 1)
+            mean = (self.vectors[rows] * weights[:, None].astype(np.float64)).sum(axis=0)
+            if largest := np.abs(mean).max():
+                language = int(np.bincount(self.marks["language"][rows]).argmax())
+                self._put(signature, np.rint(mean / largest * 127).astype(np.int8), language, _WHOLE)
+
+    def drop(self, rows: NDArray[np.int32]) -> None:
+        """Leave nothing of these rows' vectors."""
+        if len(rows := self._with_vectors(rows)):
+            _count(self._sums, self._weights, self.offsets, self.vectors, self.marks, rows, -1)
+            self.vectors[rows], self.marks[rows], self.sketches.bits[rows] = 0, 0, 0
+
+    def keep(self, is_kept: NDArray[np.bool_]) -> None:
+        """Follow the window, which has freed its other rows."""
+        self.vectors, self.marks, bits = (array[is_kept] for array in self._by_row(len(is_kept)).values())
+        self.sketches = Sketches(self.dimensions, bits)
+
+    def gist_of(self, vector: Packed, language: str) -> Gist:
+        return Gist(*_gist_of(vector, self.languages.get(language, 0), self.offsets))
+
+    def gist_of_rows(self, window: Window, newest: int, most: int = _MEASURED_ROWS) -> Gist | None:
+        """Of a row and the older ones of its topic. None if they have no vectors."""
+        gist = Gist(*_gist_of_rows(self.vectors, self.marks, self.offsets, window.rows.array, newest, most))
+        return gist if gist.languages.any() else None
+
+    def search(
+        self, window: Window, gist: Gist, time: float, reach: float, known: NDArray[np.int32], most: int
+    ) -> NDArray[np.int32]:
+        """The `known` topics, then up to `most` others that have a near row within `reach` seconds of `time`."""
+        return self.sketches.search(window.rows.used, gist.mean, time, reach, known, most)
+
+    def measure(self, window: Window, gist: Gist, topics: NDArray[np.int32], skipped_row: int = NONE) -> Records:
+        """A record of `NEARNESS` for each topic."""
+        rows, newest = window.rows.array, window.newest[topics]
+        return _measure(self.vectors, self.marks, self.offsets, rows, newest, skipped_row, gist.mean, gist.languages)
+
+    def as_arrays(self, rows: int) -> dict[str, Any]:
+        languages = np.array(list(self.languages), str)
+        return self._by_row(rows) | {"references": self.references, "habits": self.habits, "languages": languages}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Any]) -> Self:
+        restored = cls(arrays["vectors"].shape[1], arrays["references"])
+        restored.vectors, restored.marks, restored.habits = arrays["vectors"], arrays["marks"], arrays["habits"]
+        restored.sketches = Sketches(restored.dimensions, arrays["sketches"])
+        restored.languages = {language: number for number, language in enumerate(arrays["languages"].tolist(), 1)}
+        restored._sum_up()
+        return restored
+
+    def _by_row(self, rows: int) -> dict[str, NDArray[Any]]:
+        arrays = {"vectors": self.vectors, "marks": self.marks, "sketches": self.sketches.bits}
+        return {name: grown(array, rows)[:rows] for name, array in arrays.items()}
+
+    def _with_vectors(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        rows = rows[rows < len(self.marks)]
+        return rows[self.marks["scale"][rows] > 0]
+
+    def _put(self, row: int, vector: Packed, language: int, weight: int) -> None:
+        if row >= len(self.marks):
+            self.vectors, self.marks = (grown(array, row * 3 // 2 + 64) for array in (self.vectors, self.marks))
+        self.vectors[row] = vector
+        centred = _put(self._sums, self._weights, self.offsets, self.vectors, self.marks, row, language, weight)
+        self.sketches.put(row, centred)
+
+    def _sum_up(self) -> None:
+        """Work out the background from the references and the rows."""
+        shape = len(self.languages) + 1, self.dimensions
+        self._sums, self._weights = np.zeros(shape, np.int64), np.zeros(shape[0], np.int64)
+        self.offsets: Floats = np.zeros(shape, np.float32)
+        references = self.references.reshape(-1, self.dimensions)
+        marks = np.array([(_scale_of(vector), 0, _WHOLE) for vector in references], MARK)
+        for vectors, their_marks in ((references, marks), (self.vectors, self.marks)):
+            rows = np.flatnonzero(their_marks["scale"]).astype(np.int32)
+            _count(self._sums, self._weights, self.offsets, vectors, their_marks, rows, 1)
+
+
+@compiled
+def _product(one: Packed, other: Packed) -> int:
+    total = 0
+    for i in range(len(one)):
+        total += np.int32(one[i]) * np.int32(other[i])
+    return total
+
+
+@compiled
+def _scale_of(vector: Packed) -> np.float32:
+    return np.float32(1 / np.sqrt(_product(vector, vector)))
+
+
+@compiled
+def _cosine(one: Packed, other: Packed) -> float:
+    return float(_product(one, other) * _scale_of(one) * _scale_of(other))
+
+
+@compiled
+def _centre(out: Floats, vector: Packed, scale: np.float32, offset: Floats) -> np.float32:
+    """Write the centred vector. Returns the factor that gives it unit length."""
+    for i in range(len(out)):
+        out[i] = np.float32(vector[i]) * scale - offset[i]
+    # The small addition keeps a vector that equals its offset from being blown up into noise.
+    return np.float32(1 / np.sqrt(np.dot(out, out) + 1e-3))
+
+
+@compiled
+def _count(
+    sums: NDArray[np.int64],
+    weights: NDArray[np.int64],
+    offsets: Floats,
+    vectors: Packed,
+    marks: Records,
+    rows: NDArray[np.int32],
+    sign: int,
+) -> None:
+    """Add rows to the background, or take them out, and bring the offsets up to date."""
+    for row in rows:
+        mark, vector = marks[row], vectors[row]
+        weight, language = sign * mark["weight"], mark["language"]
+        factor = weight * np.int64(mark["scale"] * _UNIT * 127)
+        for number in range(0, language + 1, max(language, 1)):  # The whole stream, and the language.
+            weights[number] += weight
+            total = sums[number]
+            for i in range(len(vector)):
+                total[i] += factor * vector[i]
+    for number in range(len(weights)):
+        borrowed = _BORROWED_DOCUMENTS * _WHOLE * (number > 0)
+        whole = max(weights[number] + borrowed, 1)
+        own, lent = np.float32(1 / (whole * _UNIT * 127)), np.float32(borrowed / whole)
+        offset, total, common = offsets[number], sums[number], offsets[0].copy()
+        for i in range(len(offset)):
+            offset[i] = np.float32(total[i]) * own + common[i] * lent
+
+
+@compiled
+def _put(
+    sums: NDArray[np.int64],
+    weights: NDArray[np.int64],
+    offsets: Floats,
+    vectors: Packed,
+    marks: Records,
+    row: int,
+    language: int,
+    weight: int,
+) -> Floats:
+    """Mark a row and count it in the background. Returns its centred vector."""
+    mark, centred = marks[row], np.empty(vectors.shape[1], np.float32)
+    mark["scale"], mark["language"], mark["weight"] = _scale_of(vectors[row]), language, weight
+    # Before it is counted: the first vector of all would equal the offset, and have no signs.
+    _centre(centred, vectors[row], mark["scale"], offsets[language if weights[language] else 0])
+    _count(sums, weights, offsets, vectors, marks, np.full(1, row, np.int32), 1)
+    return centred
+
+
+@compiled
+def _has_vector(marks: Records, row: int) -> bool:
+    return bool(0 <= row < len(marks) and marks[row]["scale"] > 0)
+
+
+@compiled
+def _note_habits(
+    habits: NDArray[np.float64], vectors: Packed, marks: Records, offsets: Floats, rows: Records, row: int
+) -> None:
+    """Compare a new row with the one before it in its topic, and with one from elsewhere in the window."""
+    own, other = np.empty(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
+    own_factor = _centre(own, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+    stranger = rows[row]["serial"] * 2654435761 % 1000003 % (row + 1)
+    for habit, partner in enumerate((np.int64(rows[row]["older"]), stranger)):
+        if _has_vector(marks, partner) and (rows[partner]["topic"] != rows[row]["topic"]) == habit:
+            factor = _centre(other, vectors[partner], marks[partner]["scale"], offsets[marks[partner]["language"]])
+            cosine = np.dot(own, other) * own_factor * factor
+            habits[2 + habit] = min(habits[2 + habit] + 1, _REMEMBERED_DOCUMENTS)
+            # A stranger may be a piece of the same story, which says nothing of the background.
+            value = min(cosine**2, 0.1) if habit else cosine
+            habits[habit] += (value - habits[habit]) / habits[2 + habit]
+
+
+@compiled
+def _gist_of(vector: Packed, language: int, offsets: Floats) -> tuple[Floats, Floats]:
+    mean, languages = np.empty(len(vector), np.float32), np.zeros(len(offsets), np.float32)
+    mean *= _centre(mean, vector, _scale_of(vector), offsets[language])
+    languages[language] = 1
+    return mean, languages
+
+
+@compiled
+def _gist_of_rows(
+    vectors: Packed, marks: Records, offsets: Floats, rows: Records, first: int, most: int
+) -> tuple[Floats, Floats]:
+    mean, centred = np.zeros(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
+    languages, count, row = np.zeros(len(offsets), np.float32), 0, np.int64(first)
+    for _ in range(most):
+        if row == NONE:
+            break
+        if _has_vector(marks, row):
+            factor = _centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+            for i in range(len(mean)):
+                mean[i] += factor * centred[i]
+            languages[marks[row]["language"]] += 1
+            count += 1
+        row = rows[row]["older"]
+    share = np.float32(1 / max(count, 1))
+    return mean * share, languages * share
+
+
+@compiled
+def _measure(
+    vectors: Packed,
+    marks: Records,
+    offsets: Floats,
+    rows: Records,
+    newest_rows: NDArray[np.int32],
+    skipped_row: int,
+    gist: Floats,
+    languages: Floats,
+) -> Records:
+    found, length = np.zeros(len(newest_rows), NEARNESS), np.sqrt(np.dot(gist, gist)) + 1e-9
+    centred, total = np.empty(len(gist), np.float32), np.empty(len(gist), np.float32)
+    for topic, row in enumerate(newest_rows):
+        total[:] = 0
+        members, products, nearest, native = 0, 0.0, -1.0, 0.0
+        for _ in range(_MEASURED_ROWS):
+            if row == NONE:
+                break
+            if row != skipped_row and _has_vector(marks, row):
+                factor = _centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+                product = np.dot(centred, gist) * factor
+                members, products, nearest = members + 1, products + product, max(nearest, product)
+                for i in range(len(total)):
+                    total[i] += factor * centred[i]
+                native += languages[marks[row]["language"]]
+            row = rows[row]["older"]
+        if members:
+            near = found[topic]
+            near["members"], near["mean"], near["nearest"] = members, products / members, nearest / length
+            near["cohesion"], near["own"] = np.sqrt(np.dot(total, total)) / members, length
+            near["centroid"] = near["mean"] / (near["cohesion"] * length + 1e-9)
+            near["foreign"] = max(1 - native / members, 0.0)
+    return found

@@ -1,0 +1,159 @@
+"""Finds the rows whose vectors are nearest to one, at a cost that does not grow with the window.
+
+A vector's *sketch* has a bit for the sign of each of its numbers. Near vectors differ in few bits, which a processor
+counts 64 at a time. The newest rows are all compared in that way.
+
+Older rows are found by locality-sensitive hashing (Charikar 2002). Each *band* is 12 of a sketch's bits, and chains the
+rows that agree in all 12. Only rows that share a band with the vector are compared. That finds a row at a cosine of 0.9
+nearly always, and one at 0.7 three times in five; a topic has a chance for each of its rows.
+
+It is not a library's graph index, because that would answer differently after a restart, and could not forget a vector.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.state.arrays import Records, grown
+from topicwire.detection.state.window import NONE
+from topicwire.text.compiled import compiled
+
+Floats = NDArray[np.float32]
+Bits = NDArray[np.uint64]
+Numbers = NDArray[np.int32]
+
+_MOST_BITS = 384
+COMPARED_ROWS = 8192
+_BANDS, _BAND_BITS = 32, 12
+# Of one chain, newest first. So the search reaches back about 200,000 rows.
+_MOST_CHAINED = 48
+_NEAREST_ROWS = 24
+
+
+class Sketches:
+    """`bits` has the sketch of each of the window's rows, or zeros. The chains follow from it, so are not saved."""
+
+    def __init__(self, dimensions: int, bits: Bits | None = None) -> None:
+        self._width = min(dimensions, _MOST_BITS)
+        self.bits: Bits = np.zeros((0, -(-self._width // 64)), np.uint64) if bits is None else bits
+        self._newest = np.full((_BANDS, 2**_BAND_BITS), NONE, np.int32)
+        self._older = np.zeros((len(self.bits), _BANDS), np.int32)
+        _link(self._newest, self._older, self.bits, self._width, 0, len(self.bits))
+
+    def put(self, row: int, vector: Floats) -> None:
+        """The row must be newer than all others that have a sketch."""
+        if row >= len(self.bits):
+            self.bits, self._older = (grown(array, row * 3 // 2 + 64) for array in (self.bits, self._older))
+        _sketch(self.bits[row], vector)
+        _link(self._newest, self._older, self.bits, self._width, row, row + 1)
+
+    def search(self, rows: Records, vector: Floats, time: float, reach: float, known: Numbers, most: int) -> Numbers:
+        """The `known` topics, then up to `most` others that have a near row within `reach` seconds of `time`."""
+        return _search(self._newest, self._older, self.bits, self._width, rows, vector, time, reach, known, most)
+
+
+@compiled
+def _sketch(sketch: Bits, vector: Floats) -> None:
+    """A longer vector is folded onto the bits, so that all its numbers count. Spare bits are set, so none is blank."""
+    folded = np.zeros(64 * len(sketch), np.float32)
+    for start in range(0, len(vector), len(folded)):
+        for i in range(min(len(folded), len(vector) - start)):
+            folded[i] += vector[start + i]
+    for word in range(len(sketch)):
+        bits = np.uint64(0)
+        for bit in range(64):
+            bits |= np.uint64(folded[64 * word + bit] >= 0) << np.uint64(bit)
+        sketch[word] = bits
+
+
+@compiled
+def _is_blank(bits: Bits, row: int) -> bool:
+    found = np.uint64(0)
+    for word in range(bits.shape[1]):
+        found |= bits[row, word]
+    return bool(found == 0)
+
+
+@compiled
+def _band(sketch: Bits, width: int, band: int) -> int:
+    """Its bits are an equal step apart. The step grows once all have been used, so a short sketch has 32 bands too."""
+    key, first = 0, band * _BAND_BITS
+    for i in range(_BAND_BITS):
+        bit = (first + i * (1 + first // width)) % width
+        key = 2 * key + int((sketch[bit // 64] >> np.uint64(bit % 64)) & np.uint64(1))
+    return key
+
+
+@compiled
+def _link(newest: Numbers, older: Numbers, bits: Bits, width: int, start: int, end: int) -> None:
+    for row in range(start, end):
+        for band in range(0 if _is_blank(bits, row) else _BANDS):
+            key = _band(bits[row], width, band)
+            older[row, band], newest[band, key] = newest[band, key], row
+
+
+@compiled
+def _distance(sketch: Bits, bits: Bits, row: int) -> np.uint64:
+    """In how many bits they differ. The compiler turns this well-known sum into the processor's own instruction."""
+    distance = np.uint64(0)
+    for place in range(len(sketch)):
+        word = sketch[place] ^ bits[np.uint64(row), place]
+        word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+        word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+        word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+        distance += (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
+    return distance
+
+
+@compiled
+def _insert(nearest: Numbers, distances: Bits, row: int, distance: np.uint64) -> None:
+    """Keep the nearest rows in order, each once."""
+    for other in nearest:
+        if other == row:
+            return
+    place = len(nearest) - 1
+    while place and distances[place - 1] > distance:
+        distances[place], nearest[place], place = distances[place - 1], nearest[place - 1], place - 1
+    distances[place], nearest[place] = distance, row
+
+
+@compiled
+def _search(
+    newest: Numbers,
+    older: Numbers,
+    bits: Bits,
+    width: int,
+    rows: Records,
+    vector: Floats,
+    time: float,
+    reach: float,
+    known: Numbers,
+    most: int,
+) -> Numbers:
+    sketch = np.empty(bits.shape[1], np.uint64)
+    _sketch(sketch, vector)
+    # Rows that differ in more than 2 bits of 5 are too far to matter.
+    distances = np.full(_NEAREST_ROWS, 1 + 2 * width // 5, np.uint64)
+    nearest, start = np.full(_NEAREST_ROWS, NONE, np.int32), max(len(rows) - COMPARED_ROWS, 0)
+    for row in range(min(len(rows), len(bits)) - 1, start - 1, -1):
+        distance = _distance(sketch, bits, row)
+        if distance < distances[-1] and not _is_blank(bits, row) and abs(rows[row]["time"] - time) <= reach:
+            _insert(nearest, distances, row, distance)
+    for band in range(_BANDS if start else 0):
+        row, count = np.int64(newest[band, _band(sketch, width, band)]), 0
+        while row != NONE and count < _MOST_CHAINED:
+            # A dropped row is in the chains until the next start, so it must not count.
+            if row < len(rows) and not _is_blank(bits, row):
+                distance, count = _distance(sketch, bits, row), count + 1
+                if distance < distances[-1] and abs(rows[row]["time"] - time) <= reach:
+                    _insert(nearest, distances, row, distance)
+            row = older[row, band]
+    topics, count = np.empty(len(known) + most, np.int32), len(known)
+    for place in range(count):
+        topics[place] = known[place]
+    for row in nearest:
+        is_new = row != NONE and count < len(topics)
+        for place in range(count):
+            is_new = is_new and topics[place] != rows[row]["topic"]
+        if is_new:
+            topics[count], count = rows[row]["topic"], count + 1
+    return topics[:count]

@@ -1,0 +1,1 @@
+"""Where embeddings come from: a model in this process, a server, or the caller."""

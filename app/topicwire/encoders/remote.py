@@ -1,0 +1,62 @@
+"""A server with OpenAI's `/v1/embeddings`, such as Ollama or vLLM."""
+
+from collections.abc import Sequence
+
+import httpx
+from pydantic import BaseModel, ConfigDict, HttpUrl, SecretStr, ValidationError
+
+from topicwire.encoders.encoder import EncoderError, UnusableEncoder
+
+_LONGEST_RETRY_SECONDS = 60
+
+
+class EncoderServer(BaseModel):
+    """`url` is the whole address, up to `/v1/embeddings`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    url: HttpUrl
+    model: str
+    api_key: SecretStr | None = None
+
+
+class _Item(BaseModel):
+    index: int = 0
+    embedding: list[float]
+
+
+class _Answer(BaseModel):
+    data: list[_Item]
+
+
+class RemoteEncoder:
+    """Only an operator names the server, so it may be on a private network."""
+
+    def __init__(self, server: EncoderServer, seconds: float) -> None:
+        self._server = server
+        headers = {"Authorization": f"Bearer {server.api_key.get_secret_value()}"} if server.api_key else {}
+        self._client = httpx.Client(headers=headers, timeout=seconds)
+
+    def encode(self, texts: Sequence[str]) -> Sequence[object]:
+        try:
+            response = self._client.post(
+                str(self._server.url), json={"model": self._server.model, "input": list(texts)}
+            )
+        except httpx.HTTPError as error:
+            raise EncoderError(f"its server did not answer ({type(error).__name__})") from error
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            items = _Answer.model_validate_json(response.content).data
+        except ValidationError:
+            raise EncoderError("its server's answer is not a list of embeddings") from None
+        return [item.embedding for item in sorted(items, key=lambda item: item.index)]
+
+    def _refusal(self, response: httpx.Response) -> EncoderError:
+        cause, wait = f"its server answered with status {response.status_code}", response.headers.get("retry-after", "")
+        if response.status_code in (401, 403):
+            return UnusableEncoder(f"{cause}: check the `api_key` in TOPICWIRE_ENCODERS")
+        if response.status_code == 404:
+            advice = f"On Ollama, run `ollama pull {self._server.model}`"
+            return UnusableEncoder(f"{cause}: check the `url` and the `model` in TOPICWIRE_ENCODERS. {advice}")
+        return EncoderError(cause, min(float(wait), _LONGEST_RETRY_SECONDS) if wait.isdecimal() else 0)
