@@ -65,7 +65,7 @@ def peak_of(trend: list[TrendBin], totals: NDArray[np.float64]) -> datetime | No
     blend = np.median(totals[totals > 0])
     shares = (documents + blend * documents.sum() / totals.sum()) / (totals + blend)
     # Of equal shares, as when there is one topic, the larger bin wins.
-    return trend[np.lexsort((-documents, -shares.round(5)))[0]].start
+    return trend[int(np.lexsort((-documents, -shares.round(5)))[0])].start
 
 
 def _default_interval(days: float, *, has_hours: bool) -> Interval:

@@ -20,8 +20,8 @@ def help_for(option: str) -> str:
     return AnalysisOptions.model_fields[option].description or ""
 
 
-def _option(name: str, *flags: str, **settings: Any) -> Any:
-    return Option(*flags, **{"help": help_for(name)} | settings, rich_help_panel="Analysis")
+def _option(name: str, *flags: str, help: str | None = None, **settings: Any) -> Any:
+    return Option(*flags, help=help or help_for(name), **settings, rich_help_panel="Analysis")
 
 
 def _tuning(

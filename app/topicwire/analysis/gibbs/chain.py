@@ -92,7 +92,8 @@ class Chain:
         """The prior of a new document, which may lie outside the period. For LYNDA it is what HypLDA would fit."""
         prior, counts = self.prior, self.sampler.by_document
         if isinstance(prior, LyndaPrior):
-            prior = FittedPrior(*counts.shape, alpha_for(self._options, self._corpus, counts.shape[1]))
+            topics = self.sampler.topics
+            prior = FittedPrior(len(counts), topics, alpha_for(self._options, self._corpus, topics))
             likelihood = CountLikelihood(counts, prior.groups, 1)
             for _ in range(_TIMELESS_REFITS):
                 prior.refit(counts, likelihood, SILENT)

@@ -54,7 +54,7 @@ def _tally(by_word: Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     cells, totals = np.zeros(64, np.int64), np.zeros(by_word.shape[1], np.int64)
     filled = np.empty(by_word.shape[1], np.int64)
     for row in range(len(by_word)):
-        size = highest = 0
+        size, highest = 0, np.int64(0)
         # Most cells are 0. Listing the others first avoids a branch that would be hard to predict.
         for k in range(len(totals)):
             filled[np.uint64(size)] = k

@@ -64,7 +64,7 @@ class Vocabulary:
         self._forms[lexicon.language] = lexicon, table
         for place in np.flatnonzero(table[forms] == 0).tolist():
             table[forms[place]] = 1 + self.number(int(tokens["key"][place]), lexicon.forms[forms[place]])
-        return table[forms] - 1
+        return np.asarray(table[forms] - 1)
 
     def number_as_given(self, words: Iterable[str]) -> Numbers:
         """For ready-made tokens: each is a term of its own."""
