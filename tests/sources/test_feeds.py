@@ -279,3 +279,12 @@ def test_opml_loses_no_feed_to_markup_in_an_attribute():
     many = "".join(f'<outline xmlUrl="https://c.example/{number}"/>' for number in range(3000))
     urls = parse_opml(f"<opml><head><title/></head><body>{outlines}{many}</body></opml>".encode())
     assert (urls[:2], len(urls)) == (["https://a.example/å?b&copy=1", "https://b.example/"], 3002)
+
+
+@pytest.mark.parametrize("rest", ['text="Use <a href="" x="/>', 'text="a=" b="c/>', 'text="&> null">', ""])
+def test_opml_loses_no_feed_to_a_quote_after_the_url(rest):
+    outlines = f'<outline xmlUrl="https://a.example/?b&para" {rest}<outline xmlUrl="https://b.example/"/>'
+    assert parse_opml(f"<opml><body>{outlines}</body></opml>".encode()) == [
+        "https://a.example/?b&para",
+        "https://b.example/",
+    ]

@@ -43,7 +43,7 @@ def in_utf_8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 def xml_text(data: bytes, encoding: str | None = None, charset: str | None = None) -> str:
     """`encoding` overrides what the file declares; `charset` counts only if it declares nothing."""
-    label = encoding or _stated_encoding(data) or charset or "utf-8"
+    label = encoding or stated_encoding(data) or charset or "utf-8"
     try:
         codec = codec_name(label)
         # Old tools write Windows-1252 and call it UTF-8. Then not one character outside ASCII is valid.
@@ -53,7 +53,7 @@ def xml_text(data: bytes, encoding: str | None = None, charset: str | None = Non
         raise BrokenInput(f"the encoding {label!r} is unknown") from None
 
 
-def _stated_encoding(data: bytes) -> str | None:
+def stated_encoding(data: bytes) -> str | None:
     if data.startswith(UTF_16_MARKS):
         return "utf-16"
     if data.startswith(codecs.BOM_UTF8):

@@ -5,7 +5,7 @@ from itertools import islice
 
 import listparser
 
-from topicwire.sources.charsets import xml_text
+from topicwire.sources.charsets import stated_encoding, xml_text
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import Origin
 from topicwire.sources.json_files import PADDING, read_json
@@ -19,8 +19,14 @@ MAX_FEED_ITEMS = 20_000
 _ITEM_TAG = re.compile(rb"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", re.IGNORECASE)
 # Some readers export feed://host, which means http, or feed:https://host.
 _FEED_SCHEME = re.compile(r"^feed:(?=(//)?)", re.IGNORECASE)
-# Exports leave links unescaped in a description. Their ">" would end the tag, and the feed would be lost in silence.
-_BEFORE_FEED_URL = re.compile(r"<outline\b(?:(?!<outline\b).)*?(?=\sxmlUrl\s*=)", re.IGNORECASE | re.DOTALL)
+# Exports leave quotes and links unescaped in a description, which would cost feeds. So only the URL is kept.
+_IN_TAG = r"(?:(?!<outline\b).)*?"
+_FEED_TAG = re.compile(
+    rf"""<outline\b{_IN_TAG}\b(xmlUrl\s*=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]++)){_IN_TAG}(?:/?>|(?=<outline\b)|\Z)""",
+    re.IGNORECASE | re.DOTALL,
+)
+# HTML would read the "&para" of a query as "¶".
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 # listparser reads OPML as HTML, where a stray <script> or <title> would swallow all that follows.
 _OTHER_TAG = re.compile(r"<(?!/?(?:opml|body|outline)\b|!--)", re.IGNORECASE)
 _MAX_JSON_VALUES = 50 * MAX_FEED_ITEMS
@@ -50,13 +56,24 @@ def parse_feed(
     return records
 
 
+def as_first_released(data: bytes, charset: str | None) -> bytes:
+    """A feed in UTF-8, decoded as release 0.1.0 did: by Python's meaning of the encoding's name. Raises `LookupError`.
+
+    >>> as_first_released("镕".encode("gbk"), "gb2312").decode("utf-8-sig")
+    '\ufffdF'
+    """
+    content = _content(data, MAX_FEED_BYTES)
+    return content.decode(stated_encoding(content) or charset or "utf-8", "replace").encode("utf-8-sig", "replace")
+
+
 def parse_opml(data: bytes) -> list[str]:
     """The URLs of the feeds, each once, from folders of any depth.
 
     >>> parse_opml(b'<opml><body><outline text="News"><outline xmlUrl="https://a.example/rss"/></outline></body></opml>')
     ['https://a.example/rss']
     """
-    text = _BEFORE_FEED_URL.sub("<outline", _OTHER_TAG.sub("&lt;", xml_text(_content(data, MAX_FEED_BYTES))))
+    text = _BARE_AMPERSAND.sub("&amp;", xml_text(_content(data, MAX_FEED_BYTES)))
+    text = _FEED_TAG.sub(r"<outline \1 />", _OTHER_TAG.sub("&lt;", text))
     # In bytes, since it would fetch a string that is a URL, and in ASCII, since it would guess their encoding.
     listed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
     if not listed.version.startswith("opml"):

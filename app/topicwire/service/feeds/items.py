@@ -15,9 +15,9 @@ from topicwire.domain.document import Document, stored_fields
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.links import Links
-from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import with_readable_date
-from topicwire.sources.feeds import parse_feed
+from topicwire.sources.feeds import as_first_released, parse_feed
 from topicwire.sources.input_record import over_limit
 from topicwire.sources.records import day_order, parse_document
 
@@ -44,6 +44,10 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
     records = parse_feed(download.content, url, charset=download.charset, final_url=download.final_url)
     items, (links, seen) = Items(len(records)), _unpack(memory)
     seen_ids = {id_hash for id_hash, _ in seen}
+
+    def was_listed(id: str) -> bool:
+        return xxh3_64_intdigest(id.encode(errors="replace")) in seen_ids
+
     listed, day_first = [], day_order(records, {})
     for place, written in enumerate(records, 1):
         record, date_fault = with_readable_date(written, zone, day_first)
@@ -52,7 +56,9 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
             items.date_faults += [f"item {place}: {date_fault}"] if date_fault else []
         except InvalidDocument as error:
             items.faults.append(f"item {place}: {error}")
-    links.follow([document for document, _ in listed], lambda id: xxh3_64_intdigest(id.encode()) in seen_ids)
+    if seen and not knows_links(memory):
+        links.aliases = {own: id for own, id in _first_ids(download, url, records) if was_listed(id)}
+    links.follow([document for document, _ in listed], was_listed)
     items.memory += _LINKS_FIRST + orjson.dumps(links) + b"\n"
     for document, record in listed:
         id = links.aliases.get(document.id, document.id)
@@ -67,6 +73,17 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
 def knows_links(memory: bytes) -> bool:
     """Format 1 kept only the hashes."""
     return memory.startswith(_LINKS_FIRST)
+
+
+def _first_ids(download: Download, url: str, records: list[object]) -> list[tuple[str, str]]:
+    """Each item's id, and the one that release 0.1.0 made of it. They differ where it garbled a guid, link or title."""
+    try:
+        before = parse_feed(as_first_released(download.content, download.charset), url, final_url=download.final_url)
+        pairs = list(zip(records, before, strict=True))
+    except (BrokenInput, LookupError, ValueError):
+        return []
+    ids = ((now.get("id"), then.get("id")) for now, then in pairs if isinstance(now, dict) and isinstance(then, dict))
+    return [(own, id) for own, id in ids if isinstance(own, str) and isinstance(id, str) and own != id]
 
 
 def _unpack(memory: bytes) -> tuple[Links, set[tuple[int, int]]]:
