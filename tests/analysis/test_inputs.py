@@ -93,6 +93,7 @@ def test_ready_made_tokens_are_taken_as_they_are(shape, fields):
         (pd.DataFrame({"title": ["ferry"]}), {"body": "title"}, "'body' is not one of id, title"),
         (pd.DataFrame({"title": ["ferry", 1984]}), None, "row 1: title: expected a string, not a number"),
         (pd.DataFrame({"title": ["ferry"], "date": "soon"}), None, "row 0: date: "),
+        (pd.DataFrame({"title": ["ferry"], "date": "02/03/2026"}), None, "unknown order: convert the column to dates"),
         (pd.DataFrame({"title": []}), None, "there are no documents"),
         (pd.DataFrame({"title": [np.nan]}), None, "no document has a usable word"),
         ("news.csv", None, "not a single str"),
@@ -105,3 +106,12 @@ def test_ready_made_tokens_are_taken_as_they_are(shape, fields):
 def test_what_cannot_be_read_is_named(documents, fields, cause):
     with pytest.raises(AnalysisError, match=cause):
         analyze(documents, fields=fields)
+
+
+def test_a_long_text_that_is_not_read_is_named():
+    frame = pd.DataFrame({"title": ["Ferry aground"], "story": ["Tugs are on the way to the ferry. " * 5]})
+    analysis = analyze(frame, ONE, fields={"text": "story"})
+    for read in (lambda: analyze(frame, ONE), lambda: analysis.transform(frame)):
+        with pytest.warns(UserWarning, match="'story' holds a long text.*fields={'text': 'story'}") as caught:
+            read()
+        assert [warning.filename for warning in caught] == [__file__]

@@ -1,5 +1,6 @@
 """What the library takes as documents: a DataFrame, or any of `Document`s, mappings, strings and lists of tokens."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -8,14 +9,17 @@ from zoneinfo import ZoneInfo
 from topicwire.domain.analysis import AnalysisError
 from topicwire.domain.document import Document, mended
 from topicwire.frames import Frame, items_of, plain, record_of
+from topicwire.sources.days import ORDER_ADVICE
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import Record, find_parts, folded, value_at
+from topicwire.sources.oversights import unread_text
 from topicwire.sources.records import parse_document
 
 Documents = Frame | Iterable[Document | Mapping[str, Any] | str | Sequence[str]]
 
 _PARTS = ("id", "title", "text", "tokens", "published_at", "source", "url", "language")
 _MOST_NAMES_SHOWN = 30
+_ROWS_LOOKED_OVER = 100
 
 
 class TokenisedDocument(Document):
@@ -39,14 +43,20 @@ def documents_in(source: Documents, zone: ZoneInfo, fields: Mapping[str, str] | 
         try:
             yield item if isinstance(item, Document) else rows.document(number, _record(item))
         except InvalidDocument as error:
-            raise AnalysisError(f"row {number}: {error}") from None
+            cause = str(error).replace(ORDER_ADVICE, "convert the column to dates first")
+            raise AnalysisError(f"row {number}: {cause}") from None
     rows.check_columns()
+    if name := rows.unread:
+        advice = f"{name!r} holds a long text, which was not read. If it is the text, use fields={{'text': {name!r}}}"
+        # Past the function that reads the documents and the one that it serves, to the caller's line.
+        warnings.warn(advice, stacklevel=4)
 
 
 class _Rows:
     def __init__(self, zone: ZoneInfo, fields: Mapping[str, str]) -> None:
         if unknown := [part for part in fields if part not in _PARTS]:
             raise AnalysisError(f"fields: {unknown[0]!r} is not one of {', '.join(_PARTS)}")
+        self.unread: str | None = None
         self._zone, self._named = zone, {part: str(name) for part, name in fields.items()}
         self._fields = {part: name for part, name in self._named.items() if part != "tokens"}
         self._columns: dict[str, None] = {}
@@ -65,6 +75,8 @@ class _Rows:
             record, changes["title"] = record | {self._fields.get("title", "title"): "?"}, ""
         document = parse_document(record, self._zone, fields=self._fields)
         if tokens is None:
+            if number < _ROWS_LOOKED_OVER and not self.unread:
+                self.unread = unread_text(record, self._fields)
             return document.model_copy(update=changes)
         self._has_words = True
         return TokenisedDocument.model_construct(**vars(document) | changes, tokens=tokens)

@@ -31,6 +31,8 @@ from topicwire.frames import FrameLibrary, frame_of
 
 T = TypeVar("T")
 
+_UTC = ZoneInfo("UTC")
+
 
 class Analysis:
     """Made by `analyze` or `Analysis.from_bytes`. An id that is not in the analysis raises `KeyError`.
@@ -77,11 +79,15 @@ class Analysis:
 
     def transform(self, documents: Documents, *, fields: Mapping[str, str] | None = None) -> NDArray[np.float64]:
         """As `document_topics`, for documents that the analysis has not seen. It takes what `analyze` does."""
-        return _as_distributions(_kept(self._findings.model).mixtures(self._counts_of(documents, fields)))
+        model = _kept(self._findings.model)
+        _, counts = count_known_words(documents_in(documents, _UTC, fields), model.wording)
+        return _as_distributions(model.mixtures(counts))
 
     def perplexity(self, documents: Documents, *, fields: Mapping[str, str] | None = None) -> float:
         """How badly the model predicts half of each new document's known words from the other half. Lower is better."""
-        return _kept(self._findings.model).perplexity(self._counts_of(documents, fields))
+        model = _kept(self._findings.model)
+        _, counts = count_known_words(documents_in(documents, _UTC, fields), model.wording)
+        return model.perplexity(counts)
 
     def to_frame(self, table: TableName, library: FrameLibrary = "pandas") -> Any:
         """One of the tables `topics`, `trends`, `documents` and `words`, as a DataFrame of this library."""
@@ -138,10 +144,6 @@ class Analysis:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {document_id: row for row, document_id in enumerate(self._findings.catalogue.ids)}
-
-    def _counts_of(self, documents: Documents, fields: Mapping[str, str] | None) -> csr_array:
-        wording = _kept(self._findings.model).wording
-        return count_known_words(documents_in(documents, ZoneInfo("UTC"), fields), wording)[1]
 
     def _uses(self, axis: int) -> NDArray[np.int64]:
         return np.asarray(self._findings.counts.astype(np.int64).sum(axis=axis))

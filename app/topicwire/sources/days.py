@@ -5,6 +5,8 @@ from collections import defaultdict
 from datetime import date
 from functools import cache
 
+ORDER_ADVICE = "write the year first, or use --day-first or --month-first"
+
 _LANGUAGES = "en pt es fr de it nl sv da nb fi pl cs sk hu ro el tr ru uk id ca ar hi th"
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _ENGLISH = {name[:length]: month for month, name in enumerate(_ENGLISH_MONTHS.split(), 1) for length in (3, 4, 9)}
@@ -67,9 +69,7 @@ def _in_numbers(found: re.Match[str], day_first: bool | None) -> date:
     if day_first is None:
         day_first = order_shown_by(found[0])
     if day_first is None and (first != second or len(found[3]) == 2):
-        raise UnclearDate(
-            "has day and month in an unknown order: write the year first, or use --day-first or --month-first"
-        )
+        raise UnclearDate(f"has day and month in an unknown order: {ORDER_ADVICE}")
     return date(_year(found[3]), *((second, first) if day_first else (first, second)))
 
 

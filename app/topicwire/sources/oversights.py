@@ -45,12 +45,25 @@ def oversights(records: Sequence[Record], named: Mapping[str, str]) -> list[str]
     return list(advice.values())
 
 
+def unread_text(record: Record, named: Mapping[str, str]) -> str | None:
+    """The longest field that may be the real text. One that was passed over knowingly must be far longer than it."""
+    parts = find_parts(record, named)
+    unread = _unread(record, parts)
+    lengths = {path: length for path, value in unread.items() if (length := _word_count(value)) >= _SENTENCE}
+    read = _word_count(parts.get("text", ("", ""))[1]) if lengths else 0
+
+    def least(path: str) -> int:
+        if "text" in named or usual_part(path) == "text":
+            return max(2 * read, _PARAGRAPH)
+        return min(max(read, _PARAGRAPH), _ARTICLE) if read >= _SENTENCE else _SENTENCE
+
+    return max((path for path in lengths if lengths[path] >= least(path)), key=lengths.__getitem__, default=None)
+
+
 def _advice(record: Record, named: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     parts, fields = find_parts(record, named), dict(_leaves(record, _DEEPEST))
     if len(record) > 1 and all(isinstance(value, dict) for value in record.values()) and not is_document(record, named):
         yield "table", "if this JSON is a DataFrame, save it with orient='records'"
-    taken = [value for _, value in parts.values()]
-    unread = {path: value for path, value in fields.items() if value not in taken and not _is_metadata(path)}
     for part, (path, value) in parts.items():
         if part in _OPTIONS and part != "source" and isinstance(value, dict) and value:
             example = f"{path}.{next(iter(value))}"
@@ -59,13 +72,18 @@ def _advice(record: Record, named: Mapping[str, str]) -> Iterator[tuple[str, str
         dates = (path for path in fields if usual_part(path) in (None, "time") and _is_date(path, fields[path]))
         if date := next(dates, None):
             yield "no date", f"no date was found. If {date!r} holds it, use --date-field {date!r}"
-    if long := _unread_text(unread, parts.get("text", ("", ""))[1], is_chosen="text" in named):
+    if long := unread_text(record, named):
         yield "unread", f"{long!r} holds a long text, which was not read. If it is the text, use --text-field {long!r}"
-    if listed := next((path for path, value in unread.items() if _is_list_of_documents(value)), None):
+    if listed := next((path for path, value in _unread(record, parts).items() if _is_list_of_documents(value)), None):
         yield "list", f"{listed!r} holds a list of documents, which were not read. Save that list as a file of its own"
     if not {*parts, *named, *map(usual_part, fields)} & {"title", "text"}:
         names = list(fields)[:30]
         yield "nothing", f"name the title or the text with --title-field or --text-field. The fields are {names}"
+
+
+def _unread(record: Record, parts: Mapping[str, tuple[str, object]]) -> Record:
+    taken = [value for _, value in parts.values()]
+    return {path: value for path, value in _leaves(record, _DEEPEST) if value not in taken and not _is_metadata(path)}
 
 
 def _leaves(record: Record, levels: int) -> Iterator[tuple[str, object]]:
@@ -88,19 +106,6 @@ def _is_date(name: str, value: object) -> bool:
         return bool(parse_date(value, ZoneInfo("UTC"), day_first=True))
     except ValueError:
         return "date" in folded(name)
-
-
-def _unread_text(unread: Record, text: object, is_chosen: bool) -> str | None:
-    """The longest field that may be the real text. One that was passed over knowingly must be far longer than it."""
-    lengths = {path: length for path, value in unread.items() if (length := _word_count(value)) >= _SENTENCE}
-    read = _word_count(text) if lengths else 0
-
-    def least(path: str) -> int:
-        if is_chosen or usual_part(path) == "text":
-            return max(2 * read, _PARAGRAPH)
-        return min(max(read, _PARAGRAPH), _ARTICLE) if read >= _SENTENCE else _SENTENCE
-
-    return max((path for path in lengths if lengths[path] >= least(path)), key=lengths.__getitem__, default=None)
 
 
 def _word_count(value: object) -> int:
