@@ -27,8 +27,8 @@ def corpus_of(counts, times=None):
 def tokens_of(sampler):
     """Each token's document and word, in the sampler's order."""
     tiles, starts, words, slots, _ = sampler.layout
-    tile_of = np.concatenate([np.repeat(np.arange(len(tiles)), np.diff(part)) for part in starts])
-    return tiles[tile_of, slots], words[: len(slots)]
+    tiles = tiles.reshape(-1, tiles.shape[2])
+    return tiles[np.repeat(np.arange(len(tiles)), np.diff(starts).ravel()), slots], words[: len(slots)]
 
 
 def log_dirichlet_multinomial(counts, alphas):
@@ -92,3 +92,16 @@ def test_the_tallies_stay_true_to_the_tokens(threads, topics):
         assert (csr_array((np.ones(len(words)), pair), shape=table.shape).toarray() == table).all()
     joint = log_joint(sampler.counts.topics, documents, words, chain.prior.alphas[chain.prior.groups])
     assert chain.trace[-1].log_likelihood == pytest.approx(joint / len(words))
+
+
+@pytest.mark.parametrize("threads", [2, 3, 8])
+def test_threads_of_one_round_share_no_document(threads, monkeypatch):
+    monkeypatch.setattr("topicwire.analysis.gibbs.sampler._ROUND_WORK", 3000)
+    sampler = Sampler(corpus_of(np.random.default_rng(0).poisson(0.4, (301, 30))), 3, BETA, 0, threads)
+    visits = np.zeros(302, int)
+    for tasks in sampler._rounds:
+        rows = [sampler.layout.tiles[shard, first:end:step].ravel() for shard, first, end, step in tasks]
+        in_round = np.bincount(np.concatenate(rows), minlength=302)
+        assert in_round[:-1].max() <= 1
+        visits += in_round
+    assert len(sampler._rounds) > threads and set(visits[:-1]) == {threads}

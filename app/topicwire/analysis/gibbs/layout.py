@@ -1,6 +1,6 @@
 """The order in which the sampler visits tokens. Any order is correct, and this one is fast.
 
-- A *tile* is eight documents of similar length, sampled together. A document's *slot* is its place in the tile.
+- A *tile* is eight documents with about as many tokens, sampled together. A document's *slot* is its place in the tile.
 - A *batch* is the next token of each document in a tile. No two tokens of a batch have the same document or the same
   word, so they read different counts, and the processor can work on all of them at once.
 - A *shard* is a set of terms, and there is one for each thread. Threads work on different tiles and shards, so
@@ -24,7 +24,7 @@ LOOK_AHEAD = TILE
 class Layout(NamedTuple):
     """The tokens of one shard in one tile run from `starts[shard, tile]` to `starts[shard, tile + 1]`.
 
-    A token's term is `words[token]`, and its document is `tiles[tile, slots[token]]`. The first tile is padded with an
+    A token's term is `words[token]`, and its document is `tiles[shard, tile, slots[token]]`. Tiles are padded with an
     empty document, whose row comes after the last real one.
     """
 
@@ -38,18 +38,33 @@ class Layout(NamedTuple):
 
 def lay_out(corpus: Corpus, shards: int, progress: Progress) -> Layout:
     counts, lengths = corpus.counts, corpus.lengths
-    by_length = np.argsort(lengths, kind="stable")
-    tiles = np.pad(by_length, (-len(lengths) % TILE, 0), constant_values=len(lengths)).reshape(-1, TILE)
-    starts = np.zeros((shards, len(tiles) + 1), np.int64)
-    slots, batch_sizes = np.zeros((2, corpus.tokens), np.uint8)
-    layout = Layout(tiles, starts, np.zeros(corpus.tokens + LOOK_AHEAD, np.uint32), slots, batch_sizes)
     rows, frequencies = np.append(counts.indptr, counts.nnz), counts.T @ np.ones(len(lengths), np.int32)
     shard_of = _shards_of_terms(frequencies, shards)
+    tiles = _tiles(lengths, [counts @ (shard_of == shard).astype(np.int32) for shard in range(shards)])
+    starts = np.zeros((shards, tiles.shape[1] + 1), np.int64)
+    slots, batch_sizes = np.zeros((2, corpus.tokens), np.uint8)
+    layout = Layout(tiles, starts, np.zeros(corpus.tokens + LOOK_AHEAD, np.uint32), slots, batch_sizes)
     for shard in range(shards):
         progress.report()
         starts[shard, 0] = starts[shard - 1, -1]
         _interleave(layout, shard, shard_of == shard, rows, counts.indices, counts.data)
     return layout
+
+
+def _tiles(lengths: NDArray[np.int64], in_shards: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    """Each shard's tiles. Batches are full only if a tile's documents have equally many tokens in that shard.
+
+    Of n shards, a document's tiles all have the same number modulo n. Threads rely on that to keep apart.
+    """
+    shards, by_length = len(in_shards), np.argsort(lengths, kind="stable")
+    padded = np.pad(by_length, (-len(lengths) % TILE, 0), constant_values=len(lengths)).reshape(-1, TILE)
+    tiles = np.empty((shards, *padded.shape), np.int64)
+    for shard, in_shard in enumerate(in_shards):
+        sizes = np.append(in_shard, 0)
+        for first in range(shards):
+            documents = padded[first::shards].ravel()
+            tiles[shard, first::shards] = documents[np.argsort(sizes[documents], kind="stable")].reshape(-1, TILE)
+    return tiles
 
 
 def _shards_of_terms(frequencies: NDArray[np.int32], shards: int) -> NDArray[np.int64]:
@@ -77,7 +92,7 @@ def _interleave(
     batch.
     """
     token, last_batch = layout.starts[shard, 0], np.full(len(is_in_shard), -1)
-    for tile, documents in enumerate(layout.tiles):
+    for tile, documents in enumerate(layout.tiles[shard]):
         entries, taken = rows[documents], np.zeros(TILE, np.int64)
         batch_start = -1
         while batch_start < token:

@@ -150,7 +150,8 @@ def _draw_topics(
     table and unrolls the loops. That makes them 1.5 times as fast. The steps are inner functions for the same reason.
     """
     width, beta = len(vectors) * LANES, np.float32(prior.beta)
-    words, slots, topics = layout.words, layout.slots, counts.topics
+    shard, first_tile, end_tile, step = task
+    tiles, words, slots, topics = layout.tiles[shard], layout.words, layout.slots, counts.topics
     by_word = carray(address_of(counts.by_word), (len(counts.by_word), width))
     # Each table has a row for each document of the tile. `own` is n_dk, and `scales` is factors / floors.
     # `products` is (own + alphas) * scales: all of the formula except n_wk + beta.
@@ -164,16 +165,21 @@ def _draw_topics(
             floors[k] = _FLOOR * totals[k]
             inverses[k] = _ONE / np.float32(floors[k])
         for slot in range(TILE):
-            document = np.uint64(layout.tiles[tile, slot])
+            document = np.uint64(tiles[tile, slot])
             group = np.uint64(prior.groups[document])
+            # Separate loops are faster than one.
             for k in range(width):
-                own[slot, k], alphas[slot, k] = counts.by_document[document, k], prior.alphas[group, k]
+                own[slot, k] = counts.by_document[document, k]
+            for k in range(width):
+                alphas[slot, k] = prior.alphas[group, k]
+            for k in range(width):
                 scales[slot, k] = prior.factors[group, k] * inverses[k]
+            for k in range(width):
                 products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
 
     def store(tile: int) -> None:
         for slot in range(TILE):
-            document = np.uint64(layout.tiles[tile, slot])
+            document = np.uint64(tiles[tile, slot])
             for k in range(width):
                 counts.by_document[document, k] = own[slot, k]
 
@@ -198,12 +204,13 @@ def _draw_topics(
     def renew_floor(tile: int, k: int) -> None:
         floors[k] = _FLOOR * totals[k]
         for slot in range(TILE):
-            scales[slot, k] = prior.factors[prior.groups[layout.tiles[tile, slot]], k] / floors[k]
+            scales[slot, k] = prior.factors[prior.groups[tiles[tile, slot]], k] / floors[k]
             products[slot, k] = (own[slot, k] + alphas[slot, k]) * scales[slot, k]
 
-    shard, first_tile, end_tile, step = task
     for tile in range(first_tile, end_tile, step):
         load(tile)
+        for slot in range(TILE):
+            prefetch(counts.by_document, np.uint64(tiles[min(tile + step, len(tiles) - 1), slot]))
         token = end = np.uint64(layout.starts[shard, tile])
         while token < np.uint64(layout.starts[shard, tile + 1]):
             if token == end:
@@ -242,7 +249,7 @@ def _random(serial: int) -> tuple[np.float32, np.float32]:
 @compiled
 def _count_tokens(layout: Layout, counts: Counts, shard: int) -> None:
     """Add one shard's tokens to the counts by word and by document."""
-    for tile, documents in enumerate(layout.tiles):
+    for tile, documents in enumerate(layout.tiles[shard]):
         for token in range(layout.starts[shard, tile], layout.starts[shard, tile + 1]):
             counts.by_word[layout.words[token], counts.topics[token]] += 1
             counts.by_document[documents[layout.slots[token]], counts.topics[token]] += 1
