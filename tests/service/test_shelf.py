@@ -15,11 +15,13 @@ from tests.service.test_erasure import keys_with
 from tests.support.shelves import audit, shelve_all, stored_bytes
 from tests.support.wire import START, invented_records, stream_name
 from topicwire.domain.event import ANY_EVENT
+from topicwire.service.briefing import make_briefing
 from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.erasure import expire_documents
 from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, DocumentErased, NotFound, ShelfUnavailable
 from topicwire.service.queries import TopicFilter
 from topicwire.service.selection import DocumentFilter
+from topicwire.service.watches.management import create_watch
 from topicwire.store.analyses import sample_documents
 from topicwire.store.documents import unknown_ids
 from topicwire.store.layout import deleted_key, keys_of
@@ -32,6 +34,11 @@ FERRY = {"id": "ferry", "title": "Quillfeather ferry aground", "text": "Ligne\n\
 SECOND = {"id": "second", "title": "Quillfeather ferry aground again", "source": "two"}
 BAKERS = {"id": "bakers", "title": "Bakers strike in Lindau"}
 ALL_TOPICS = TopicFilter(("active", "archived", "merged"))
+WATCHES = [
+    {"name": f"{every} {least}", "query": "source:outlet-1 OR source:outlet-2", "every": every, "min_sources": least}
+    for every in ("topic", "document")
+    for least in (1, 4)
+]
 
 
 @pytest.fixture
@@ -86,8 +93,14 @@ async def answers(service, stream):
         assert [one.id for one in members] == [one.id for one in reversed(newest)]
         found[topic.id] = await queries.topic(stream, topic.id), [replace(one, received_at=None) for one in members]
     events = (await queries.events(stream, ANY_EVENT.types, None, 10_000)).items
-    found["events"] = [(event.type, event.data) for event in events]
-    found["feed"] = [(one.topic, one.articles) for one in await queries.confirmed_topics(stream, 100)]
+    found["events"] = [(event.type, event.data | {"watch_id": None}) for event in events]
+    for least in (None, 3):
+        found["feed", least] = [(one.topic, one.articles) for one in await queries.confirmed_topics(stream, 100, least)]
+    for watch in (await queries.watches(stream, None, 10)).items:
+        alerted = await queries.alerted_topics(stream, watch, 100)
+        found[watch.name] = [(one.topic, one.articles, one.snippet) for one in alerted]
+    period = DocumentFilter(since=START + timedelta(days=1), until=START + timedelta(days=9))
+    found["briefing"] = (await make_briefing(service, stream, period, None, 100)).items
     found["sample"] = await sample_documents(service.store, stream), await largest_share(service.store, stream, 500)
     found["unknown"] = await unknown_ids(service.store, stream, [f"d{number}" for number in range(0, 80, 5)])
     hits = await service.search.documents(stream, DocumentFilter("NOT nothing"), "recent", limit=1000)
@@ -120,6 +133,8 @@ async def test_a_stream_answers_as_its_twin_that_stays_in_redis(new_service, she
     twins, keys = [(service, stream), (new_service(), stream_name())], keys_of(stream)
     for one, name in twins:
         await one.configure(name, SHORT_MEMORY)
+        for watch in WATCHES:
+            await create_watch(one, name, watch)
     for end in range(25, 76, 25):
         for one, name in twins:
             await one.ingest_batch(name, records[end - 25 : end])
@@ -147,6 +162,41 @@ async def test_only_stubs_stay_in_redis_and_a_repeat_brings_nothing_back(shelvin
     assert (again.assignment, again.created) == (first[0].assignment, False)
     assert keys_with(redis, stream, "quillfeather") <= {"snapshot", "older_snapshot"}
     assert (await service.queries.document(stream, "ferry")).text == FERRY["text"]
+
+
+async def test_what_watches_keep_leaves_with_a_topic_and_comes_back_with_it(shelving, stream, redis):
+    service, keys = shelving(), keys_of(stream)
+    for watch in WATCHES:
+        await create_watch(service, stream, watch | {"query": "quillfeather"})
+    await tell_and_age(service, stream)
+    kept = redis.hgetall(keys.matches), redis.zrange(keys.alerts, 0, -1)
+    await shelve_all(service, stream)
+    assert not redis.exists(keys.matches)
+    assert {entry.partition(b":")[0] for entry in redis.zrange(keys.alerts, 0, -1)} == {b"raised"}
+    await service.ingest(stream, on_day(0, FERRY) | {"title": "Quillfeather ferry refloated"})
+    assert (redis.hgetall(keys.matches), redis.zrange(keys.alerts, 0, -1)) == kept
+
+
+async def test_a_match_that_has_left_redis_is_still_told_by_its_id(shelving, stream, redis):
+    service = shelving(memory_days=0)
+    await create_watch(service, stream, WATCHES[0] | {"query": "source:one", "min_sources": 2})
+    await service.ingest(stream, FERRY)
+    await shelve_all(service, stream)
+    assert not redis.exists(keys_of(stream).documents)
+    await service.ingest(stream, SECOND)
+    await service.erase(stream, "ferry")
+    (alert,) = (await service.queries.events(stream, ["watch.matched"], None, 10)).items
+    assert alert.data["document"] == {"id": "ferry"}
+
+
+async def test_a_long_story_is_listed_while_its_first_report_is_out_of_reach(shelving, stream):
+    service = shelving(memory_days=0)
+    await service.ingest(stream, FERRY)
+    await shelve_all(service, stream)
+    await service.ingest_batch(stream, [SECOND, BAKERS])
+    cut_off = shelving(database_url=f"sqlite:///{__file__}/archive.sqlite")
+    topics = (await cut_off.queries.topics(stream, ALL_TOPICS, "size", None, 10)).items
+    assert [topic.first_document and topic.first_document.id for topic in topics] == [None, "bakers"]
 
 
 async def test_the_largest_documents_are_lent_a_few_at_a_time(shelving, stream, monkeypatch):
@@ -291,7 +341,8 @@ async def test_an_archive_that_lacks_records_says_so_and_gets_no_more(shelving, 
     assert keys_with(redis, stream, "comet") >= {"documents"}
     assert (await service.queries.document(stream, "bakers")).title == BAKERS["title"]
 
-    await shelve_all(shelving(accept_archive_loss=True), stream)
+    await shelving(accept_archive_loss=True).shelves.tend(stream)
+    await shelve_all(service, stream)
     assert await titles(service, stream) == {"second": SECOND["title"], "bakers": BAKERS["title"], "new": "Comet"}
     left = await answers(service, stream)
     assert left["counts"] == (len(left["export"]), len(left["size"]))

@@ -7,6 +7,7 @@ not in the stream's history abandons what it has, and begins again.
 
 import asyncio
 import logging
+import math
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +27,7 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import Placed, arrivals_after, barred_among, read_placed
 from topicwire.store.errors import NotFound, ShelfUnavailable, StoreError, UnusableStore
 from topicwire.store.journal import Position
-from topicwire.store.shelf import read_shelf_state
+from topicwire.store.shelf import read_shelf_state, scan_old_topics
 from topicwire.store.streams import read_stream, stream_names
 from topicwire.store.topics import read_family
 
@@ -164,6 +165,9 @@ class Indexer:
         if state.fence or self._config.memory_days is not None:
             # Long before they leave Redis, so that a backup of the archive alone has them in time.
             await self._link.copy(store, stream, digests + changes.closed_topics)
+            if not old.has_merges:  # The first step: the log does not name the topics that were archived before.
+                async for topic_ids in scan_old_topics(store, stream, math.inf):
+                    await self._link.copy(store, stream, topic_ids)
         documents: dict[str, Placed | None] = {}
         size = 0
         async for part in read_placed(store, stream, digests):

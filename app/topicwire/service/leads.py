@@ -21,8 +21,9 @@ from topicwire.store.documents import (
     read_members,
     scan_listed,
 )
-from topicwire.store.errors import NotFound
+from topicwire.store.errors import NotFound, ShelfUnavailable
 from topicwire.store.layout import id_digest
+from topicwire.store.shelf import without_shelved
 from topicwire.store.topics import read_survivors, read_topic
 from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.inert import web_link
@@ -41,12 +42,17 @@ _LONGEST_URL = 4096
 
 
 async def with_leads(store: Store, stream: str, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
-    """The topics with their `url` and `first_document`."""
+    """The topics with their `url` and `first_document`.
+
+    A long story's first documents may have left Redis. While the archive is away it is still listed, without them.
+    """
     firsts = await earliest_members(store, stream, [topic.id for topic in topics if topic.document_count])
     headlines = {topic.id: id_digest(topic.headline_id) for topic in topics if topic.headline_id}
-    reports: dict[tuple[str | None, str], Report] = {}
-    async for documents in scan_listed(store, stream, list({*firsts.values(), *headlines.values()})):
-        reports |= {(one.current_topic_id, id_digest(one.id)): report_of(one) for one in documents}
+    wanted = list({*firsts.values(), *headlines.values()})
+    try:
+        reports = await _reports_of(store, stream, wanted)
+    except ShelfUnavailable:
+        reports = await _reports_of(store, stream, await without_shelved(store, stream, wanted))
 
     def completed(topic: AnyTopic) -> AnyTopic:
         first, headline = (reports.get((topic.id, digests.get(topic.id, ""))) for digests in (firsts, headlines))
@@ -54,6 +60,12 @@ async def with_leads(store: Store, stream: str, topics: Sequence[AnyTopic]) -> l
         return replace(topic, url=linked.url if linked else None, first_document=first)
 
     return list(map(completed, topics))
+
+
+async def _reports_of(store: Store, stream: str, digests: Sequence[str]) -> dict[tuple[str | None, str], Report]:
+    """By topic and digest."""
+    parts = scan_listed(store, stream, digests)
+    return {(one.current_topic_id, id_digest(one.id)): report_of(one) async for part in parts for one in part}
 
 
 async def best_link(store: Store, stream: str, topic_id: str) -> str | None:

@@ -48,7 +48,7 @@ class Keys(NamedTuple):
     captions: str  # hash: topic/event type -> the event's label and headline
     watches: str  # hash: id -> record
     watch_ids: str  # index: all/id
-    matches: str  # hash: digest -> the watches that it matches
+    matches: str  # hash: digest -> the watches that it matches, and its id
     alerts: str  # index: what each watch has told, and what waits for more sources; see alerts.lua
     jobs: str  # hash: id -> record
     job_ends: str  # sorted set: jobs by the time finished, or infinity

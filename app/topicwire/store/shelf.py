@@ -79,6 +79,11 @@ async def unshelve(store: Store, stream: str, names: Iterable[str]) -> None:
     await all_rows(store, "unshelve", stream, list(names))
 
 
+async def without_shelved(store: Store, stream: str, digests: Sequence[str]) -> list[str]:
+    stubs = await store.call("HMGET", keys_of(stream).shelved, *digests) if digests else []
+    return [digest for digest, stub in zip(digests, stubs, strict=True) if stub is None]
+
+
 async def scan_old_documents(
     store: Store, stream: str, dated_before: float, arrived_before: float
 ) -> AsyncIterator[list[str]]:

@@ -70,7 +70,7 @@ async def list_watches(store: Store, stream: str, after: str | None, limit: int)
 
 
 async def scan_watches(store: Store, stream: str) -> AsyncIterator[list[Watch]]:
-    page = Page[Watch]([], "")
+    page: Page[Watch] = Page([], "")
     while page.next is not None:
         page = await list_watches(store, stream, page.next, _STRIDE)
         yield page.items

@@ -109,7 +109,7 @@ class Writes:
     def set_matches(self, document_id: str, marks: list[str]) -> None:
         """The watches that a document, put or replaced in this commit, matches. The commit raises their alerts."""
         if marks:
-            self._add("HSET", self._keys.matches, id_digest(document_id), " ".join(marks))
+            self._add("HSET", self._keys.matches, id_digest(document_id), f"{' '.join(marks)}\n{document_id}")
         else:
             self._add("HDEL", self._keys.matches, id_digest(document_id))
 

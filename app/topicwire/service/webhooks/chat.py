@@ -8,7 +8,7 @@ from topicwire.domain.event import Event
 from topicwire.domain.webhook import WebhookFormat
 from topicwire.service.leads import best_link
 from topicwire.store.connection import Store
-from topicwire.store.errors import NotFound
+from topicwire.store.errors import NotFound, ShelfUnavailable
 from topicwire.text.inert import markdown_text, web_link
 from topicwire.text.markup import plain_text
 
@@ -20,7 +20,7 @@ _VERBS = {"topic.created": "New", "document.added": "Added", "document.updated":
 async def link_for(store: Store, event: Event) -> str | None:
     """That of the event's document. A confirmation has its topic's, and so has an alert whose document has none."""
     link = web_link(event.data.get("document", {}).get("url"))
-    with suppress(NotFound):
+    with suppress(NotFound, ShelfUnavailable):  # News does not wait for a link.
         if not link and event.type in ("topic.confirmed", "watch.matched"):
             return await best_link(store, event.stream, event.data["topic_id"])
     return link

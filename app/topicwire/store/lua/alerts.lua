@@ -1,11 +1,14 @@
 -- Part of commit.lua: decides which `watch.matched` events a commit raises. Being in the commit, each is raised once.
 --
 -- The service only says which watches a document matches. `matches` keeps that, as a *mark* for each: the watch's id
--- and a hash of its query. The rest is in three kinds of group of the index `alerts`:
+-- and a hash of its query. A second line has the document's id, since the document may be shelved when its alert is
+-- due. The rest is in three kinds of group of the index `alerts`:
 --
 --   told:TOPIC/WATCH, told:DIGEST/WATCH   The watch has fired for this topic, or for this document.
 --   waiting:TOPIC/MARK DIGEST             A match whose topic has too few sources. It may be out of date.
 --   raised:WATCH/TIME TOPIC DIGEST        The watch's latest alerts, for its Atom feed.
+--
+-- All but the last go to the shelf with their topic, and come back with it: see `watched_in` in records.lua.
 local has_watches = redis.call('EXISTS', watches) == 1
 local MOST_RAISED = 200
 
@@ -28,11 +31,9 @@ local function copy_group(from, to)
 end
 
 local function forget_alerts(topic_or_digest)
-  if has_watches then
-    redis.call('HDEL', matches, topic_or_digest)
-    drop_group('told:' .. topic_or_digest)
-    drop_group('waiting:' .. topic_or_digest)
-  end
+  redis.call('HDEL', matches, topic_or_digest)
+  drop_group('told:' .. topic_or_digest)
+  drop_group('waiting:' .. topic_or_digest)
 end
 
 function steps.split_alerts(topic, part)
@@ -71,9 +72,9 @@ local function raise_alerts(digests, topic_ids)
     local place = redis.call('HGET', places, digest)
     return place and survivor_of(string.match(place, '^(.*)/'))
   end)
-  local id_of = cached(function(digest)
-    local fields = redis.call('HGET', documents, digest)
-    return fields and cjson.decode(fields).id or cjson.null
+  local match_of = cached(function(digest)
+    local marks, id = string.match(redis.call('HGET', matches, digest) or '\n', '^([^\n]*)\n(.*)$')
+    return {marks = marks, id = id}
   end)
 
   local function is_ready(watch, topic)
@@ -86,7 +87,7 @@ local function raise_alerts(digests, topic_ids)
 
   local function raise(watch, topic, digest)
     if redis.call('ZADD', alerts, 0, told(watch, topic, digest)) == 1 then
-      local data = {watch_id = watch.id, topic_id = topic, label = '', document = {id = id_of[digest]}}
+      local data = {watch_id = watch.id, topic_id = topic, label = '', document = {id = match_of[digest].id}}
       local id = redis.call('XADD', events, '*', 'type', 'watch.matched', 'data', cjson.encode(data), 'document', digest)
       local group, milliseconds, order = 'raised:' .. watch.id, string.match(id, '(%d+)-(%d+)')
       redis.call('ZADD', alerts, 0, string.format('%s/%s-%06d %s %s', group, milliseconds, order, topic, digest))
@@ -104,7 +105,7 @@ local function raise_alerts(digests, topic_ids)
       local watch = watch_of[mark]
       if not watch or is_ready(watch, topic) then
         redis.call('ZREM', alerts, 'waiting:' .. topic .. '/' .. entry)
-        local still_matches = string.find(redis.call('HGET', matches, digest) or '', mark, 1, true)
+        local still_matches = string.find(match_of[digest].marks, mark, 1, true)
         if watch and still_matches and home_of[digest] == topic then
           raise(watch, topic, digest)
         end
@@ -113,7 +114,7 @@ local function raise_alerts(digests, topic_ids)
     is_seen[topic] = true
   end
   for _, digest in ipairs(digests) do
-    for mark in string.gmatch(redis.call('HGET', matches, digest) or '', '%S+') do
+    for mark in string.gmatch(match_of[digest].marks, '%S+') do
       local watch, topic = watch_of[mark], home_of[digest]
       if watch and topic and is_ready(watch, topic) then
         raise(watch, topic, digest)

@@ -125,6 +125,10 @@ local function shelve_family(lists, version)
       local digest = string.sub(place, -DIGEST_LENGTH)
       redis.call('HSET', shelved, digest, redis.call('HGET', shelved, digest) .. topic)
       redis.call('HDEL', places, digest)
+      redis.call('HDEL', matches, digest)
+    end
+    for _, entry in ipairs(list[7]) do
+      redis.call('ZREM', alerts, entry)
     end
     rank(topic)
     drop_captions(topic)

@@ -10,6 +10,9 @@ if redis.call('EXISTS', watches) == 1 then
   redis.call('HSET', meta, 'watches_token', token)
 else
   redis.call('HDEL', meta, 'watches_token')
-  redis.call('UNLINK', matches, alerts)
+  -- With a shelf, that would change the records of topics that have been copied there for backups.
+  if redis.call('HEXISTS', meta, 'shelf_fence') == 0 then
+    redis.call('UNLINK', matches, alerts)
+  end
 end
 return true

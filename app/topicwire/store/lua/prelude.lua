@@ -151,8 +151,10 @@ local function shelved_family(survivor)
     unpacked[survivor] = {}
     for _, list in ipairs(cjson.decode(record)) do
       local its_captions = {['topic.created'] = list[6][1], ['topic.confirmed'] = list[6][2]}
-      unpacked[survivor][list[1]] =
-        {summary = list[2], ranks = list[3], members = list[4], labels = list[5], captions = its_captions}
+      unpacked[survivor][list[1]] = {
+        summary = list[2], ranks = list[3], members = list[4], labels = list[5], captions = its_captions,
+        alerts = list[7], matches = list[8],
+      }
     end
   end
   return unpacked[survivor]

@@ -4,7 +4,7 @@
 local found, min_sources = {}, tonumber(ARGV[3])
 
 local function has_enough_sources(topic)
-  local summary = min_sources > 1 and redis.call('HGET', topics, topic)
+  local summary = min_sources > 1 and summary_of(topic)
   return not summary or cjson.decode(summary)[1].source_count >= min_sources, size_of(summary)
 end
 
@@ -16,7 +16,7 @@ local last, reaches_end = walk('XREVRANGE', events, ARGV[1], tonumber(ARGV[2]), 
     if is_wanted then
       table.insert(found, {id, topic, survivor_of(topic)})
     end
-    return size
+    return size, loans.bytes >= SCRIPT_BYTES
   end
 end)
 return {not reaches_end and last, found}

@@ -14,6 +14,29 @@ local function document_record(digest)
   end
 end
 
+-- What watches keep of a topic and its documents: entries of `alerts`, and pairs from `matches`. See alerts.lua.
+local function watched_in(topic, its_members)
+  local entries, pairs_found = {}, {}
+  local function take(group)
+    for _, entry in ipairs(redis.call('ZRANGE', alerts, '(' .. group .. '/', '(' .. group .. '0', 'BYLEX')) do
+      table.insert(entries, entry)
+    end
+  end
+  if redis.call('EXISTS', alerts, matches) > 0 then
+    take('told:' .. topic)
+    take('waiting:' .. topic)
+    for _, place in ipairs(its_members) do
+      local digest = string.sub(place, -DIGEST_LENGTH)
+      local match = redis.call('HGET', matches, digest)
+      take('told:' .. digest)
+      if match then
+        table.insert(pairs_found, {digest, match})
+      end
+    end
+  end
+  return entries, pairs_found
+end
+
 -- A topic with all that were merged into it, a list for each. Nil unless it is here, and is no merged one itself.
 local function family_lists(id)
   if redis.call('HEXISTS', topics, id) == 0 or survivor_of(id) ~= id or redis.call('HEXISTS', shelved_topics, id) == 1 then
@@ -22,13 +45,15 @@ local function family_lists(id)
   local lists = {}
   for _, topic in ipairs(family_of(id)) do
     local entries = redis.call('HGET', ranks, topic)
+    local its_members = redis.call('ZRANGE', members, '[' .. topic .. '/', '(' .. topic .. '0', 'BYLEX')
     table.insert(lists, {
       topic,
       redis.call('HGET', topics, topic),
       entries and cmsgpack.unpack(entries) or {},
-      redis.call('ZRANGE', members, '[' .. topic .. '/', '(' .. topic .. '0', 'BYLEX'),
+      its_members,
       redis.call('ZRANGE', labels, '[' .. topic .. '/', '(' .. topic .. '0', 'BYLEX'),
       redis.call('HMGET', captions, topic .. '/topic.created', topic .. '/topic.confirmed'),
+      watched_in(topic, its_members),
     })
   end
   return lists

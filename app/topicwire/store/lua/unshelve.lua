@@ -37,6 +37,12 @@ local function put_back(id, topic)
   for _, entry in ipairs(topic.labels) do
     redis.call('ZADD', labels, 0, entry)
   end
+  for _, entry in ipairs(topic.alerts) do
+    redis.call('ZADD', alerts, 0, entry)
+  end
+  for _, pair in ipairs(topic.matches) do
+    redis.call('HSETNX', matches, unpack(pair))
+  end
   for kind, caption in pairs(topic.captions) do
     if caption then
       redis.call('HSETNX', captions, id .. '/' .. kind, caption)
