@@ -12,6 +12,7 @@ from tests.promises.records import RELEASES, read_stored
 from tests.promises.stored import NAME
 from tests.support.command import run
 from tests.support.servers import ApiProcess, wait_until
+from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, invented_records
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.layout import keys_of
@@ -52,28 +53,40 @@ def test_a_backup_holds_what_has_left_redis_and_fits_another_database(tmp_path, 
             all_items(client, f"{STREAM}/topics"),
             client.get(f"{STREAM}/events").json(),
             analysis,
+            *(
+                client.get(path).raise_for_status().json()
+                for path in (f"{STREAM}/watches", f"{STREAM}/tune", "/v1/keys")
+            ),
+            client.get(f"{STREAM}/briefing?since=2026-03-02", headers={"Authorization": f"Bearer {key}"}).json()[
+                "items"
+            ],
         )
 
     file, old, new = tmp_path / "backup", f"sqlite:///{tmp_path}/old.sqlite", postgres.new_database()
-    settings = {"memory_days": 0, "upkeep_seconds": 0.1, "no_worker": False}
+    settings = {"memory_days": 0, "upkeep_seconds": 0.1, "no_worker": False, "api_keys": "w"}
     with (
         embedded_redis(tmp_path / "old") as url,
         Redis.from_url(url) as redis,
         ApiProcess(url, database_url=old, **settings) as server,
     ):
+        server.client.headers["Authorization"] = "Bearer w"
+        key = server.client.post("/v1/keys", json={"name": "A desk", "streams": ["news"]}).json()["key"]
         server.client.put(STREAM, json={"window_days": 2, "revive_days": 2}).raise_for_status()
+        server.client.put(f"{STREAM}/tune", content=weights_file(0.5)).raise_for_status()
+        server.client.post(f"{STREAM}/watches", json={"query": "source:outlet-1"}).raise_for_status()
         server.client.post(f"{STREAM}/documents/batch", json=invented_records(60, minutes_apart=240)).raise_for_status()
         wait_until(lambda: redis.exists(keys_of("news").shelved_topics) and not redis.exists(keys_of("news").texts))
         job = server.client.post(f"{STREAM}/analyses", json={"model": "spk", "topics": 3}).json()
         wait_until(lambda: server.client.get(f"{STREAM}/jobs/{job['id']}").json()["finished_at"], 600)
         before = shown(server.client)
-        assert len(before[0]) == 60 and before[-1]["status"] == "succeeded" and '"id": "d' in json.dumps(before[-1])
+        assert len(before[0]) == 60 and before[3]["status"] == "succeeded" and '"id": "d' in json.dumps(before[3])
         assert "--database-url" in run("backup", file, "--redis-url", url, "--data-dir", tmp_path / "none").stderr
         assert not file.exists() and run("backup", file, "--redis-url", url, "--database-url", old).returncode == 0
     with embedded_redis(tmp_path / "new") as url:
         assert "--database-url" in run("restore", file, "--redis-url", url).stderr
         assert run("restore", file, "--redis-url", url, "--database-url", new).returncode == 0
-        with ApiProcess(url, database_url=new) as server:
+        with ApiProcess(url, database_url=new, api_keys="w") as server:
+            server.client.headers["Authorization"] = "Bearer w"
             assert shown(server.client) == before
 
 

@@ -1,7 +1,7 @@
 """Every public route has a method in the client. Each method is called with made-up arguments, to see what it sends."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Literal, get_args, get_origin, get_type_hints
 
@@ -27,6 +27,8 @@ def sample(kind):
         return get_args(kind)[0]
     if getattr(get_origin(kind), "__name__", "") in ("Iterable", "Sequence", "list"):
         return [sample(get_args(kind)[0])]
+    if lists := [one for one in get_args(kind) if get_origin(one) is Iterable]:
+        return sample(lists[0])
     return "x" if str in get_args(kind) else {"title": "x"}
 
 

@@ -55,11 +55,11 @@ def on_day(day, record):
     return record | {"published_at": (START + timedelta(days=day)).isoformat()}
 
 
-async def tell_and_age(service, stream, records=(FERRY, SECOND, BAKERS)):
+async def tell_and_age(service, stream, records=(FERRY, SECOND, BAKERS), first_day=0):
     """Afterwards the documents are old, and their topics finished."""
     await service.configure(stream, SHORT_MEMORY)
-    ticks = [on_day(day, {"id": f"t{day}", "title": "Weather mild"}) for day in range(2, 19, 2)]
-    return await service.ingest_batch(stream, [*(on_day(0, record) for record in records), *ticks])
+    ticks = [on_day(day, {"id": f"t{day}", "title": "Weather mild"}) for day in range(first_day + 2, first_day + 19, 2)]
+    return await service.ingest_batch(stream, [*(on_day(first_day, record) for record in records), *ticks])
 
 
 async def pages(read):
@@ -204,8 +204,14 @@ async def test_the_largest_documents_are_lent_a_few_at_a_time(shelving, stream, 
     await tell_and_age(service, stream, [{"id": f"d{n}", "title": "Log", "text": f"{n} " * 300_000} for n in range(6)])
     before, sizes, lend = await export(service, stream), [], service.store.lender.lend
     await shelve_all(service, stream)
-    monkeypatch.setattr(service.store.lender, "lend", lambda *asked: sizes.append(len(asked[2])) or lend(*asked))
-    assert await export(service, stream) == before and max(sizes) <= 4
+
+    async def lend_and_weigh(*asked):
+        records = await lend(*asked)
+        sizes.append(sum(map(len, records.values())))
+        return records
+
+    monkeypatch.setattr(service.store.lender, "lend", lend_and_weigh)
+    assert await export(service, stream) == before and max(sizes) < sum(sizes) / 2
 
 
 async def test_a_document_that_changes_while_it_is_copied_stays(shelving, stream, monkeypatch):
@@ -252,12 +258,13 @@ async def test_a_copy_that_an_audit_deletes_meanwhile_is_not_relied_on(shelving,
 async def test_while_the_database_is_down_posts_go_on_and_nothing_leaves(shelving, stream, postgres, redis):
     service = shelving(database_url=postgres.new_database())
     await tell_and_age(service, stream)
+    await service.ingest(stream, on_day(18, {"id": "comet", "title": "Comet"}))  # With it, Redis can fill a page.
     await shelve_all(service, stream)
     before, in_redis = await titles(service, stream), redis.hlen(keys_of(stream).documents)
     postgres.stop()
     try:
         posts = (
-            service.ingest(stream, record) for record in (on_day(0, FERRY), on_day(1, {"id": "new", "title": "A"}))
+            service.ingest(stream, record) for record in (on_day(0, FERRY), on_day(1, {"id": "new", "title": "Tug"}))
         )
         repeat, new = await asyncio.gather(*posts, return_exceptions=True)
         assert isinstance(repeat, ShelfUnavailable) and new.created
@@ -271,7 +278,7 @@ async def test_while_the_database_is_down_posts_go_on_and_nothing_leaves(shelvin
     finally:
         postgres.start()
     await shelve_all(service, stream)
-    assert await titles(service, stream) == before | {"new": "A"}
+    assert await titles(service, stream) == before | {"new": "Tug"}
     assert redis.hlen(keys_of(stream).documents) == in_redis
 
 
@@ -381,13 +388,12 @@ async def test_a_restored_redis_loses_no_document_and_erases_again(new_service, 
 
 
 @pytest.mark.parametrize("mistake", ["an empty Redis", "a stream of the same name", "too old a backup"])
-async def test_the_wrong_redis_costs_the_archive_nothing(shelving, database, stream, redis, mistake):
+async def test_the_archive_keeps_what_the_wrong_redis_does_not_know(shelving, database, stream, redis, mistake):
     service = shelving(**database, archive_purge_seconds=1e-6)
-    await service.configure(stream, SHORT_MEMORY)
-    await service.ingest(stream, on_day(0, FERRY) | {"title": "An early version"})
+    await tell_and_age(service, stream, [FERRY])
     await shelve_all(service, stream)
     too_old = SavedRedis(redis, stream)
-    await tell_and_age(service, stream, [SECOND, BAKERS])
+    await tell_and_age(service, stream, [SECOND, BAKERS], first_day=18)
     await shelve_all(service, stream)
     right, before = SavedRedis(redis, stream), await answers(service, stream)
     redis.delete(*keys_of(stream))

@@ -132,7 +132,7 @@ local function borrow(stubs, name)
   return loans.records[key] ~= '' and loans.records[key] or nil
 end
 
-local unpacked = {}
+local unpacked, unpacked_families = {}, {}
 
 -- What a shelved document had in each hash. See records.lua.
 local function shelved_document(digest)
@@ -146,18 +146,18 @@ end
 
 -- What each topic of a shelved family had, by its id.
 local function shelved_family(survivor)
-  local record = not unpacked[survivor] and borrow(shelved_topics, survivor)
+  local record = not unpacked_families[survivor] and borrow(shelved_topics, survivor)
   if record then
-    unpacked[survivor] = {}
+    unpacked_families[survivor] = {}
     for _, list in ipairs(cjson.decode(record)) do
       local its_captions = {['topic.created'] = list[6][1], ['topic.confirmed'] = list[6][2]}
-      unpacked[survivor][list[1]] = {
+      unpacked_families[survivor][list[1]] = {
         summary = list[2], ranks = list[3], members = list[4], labels = list[5], captions = its_captions,
         alerts = list[7], matches = list[8],
       }
     end
   end
-  return unpacked[survivor]
+  return unpacked_families[survivor]
 end
 
 local NO_TOPIC = {summary = false, members = {}, labels = {}, captions = {}}
