@@ -83,6 +83,7 @@ spec:
   ingress:
     - from:
         - podSelector:
-            matchLabels: {app.kubernetes.io/name: topicwire, app.kubernetes.io/component: api}
+            # Workers too: they read what has left Valkey.
+            matchLabels: {app.kubernetes.io/name: topicwire}
       ports:
         - port: 5432

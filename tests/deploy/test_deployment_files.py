@@ -66,3 +66,15 @@ def test_kubernetes_scrapes_send_a_key_under_a_job_name_that_the_alerts_know():
     assert key["name"] == secret["metadata"]["name"] and key["key"] in secret["stringData"]
     assert endpoint["port"] == pod["spec"]["containers"][0]["ports"][0]["name"]
     assert "metadata" not in pod  # Annotations would invite a scrape without a key.
+
+
+@pytest.mark.parametrize("store", ["valkey", "postgres"])
+@pytest.mark.parametrize("process", ["api", "worker"])
+def test_kubernetes_lets_every_process_reach_both_stores(store, process):
+    def named(name, kind):
+        objects = yaml.safe_load_all((ROOT / f"deploy/kubernetes/{name}.yaml").read_text())
+        return next(one["spec"] for one in objects if one["kind"] == kind)
+
+    labels = named(process, "Deployment")["template"]["metadata"]["labels"]
+    (rule,) = named(store, "NetworkPolicy")["ingress"]
+    assert any(peer["podSelector"]["matchLabels"].items() <= labels.items() for peer in rule["from"])
