@@ -91,6 +91,8 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
     pages = {
         "": "Topics",
         "search?q=ferry": "Search",
+        "briefing": "Briefing",
+        "watches": "Watches",
         "bursts": "Bursting",
         "analyses": "Analyses",
         "feeds": "Feeds",

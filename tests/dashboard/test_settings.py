@@ -21,6 +21,7 @@ def test_settings_start_a_stream_and_only_those_changed_are_sent(page, server, n
     expect(page.get_by_role("alert")).to_contain_text("Time zone: not an IANA time zone")
     page.get_by_label("Time zone").fill("Europe/Oslo")
     page.get_by_label("Tidy topics every night").uncheck()
+    page.get_by_label("Match by meaning").select_option("given")
     page.get_by_label("Threshold").fill("0.55")
     page.get_by_label("Name", exact=True).fill("<b>Coast = Post</b>")
     press(page, "Save settings")
@@ -28,7 +29,7 @@ def test_settings_start_a_stream_and_only_those_changed_are_sent(page, server, n
     page.get_by_label("Counts as").fill("coast.example")
     press(page, "Save settings")
     expect(page.get_by_role("button", name="Delete…")).to_be_visible()
-    wanted = {"timezone": "Europe/Oslo", "recluster": False, "threshold": 0.55}
+    wanted = {"timezone": "Europe/Oslo", "recluster": False, "threshold": 0.55, "encoder": "given"}
     wanted |= {"source_aliases": {"<b>Coast = Post</b>": "coast.example"}}
 
     post(FERRY)

@@ -50,3 +50,15 @@ def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name
     page.get_by_role("link", name="Topic", exact=True).click()
     expect(page.get_by_role("region", name="In brief")).to_contain_text(FERRY_TEXT)
     expect(page.get_by_role("region", name="Who reported it")).to_contain_text("First in Coast Post")
+
+
+def test_a_watch_leads_to_a_webhook_for_its_alerts(page, server, name, site):
+    path = f"/v1/streams/{name}"
+    watch = server.client.post(f"{path}/watches", json={"query": "fog", "name": "Weather"}).json()["id"]
+    page.goto(f"/#/{name}/watches/{watch}")
+    page.get_by_role("link", name="add a webhook").click()
+    page.get_by_label("Address").fill(site.url("/hook"))
+    press(page, "Add webhook")
+    press(page, "Done")
+    (webhook,) = server.client.get(f"{path}/webhooks").json()["items"]
+    assert (webhook["watch_id"], webhook["format"], webhook["types"]) == (watch, "text", ["watch.matched"])

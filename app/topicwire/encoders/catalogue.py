@@ -33,6 +33,11 @@ class EncoderConfig(BaseSettings):
             raise ValueError("the names `none` and `given` are taken")
         return encoders
 
+    @property
+    def encoder_names(self) -> list[str]:
+        """What a stream can choose."""
+        return list(dict.fromkeys(["none", "multilingual", "given", *self.encoders]))
+
 
 class Catalogue:
     """A stream's setting can only choose among these, so no caller can name a folder, a download or an address."""

@@ -13,8 +13,8 @@ from topicwire.service import corrections
 
 router = APIRouter(prefix="/dashboard", include_in_schema=False)
 
+_SETTINGS = StreamSettings.model_json_schema()["properties"]
 _CHOICES = {
-    "settings": StreamSettings.model_json_schema()["properties"],
     "fixed": FIXED_ONCE_THERE_IS_DATA,
     "event_types": get_args(EventType),
     "usual_event_types": sorted(EventFilter.of(()).types),
@@ -22,8 +22,10 @@ _CHOICES = {
 
 
 @router.get("/choices", dependencies=[ANY_KEY])
-async def get_choices() -> JsonResponse:
-    return JsonResponse(_CHOICES)
+async def get_choices(request: Request) -> JsonResponse:
+    config = service_of(request).config
+    encoder = _SETTINGS["encoder"] | {"default": config.encoder, "enum": config.encoder_names}
+    return JsonResponse(_CHOICES | {"settings": _SETTINGS | {"encoder": encoder}})
 
 
 @router.get("/streams/{stream}/mergeable", dependencies=[READ])

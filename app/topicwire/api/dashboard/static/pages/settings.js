@@ -79,6 +79,6 @@ function deletionPanel(stream) {
     toast(`The stream “${stream.name}” is deleted.`);
     go("#/");
   }
-  const what = h("p.hint", "Erases it, with all its articles, topics, analyses, feeds and webhooks.");
+  const what = h("p.hint", "Erases it, with all its articles, topics, analyses, watches, feeds and webhooks.");
   return panel("Delete the stream", h("div.inline", what, button("Delete…", begin)));
 }

@@ -74,12 +74,7 @@ const following = (stream, id) =>
     "Follow it",
     h("p.hint", "In a feed reader.", hasKey() && " Add a read key to the address, as &key=."),
     command([`${server()}/${stream.path}/topics.atom?watch=${id}`]),
-    h("p.hint", "In Slack. For Discord, the format is discord."),
-    command([
-      `curl ${server()}/${stream.path}/webhooks`,
-      hasKey() && `-H "Authorization: Bearer $TOPICWIRE_API_KEY"`,
-      `-d '{"watch_id": "${id}", "format": "text", "url": "…"}'`,
-    ]),
+    h("p.hint", "In Slack or Discord: ", h("a", { href: link(stream.name, "webhooks", { watch: id }) }, "add a webhook"), "."),
     h("p.hint", "At a terminal."),
     command([`topicwire watch --stream ${stream.name}`, `--watch ${id}`, `--url ${server()}`]),
   );

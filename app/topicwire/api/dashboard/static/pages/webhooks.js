@@ -16,7 +16,7 @@ import { NEW_WEBHOOK, webhookForm } from "../parts/webhook-form.js";
 const MOST_WEBHOOKS = 100;
 
 export async function webhooks(context) {
-  const { stream, writes, signal } = context;
+  const { stream, route, writes, signal } = context;
   const list = new PagedList({
     name: "Webhooks",
     size: MOST_WEBHOOKS,
@@ -35,8 +35,10 @@ export async function webhooks(context) {
   const [choices] = await Promise.all([writes && webhookChoices(stream), list.refresh()]);
   setTitle("Webhooks", stream.name);
   repeat(() => list.refresh(), DELIVERY_MILLISECONDS, signal);
+  const { watch } = route.options;
+  const blank = watch ? { ...NEW_WEBHOOK, watch_id: watch, types: [], format: "text" } : NEW_WEBHOOK;
   const adding = writes
-    ? panel("Add a webhook", webhookForm(NEW_WEBHOOK, choices, "Add webhook", add))
+    ? panel("Add a webhook", webhookForm(blank, choices, "Add webhook", add))
     : readOnlyNote("add a webhook");
   const lede = [
     "Addresses that are told what happens in this stream.",

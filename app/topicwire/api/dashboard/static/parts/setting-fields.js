@@ -17,6 +17,7 @@ const WORDS = {
   event_retention_days: ["Days to keep events", "A webhook can catch up on this much."],
   model: ["Model", "It puts articles in topics."],
   fallback: ["Fallback", "It decides when the model has too little to go on."],
+  encoder: ["Match by meaning", "An encoder helps across languages. With “given”, each article brings its own vector."],
   threshold: ["Threshold", "From 0 to 1. Higher gives fewer, larger topics. Empty is the model's own."],
 };
 
@@ -36,7 +37,7 @@ export function settingField(name, schema, value, isFixed) {
     ? { type: "number", min, max, step: type === "integer" ? 1 : "any" }
     : { autocapitalize: "none" };
   const control = values
-    ? select(Object.fromEntries(values.map((one) => [one, one])), value, attributes)
+    ? select(Object.fromEntries([...values, value].map((one) => [one, one])), value, attributes)
     : h("input", { ...attributes, ...kind, value, required: !schema.anyOf });
   const read = () => (control.value === "" ? null : isNumber ? Number(control.value) : control.value.trim());
   return { element: field(title, control, hint), read };

@@ -18,6 +18,7 @@ const EVENTS = {
   "documents.moved": "Articles move",
   "recluster.finished": "Nightly tidying ends",
   "analysis.finished": "An analysis ends",
+  "tune.finished": "A tuning ends",
   "webhook.ping": "Test",
 };
 const AGES = {
@@ -48,7 +49,8 @@ export function webhookForm(webhook, { types, usualTypes, watches }, verb, save)
   function submitted({ url, format, age, watch }, element) {
     const chosen = new FormData(element).getAll("types");
     if (!chosen.length) throw new Error("Choose at least one event.");
-    const moved = watch !== undefined && watch !== (webhook.watch_id ?? "") && { watch_id: watch || null };
+    // A saved webhook's watch is sent only if it has changed, since it may have been deleted.
+    const moved = watch !== undefined && watch !== ((webhook.id && webhook.watch_id) || "") && { watch_id: watch || null };
     // Left as they were, the usual events stay "the usual ones", and so take in kinds that come later.
     const isSame = !moved && String(chosen.toSorted()) === String(checked.toSorted());
     return save(
