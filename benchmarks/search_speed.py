@@ -1,4 +1,4 @@
-"""What the archive costs ingest, and how long a first page takes against the bare database query. It uses SQLite."""
+"""What the archive costs ingest, and what a first page costs against the bare database query. It uses SQLite."""
 
 import argparse
 import sqlite3
@@ -6,76 +6,118 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from remix import Record, corpus, end_to_end
+from redis import Redis
+from remix import Record, corpus
 from reporting import print_header, print_row
-from serving import redis_server, service
+from serving import Server, ingest_in_turns, redis_server, service
+
+from topicwire.store.layout import keys_of
 
 # Each with the FTS5 expression that someone would write for it by hand.
 QUERIES = {
     "Texaco/Pennzoil": '"§texaco" AND "§pennzoil"',
+    "Volcker": '"§volcker"',
     '"interest rates"': '"interest rates"',
     "oil OR gas": '"§oil" OR "§gas"',
     "compan*": '"compan"*',
     "said": '"said"',
 }
 BARE_QUERY = "SELECT rowid FROM topicwire_terms(?) ORDER BY rank LIMIT 20"
-WARM_UP = 1000
+COMPARED, POSTED = 4500, 20_000
+ROUNDS, ROUND_SECONDS = 3, 0.4
 
 
-def milliseconds(action: Callable[[], object]) -> float:
-    def once() -> float:
-        began = time.perf_counter()
+def compare_ingest(name: str, records: list[Record]) -> None:
+    """On one side, a file stands where the archive's folder should be."""
+    with (
+        redis_server() as one,
+        redis_server() as other,
+        service(one, "--data-dir", __file__) as plain,
+        service(other) as indexing,
+    ):
+        without, with_it = ingest_in_turns([plain, indexing], records[:COMPARED])
+    print_row(name, f"{without:,.0f}", f"{with_it:,.0f}", f"**{with_it / without:.2f}**")
+
+
+def multiply(redis: Redis, database: sqlite3.Connection, times: int) -> None:
+    """Store every document again under other digests, in both stores. To post a million would take an hour."""
+    keys = keys_of("news")
+    hashes = {key: redis.hgetall(key) for key in (keys.documents, keys.texts, keys.answers, keys.places)}
+    arrivals = redis.zrange(keys.arrivals, 0, -1, withscores=True)
+    (last,) = database.execute("SELECT max(id) FROM topicwire_documents").fetchone()
+    for copy in range(1, times):
+        mark = f"{copy}:"
+        for key, values in hashes.items():
+            redis.hset(key, mapping={mark.encode() + digest: value for digest, value in values.items()})
+        redis.zadd(keys.arrivals, {mark.encode() + digest: arrival for digest, arrival in arrivals})
+        with database:
+            database.execute(
+                "INSERT INTO topicwire_documents"
+                " SELECT id + ?, stream_id, ? || digest, topic_id, time, language, checksum"
+                " FROM topicwire_documents WHERE id <= ?",
+                (copy * last, mark, last),
+            )
+            database.execute(
+                "INSERT INTO topicwire_terms(rowid, title, text, tags) SELECT rowid + ?, * FROM topicwire_terms"
+                " WHERE rowid <= ?",
+                (copy * last, last),
+            )
+
+
+def milliseconds(action: Callable[[], object], clock: Callable[[], float]) -> float:
+    began, ends, count = clock(), time.perf_counter() + ROUND_SECONDS, 0
+    while not count or time.perf_counter() < ends:
         action()
-        return 1000 * (time.perf_counter() - began)
-
-    return median(once() for _ in range(9))
-
-
-def rate_without_archive(records: list[Record]) -> float:
-    """A file stands where the archive's folder should be."""
-    with redis_server() as url, service(url, "--data-dir", __file__) as server:
-        server.post_batches("news", records[:WARM_UP])
-        return server.post_batches("news", records[WARM_UP:])
+        count += 1
+    return 1000 * (clock() - began) / count
 
 
-def measure(records: list[Record], folder: Path) -> None:
-    without = rate_without_archive(records)
-    with redis_server() as url, service(url, "--data-dir", str(folder)) as server:
-        server.post_batches("news", records[:WARM_UP])
+def compare_pages(server: Server, database: sqlite3.Connection) -> None:
+    def ask_bare(expression: str) -> None:
+        database.execute(BARE_QUERY, [expression]).fetchall()
+
+    print_header("Query", "Matches", "First page, ms", "Bare query, ms", "Ratio")
+    for q, expression in QUERIES.items():
+        first = server.search("news", q)
+        if len(first["items"]) < 20:
+            raise RuntimeError("the page is not full")
+        sides = (
+            (partial(server.search, "news", q), server.cpu_seconds),
+            (partial(ask_bare, expression), time.process_time),
+        )
+        rounds = [[milliseconds(*side) for side in sides] for _ in range(ROUNDS)]
+        page, bare = map(median, zip(*rounds, strict=True))
+        print_row(f"`{q}`", f"{first['total']:,}", f"{page:,.0f}", f"{bare:,.0f}", f"**{page / bare:.1f}**")
+
+
+def measure_pages(records: list[Record], times: int, file: Path) -> None:
+    with redis_server() as url, service(url, "--database-url", f"sqlite:///{file}") as server:
+        server.configure("news", recluster=False)
+        server.post_batches("news", records)
         server.search("news", "oil")
-        rate, ended = server.post_batches("news", records[WARM_UP:]), time.perf_counter()
-        server.search("news", "oil")
-        lag = time.perf_counter() - ended
-        print_header("Documents", "A second, without the archive", "With it", "Ratio", "Then complete after")
-        print_row(f"{len(records):,}", f"{without:,.0f}", f"{rate:,.0f}", f"{rate / without:.2f}", f"{lag:.1f} s")
-
-        print_header("Query", "Matches", "First page, ms", "Bare query, ms", "Ratio")
-        with closing(sqlite3.connect(folder / "archive/archive.sqlite")) as database:
-            for q, expression in QUERIES.items():
-                page = milliseconds(partial(server.search, "news", q))
-                bare = milliseconds(lambda words=expression: database.execute(BARE_QUERY, [words]).fetchall())
-                total = server.search("news", q)["total"]
-                print_row(f"`{q}`", f"{total:,}", f"{page:.1f}", f"{bare:.1f}", f"{page / bare:.1f}")
-            (size,) = database.execute(
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            ).fetchone()
-        print(f"\nThe archive takes {size / len(records):,.0f} bytes a document.")
+        with Redis.from_url(url) as redis, closing(sqlite3.connect(file, timeout=60)) as database:
+            redis.config_set("appendonly", "no")  # Its rewriting would count as the searches' time.
+            multiply(redis, database, times)
+            compare_pages(server, database)
+    count = len(records) * times
+    print(f"\nThe archive has {count:,} documents, of {file.stat().st_size / count:,.0f} bytes each.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz")
-    parser.add_argument("--documents", type=int, default=20_000, help="a million needs about 10 GB of memory")
+    parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz and longform.jsonl.gz")
+    parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 3 GB of memory, and of disk")
     options = parser.parse_args()
-    base = corpus(options.data, "reuters-1987")
-    editions = options.documents // len(base) + 1
+    print_header("Batches", "Documents a second", "With the archive", "Ratio")
+    for name in ("longform", "reuters-1987"):
+        compare_ingest(name, corpus(options.data, name))
     with TemporaryDirectory() as folder:
-        measure(list(islice(end_to_end(base, editions, per_day=400), options.documents)), Path(folder))
+        records = corpus(options.data, "reuters-1987")[:POSTED]
+        measure_pages(records, max(options.documents // POSTED, 1), Path(folder) / "archive.sqlite")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Real servers for the benchmarks, on loopback."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from reporting import TOPICWIRE
 from topicwire.store.embedded import embedded_redis
 
 BATCH = 1000
+WARM_UP, TURN = 500, 250
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ class Server:
         """What the service and its Redis have used so far. It needs Linux."""
         with Redis.from_url(str(self.redis_url)) as redis:
             used = redis.info("cpu")
-        own = self.client.get("/metrics").text.partition("\nprocess_cpu_seconds_total ")[2].split()[0]
-        return float(own) + used["used_cpu_user"] + used["used_cpu_sys"]
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + used["used_cpu_user"] + used["used_cpu_sys"]
 
     def configure(self, stream: str, **settings: object) -> None:
         self.client.put(f"/v1/streams/{stream}", json=settings).raise_for_status()
@@ -70,6 +72,22 @@ def service(redis_url: str, *options: str) -> Iterator[Server]:
         _server([*TOPICWIRE, "serve", "--redis-url", redis_url, "--data-dir", folder, *options]) as server,
     ):
         yield replace(server, redis_url=redis_url)
+
+
+def ingest_in_turns(sides: Sequence[Server], records: Sequence[Record]) -> list[float]:
+    """Each server's documents a second of CPU time. They take turns, so a change in the machine's speed meets all."""
+
+    def post(part: Sequence[Record]) -> list[float]:
+        for start in range(0, len(part), TURN):
+            for server in sides:
+                server.post_batches("news", part[start : start + TURN])
+        for server in sides:
+            with suppress(httpx.HTTPStatusError):  # An archive, if there is one, must catch up.
+                server.search("news", "nothing")
+        return [server.cpu_seconds() for server in sides]
+
+    before, after = post(records[:WARM_UP]), post(records[WARM_UP:])
+    return [(len(records) - WARM_UP) / (end - start) for start, end in zip(before, after, strict=True)]
 
 
 def echo_service():

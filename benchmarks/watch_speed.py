@@ -1,21 +1,20 @@
 """What 10,000 watches cost the ingest of batches. The watches are names from the corpus itself, so they fire."""
 
-import os
 import random
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
-from pathlib import Path
 
-import redis
 import remix
+from redis import Redis
 from reporting import data_folder, print_header, print_row
-from serving import Server, redis_server, service
+from serving import ingest_in_turns, redis_server, service
+
+from topicwire.store.layout import keys_of
 
 CORPORA = ("longform", "reuters-1987")
 WATCHES = 10_000
-DOCUMENTS, WARM_UP, TURN = 4000, 500, 250
+DOCUMENTS = 4500
 # A desk's clients are in the news now and then. No watch is for a name that is in more of the documents than this.
 LARGEST_SHARE = 0.01
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?: [A-Z][a-z]{2,}){0,2}")
@@ -35,49 +34,27 @@ def watches_for(records: list[remix.Record]) -> Iterator[dict[str, object]]:
         yield {"query": chance.choice(forms), "min_sources": chance.choice([1, 1, 2])}
 
 
-class Side:
-    """A server with its own Redis, and the time that the two have spent."""
-
-    def __init__(self, stack: ExitStack) -> None:
-        url = stack.enter_context(redis_server())
-        self.store = stack.enter_context(redis.Redis.from_url(url))
-        self.server: Server = stack.enter_context(service(url))
-        self.server.configure("news", recluster=False)
-        self.wall = self.cpu = 0.0
-
-    def post(self, records: list[remix.Record]) -> None:
-        before = self._cpu_seconds()
-        self.wall += len(records) / self.server.post_batches("news", records)
-        self.server.search("news", "anything")  # The archive must not catch up in the other side's turn.
-        self.cpu += self._cpu_seconds() - before
-
-    def _cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.server.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        info = self.store.info("cpu")
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + info["used_cpu_user"] + info["used_cpu_sys"]
-
-
 def compare(name: str, records: list[remix.Record]) -> None:
-    """The two sides take turns, so that a change in the machine's speed meets both."""
-    with ExitStack() as stack:
-        plain, watched = Side(stack), Side(stack)
+    with redis_server() as one, redis_server() as other, service(one) as plain, service(other) as watched:
+        for server in (plain, watched):
+            server.configure("news", recluster=False)
         for watch in watches_for(records):
-            watched.server.client.post("/v1/streams/news/watches", json=watch).raise_for_status()
-        for side in (plain, watched):
-            side.post(records[:WARM_UP])
-            side.wall = side.cpu = 0.0
-        for start in range(WARM_UP, WARM_UP + DOCUMENTS, TURN):
-            for side in (plain, watched):
-                side.post(records[start : start + TURN])
-        alerts = watched.store.xlen("topicwire:{news}:events") - plain.store.xlen("topicwire:{news}:events")
-    rates = (f"{DOCUMENTS / side.wall:,.0f}" for side in (plain, watched))
-    ratios = f"**{plain.wall / watched.wall:.2f}**", f"**{plain.cpu / watched.cpu:.2f}**"
-    print_row(name, *rates, *ratios, f"{alerts / (WARM_UP + DOCUMENTS):.1f}")
+            watched.client.post("/v1/streams/news/watches", json=watch).raise_for_status()
+        without, with_them = ingest_in_turns([plain, watched], records[:DOCUMENTS])
+        alerts = count_events(other) - count_events(one)
+    print_row(
+        name, f"{without:,.0f}", f"{with_them:,.0f}", f"**{with_them / without:.2f}**", f"{alerts / DOCUMENTS:.1f}"
+    )
+
+
+def count_events(url: str) -> int:
+    with Redis.from_url(url) as redis:
+        return redis.xlen(keys_of("news").events)
 
 
 def main() -> None:
     data = data_folder(__doc__)
-    names = "Documents a second", f"With {WATCHES:,} watches", "Ratio", "Ratio by CPU time", "Alerts a document"
+    names = "Documents a second", f"With {WATCHES:,} watches", "Ratio", "Alerts a document"
     print_header("Batches", *names)
     for name in CORPORA:
         compare(name, remix.corpus(data, name))
