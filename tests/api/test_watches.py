@@ -249,7 +249,7 @@ def test_through_nights_and_a_kill_each_story_that_a_search_finds_is_told_once(c
     for watch, (query, min_sources) in watches.items():
         found = all_items(client, f"{stream}/search/topics", q=query, limit=1000)
         stories = {topic["id"] for topic in found if topic["source_count"] >= min_sources}
-        assert stories
-        assert stories <= told_topics(events, watch)
+        told, twice = told_topics(events, watch)
+        assert stories and stories <= told and not twice
         matching = {document["id"] for document in all_items(client, f"{stream}/search", q=query, limit=1000)}
         assert {id for _, id in desk.alerts(watch)} <= matching

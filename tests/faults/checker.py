@@ -4,7 +4,8 @@ import json
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
-from tests.faults.ledger import marker
+from tests.faults.ledger import WATCHED_SOURCE, marker
+from tests.support.alerts import told_topics
 from tests.support.wire import rebuilt_topics
 from topicwire import Detector
 from topicwire.store.layout import id_digest
@@ -19,7 +20,8 @@ _ROUNDING = timedelta(seconds=1)
 
 
 def violations(ledger, evidence):
-    checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _jobs, _subscriber, _copies)
+    checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _alerts, _jobs)
+    checks += (_subscriber, _copies)
     return [violation for check in checks for violation in check(ledger, evidence)]
 
 
@@ -115,6 +117,23 @@ def _announcements(ledger, evidence):
     founded = {(document["id"], document["topic_id"]) for document in evidence.documents if document["is_new"]}
     yield from (f"topic {topic} was never announced" for _, topic in founded - announced)
     yield from (f"topic {topic} has no first document" for id, topic in announced - founded if id not in ledger.erasing)
+
+
+def _alerts(ledger, evidence):
+    sources = {topic["id"]: topic["source_count"] for topic in evidence.topics}
+    matches = [document for document in evidence.documents if document["source"] == WATCHED_SOURCE]
+    for watch in ledger.watches:
+        alerted = [
+            data["document"]["id"] for data in _data(evidence, "watch.matched") if data["watch_id"] == watch["id"]
+        ]
+        yield from (f"{id} is alerted, and no match" for id in alerted if ledger.sent[id]["source"] != WATCHED_SOURCE)
+        ready = [one for one in matches if sources.get(one["current_topic_id"], 0) >= watch["min_sources"]]
+        if watch["every"] == "document":
+            due, told, twice = {one["id"] for one in ready if not one["duplicate_of"]}, set(alerted), _repeated(alerted)
+        else:
+            due, (told, twice) = {one["current_topic_id"] for one in ready}, told_topics(evidence.events, watch["id"])
+        yield from (f"{id} was alerted twice" for id in twice)
+        yield from (f"{id} was never alerted" for id in due - told)
 
 
 def _jobs(ledger, evidence):

@@ -8,6 +8,8 @@ from typing import NamedTuple
 REPLAYS = {"dense": 8, "sparse": 40}
 LIVE = "live"
 STREAMS = (*REPLAYS, LIVE)
+# No update changes a document's source.
+WATCHED_SOURCE = "outlet-1"
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Ledger:
     answers: dict = field(default_factory=lambda: defaultdict(list))  # id -> (status, assignment), as acknowledged
     erasing: set = field(default_factory=set)
     erased: set = field(default_factory=set)
+    watches: list = field(default_factory=list)  # as they were saved
     jobs: set = field(default_factory=set)
     heard: list = field(default_factory=list)  # by a live subscriber
     statuses: Counter = field(default_factory=Counter)

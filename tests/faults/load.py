@@ -12,7 +12,7 @@ import httpx
 
 from tests.faults.caller import Caller
 from tests.faults.checker import POSTS_THAT_SET_THE_CLOCK
-from tests.faults.ledger import Ledger, marker
+from tests.faults.ledger import WATCHED_SOURCE, Ledger, marker
 from tests.support.wire import frames, tangled_records
 
 _START = datetime(2001, 1, 1, tzinfo=UTC)
@@ -41,6 +41,9 @@ class Load:
         self.ledger = Ledger(statuses=self._caller.statuses, cut=cut)
         self._news, self._turn = _endless_news(self._seed), Lock()
         self._stopping, self._pool = Event(), ThreadPoolExecutor(8)
+        for fields in ({}, {"min_sources": 2}, {"every": "document"}):
+            watch = {"query": f"source:{WATCHED_SOURCE}", **fields}
+            self.ledger.watches.append(self._ask(random.Random(self._seed), "POST", "/watches", json=watch).json())
 
     def _start(self, *roles):
         """A role is an action, and the mean pause before it in seconds."""

@@ -31,6 +31,10 @@ def event(evidence, kind):
     return next(event for event in evidence.events if event["type"] == kind)
 
 
+def alerted_id(evidence):
+    return event(evidence, "watch.matched")["data"]["document"]["id"]
+
+
 def drifted(evidence):
     detector = Detector.load(evidence.copies["api-1"])
     detector.assign(Document(title="Ferry runs aground off Skarvik"))
@@ -55,6 +59,9 @@ HARMS = {
     "topic.confirmed was sent twice": lambda _, shown: shown.events.append(event(shown, "topic.confirmed")),
     "was never announced": lambda _, shown: shown.events.clear(),
     "has no first document": lambda told, shown: kept(told, shown).update(is_new=False),
+    "was alerted twice": lambda _, shown: shown.events.extend([event(shown, "watch.matched")] * 2),
+    "was never alerted": lambda told, _: told.watches[0].update(id="silent"),
+    "and no match": lambda told, shown: told.sent[alerted_id(shown)].update(source="other"),
     "ended twice": lambda _, shown: shown.events.append(event(shown, "recluster.finished")),
     "did not succeed": lambda _, shown: event(shown, "recluster.finished")["data"].update(status="failed"),
     "was never finished": lambda told, _: told.jobs.add("forgotten"),
