@@ -4,7 +4,9 @@ import re
 import tomllib
 from pathlib import Path
 
-for requirement in tomllib.loads(Path("pyproject.toml").read_text())["project"]["dependencies"]:
+project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
+extras = project["optional-dependencies"]
+for requirement in [*project["dependencies"], *extras["postgres"], *extras["tables"]]:
     bound = re.fullmatch(r"([\w.-]+)(?:\[\w+\])?[>~]=([\d.]+)(?:;.+)?", requirement)
     assert bound, f"{requirement} needs a lower bound"
     print(f"{bound[1]}=={bound[2]}")
