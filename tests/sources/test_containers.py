@@ -194,6 +194,16 @@ def test_every_visible_sheet_with_a_header_is_read(reading):
         assert complaint in read.complaints
 
 
+@pytest.mark.parametrize(("content", "is_read"), [("><v>1</v></c>", False), ("/>", True)])
+def test_a_stray_cell_in_the_far_corner_is_named_and_an_empty_one_is_harmless(reading, content, is_read):
+    data, stray = io.BytesIO(), f'<row r="1048576"><c r="XFD1048576"{content}</row></sheetData>'.encode()
+    with zipfile.ZipFile(CASES / "articles.xlsx") as sound, zipfile.ZipFile(data, "w") as copy:
+        for name in sound.namelist():
+            copy.writestr(name, sound.read(name).replace(b"</sheetData>", stray))
+    read = reading(data.getvalue())
+    assert (len(read.documents), "reaches to XFD1048576" in read.complaints) == ((3, False) if is_read else (0, True))
+
+
 @pytest.mark.parametrize(("name", "module"), [("articles.parquet", "pyarrow"), ("articles.xlsx", "python_calamine")])
 def test_a_missing_extra_is_named_with_its_command(reading, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)

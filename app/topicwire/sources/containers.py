@@ -14,13 +14,14 @@ from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.formats import ReadOptions, read_entries
 from topicwire.sources.input_record import InputRecord
 from topicwire.sources.text_files import is_text_file, read_text
-from topicwire.sources.typed_tables import read_parquet, read_workbook
+from topicwire.sources.typed_tables import check_spread, read_parquet, read_workbook
 from topicwire.sources.unpacking import Room, as_file, chunks_of, unpacked, with_start
 
 _PARQUET = b"PAR1\x15"
 _ZIP = (b"PK\3\4", b"PK\5\6")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
+_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _NOT_TEXT = re.compile(rb"%PDF-|[^{<].{0,100}?\0", re.DOTALL)
 _ABOUT_THE_DATA = re.compile(r"readme|licen[cs]e|copying", re.IGNORECASE)
 # zipfile unpacks the other methods with no bound on memory.
@@ -99,6 +100,8 @@ class Opener:
         members = {member.filename: member for member in archive.infolist() if not member.filename.endswith("/")}
         room.take(sum(member.file_size for member in members.values()), "zip")
         if members.keys() & _WORKBOOK_PARTS:
+            for sheet in filter(_XLSX_SHEET.fullmatch, members):
+                check_spread(b"".join(_unzipped(archive, members[sheet])))
             yield from self._sheets(data, name)
         elif "[Content_Types].xml" in members:
             raise BrokenInput("this office document is not a workbook: save it as text")

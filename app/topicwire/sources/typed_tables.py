@@ -1,6 +1,7 @@
 """Parquet files and workbooks, whose cells have types. Their libraries come with the extra `tables`."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, time
 from decimal import Decimal
@@ -18,6 +19,8 @@ from topicwire.sources.unpacking import Room
 _ROWS_A_BATCH = 256
 # From here on a spreadsheet has dropped digits of a whole number.
 _LARGEST_WHOLE = 10**15
+_FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c\b[^<>]{0,200}?\sr="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>')
+_MOST_EMPTY_CELLS = 20_000_000
 
 
 def read_parquet(data: bytes, room: Room) -> Iterator[InputRecord]:
@@ -60,6 +63,16 @@ def read_workbook(data: bytes, named: Mapping[str, str]) -> Iterator[tuple[str, 
                 yield sheet.name, _sheet_records([list(map(_cell_text, row)) for row in rows], named)
     except CalamineError as error:
         raise BrokenInput(f"the workbook cannot be read: {error}") from None
+
+
+def check_spread(sheet: bytes) -> None:
+    """Refuse an xlsx sheet with a stray cell far from the rest. The reader would take memory for all cells up to it."""
+    filled, rows, last = 0, 0, b"  A"
+    for cell in _FILLED_CELL.finditer(sheet):
+        filled, rows, last = filled + 1, max(rows, int(cell[2])), max(last, cell[1].rjust(3))
+    columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last.strip())))
+    if rows * columns > _MOST_EMPTY_CELLS + 100 * filled:
+        raise BrokenInput(f"a sheet is nearly empty, but reaches to {last.decode().strip()}{rows}: delete stray cells")
 
 
 def _require(module: str, what: str) -> None:
