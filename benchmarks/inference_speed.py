@@ -8,6 +8,7 @@ from half of their tokens, on one thread, timed by CPU time. The same code score
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,8 @@ from topicwire.analysis.corpus import Corpus, Wording, document_frequencies
 from topicwire.analysis.fitted_model import as_shares
 from topicwire.analysis.inference import WordModel, halves_of, perplexity_of
 
-# tomotopy's default, and a hasty setting.
-PEER_ITERATIONS = (100, 20)
+# tomotopy's default has a high fixed cost for each document, which `together` avoids. The last setting is a hasty one.
+PEER_SETTINGS = ({"iterations": 100}, {"iterations": 100, "together": True}, {"iterations": 20, "together": True})
 
 
 def split(corpus):
@@ -47,12 +48,12 @@ def compare(corpus, sweeps, seed):
     counts, our_seconds = timed(lambda: ours.topic_counts(seen))
     our_score = perplexity_of(hidden, as_shares(counts + ALPHA), ours.probabilities)
     print(f"  topicwire: {our_seconds:.2f} s, perplexity {our_score:.1f}")
-    for iterations in PEER_ITERATIONS:
+    for settings in PEER_SETTINGS:
         documents = [peer.make_doc(tokens_of(seen, row)) for row in range(seen.shape[0])]
-        (mixtures, _), seconds = timed(lambda d=documents, n=iterations: peer.infer(d, iterations=n, workers=1))
+        (mixtures, _), seconds = timed(partial(peer.infer, documents, workers=1, **settings))
         score = perplexity_of(hidden, as_shares(np.array(mixtures)), theirs.probabilities)
         print(
-            f"  tomotopy, {iterations} iterations: {seconds:.2f} s, perplexity {score:.1f};"
+            f"  tomotopy, {settings}: {seconds:.2f} s, perplexity {score:.1f};"
             f" topicwire is {seconds / our_seconds:.1f} times as fast, its perplexity {our_score / score - 1:+.1%}"
         )
 
