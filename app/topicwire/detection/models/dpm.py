@@ -35,7 +35,7 @@ class CalibratedDpm:
     name: ModelName = "dpm"
 
     def __init__(self, weights: Weights) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.45, "broad": 0.23}
+        self.thresholds: dict[Granularity, float] = {"event": 0.55, "broad": 0.23}
         self._weights, self._meaning_weights = weights.documents, weights.meaning.documents
 
     def judge(self, query: Query, state: StreamState) -> Verdict:

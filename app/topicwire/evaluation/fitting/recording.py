@@ -33,6 +33,8 @@ from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Missing a first story costs more than a stray follow-up, and dense streams have few first stories to learn from.
 FIRST_STORY_WEIGHT = 4.0
+# The rest of an event follows its first story into the wrong topic, so a miss costs more the larger the event is.
+_USUAL_STORY_SIZE, _STORY_SIZE_POWER = 3, 0.75
 # A follow-up with no right topic in reach teaches little, and "new" is not quite the right answer for it.
 _STRANDED_WEIGHT = 0.15
 _HEAVIEST_PAIR = 30.0
@@ -98,7 +100,7 @@ def recorded_replay(
             allowed = (
                 features[:, _TRUST] > 0 if notes_meaning else features[:, DOCUMENT_FEATURES.index("ruled_out")] == 0
             )
-            _note_choice(notes, features, allowed.tolist(), topics, label, label in truth.seen)
+            _note_choice(notes, features, allowed.tolist(), topics, label, truth.first_story_weight(label, settings))
         truth.record(decision.assignment)
         truth.follow(engine.apply(decision.effects))
         assignments.append(engine.labelled(decision.assignment))
@@ -116,10 +118,18 @@ class _Truth:
 
     def __init__(self, labels: Mapping[str, str]) -> None:
         self.labels = labels
+        self.sizes = Counter(labels.values())
         self.seen: set[str] = set()
         self.by_topic: dict[str, Counter[str]] = defaultdict(Counter)
         self.placements = Placements()
         self.announced: list[str] = []
+
+    def first_story_weight(self, label: str, settings: StreamSettings) -> float | None:
+        """None if the story has had its first document."""
+        if label in self.seen:
+            return None
+        power = _STORY_SIZE_POWER if settings.granularity == "event" else 0.0
+        return FIRST_STORY_WEIGHT * math.pow(max(self.sizes[label] / _USUAL_STORY_SIZE, 1), power)
 
     def record(self, assignment: Assignment) -> None:
         self.placements.record(assignment)
@@ -165,14 +175,19 @@ class _Notes:
 
 
 def _note_choice(
-    notes: _Notes, features: Floats, allowed: list[bool], topics: list[Counter[str]], label: str, is_follow_up: bool
+    notes: _Notes,
+    features: Floats,
+    allowed: list[bool],
+    topics: list[Counter[str]],
+    label: str,
+    first_story_weight: float | None,
 ) -> None:
     """Among pieces of the right story the largest and purest is best, or a story would stay in pieces."""
     # What a rule forbids is not the weights' to learn.
     purities = [labels[label] / max(labels.total(), 1) * may for labels, may in zip(topics, allowed, strict=True)]
     merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
     joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
-    weight = _STRANDED_WEIGHT + (1 - _STRANDED_WEIGHT) * joining if is_follow_up else FIRST_STORY_WEIGHT
+    weight = first_story_weight or _STRANDED_WEIGHT + (1 - _STRANDED_WEIGHT) * joining
     notes.add(features, [joining * merit / total for merit in merits], weight, label)
 
 
