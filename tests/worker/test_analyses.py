@@ -201,8 +201,9 @@ def test_the_stored_model_forgets_the_words_of_erased_and_replaced_texts(url, ht
 
     assert known() == [512, 1, 1, 1, 1, 0]
     assert many[-1].encode() in stored()
-    http.delete(f"{path_of(news)}/documents", params={"id": "erased"})
+    # In this order, since an erasure is purged at once, and an update alone only after an hour.
     news.post({"id": "replaced", "text": "A kumquat"})
+    http.delete(f"{path_of(news)}/documents", params={"id": "erased"})
     wait_until(lambda: not any(word.encode() in stored() for word in (*many, "zarkov", "walruses", "xylophone")))
     assert known() == [0, 0, 0, 1, 1, 0]
     for word in (many[0], "Quimby Zarkov", "Xylophone"):
