@@ -19,6 +19,7 @@ from topicwire.text.compiled import compiled
 TILE = 8
 # The sampler prefetches the counts of the word this many tokens ahead, so `words` is padded by as many.
 LOOK_AHEAD = TILE
+_RUNS_A_SHARD = 16
 
 
 class Layout(NamedTuple):
@@ -68,12 +69,16 @@ def _tiles(lengths: NDArray[np.int64], in_shards: list[NDArray[np.int64]]) -> ND
 
 
 def _shards_of_terms(frequencies: NDArray[np.int32], shards: int) -> NDArray[np.int64]:
-    """Each term's shard. Terms take turns from the most frequent down, forwards then backwards, to even out the work.
+    """Each term's shard. Runs of terms with equally many tokens take turns, forwards then backwards.
 
-    >>> _shards_of_terms(np.array([9, 7, 5, 3, 1]), 2).tolist()
-    [0, 1, 1, 0, 0]
+    Single terms would even out the work too. But a core also fetches the rows next to those that it uses, and threads
+    would then keep taking the rows of common words from each other's caches.
+
+    >>> _shards_of_terms(np.array([2, 1, 1, 2, 1, 1] * 8), 2)[:6].tolist()
+    [0, 1, 1, 1, 0, 0]
     """
-    turns = np.argsort(np.argsort(-frequencies, kind="stable")) % (2 * shards)
+    before = np.cumsum(frequencies, dtype=np.int64) - frequencies
+    turns = before * (_RUNS_A_SHARD * shards) // max(int(frequencies.sum()), 1) % (2 * shards)
     return np.asarray(np.minimum(turns, 2 * shards - 1 - turns))
 
 
