@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ from redis import Redis
 from remix import Record, corpus
 from reporting import data_folder, print_header, print_row
 from serving import Server, redis_server, service
+from watch_speed import watches_for
 
 from topicwire.store.layout import keys_of
 
@@ -16,10 +18,12 @@ KEYS = keys_of("news")
 PARTS = {
     "Documents in Redis": [KEYS.documents, KEYS.texts, KEYS.answers],
     "Events, for 30 days": [KEYS.events],
+    "Watches, and the last 200 alerts of each": [KEYS.watches, KEYS.watch_ids, KEYS.alerts],
     "The detector and logs, which are bounded": [KEYS.snapshot, KEYS.older_snapshot, KEYS.journal, KEYS.changes],
 }
 REST = "**All else**: stubs, indexes and topics"
 SETTLED_SECONDS = 30
+WATCHES = 1000
 
 
 def bytes_by_part(redis: Redis) -> dict[str, int]:
@@ -50,6 +54,8 @@ def measure(name: str, records: list[Record], folder: Path) -> None:
     archive = ["--database-url", f"sqlite:///{folder}/archive.sqlite"]
     with redis_server() as url, Redis.from_url(url) as redis:
         with service(url, *archive) as server:
+            for watch in islice(watches_for(records), WATCHES):
+                server.client.post("/v1/streams/news/watches", json=watch).raise_for_status()
             server.post_batches("news", records)
             server.search("news", "oil")
             before, (lines, seconds) = bytes_by_part(redis), export(server)
