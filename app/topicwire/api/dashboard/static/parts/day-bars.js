@@ -1,7 +1,7 @@
 // A burst's last days as small bars. A day without documents keeps its place.
 
 import { h } from "../core/dom.js";
-import { count, DAY, day, percent } from "../core/format.js";
+import { count, DAY, day, formatted, percent } from "../core/format.js";
 
 const FEWEST_DAYS = 7;
 const MOST_DAYS = 30;
@@ -23,7 +23,8 @@ export function dayBars(trajectory) {
     h(
       "div.x-axis",
       { "aria-hidden": "true" },
-      [days[0], last].map((time) => h("span", day(time, "UTC"))),
+      // A phone has no room for the year.
+      [days[0], last].map((time) => h("span", formatted(time, { day: "numeric", month: "short", timeZone: "UTC" }))),
     ),
   ];
 }
