@@ -2,7 +2,6 @@
 
 import json
 import time
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +9,7 @@ from redis import Redis
 from remix import Record, corpus
 from reporting import data_folder, print_header, print_row
 from serving import Server, redis_server, service
-from watch_speed import watches_for
+from watch_speed import add_watches, drawn_watches
 
 from topicwire.store.layout import keys_of
 
@@ -54,8 +53,7 @@ def measure(name: str, records: list[Record], folder: Path) -> None:
     archive = ["--database-url", f"sqlite:///{folder}/archive.sqlite"]
     with redis_server() as url, Redis.from_url(url) as redis:
         with service(url, *archive) as server:
-            for watch in islice(watches_for(records), WATCHES):
-                server.client.post("/v1/streams/news/watches", json=watch).raise_for_status()
+            add_watches(server, drawn_watches(records, WATCHES))
             server.post_batches("news", records)
             server.search("news", "oil")
             before, (lines, seconds) = bytes_by_part(redis), export(server)

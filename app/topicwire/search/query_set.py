@@ -3,12 +3,14 @@
 Search is turned around: the queries are indexed, and a document looks them up.
 
 1. Each query is filed under its *triggers*: a few terms, of which any document that matches must have one.
+   The rarest are chosen, going by the first documents.
 2. A document is read a chunk at a time. What a chunk holds of the queries' terms is cached, and is mostly nothing.
 3. Only the queries that those terms trigger are tested.
 
 Queries are read in each document's language, so every language has its own index.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +22,8 @@ from topicwire.search.words import terms_of
 
 _MOST_CACHED = 2**17
 _LONGEST_CACHED_CHUNK = 40
+# After so many documents, triggers are chosen again. After the last, terms are no longer counted.
+_REVIEWS = (16, 128, 1024)
 # No spelling has either sign.
 _PREFIX_MARK, _OTHER_WORD = "*", "-"
 
@@ -64,13 +68,9 @@ class QuerySet:
         self.learn(language)
         index = self._indexes[language]
         reading = _Reading(index.read(title), index.read(text), tags)
-        triggered = {name for term in reading.terms for name in index.triggered.get(term, ())}
-        return sorted(name for name in triggered if name in self._queries and self._test(index, name)(reading))
-
-    def _test(self, index: "_Index", name: str) -> "_Test":
-        if name not in index.tests:
-            index.tests[name] = _test_for(condition_in(index.language, self._queries[name], {}))
-        return index.tests[name]
+        index.count(reading.terms)
+        triggered = set[str]().union(*filter(None, map(index.triggered.get, reading.terms)))
+        return sorted([name for name in triggered if index.test(name)(reading) and name in self._queries])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -110,20 +110,42 @@ class _Index(dict[str, _Chunk]):
     def __init__(self, language: str) -> None:
         self.language = language
         self.triggered: dict[str, list[str]] = {}
-        self.tests: dict[str, _Test] = {}
+        self._tests: dict[str, _Test] = {}
+        self._conditions: dict[str, Condition] = {}
+        self._documents, self._documents_with = 0, Counter[str]()
         self._terms: set[str] = set()
         self._prefix_lengths: set[int] = set()
 
     def add(self, queries: dict[str, Query]) -> None:
         for name, query in queries.items():
-            condition = condition_in(self.language, query, {})
-            for trigger in _triggers(condition):
-                self.triggered.setdefault(trigger, []).append(name)
+            condition = self._conditions[name] = condition_in(self.language, query, {})
+            self._file(name)
             for term in _terms_in(condition):
                 self._terms.add(term)
                 if term.endswith(_PREFIX_MARK):
                     self._prefix_lengths.add(len(term) - 1)
             self.clear()
+
+    def count(self, terms: set[str]) -> None:
+        """Of one document."""
+        if self._documents < _REVIEWS[-1]:
+            self._documents += 1
+            self._documents_with.update(terms)
+            if self._documents in _REVIEWS:
+                self.triggered = {}
+                for name in self._conditions:
+                    self._file(name)
+
+    def test(self, name: str) -> _Test:
+        """Made when first needed, since most queries are never triggered in most languages."""
+        return self._tests.get(name) or self._tests.setdefault(name, _test_for(self._conditions[name]))
+
+    def _file(self, name: str) -> None:
+        for trigger in _triggers(self._conditions[name], self._likelihood):
+            self.triggered.setdefault(trigger, []).append(name)
+
+    def _likelihood(self, term: str) -> float:
+        return self._documents_with.get(term, 0) + _guessed_share(term)
 
     def read(self, text: str) -> list[_Chunk]:
         return list(map(self.__getitem__, text.split()))
@@ -163,27 +185,27 @@ def _terms_in(condition: Condition) -> Iterator[str]:
             yield from spellings
 
 
-def _triggers(condition: Condition) -> set[str]:
+def _triggers(condition: Condition, likelihood: Callable[[str], float]) -> set[str]:
     """
-    >>> _triggers(And((Term("oil"), Phrase(("sri", "lanka")), Not(Term("cricket")))))
+    >>> _triggers(And((Term("oil"), Phrase(("sri", "lanka")), Not(Term("cricket")))), _guessed_share)
     {'lanka'}
     """
     match condition:
         case Or(parts):
-            return set().union(*map(_triggers, parts))
+            return set().union(*[_triggers(part, likelihood) for part in parts])
         case And(parts):
-            return min(map(_triggers, parts), key=lambda terms: sum(map(_likelihood, terms)))
+            return min([_triggers(part, likelihood) for part in parts], key=lambda terms: sum(map(likelihood, terms)))
         case Term():
             return {_name_of(condition)}
         case Phrase(spellings):
-            return {min(spellings, key=_likelihood)}
+            return {min(spellings, key=likelihood)}
         case Tag(name):
             return {name}
     return {EVERY_DOCUMENT}
 
 
-def _likelihood(term: str) -> float:
-    """A guess at the share of documents that have a term: long words are rare. A bad guess only costs time."""
+def _guessed_share(term: str) -> float:
+    """Of the documents that have a term: long words are rare. A bad guess only costs time."""
     if term.startswith(EVERY_DOCUMENT[0]):
         return 1.0 if term == EVERY_DOCUMENT else 0.5
     return 0.5 ** len(term)
@@ -191,6 +213,9 @@ def _likelihood(term: str) -> float:
 
 def _test_for(condition: Condition) -> _Test:
     match condition:
+        case Or(parts) if all(isinstance(part, Term) and not part.in_title for part in parts):  # A word's inflections.
+            terms = frozenset(_terms_in(condition))
+            return lambda reading: not terms.isdisjoint(reading.terms)
         case And(parts) | Or(parts):
             return _joint_test(tuple(map(_test_for, parts)), decisive=isinstance(condition, Or))
         case Not(part):
