@@ -2,8 +2,8 @@
 
 Search is turned around: the queries are indexed, and a document looks them up.
 
-1. Each query is filed under its *triggers*: a few terms, of which any document that matches must have one.
-   The rarest are chosen, going by the first documents.
+1. Each query is filed under its *triggers*: a few pairs of terms, of which any document that matches must have
+   one. The rarest are chosen, going by the first documents.
 2. A document is read a chunk at a time. What a chunk holds of the queries' terms is cached, and is mostly nothing.
 3. Only the queries that those terms trigger are tested.
 
@@ -22,6 +22,7 @@ from topicwire.search.words import terms_of
 
 _MOST_CACHED = 2**17
 _LONGEST_CACHED_CHUNK = 40
+_MOST_TRIGGERS = 32
 # After so many documents, triggers are chosen again. After the last, terms are no longer counted.
 _REVIEWS = (16, 128, 1024)
 # No spelling has either sign.
@@ -69,7 +70,7 @@ class QuerySet:
         index = self._indexes[language]
         reading = _Reading(index.read(title), index.read(text), tags)
         index.count(reading.terms)
-        triggered = set[str]().union(*filter(None, map(index.triggered.get, reading.terms)))
+        triggered = index.triggered_by(reading.terms)
         return sorted([name for name in triggered if index.test(name)(reading) and name in self._queries])
 
 
@@ -102,6 +103,8 @@ class _Reading:
 
 
 _Test = Callable[[_Reading], bool]
+# The rarer term comes first. A single term stands twice.
+_Trigger = tuple[str, str]
 
 
 class _Index(dict[str, _Chunk]):
@@ -109,7 +112,7 @@ class _Index(dict[str, _Chunk]):
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self.triggered: dict[str, list[str]] = {}
+        self._filed: dict[str, dict[str, list[str]]] = {}  # names, by the two terms of a trigger
         self._tests: dict[str, _Test] = {}
         self._conditions: dict[str, Condition] = {}
         self._documents, self._documents_with = 0, Counter[str]()
@@ -132,17 +135,21 @@ class _Index(dict[str, _Chunk]):
             self._documents += 1
             self._documents_with.update(terms)
             if self._documents in _REVIEWS:
-                self.triggered = {}
+                self._filed = {}
                 for name in self._conditions:
                     self._file(name)
+
+    def triggered_by(self, terms: set[str]) -> set[str]:
+        found = filter(None, map(self._filed.get, terms))
+        return {name for by_other in found for other in by_other if other in terms for name in by_other[other]}
 
     def test(self, name: str) -> _Test:
         """Made when first needed, since most queries are never triggered in most languages."""
         return self._tests.get(name) or self._tests.setdefault(name, _test_for(self._conditions[name]))
 
     def _file(self, name: str) -> None:
-        for trigger in _triggers(self._conditions[name], self._likelihood):
-            self.triggered.setdefault(trigger, []).append(name)
+        for one, other in _triggers(self._conditions[name], self._likelihood):
+            self._filed.setdefault(one, {}).setdefault(other, []).append(name)
 
     def _likelihood(self, term: str) -> float:
         return self._documents_with.get(term, 0) + _guessed_share(term)
@@ -185,23 +192,28 @@ def _terms_in(condition: Condition) -> Iterator[str]:
             yield from spellings
 
 
-def _triggers(condition: Condition, likelihood: Callable[[str], float]) -> set[str]:
+def _triggers(condition: Condition, likelihood: Callable[[str], float]) -> set[_Trigger]:
     """
     >>> _triggers(And((Term("oil"), Phrase(("sri", "lanka")), Not(Term("cricket")))), _guessed_share)
-    {'lanka'}
+    {('lanka', 'sri')}
     """
     match condition:
         case Or(parts):
             return set().union(*[_triggers(part, likelihood) for part in parts])
         case And(parts):
-            return min([_triggers(part, likelihood) for part in parts], key=lambda terms: sum(map(likelihood, terms)))
-        case Term():
-            return {_name_of(condition)}
+            choices = [_triggers(part, likelihood) for part in parts]
+            rarest, *others = sorted(choices, key=lambda triggers: sum([likelihood(term) for term, _ in triggers]))
+            if not others or len(rarest) * len(others[0]) > _MOST_TRIGGERS:
+                return rarest
+            return {(one, other if own == one else own) for one, own in rarest for other, _ in others[0]}
         case Phrase(spellings):
-            return {min(spellings, key=likelihood)}
+            ranked = sorted(spellings, key=likelihood)
+            return {(ranked[0], ranked[:2][-1])}
+        case Term():
+            return {(_name_of(condition), _name_of(condition))}
         case Tag(name):
-            return {name}
-    return {EVERY_DOCUMENT}
+            return {(name, name)}
+    return {(EVERY_DOCUMENT, EVERY_DOCUMENT)}
 
 
 def _guessed_share(term: str) -> float:
