@@ -4,6 +4,7 @@ import argparse
 import sqlite3
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 from redis import Redis
 from remix import Record, corpus
 from reporting import print_header, print_row
-from serving import Server, ingest_in_turns, redis_server, service
+from serving import WARM_UP, Server, redis_server, service
 
 from topicwire.store.layout import keys_of
 
@@ -27,20 +28,33 @@ QUERIES = {
     "said": '"said"',
 }
 BARE_QUERY = "SELECT rowid FROM topicwire_terms(?) ORDER BY rank LIMIT 20"
-COMPARED, POSTED = 4500, 20_000
+COMPARED, POSTED = 5500, 20_000
 ROUNDS, ROUND_SECONDS = 3, 0.4
 
 
 def compare_ingest(name: str, records: list[Record]) -> None:
-    """On one side, a file stands where the archive's folder should be."""
+    """Both sides post at once, to meet the same machine. On one, a file stands in place of the archive's folder."""
+
+    def post(server: Server) -> tuple[float, float]:
+        """The CPU time until the last answer, and until search has every document."""
+        server.post_batches("news", records[:WARM_UP])
+        began = server.cpu_seconds()
+        server.post_batches("news", records[WARM_UP:])
+        answered = server.cpu_seconds()
+        if server is indexing:
+            server.search("news", "nothing")
+        return answered - began, server.cpu_seconds() - began
+
     with (
         redis_server() as one,
         redis_server() as other,
         service(one, "--data-dir", __file__) as plain,
         service(other) as indexing,
+        ThreadPoolExecutor() as threads,
     ):
-        without, with_it = ingest_in_turns([plain, indexing], records[:COMPARED])
-    print_row(name, f"{without:,.0f}", f"{with_it:,.0f}", f"**{with_it / without:.2f}**")
+        (without, _), (answered, complete) = threads.map(post, [plain, indexing])
+    rates = (f"{(len(records) - WARM_UP) / seconds:,.0f}" for seconds in (without, answered))
+    print_row(name, *rates, f"**{without / answered:.2f}**", f"{without / complete:.2f}")
 
 
 def multiply(redis: Redis, database: sqlite3.Connection, times: int) -> None:
@@ -112,9 +126,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz and longform.jsonl.gz")
     parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 3 GB of memory, and of disk")
     options = parser.parse_args()
-    print_header("Batches", "Documents a second", "With the archive", "Ratio")
+    print_header("Batches", "Documents a second", "With the archive", "Ratio", "Until search is complete")
     for name in ("longform", "reuters-1987"):
-        compare_ingest(name, corpus(options.data, name))
+        compare_ingest(name, corpus(options.data, name)[:COMPARED])
     with TemporaryDirectory() as folder:
         records = corpus(options.data, "reuters-1987")[:POSTED]
         measure_pages(records, max(options.documents // POSTED, 1), Path(folder) / "archive.sqlite")

@@ -82,8 +82,7 @@ def ingest_in_turns(sides: Sequence[Server], records: Sequence[Record]) -> list[
             for server in sides:
                 server.post_batches("news", part[start : start + TURN])
         for server in sides:
-            with suppress(httpx.HTTPStatusError):  # An archive, if there is one, must catch up.
-                server.search("news", "nothing")
+            server.search("news", "nothing")  # The archive's work counts too.
         return [server.cpu_seconds() for server in sides]
 
     before, after = post(records[:WARM_UP]), post(records[WARM_UP:])

@@ -226,3 +226,25 @@ async def test_words_leave_the_databases_files(new_service, database, stream, tm
         await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, FERRY | {"title": "Tug"}))
     await settle(service, stream)
     assert not files_have_it()
+
+
+async def test_rounds_give_way_to_posts_and_go_on_when_they_end(new_service, monkeypatch):
+    monkeypatch.setattr("topicwire.service.indexing._SHARE_WHILE_BUSY", 1e-12)
+    indexer, steps, ended = new_service().search.indexer, [], asyncio.Event()
+
+    async def make_round():
+        steps.append("round")
+        await asyncio.sleep(0.001)
+        if steps.count("round") == 2:
+            ended.set()
+        return False
+
+    def is_busy():
+        steps.append("look")
+        return steps.count("look") < 3
+
+    monkeypatch.setattr(indexer, "make_round", make_round)
+    following = asyncio.create_task(indexer.follow(is_busy))
+    await ended.wait()
+    following.cancel()
+    assert steps[:5] == ["round", "look", "look", "look", "round"]

@@ -17,7 +17,7 @@ from topicwire.text.source import credit_of, site_named, site_of
 MOST_METADATA_VALUES = 1000
 # PostgreSQL holds 1 MB of different terms for a document. These leave room for both parts, and for the tags.
 _TITLE_BYTES, _TEXT_BYTES, _BYTES_A_TERM = 100_000, 850_000, 16
-_SURELY_SHORT = 1000
+_LONGEST_TERM_BYTES = 260
 
 
 class Terms(NamedTuple):
@@ -71,7 +71,8 @@ def _text_terms(text: str, language: str, most_bytes: int) -> list[str]:
     chunks = [terms_of(chunk, language) for chunk in text.split()]
     spellings = list(chain.from_iterable([spellings for spellings, _ in chunks]))
     stems = list(dict.fromkeys(chain.from_iterable([stems for _, stems in chunks])))
-    if len(text) > _SURELY_SHORT and _size({*spellings, *stems}) > most_bytes:
+    may_be_long = (len(spellings) + len(stems)) * (_LONGEST_TERM_BYTES + _BYTES_A_TERM) > most_bytes
+    if may_be_long and _size({*spellings, *stems}) > most_bytes:
         return _text_terms(text[: len(text) // 2], language, most_bytes)
     return spellings + stems
 

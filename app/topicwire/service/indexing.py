@@ -39,6 +39,9 @@ _SCAN_STRIDE = 256
 _STEP_CHARACTERS = 8_000_000
 _TURN_SECONDS = 2
 _READ_SECONDS = 30
+# To index a full article costs as much as to post it.
+_SHARE_WHILE_BUSY = 0.1
+_LOOK_SECONDS = 0.25
 
 
 class _Bookmark(NamedTuple):
@@ -73,12 +76,12 @@ class Indexer:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._complete_at = monotonic()
 
-    async def follow(self) -> None:
-        """Make rounds until cancelled."""
+    async def follow(self, is_busy: Callable[[], bool]) -> None:
+        """Make rounds until cancelled. While the process `is_busy` with posts, they get most of its time."""
         ARCHIVE_LAG.set_function(lambda: monotonic() - self._complete_at)
         trouble = None
         while True:
-            is_done = True
+            is_done, began = True, monotonic()
             try:
                 is_done, trouble = await self.make_round(), None
             except Exception as error:
@@ -87,7 +90,10 @@ class Indexer:
                     cause = error if is_expected else type(error).__name__
                     logger.warning("Indexing for search waits: %s", cause, exc_info=not is_expected)
                 trouble = str(error)
+            rests_until = began + (monotonic() - began) / _SHARE_WHILE_BUSY
             await asyncio.sleep(self._config.upkeep_seconds if is_done else 0)
+            while is_busy() and monotonic() < rests_until:  # noqa: ASYNC110
+                await asyncio.sleep(_LOOK_SECONDS)
 
     async def make_round(self) -> bool:
         """Give every stream a turn, then tidy the database. False if there is more to do."""

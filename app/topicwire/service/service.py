@@ -48,6 +48,9 @@ from topicwire.text.prepared import prepare
 
 logger = logging.getLogger(__name__)
 
+_MANY_DOCUMENTS = 16
+_BETWEEN_BATCHES_SECONDS = 0.5
+
 # What reading a record costs, as so many bytes of text.
 _RECORD_BYTES = 250
 
@@ -87,6 +90,7 @@ class Service:
         self._encoders = Catalogue(config)
         self._streams: dict[str, _OpenStream] = {}
         self._waiting_documents = 0
+        self._busy_until = 0.0
 
     @property
     def streams_in_memory(self) -> list[str]:
@@ -184,7 +188,7 @@ class Service:
 
     async def keep_indexing(self) -> None:
         """Keep the archive up to date, until cancelled."""
-        await asyncio.gather(self.search.indexer.follow(), self.shelves.follow())
+        await asyncio.gather(self.search.indexer.follow(self._is_busy), self.shelves.follow())
 
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
@@ -264,7 +268,12 @@ class Service:
         try:
             yield
         finally:
+            if self._waiting_documents >= _MANY_DOCUMENTS:
+                self._busy_until = monotonic() + _BETWEEN_BATCHES_SECONDS
             self._waiting_documents -= count
+
+    def _is_busy(self) -> bool:
+        return self._waiting_documents >= _MANY_DOCUMENTS or monotonic() < self._busy_until
 
 
 def _count(outcomes: Iterable[Outcome | InvalidDocument]) -> None:
