@@ -29,7 +29,7 @@ def test_chains_follow_moves_drops_and_compaction():
     rng, window, topics = random.Random(0), Window(), []
     for row in range(300):
         topics.append(rng.randrange(90))
-        window.add(np.array([(row, 1, 1, 0, 0)] * (1 + row % 3), ENTRY), topics[-1], 0, 0, 0, 1)
+        window.add(np.array([(row, 1, 1, 0, 0, 1)] * (1 + row % 3), ENTRY), topics[-1], 0, 0, 0, 1)
     for row in rng.sample(range(300), 200):
         topics[row] = rng.choice([NONE, rng.randrange(120)])
         window.move(np.array([row], np.int32), topics[row])

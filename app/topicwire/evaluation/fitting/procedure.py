@@ -56,8 +56,8 @@ def fit_broad(fit: Weights, recordings: Recordings) -> Weights:
 
 
 def tempered(fit: Weights) -> Weights:
-    """Broad weights for arrivals, halfway back to the first guess. Three streams are too few to trust them whole."""
-    halfway = (fit.documents["broad"] + first_broad_guess(fit).documents["broad"]) / 2
+    """Broad weights for arrivals, halfway back to loosened event weights. Three streams are too few to trust whole."""
+    halfway = (fit.documents["broad"] + _loosened(DOCUMENT_FEATURES, fit.documents["event"], 2)) / 2
     return _with_broad(fit, halfway.round(3), fit.pairs["broad"])
 
 
