@@ -135,6 +135,9 @@ def reference(state, probe, topic):
         "household_names": sum(own[x].is_household and (x in own_proper or x in proper) for x in shared),
         "support": fmean(8 * cosine >= max(cosines) for cosine in cosines),
         "posterior": sum(votes[x] * min(here[x] * sum(decays) / sum(decays[:n]), everywhere[x]) for x in shared),
+        "claim": sum(min(here[x] * sum(decays) / sum(decays[:n]), everywhere[x]) for x in shared)
+        / (sum(everywhere[x] for x in shared) or 1),
+        "spread": min((own[x].known["documents"] / state.vocabulary.documents for x in shared), default=1),
         "burst": sum(unit[x] * centroid[x] * own[x].known["burst"] for x in shared) / length(centroid),
         "lift": sum(unit[x] * centroid[x] * math.log(max(lifts[x], 1)) for x in shared) / length(centroid),
         "likelihood": sum(own[x].share * math.log1p(having[x] / (n + 2) * math.exp(own[x].idf)) for x in shared),

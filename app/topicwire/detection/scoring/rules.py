@@ -34,12 +34,14 @@ def is_ruled_out(signal: np.void) -> bool:
 def _is_passing_mention(signal: np.void) -> bool:
     """One name, one everyday word or two countries in common are no story: a keyword feed has that in every item.
 
-    It is otherwise once many documents have shown that the name stands for one story.
+    It is otherwise once several documents have shown that the name stands for one story: the topic has much of its
+    use. In a young stream with the name in every third document, that takes five documents.
     """
     shared = signal["shared"]
-    is_one_thing = signal["shared_things"] <= 1 and signal["rare_words"] == 0 and shared <= 4
+    is_one_thing = signal["shared_things"] <= 1 and signal["rare_words"] == 0 and shared <= 3
     is_little = is_one_thing or shared == signal["household_names"] <= 2
-    return bool(is_little and signal["size"] <= 4 and signal["terms"] > shared + 1)
+    is_unproven = signal["size"] <= (4 if signal["spread"] > 1 / 3 else 1) or signal["claim"] < 0.4
+    return bool(is_little and is_unproven and signal["terms"] > shared + 1)
 
 
 @compiled

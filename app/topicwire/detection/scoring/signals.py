@@ -61,6 +61,8 @@ SIGNALS = np.dtype(
             "subject",  # share of the probe's lead that is usual in the topic
             "shared_things",  # like `shared`, but a proper name of several words counts once
             "rare_words",  # how many of the shared terms are neither proper names nor everyday words
+            "claim",  # the topic's share of the stream's mass of the shared terms
+            "spread",  # share of the stream's documents that have the rarest shared term
             "quiet",  # hours to the member nearest in time
             "span",  # hours to the farthest
             "length",  # the members' mean number of terms
@@ -180,15 +182,20 @@ def _compare(own: Records, sums: Records, signal: np.void, mass_factor: float) -
         name_squares += summed["name"] ** 2
         topic_proper += summed["proper"]
     own_proper = product = own_shared = topic_shared = 0.0
+    shared_mass, signal["spread"] = _TINY, 1.0
     for place in range(len(own) - 1):
         term, summed = own[place], sums[place]
         own_proper += term["proper"]
         if summed["members"] > 0:
             product += summed["body"] * term["body"]
-            signal["posterior"] += term["q"] * min(summed["mass"] * mass_factor, term["mass"]) / term["votes"]
+            mass = min(summed["mass"] * mass_factor, term["mass"])
+            signal["posterior"] += term["q"] * mass / term["votes"]
+            signal["claim"] += mass
+            shared_mass += term["mass"]
             own_shared += term["proper"]
             topic_shared += summed["proper"]
             _add_shared_term(signal, term, summed)
+    signal["claim"] /= shared_mass
     length = np.sqrt(squares)
     signal["centroid"], signal["mean"] = product / length, product / size
     signal["burst"], signal["lift"] = signal["burst"] / length, signal["lift"] / length
@@ -208,6 +215,7 @@ def _add_shared_term(signal: np.void, term: np.void, summed: np.void) -> None:
     """Add the part of one term that the probe and the topic both have."""
     part = summed["body"] * term["body"]
     signal["shared"] += 1
+    signal["spread"] = min(signal["spread"], term["spread"])
     signal["household_names"] += term["household"] * (term["proper"] + summed["proper"] > 0)
     signal["wording"] += (summed["body"] - summed["name"]) * term["body"] * term["plain"]
     signal["burst"] += part * term["burst"]
@@ -239,6 +247,7 @@ _FIELDS = (
     "proper",
     "plain",
     "household",
+    "spread",
 )
 _TERM = np.dtype([(name, "<f4") for name in _FIELDS])
 # By commonness: the IDF in the language at large.
@@ -274,7 +283,7 @@ def _own_terms(
         ever, lately, mass = share, share, 0.0
         if entry["slot"] >= 0:
             known = statistics[entry["slot"]]
-            term["burst"] = known["burst"]
+            term["burst"], term["spread"] = known["burst"], known["documents"] / max(documents, 1.0)
             ever += known["total"]
             lately += known["recent"] * np.exp2((known["hour"] - hour) / RECENT_HALF_LIFE_HOURS)
             mass = known["mass"] * np.exp2((known["hour"] - hour) / MASS_HALF_LIFE_HOURS)
