@@ -101,7 +101,7 @@ def test_erasure_takes_the_vector_the_headline_and_the_language(has_left_the_win
     def rows():
         return detector.state.window.rows_of(detector.state.topics_by_id[topic_id].number)
 
-    assert detector.topic(topic_id).headlines["de"] == document.title
+    assert detector.topic(topic_id).headlines["de"].text == document.title
     assert detector.state.embeddings.vectors[rows()].any()
     detector.erase(document, topic_id, document.published_at)
     saved, topic = save_state(detector.state), detector.topic(topic_id)

@@ -14,7 +14,7 @@ NO_TOPICS = np.zeros(0, np.int32)
 def window(request):
     """Each row is a topic of its own, a second after the one before."""
     vectors = np.random.default_rng(0).standard_normal((COUNT, request.param), np.float32)
-    rows, sketches = np.zeros(COUNT, ROW), Sketches(request.param)
+    rows, sketches = np.zeros(COUNT, ROW), Sketches()
     rows["topic"] = rows["time"] = np.arange(COUNT)
     for row, vector in enumerate(vectors):
         sketches.put(row, vector)
@@ -46,9 +46,9 @@ def test_a_row_out_of_reach_is_not_proposed_and_a_known_topic_only_once(window, 
 
 def test_dropped_rows_are_never_found_and_a_restart_changes_no_answer(window):
     vectors, rows, sketches = window
-    live = Sketches(vectors.shape[1], sketches.bits.copy())
+    live = Sketches(sketches.bits.copy())
     live.bits[:100:2] = 0
-    restarted = Sketches(vectors.shape[1], live.bits.copy())
+    restarted = Sketches(live.bits.copy())
     for row in range(100):
         one, other = (each.search(rows, vectors[row], 0.0, np.inf, NO_TOPICS, 3).tolist() for each in (live, restarted))
         assert (one, row in one) == (other, row % 2 == 1)

@@ -1,6 +1,5 @@
 """Routes that read topics."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -21,7 +20,6 @@ from topicwire.api.schemas import Page
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.service.queries import TopicFilter
-from topicwire.text.language import stated_language
 
 router = APIRouter(prefix="/v1/streams/{stream}/topics", tags=["topics"], dependencies=[READ])
 
@@ -48,14 +46,13 @@ async def list_topics(
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
     wanted = TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
-    page = await queries_of(request).topics(stream, wanted, sort, after, limit)
-    return page_response(request, replace(page, items=[_in_language(topic, language) for topic in page.items]))
+    return page_response(request, await queries_of(request).topics(stream, wanted, sort, after, limit, language))
 
 
 @router.get("/{id}", response_model=Topic)
 async def get_topic(request: Request, stream: StreamName, id: str, language: Language = None) -> JsonResponse:
     """Read a topic, with its `summary`. A merged one names its survivor in `merged_into`."""
-    return JsonResponse(_in_language(await queries_of(request).topic(stream, id), language))
+    return JsonResponse(await queries_of(request).topic(stream, id, language))
 
 
 @router.get("/{id}/documents", response_model=Page[ListedDocument])
@@ -64,8 +61,3 @@ async def list_topic_documents(
 ) -> JsonResponse:
     """List a topic's documents, oldest first, without their texts."""
     return page_response(request, await queries_of(request).topic_documents(stream, id, after, limit))
-
-
-def _in_language(topic: Topic, tag: str | None) -> Topic:
-    headline = topic.headlines.get(stated_language(tag, "auto") or "")
-    return replace(topic, headline=headline) if headline else topic

@@ -9,6 +9,7 @@ from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.vectors import MOST_ENTRIES
 from topicwire.domain.assignment import WeightedWord
+from topicwire.domain.topic import Headline
 from topicwire.text.label import best_headline, label_for
 
 KEYWORDS = 10
@@ -45,8 +46,12 @@ def describe(state: StreamState, topic: TopicState) -> None:
     if len(topic.languages) > 1:
         # The most central in each language. Rows that are too old to be weighed come last.
         in_order = [-row for *_, row in sorted(ranked, reverse=True)] + rows[len(ranked) :].tolist()
-        topic.headlines = {member.language: member.headline for row in in_order[::-1] if (member := state.members[row])}
-    topic.headlines[central.language] = central.headline
+        topic.headlines = {
+            member.language: Headline(member.headline, member.id)
+            for row in in_order[::-1]
+            if (member := state.members[row])
+        }
+    topic.headlines[central.language] = Headline(central.headline, central.id)
 
 
 _MOST_WORDS = 10

@@ -56,6 +56,14 @@ class LanguageCount:
 
 
 @dataclass(frozen=True, slots=True)
+class Headline:
+    """A topic's headline in one language, and the document that it is from."""
+
+    text: str
+    document_id: str
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """A summary of the documents on one story. `headlines` has one for each language, if there are several."""
 
@@ -79,7 +87,7 @@ class Topic:
     first_document: Report | None = None
     summary: list[Quotation] | None = field(default=None, compare=False)
     languages: list[LanguageCount] = field(default_factory=list, hash=False)
-    headlines: dict[str, str] = field(default_factory=dict, hash=False)
+    headlines: dict[str, Headline] = field(default_factory=dict, hash=False)
 
 
 def trend_at(heat: float, clock: float) -> float:

@@ -27,7 +27,7 @@ from topicwire.store.shelf import without_shelved
 from topicwire.store.topics import read_survivors, read_topic
 from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.inert import web_link
-from topicwire.text.language import DEFAULT_LANGUAGE
+from topicwire.text.language import DEFAULT_LANGUAGE, stated_language
 from topicwire.text.markup import plain_text
 from topicwire.text.source import credit_of
 from topicwire.text.summary import Text, summarize, words_in
@@ -39,6 +39,12 @@ _MOST_QUOTED = 10
 _MOST_MARKUP = 5000
 _LONGEST_SOURCE = 200
 _LONGEST_URL = 4096
+
+
+def in_language(topic: Topic, tag: str | None) -> Topic:
+    """With its headline in a reader's language, if it has one. Its link and summary follow, so they come after."""
+    own = topic.headlines.get(stated_language(tag, "auto") or "")
+    return replace(topic, headline=own.text, headline_id=own.document_id) if own else topic
 
 
 async def with_leads(store: Store, stream: str, topics: Sequence[AnyTopic]) -> list[AnyTopic]:

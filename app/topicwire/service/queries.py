@@ -19,7 +19,7 @@ from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.domain.watch import Watch
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_alerted_topics, read_confirmed_topics
-from topicwire.service.leads import quote_topic, with_leads
+from topicwire.service.leads import in_language, quote_topic, with_leads
 from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.service.watches.snippets import add_snippets
 from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, watches, webhooks
@@ -90,12 +90,19 @@ class Queries:
         record = await streams.read_stream(self._store, stream)
         return await select_documents(self._store, record, wanted or DocumentFilter())
 
-    async def topic(self, stream: str, topic_id: str) -> Topic:
-        (topic,) = await with_leads(self._store, stream, [await topics.read_topic(self._store, stream, topic_id)])
+    async def topic(self, stream: str, topic_id: str, language: str | None = None) -> Topic:
+        stored = await topics.read_topic(self._store, stream, topic_id)
+        (topic,) = await with_leads(self._store, stream, [in_language(stored, language)])
         return replace(topic, summary=await quote_topic(self._store, stream, topic))
 
     async def topics(
-        self, stream: str, wanted: TopicFilter, order: TopicOrder, after: str | None, limit: int
+        self,
+        stream: str,
+        wanted: TopicFilter,
+        order: TopicOrder,
+        after: str | None,
+        limit: int,
+        language: str | None = None,
     ) -> Page[Topic]:
         if wanted.since or wanted.until:
             wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
@@ -106,7 +113,7 @@ class Queries:
                 if wanted.admits(topic):
                     if len(items) == limit or size >= PAGE_BYTES:
                         return Page(await with_leads(self._store, stream, items), after)
-                    items.append(topic)
+                    items.append(in_language(topic, language))
                     after, size = cursor, size + topic_bytes
         return Page(await with_leads(self._store, stream, items), None)
 

@@ -44,7 +44,8 @@ def tune(
 
     now, languages = datetime.now(UTC), Languages(settings.language)
     posts = [
-        Post(prepare(one, languages), now, dated and dated.published_at) for one, dated in with_last_dated(documents)
+        Post(prepare(one, languages), now, dated.published_at if dated else None)
+        for one, dated in with_last_dated(documents)
     ]
     start = with_tuned(SHIPPED_WEIGHTS, parse_weights(given) if given else None, settings)
     try:

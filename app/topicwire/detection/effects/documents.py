@@ -12,6 +12,7 @@ from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import vector_of
+from topicwire.domain.topic import Headline
 
 _LONGEST_LANGUAGE_LEAD = 100
 # A description is redone when its topic has grown by this share, which keeps large topics cheap and their labels calm.
@@ -28,7 +29,7 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     state.outlets.learn(filed.credit or "")
     topic.add(filed.time, filed.credit or filed.source, filed.source_name)
     topic.add_language(filed.language)
-    topic.headlines.setdefault(filed.language, filed.headline)
+    topic.headlines.setdefault(filed.language, Headline(filed.headline, filed.id))
     if len(filed.embedding):
         _add_embedding(state, filed, topic)
     state.count_outlets(topic)

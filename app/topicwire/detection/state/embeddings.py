@@ -1,12 +1,4 @@
-"""The embeddings of the window's rows, and the background against which their cosines are judged.
-
-Raw cosines mean little. One encoder gives unrelated texts 0.1 and another 0.8, and most put two texts nearer just for
-being in one language. Both faults are a common part of the vectors. So each language has an *offset*, the mean of its
-vectors, and a vector is *centred* by taking that away. Cosines of unrelated texts then lie around 0 for any encoder.
-
-A language with few documents borrows the mean of the whole stream. A new stream borrows the mean of the encoder's
-reference texts. A large story must not become the background, so a topic's nth document counts only 1/n.
-"""
+"""The embeddings of the window's rows, and how near a document or a topic is to other topics by them."""
 
 from typing import Any, NamedTuple, Self
 
@@ -14,20 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import Records, grown
+from topicwire.detection.state.background import MARK, WHOLE, Background, Floats, centre, scale_of
 from topicwire.detection.state.sketches import Sketches
 from topicwire.detection.state.window import NONE, Window
 from topicwire.text.compiled import compiled
 from topicwire.text.embedding import Packed
 
-Floats = NDArray[np.float32]
-
-# `scale` gives the vector unit length, and is 0 for a row without one. `weight` is its part in the background.
-MARK = np.dtype([("scale", "<f4"), ("language", "<i4"), ("weight", "<i4")])
-# The weight of a topic's first document.
-_WHOLE = 256
-# Sums are whole numbers, in this unit, so that taking a vector out leaves exactly nothing of it.
-_UNIT = 2.0**14
-_BORROWED_DOCUMENTS = 5
 # A topic is measured by this many of its newest documents.
 _MEASURED_ROWS = 12
 _SAME_ENCODER_COSINE = 0.9
@@ -61,23 +45,26 @@ class Gist(NamedTuple):
 
 
 class Embeddings:
-    """Arrays by the window's row. Languages are numbered from 1; number 0 stands for the whole stream."""
+    """Arrays by the window's row. Every cosine is of centred vectors: see `background.py`."""
 
     def __init__(self, dimensions: int, references: Packed) -> None:
         self.dimensions = dimensions
         self.references = references
-        self.languages: dict[str, int] = {}
+        self.background = Background(dimensions, references, [])
         self.vectors: Packed = np.zeros((0, dimensions), np.int8)
         self.marks: Records = np.zeros(0, MARK)
-        self.sketches = Sketches(dimensions)
+        self.sketches = Sketches()
         # The mean cosine within topics, the mean squared one between them, and the pairs that each has seen.
         self.habits = np.array([_FIRST_AGREEMENT, _FIRST_SPREAD**2, _GUESS_DOCUMENTS, _GUESS_DOCUMENTS])
-        self._sum_up()
+
+    @property
+    def offsets(self) -> Floats:
+        return self.background.offsets
 
     @property
     def trust(self) -> float:
         """From 0 to 1. It is 0 without a background, or if vectors are no nearer within topics than by chance."""
-        if self._weights[0] < 2 * _WHOLE:
+        if self.background.stories < 2:
             return 0.0
         return min(max((float(self.habits[0]) - _NO_AGREEMENT) / (_FULL_AGREEMENT - _NO_AGREEMENT), 0.0), 1.0)
 
@@ -90,19 +77,15 @@ class Embeddings:
         """Whether these are from the same encoder. An operator may have put another model behind its name."""
         if (dimensions, len(references)) != (self.dimensions, len(self.references)):
             return False
-        return (
-            not len(references) or _cosine(references[:dimensions], self.references[:dimensions]) > _SAME_ENCODER_COSINE
-        )
+        if not len(references):
+            return True
+        one, other = references[:dimensions], self.references[:dimensions]
+        return bool(one.astype(np.float32) @ other * scale_of(one) * scale_of(other) > _SAME_ENCODER_COSINE)
 
     def add(self, window: Window, row: int, vector: Packed, language: str, nth: int, is_copy: bool = False) -> None:
         """Give the window's newest row a vector. It is its topic's `nth` document."""
-        number = self.languages.setdefault(language, len(self.languages) + 1)
-        if number == len(self._weights):
-            self._sums, self._weights, self.offsets = (
-                grown(array, number + 1) for array in (self._sums, self._weights, self.offsets)
-            )
-        self._put(row, vector, number, max(_WHOLE // nth, 1))
-        if not is_copy and self._weights[0] > 2 * _WHOLE:
+        self._put(row, vector, self.background.number_of(language), max(WHOLE // nth, 1))
+        if not is_copy and self.background.stories > 2:
             _note_habits(self.habits, self.vectors, self.marks, self.offsets, window.rows.array, row)
 
     def fold(self, window: Window, rows: NDArray[np.int32], signature: int) -> None:
@@ -112,21 +95,21 @@ class Embeddings:
             mean = (self.vectors[rows] * weights[:, None].astype(np.float64)).sum(axis=0)
             if largest := np.abs(mean).max():
                 language = int(np.bincount(self.marks["language"][rows]).argmax())
-                self._put(signature, np.rint(mean / largest * 127).astype(np.int8), language, _WHOLE)
+                self._put(signature, np.rint(mean / largest * 127).astype(np.int8), language, WHOLE)
 
     def drop(self, rows: NDArray[np.int32]) -> None:
         """Leave nothing of these rows' vectors."""
         if len(rows := self._with_vectors(rows)):
-            _count(self._sums, self._weights, self.offsets, self.vectors, self.marks, rows, -1)
+            self.background.count(self.vectors, self.marks, rows, -1)
             self.vectors[rows], self.marks[rows], self.sketches.bits[rows] = 0, 0, 0
 
     def keep(self, is_kept: NDArray[np.bool_]) -> None:
         """Follow the window, which has freed its other rows."""
         self.vectors, self.marks, bits = (array[is_kept] for array in self._by_row(len(is_kept)).values())
-        self.sketches = Sketches(self.dimensions, bits)
+        self.sketches = Sketches(bits)
 
     def gist_of(self, vector: Packed, language: str) -> Gist:
-        return Gist(*_gist_of(vector, self.languages.get(language, 0), self.offsets))
+        return Gist(*_gist_of(vector, self.background.languages.get(language, 0), self.offsets))
 
     def gist_of_rows(self, window: Window, newest: int, most: int = _MEASURED_ROWS) -> Gist | None:
         """Of a row and the older ones of its topic. None if they have no vectors."""
@@ -145,16 +128,17 @@ class Embeddings:
         return _measure(self.vectors, self.marks, self.offsets, rows, newest, skipped_row, gist.mean, gist.languages)
 
     def as_arrays(self, rows: int) -> dict[str, Any]:
-        languages = np.array(list(self.languages), str)
+        languages = np.array(list(self.background.languages), str)
         return self._by_row(rows) | {"references": self.references, "habits": self.habits, "languages": languages}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> Self:
         restored = cls(arrays["vectors"].shape[1], arrays["references"])
         restored.vectors, restored.marks, restored.habits = arrays["vectors"], arrays["marks"], arrays["habits"]
-        restored.sketches = Sketches(restored.dimensions, arrays["sketches"])
-        restored.languages = {language: number for number, language in enumerate(arrays["languages"].tolist(), 1)}
-        restored._sum_up()
+        restored.sketches = Sketches(arrays["sketches"])
+        restored.background = Background(restored.dimensions, restored.references, arrays["languages"].tolist())
+        rows = np.flatnonzero(restored.marks["scale"]).astype(np.int32)
+        restored.background.count(restored.vectors, restored.marks, rows)
         return restored
 
     def _by_row(self, rows: int) -> dict[str, NDArray[Any]]:
@@ -168,100 +152,14 @@ class Embeddings:
     def _put(self, row: int, vector: Packed, language: int, weight: int) -> None:
         if row >= len(self.marks):
             self.vectors, self.marks = (grown(array, row * 3 // 2 + 64) for array in (self.vectors, self.marks))
-        self.vectors[row] = vector
-        centred = _put(self._sums, self._weights, self.offsets, self.vectors, self.marks, row, language, weight)
-        self.sketches.put(row, centred)
-
-    def _sum_up(self) -> None:
-        """Work out the background from the references and the rows."""
-        shape = len(self.languages) + 1, self.dimensions
-        self._sums, self._weights = np.zeros(shape, np.int64), np.zeros(shape[0], np.int64)
-        self.offsets: Floats = np.zeros(shape, np.float32)
-        references = self.references.reshape(-1, self.dimensions)
-        marks = np.array([(_scale_of(vector), 0, _WHOLE) for vector in references], MARK)
-        for vectors, their_marks in ((references, marks), (self.vectors, self.marks)):
-            rows = np.flatnonzero(their_marks["scale"]).astype(np.int32)
-            _count(self._sums, self._weights, self.offsets, vectors, their_marks, rows, 1)
+        self.vectors[row], self.marks[row] = vector, (scale_of(vector), language, weight)
+        # Before it is counted: the first vector of all would equal the offset, and have no signs.
+        self.sketches.put(row, _gist_of(vector, language, self.offsets)[0])
+        self.background.count(self.vectors, self.marks, np.array([row], np.int32))
 
 
 @compiled
-def _product(one: Packed, other: Packed) -> int:
-    total = 0
-    for i in range(len(one)):
-        total += np.int32(one[i]) * np.int32(other[i])
-    return total
-
-
-@compiled
-def _scale_of(vector: Packed) -> np.float32:
-    return np.float32(1 / np.sqrt(_product(vector, vector)))
-
-
-@compiled
-def _cosine(one: Packed, other: Packed) -> float:
-    return float(_product(one, other) * _scale_of(one) * _scale_of(other))
-
-
-@compiled
-def _centre(out: Floats, vector: Packed, scale: np.float32, offset: Floats) -> np.float32:
-    """Write the centred vector. Returns the factor that gives it unit length."""
-    for i in range(len(out)):
-        out[i] = np.float32(vector[i]) * scale - offset[i]
-    # The small addition keeps a vector that equals its offset from being blown up into noise.
-    return np.float32(1 / np.sqrt(np.dot(out, out) + 1e-3))
-
-
-@compiled
-def _count(
-    sums: NDArray[np.int64],
-    weights: NDArray[np.int64],
-    offsets: Floats,
-    vectors: Packed,
-    marks: Records,
-    rows: NDArray[np.int32],
-    sign: int,
-) -> None:
-    """Add rows to the background, or take them out, and bring the offsets up to date."""
-    for row in rows:
-        mark, vector = marks[row], vectors[row]
-        weight, language = sign * mark["weight"], mark["language"]
-        factor = weight * np.int64(mark["scale"] * _UNIT * 127)
-        for number in range(0, language + 1, max(language, 1)):  # The whole stream, and the language.
-            weights[number] += weight
-            total = sums[number]
-            for i in range(len(vector)):
-                total[i] += factor * vector[i]
-    for number in range(len(weights)):
-        borrowed = _BORROWED_DOCUMENTS * _WHOLE * (number > 0)
-        whole = max(weights[number] + borrowed, 1)
-        own, lent = np.float32(1 / (whole * _UNIT * 127)), np.float32(borrowed / whole)
-        offset, total, common = offsets[number], sums[number], offsets[0].copy()
-        for i in range(len(offset)):
-            offset[i] = np.float32(total[i]) * own + common[i] * lent
-
-
-@compiled
-def _put(
-    sums: NDArray[np.int64],
-    weights: NDArray[np.int64],
-    offsets: Floats,
-    vectors: Packed,
-    marks: Records,
-    row: int,
-    language: int,
-    weight: int,
-) -> Floats:
-    """Mark a row and count it in the background. Returns its centred vector."""
-    mark, centred = marks[row], np.empty(vectors.shape[1], np.float32)
-    mark["scale"], mark["language"], mark["weight"] = _scale_of(vectors[row]), language, weight
-    # Before it is counted: the first vector of all would equal the offset, and have no signs.
-    _centre(centred, vectors[row], mark["scale"], offsets[language if weights[language] else 0])
-    _count(sums, weights, offsets, vectors, marks, np.full(1, row, np.int32), 1)
-    return centred
-
-
-@compiled
-def _has_vector(marks: Records, row: int) -> bool:
+def _has_vector(marks: Records, row: int | np.int64) -> bool:
     return bool(0 <= row < len(marks) and marks[row]["scale"] > 0)
 
 
@@ -271,11 +169,11 @@ def _note_habits(
 ) -> None:
     """Compare a new row with the one before it in its topic, and with one from elsewhere in the window."""
     own, other = np.empty(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
-    own_factor = _centre(own, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+    own_factor = centre(own, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
     stranger = rows[row]["serial"] * 2654435761 % 1000003 % (row + 1)
     for habit, partner in enumerate((np.int64(rows[row]["older"]), stranger)):
         if _has_vector(marks, partner) and (rows[partner]["topic"] != rows[row]["topic"]) == habit:
-            factor = _centre(other, vectors[partner], marks[partner]["scale"], offsets[marks[partner]["language"]])
+            factor = centre(other, vectors[partner], marks[partner]["scale"], offsets[marks[partner]["language"]])
             cosine = np.dot(own, other) * own_factor * factor
             habits[2 + habit] = min(habits[2 + habit] + 1, _REMEMBERED_DOCUMENTS)
             # A stranger may be a piece of the same story, which says nothing of the background.
@@ -286,7 +184,7 @@ def _note_habits(
 @compiled
 def _gist_of(vector: Packed, language: int, offsets: Floats) -> tuple[Floats, Floats]:
     mean, languages = np.empty(len(vector), np.float32), np.zeros(len(offsets), np.float32)
-    mean *= _centre(mean, vector, _scale_of(vector), offsets[language])
+    mean *= centre(mean, vector, scale_of(vector), offsets[language])
     languages[language] = 1
     return mean, languages
 
@@ -301,7 +199,7 @@ def _gist_of_rows(
         if row == NONE:
             break
         if _has_vector(marks, row):
-            factor = _centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+            factor = centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
             for i in range(len(mean)):
                 mean[i] += factor * centred[i]
             languages[marks[row]["language"]] += 1
@@ -331,7 +229,7 @@ def _measure(
             if row == NONE:
                 break
             if row != skipped_row and _has_vector(marks, row):
-                factor = _centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
+                factor = centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
                 product = np.dot(centred, gist) * factor
                 members, products, nearest = members + 1, products + product, max(nearest, product)
                 for i in range(len(total)):

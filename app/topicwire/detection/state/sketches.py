@@ -21,7 +21,7 @@ Floats = NDArray[np.float32]
 Bits = NDArray[np.uint64]
 Numbers = NDArray[np.int32]
 
-_MOST_BITS = 384
+_BITS = 384
 COMPARED_ROWS = 8192
 _BANDS, _BAND_BITS = 32, 12
 # Of one chain, newest first. So the search reaches back about 200,000 rows.
@@ -32,32 +32,33 @@ _NEAREST_ROWS = 24
 class Sketches:
     """`bits` has the sketch of each of the window's rows, or zeros. The chains follow from it, so are not saved."""
 
-    def __init__(self, dimensions: int, bits: Bits | None = None) -> None:
-        self._width = min(dimensions, _MOST_BITS)
-        self.bits: Bits = np.zeros((0, -(-self._width // 64)), np.uint64) if bits is None else bits
+    def __init__(self, bits: Bits | None = None) -> None:
+        self.bits: Bits = np.zeros((0, _BITS // 64), np.uint64) if bits is None else bits
         self._newest = np.full((_BANDS, 2**_BAND_BITS), NONE, np.int32)
         self._older = np.zeros((len(self.bits), _BANDS), np.int32)
-        _link(self._newest, self._older, self.bits, self._width, 0, len(self.bits))
+        _link(self._newest, self._older, self.bits, 0, len(self.bits))
 
     def put(self, row: int, vector: Floats) -> None:
         """The row must be newer than all others that have a sketch."""
         if row >= len(self.bits):
             self.bits, self._older = (grown(array, row * 3 // 2 + 64) for array in (self.bits, self._older))
         _sketch(self.bits[row], vector)
-        _link(self._newest, self._older, self.bits, self._width, row, row + 1)
+        _link(self._newest, self._older, self.bits, row, row + 1)
 
     def search(self, rows: Records, vector: Floats, time: float, reach: float, known: Numbers, most: int) -> Numbers:
         """The `known` topics, then up to `most` others that have a near row within `reach` seconds of `time`."""
-        return _search(self._newest, self._older, self.bits, self._width, rows, vector, time, reach, known, most)
+        return _search(self._newest, self._older, self.bits, rows, vector, time, reach, known, most)
 
 
 @compiled
 def _sketch(sketch: Bits, vector: Floats) -> None:
-    """A longer vector is folded onto the bits, so that all its numbers count. Spare bits are set, so none is blank."""
-    folded = np.zeros(64 * len(sketch), np.float32)
-    for start in range(0, len(vector), len(folded)):
-        for i in range(min(len(folded), len(vector) - start)):
+    """A longer vector is folded onto the bits. A shorter one fills them with sums and differences of its numbers."""
+    folded, length = np.zeros(_BITS, np.float32), len(vector)
+    for start in range(0, length, _BITS):
+        for i in range(min(_BITS, length - start)):
             folded[i] += vector[start + i]
+    for i in range(length, _BITS):
+        folded[i] = vector[i % length] + np.sin(i * i) * 2 * vector[(i + i // length) % length]
     for word in range(len(sketch)):
         bits = np.uint64(0)
         for bit in range(64):
@@ -74,20 +75,18 @@ def _is_blank(bits: Bits, row: int) -> bool:
 
 
 @compiled
-def _band(sketch: Bits, width: int, band: int) -> int:
-    """Its bits are an equal step apart. The step grows once all have been used, so a short sketch has 32 bands too."""
-    key, first = 0, band * _BAND_BITS
-    for i in range(_BAND_BITS):
-        bit = (first + i * (1 + first // width)) % width
+def _band(sketch: Bits, band: int) -> int:
+    key = 0
+    for bit in range(band * _BAND_BITS, (band + 1) * _BAND_BITS):
         key = 2 * key + int((sketch[bit // 64] >> np.uint64(bit % 64)) & np.uint64(1))
     return key
 
 
 @compiled
-def _link(newest: Numbers, older: Numbers, bits: Bits, width: int, start: int, end: int) -> None:
+def _link(newest: Numbers, older: Numbers, bits: Bits, start: int, end: int) -> None:
     for row in range(start, end):
         for band in range(0 if _is_blank(bits, row) else _BANDS):
-            key = _band(bits[row], width, band)
+            key = _band(bits[row], band)
             older[row, band], newest[band, key] = newest[band, key], row
 
 
@@ -121,7 +120,6 @@ def _search(
     newest: Numbers,
     older: Numbers,
     bits: Bits,
-    width: int,
     rows: Records,
     vector: Floats,
     time: float,
@@ -132,28 +130,28 @@ def _search(
     sketch = np.empty(bits.shape[1], np.uint64)
     _sketch(sketch, vector)
     # Rows that differ in more than 2 bits of 5 are too far to matter.
-    distances = np.full(_NEAREST_ROWS, 1 + 2 * width // 5, np.uint64)
+    distances = np.full(_NEAREST_ROWS, 1 + 2 * _BITS // 5, np.uint64)
     nearest, start = np.full(_NEAREST_ROWS, NONE, np.int32), max(len(rows) - COMPARED_ROWS, 0)
     for row in range(min(len(rows), len(bits)) - 1, start - 1, -1):
         distance = _distance(sketch, bits, row)
         if distance < distances[-1] and not _is_blank(bits, row) and abs(rows[row]["time"] - time) <= reach:
             _insert(nearest, distances, row, distance)
     for band in range(_BANDS if start else 0):
-        row, count = np.int64(newest[band, _band(sketch, width, band)]), 0
+        row, count = int(newest[band, _band(sketch, band)]), 0
         while row != NONE and count < _MOST_CHAINED:
             # A dropped row is in the chains until the next start, so it must not count.
             if row < len(rows) and not _is_blank(bits, row):
                 distance, count = _distance(sketch, bits, row), count + 1
                 if distance < distances[-1] and abs(rows[row]["time"] - time) <= reach:
                     _insert(nearest, distances, row, distance)
-            row = older[row, band]
+            row = int(older[row, band])
     topics, count = np.empty(len(known) + most, np.int32), len(known)
     for place in range(count):
         topics[place] = known[place]
-    for row in nearest:
-        is_new = row != NONE and count < len(topics)
+    for near in nearest:
+        is_new = near != NONE and count < len(topics)
         for place in range(count):
-            is_new = is_new and topics[place] != rows[row]["topic"]
+            is_new = is_new and topics[place] != rows[near]["topic"]
         if is_new:
-            topics[count], count = rows[row]["topic"], count + 1
+            topics[count], count = rows[near]["topic"], count + 1
     return topics[:count]

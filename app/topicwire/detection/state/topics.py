@@ -10,6 +10,7 @@ from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
 from topicwire.domain.topic import (
     TREND_HALF_LIFE_SECONDS,
+    Headline,
     LanguageCount,
     SourceCount,
     TimelineBin,
@@ -110,7 +111,7 @@ class TopicState:
     # Documents by language. Format 1 did not count them, so those that had left its window are missing.
     languages: dict[str, int] = field(default_factory=dict)
     # By language. `describe` makes them again from the window.
-    headlines: dict[str, str] = field(default_factory=dict)
+    headlines: dict[str, Headline] = field(default_factory=dict)
 
     def add(self, time: float, source: str | None, name: str = "") -> None:
         self.documents += 1

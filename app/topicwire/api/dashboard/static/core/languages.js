@@ -7,4 +7,4 @@ const READERS = navigator.languages.map((tag) => tag.split("-")[0].replace(/^n[o
 export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) ? NAMES.of(code) : code);
 
 /** In the first of the browser's languages that the topic has. */
-export const headlineOf = (topic) => READERS.map((code) => topic.headlines?.[code]).find(Boolean) ?? topic.headline;
+export const headlineOf = (topic) => READERS.map((code) => topic.headlines?.[code]?.text).find(Boolean) ?? topic.headline;
