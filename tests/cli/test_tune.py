@@ -3,8 +3,9 @@ import json
 import pytest
 
 from tests.support.command import json_lines, run
+from tests.support.meanings import story_of, translated_records
 from tests.support.news import invented_stream
-from tests.support.weights import LONELY, weights_file
+from tests.support.weights import LONELY, meaning_file, weights_file
 
 
 def write_news(path, documents):
@@ -32,6 +33,18 @@ def test_tuned_weights_serve_evaluate_and_stay_when_tuned_again(news, tmp_path):
     assert not json.loads(again.stdout)["is_improved"]
     assert "Wrote the old weights" in again.stderr
     assert (tmp_path / "again.json").read_bytes() == weights.read_bytes()
+
+
+def test_with_an_encoder_the_weights_of_meaning_are_fitted_and_those_of_words_stay(tmp_path):
+    records = (json.dumps(record | {"label": story_of(record["id"])}) for record in translated_records(30))
+    (news := tmp_path / "news.jsonl").write_text("\n".join(records))
+    (weights := tmp_path / "weights.json").write_bytes(meaning_file(-9))
+    options = ("--encoder", "given", "--weights", weights)
+    before = json.loads(weights.read_text())["documents"]
+    assert json.loads(run("tune", news, *options, "--output", weights, check=True).stdout)["gain"] > 0.2
+    changed = {name for name, weight in json.loads(weights.read_text())["documents"].items() if weight != before[name]}
+    assert {name.partition(":")[0] for name in changed} == {"meaning"}
+    assert json.loads(run("evaluate", news, *options, "--no-suggest").stdout)["models"][0]["final_f1"] > 0.9
 
 
 def test_detect_takes_its_granularity_from_the_weights(news, tmp_path):

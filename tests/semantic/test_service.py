@@ -18,6 +18,7 @@ from topicwire.evaluation.scores import bcubed_f1
 RECORDS = translated_records(30)
 VECTORS = {record["title"]: record["embedding"] for record in RECORDS}
 BARE = [{name: record[name] for name in record if name != "embedding"} for record in RECORDS]
+LINKED = [record | {"url": f"https://{record['id']}.example/"} for record in RECORDS]
 WORKING = embeddings_page(lambda texts: [VECTORS.get(text) or direction(text).tolist() for text in texts])
 FAULTS = {
     "slow": None,
@@ -76,19 +77,24 @@ def failures(client):
 
 def test_a_topic_has_its_languages_and_a_headline_in_each(client):
     stream = new_stream(client, "given")
-    answers = {answer["id"]: answer for answer in post(client, stream, RECORDS)}
+    answers = {answer["id"]: answer for answer in post(client, stream, LINKED)}
     titles, topic_id = {record["id"]: record["title"] for record in RECORDS}, answers["20-en"]["topic_id"]
     path = f"{stream}/topics/{topic_id}"
     topic = client.get(path).json()
     assert topic["languages"] == [{"language": language, "count": 1} for language in ("de", "en", "es")]
-    assert client.get(path, params={"language": "es-MX"}).json()["headline"] == titles["20-es"]
+    for tag, id in (("es-MX", "20-es"), ("de", "20-de")):
+        shown = client.get(path, params={"language": tag}).json()
+        assert (shown["headline"], shown["headline_id"], shown["url"]) == (titles[id], id, f"https://{id}.example/")
     assert client.get(path, params={"language": "fi"}).json()["headline"] == topic["headline"]
     with Client(stream.rpartition("/")[2], url=str(client.base_url)) as own:
         assert own.topic(topic_id, language="de").headline == titles["20-de"]
         assert titles["20-de"] in [one.headline for one in own.topics(language="de")]
     assert "embedding" not in exported(client, stream)[0]
+    post(client, stream, [next(one for one in LINKED if one["id"] == "20-es") | {"title": "Otro titular"}])
+    assert client.get(path).json()["headlines"]["es"] == {"text": "Otro titular", "document_id": "20-es"}
     client.delete(f"{stream}/documents/20-de").raise_for_status()
     assert titles["20-de"] not in client.get(path).text
+    assert set(client.get(path).json()["headlines"]) == {"en", "es"}
 
 
 def test_a_bad_vector_is_named_and_the_rest_of_the_batch_goes_through(client):

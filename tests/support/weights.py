@@ -2,11 +2,15 @@
 
 from topicwire.detection.scoring.tuned import dump_weights, named_weights
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
-from topicwire.evaluation.fitting.procedure import widened
+from topicwire.evaluation.fitting.procedure import widened, widened_meaning
 
 
 def weights_file(log_odds, granularity="event"):
     return dump_weights(named_weights(widened(SHIPPED_WEIGHTS, granularity, log_odds), granularity))
+
+
+def meaning_file(log_odds):
+    return dump_weights(named_weights(widened_meaning(SHIPPED_WEIGHTS, log_odds), "event"))
 
 
 # With these, every document but a copy starts a topic.

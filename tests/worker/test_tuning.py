@@ -2,14 +2,16 @@
 
 import json
 from collections import defaultdict
+from datetime import timedelta
 
 import pytest
 from redis import Redis
 
+from tests.support.meanings import story_of, translated_records
 from tests.support.news import invented_stream
 from tests.support.servers import ApiProcess
-from tests.support.weights import LONELY, weights_file
-from tests.support.wire import all_items, stream_name
+from tests.support.weights import LONELY, meaning_file, weights_file
+from tests.support.wire import START, all_items, stream_name
 from topicwire import Detector, StreamSettings
 from topicwire.client import Client, ServiceError
 from topicwire.detection.scoring.tuned import dump_weights
@@ -95,6 +97,24 @@ def test_a_stream_learns_from_its_editors_and_can_go_back(http, news, url):
         news.tuning.reset()
     after = news.tuning.describe()
     assert (after.is_tuned, after.weights, after.corrections) == (False, None, tuning.corrections)
+
+
+def test_with_an_encoder_the_windows_documents_are_replayed_with_their_vectors(http, news):
+    old, *records, last = translated_records(16)
+    news.configure(encoder="given")
+    news.post(old | {"id": "old", "published_at": START - timedelta(days=30)})
+    news.tuning.load(meaning_file(-50))
+    stories = defaultdict(list)
+    for answer in news.post_many(records):
+        stories[story_of(answer.id)].append(answer)
+    for first, *others in stories.values():
+        for other in others:
+            merge(http, news, first, other)
+    assert news.match(last).is_new
+    report = news.tuning.result(news.tuning.start().id, timeout=180)
+    assert (report.is_improved, report.documents) == (True, len(records))
+    assert report.after.final_f1 > 0.9
+    assert not news.match(last).is_new
 
 
 def test_too_few_corrections_or_contradictory_ones_change_nothing(http, news):

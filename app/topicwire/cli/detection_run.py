@@ -1,12 +1,11 @@
 """One pass of the detector over documents, with no server."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from topicwire.cli.messages import say
-from topicwire.detection.detector import Detector
+from topicwire.detection.detector import BatchDetector, Detector, Listener
 from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
@@ -28,18 +27,6 @@ class Answer:
     current_topic_id: str | None
 
 
-class _Detector(Detector):
-    """It is handed each document's embedding, so that a run can encode in batches."""
-
-    embedding = NO_EMBEDDING
-
-    def _check_encoder(self) -> None:
-        """The run does it."""
-
-    def _embedding_of(self, document: Document) -> Embedding:
-        return self.embedding
-
-
 class DetectionRun:
     """On `live` input each document arrives when it is read; otherwise all arrived when the run began.
 
@@ -57,17 +44,17 @@ class DetectionRun:
     ) -> None:
         self._settings, self._embeddings, self._refuse = settings, embeddings, refuse
         self._weights = weights
+        # Of the documents that have been encoded and not yet assigned.
+        self._ahead: dict[str, Embedding] = {}
         self._arrival = None if live else datetime.now(UTC)
 
     def answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
-        return self._answers(
-            _Detector(self._settings, weights=self._weights), documents, may_forget=self._arrival is None
-        )
+        return self._answers(self._detector(), documents, may_forget=self._arrival is None)
 
     def final_answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
         """The same answers, held back until a last re-clustering has settled where each document is."""
         placements = Placements()
-        detector = _Detector(self._settings, on_notice=placements.follow, weights=self._weights)
+        detector = self._detector(placements.follow)
         answers = list(self._answers(detector, documents, may_forget=False))
         for answer in answers:
             placements.record(answer.assignment)
@@ -76,17 +63,17 @@ class DetectionRun:
             topic_id = placements.current_topic_id(answer.assignment.id)
             yield Answer(answer.assignment, answer.published_at, answer.opening, topic_id)
 
-    def _answers(self, detector: _Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
+    def _detector(self, on_notice: Listener | None = None) -> Detector:
+        return BatchDetector(self._settings, self._embedding_of, on_notice, self._weights)
+
+    def _embedding_of(self, document: Document) -> Embedding:
+        return self._embeddings[document.id] if self._embeddings else self._ahead.pop(document.id, NO_EMBEDDING)
+
+    def _answers(self, detector: Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
         distinct = _without_repeats(documents, may_forget=may_forget)
-        waiting: deque[Embedding] = deque()
-
-        def noted() -> Iterator[Document]:
-            for document, embedding in self._embedded(distinct):
-                waiting.append(embedding)
-                yield document
-
-        for document, dated in with_last_dated(noted(), is_pipe=self._arrival is None):
-            detector.embedding = waiting.popleft()
+        if self._settings.encoder != "none" and not self._embeddings:
+            distinct = self._encoded(distinct)
+        for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
             try:
                 assignment = detector.assign(document, self._arrival or datetime.now(UTC), follows=follows)
@@ -96,13 +83,12 @@ class DetectionRun:
             opening = (document.title.strip() or document.text.strip())[:200]
             yield Answer(assignment, document.published_at, opening, assignment.topic_id)
 
-    def _embedded(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Embedding]]:
-        if self._embeddings or self._settings.encoder == "none":
-            known = self._embeddings or {}
-            return ((document, known.get(document.id, NO_EMBEDDING)) for document in documents)
+    def _encoded(self, documents: Iterable[Document]) -> Iterator[Document]:
         from topicwire.cli.encoding import embedded
 
-        return embedded(documents, self._settings.encoder, live=self._arrival is None)
+        for document, embedding in embedded(documents, self._settings.encoder, live=self._arrival is None):
+            self._ahead[document.id] = embedding
+            yield document
 
 
 def _without_repeats(documents: Iterable[Document], *, may_forget: bool) -> Iterator[Document]:

@@ -28,6 +28,7 @@ from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 from topicwire.text.prepared import Prepared, prepare
 
 Listener = Callable[[Notice], None]
+Embed = Callable[[Document], Embedding]
 
 
 class Detector:
@@ -45,8 +46,7 @@ class Detector:
     ) -> None:
         """`weights` is the content of a file from `topicwire tune`. Raises ValueError unless it suits the settings."""
         self._engine = Engine(StreamState(settings or StreamSettings()))
-        self._on_notice = on_notice
-        self._check_encoder()
+        self._on_notice, self._embed = on_notice, self._load_encoder()
         if weights is not None:
             self._engine.apply([Tuned(asdict(weights_for(self.settings, weights)))])
 
@@ -113,19 +113,18 @@ class Detector:
         """Raises ValueError if the data is damaged, or from a newer version."""
         detector = cls.__new__(cls)
         detector._engine, detector._on_notice = Engine(load_state(data)), on_notice
-        detector._check_encoder()
+        detector._embed = detector._load_encoder()
         return detector
 
-    def _check_encoder(self) -> None:
-        if self.settings.encoder != "none":
-            embedder_in_process(self.settings.encoder).check()
-
-    def _embedding_of(self, document: Document) -> Embedding:
-        name = self.settings.encoder
-        return NO_EMBEDDING if name == "none" else embedder_in_process(name).embed([document])[0]
+    def _load_encoder(self) -> Embed:
+        if self.settings.encoder == "none":
+            return lambda _: NO_EMBEDDING
+        embedder = embedder_in_process(self.settings.encoder)
+        embedder.check()
+        return lambda document: embedder.embed([document])[0]
 
     def _prepare(self, document: Document) -> Prepared:
-        state, embedding = self._engine.state, self._embedding_of(document)
+        state, embedding = self._engine.state, self._embed(document)
         if embedding is NO_EMBEDDING:
             return prepare(document, state.languages)
         if fault := state.fault_of(embedding):
@@ -148,6 +147,19 @@ class Detector:
         if self._on_notice:
             for notice in changes.notices:
                 self._on_notice(notice)
+
+
+class BatchDetector(Detector):
+    """For callers that encode documents ahead, in batches. `embed` hands each one's embedding over."""
+
+    def __init__(
+        self, settings: StreamSettings, embed: Embed, on_notice: Listener | None, weights: bytes | None
+    ) -> None:
+        self._embed = embed
+        super().__init__(settings, on_notice=on_notice, weights=weights)
+
+    def _load_encoder(self) -> Embed:
+        return self._embed
 
 
 def _version_of(document: Document) -> str:

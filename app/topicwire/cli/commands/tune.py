@@ -35,18 +35,20 @@ def tune(
     given, settings = read_weights(context, weights, chosen)
     documents, labels = read_labelled(reader, files, settings.zone, label_field)
 
+    from topicwire.cli.encoding import embeddings_by_id
     from topicwire.detection.scoring.tuned import dump_weights, named_weights, parse_weights, with_tuned
     from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
     from topicwire.evaluation.fitting.recording import Post
     from topicwire.evaluation.tuning.examples import CannotTune, Examples
     from topicwire.evaluation.tuning.procedure import tune_weights
+    from topicwire.text.embedding import NO_EMBEDDING
     from topicwire.text.prepared import Languages, prepare
 
-    now, languages = datetime.now(UTC), Languages(settings.language)
-    posts = [
-        Post(prepare(one, languages), now, dated.published_at if dated else None)
-        for one, dated in with_last_dated(documents)
-    ]
+    embeddings = {} if settings.encoder == "none" else embeddings_by_id(documents, settings.encoder)
+    now, languages, posts = datetime.now(UTC), Languages(settings.language), []
+    for one, dated in with_last_dated(documents):
+        prepared = prepare(one, languages)._replace(embedding=embeddings.get(one.id, NO_EMBEDDING))
+        posts.append(Post(prepared, now, dated.published_at if dated else None))
     start = with_tuned(SHIPPED_WEIGHTS, parse_weights(given) if given else None, settings)
     try:
         with progress_bar("Tuning") as on_progress:

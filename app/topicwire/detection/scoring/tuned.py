@@ -1,6 +1,7 @@
 """Tuned weights: when they apply, and how they are read from a file.
 
-They name their features, so that a release with other features cannot misread them.
+They name their features, so that a release with other features cannot misread them. Those that were tuned with an
+encoder also have the features of `meaning.py`.
 """
 
 import json
@@ -11,6 +12,7 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.meaning import MEANING_FEATURES, SHIPPED_MEANING, MeaningWeights
 from topicwire.detection.scoring.weights import Weights
 from topicwire.domain.settings import Granularity, StreamSettings
 from topicwire.domain.tuning import TunedWeights
@@ -19,6 +21,7 @@ WEIGHTS_FORMAT = 1
 
 # Fitted weights stay under 20.
 _LARGEST_WEIGHT = 100
+_MEANING_NAMES = tuple(f"meaning:{name}" for name in MEANING_FEATURES)
 _TUNED = TypeAdapter(TunedWeights)
 
 
@@ -29,6 +32,9 @@ class InvalidWeights(ValueError):
 def named_weights(weights: Weights, granularity: Granularity) -> TunedWeights:
     documents = dict(zip(DOCUMENT_FEATURES, weights.documents[granularity].round(3).tolist(), strict=True))
     pairs = dict(zip(PAIR_FEATURES, weights.pairs[granularity].round(3).tolist(), strict=True))
+    if weights.meaning is not SHIPPED_MEANING:
+        for table, own in zip((documents, pairs), weights.meaning.as_tables().values(), strict=True):
+            table.update(zip(_MEANING_NAMES, own.values(), strict=True))
     return TunedWeights(WEIGHTS_FORMAT, granularity, documents, pairs)
 
 
@@ -42,7 +48,15 @@ def with_tuned(weights: Weights, tuned: TunedWeights | None, settings: StreamSet
         weights,
         documents=weights.documents | {tuned.granularity: documents},
         pairs=weights.pairs | {tuned.granularity: pairs},
+        meaning=_meaning_of(tuned) or weights.meaning,
     )
+
+
+def _meaning_of(tuned: TunedWeights) -> MeaningWeights | None:
+    if _MEANING_NAMES[0] not in tuned.documents:
+        return None
+    tables = tuned.documents, tuned.pairs
+    return MeaningWeights(*(np.array([1.0, *(table[name] for name in _MEANING_NAMES)]) for table in tables))
 
 
 def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:
@@ -50,7 +64,9 @@ def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:
         return f"only the model dpm has weights, not {settings.model}"
     if tuned.granularity != settings.granularity:
         return f"these weights were tuned for the granularity {tuned.granularity}, not {settings.granularity}"
-    if odd := (tuned.documents.keys() ^ DOCUMENT_FEATURES) | (tuned.pairs.keys() ^ PAIR_FEATURES):
+    meaning = () if tuned.documents.keys().isdisjoint(_MEANING_NAMES) else _MEANING_NAMES
+    documents, pairs = DOCUMENT_FEATURES + meaning, PAIR_FEATURES + meaning
+    if odd := (tuned.documents.keys() ^ documents) | (tuned.pairs.keys() ^ pairs):
         return f"these weights and this release of topicwire differ in the feature {min(odd)[:64]!r}: tune again"
     return None
 

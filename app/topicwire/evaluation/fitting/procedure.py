@@ -19,6 +19,7 @@ _RIDGE = 4e-5
 _PAIR_RIDGE = 2e-4
 _BROAD_RIDGE = 1e-4
 _MEANING_RIDGE = 1e-4
+_MEANING_FREE = range(1, 1 + len(MEANING_FEATURES))
 _TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
@@ -65,11 +66,13 @@ def fit_near(
     start: Weights, granularity: Granularity, documents: list[Choices], pairs: list[Choices], ridge: float
 ) -> Weights:
     """Weights for one stream, from its choices in several runs. `ridge` holds them towards `start`."""
-    on_arrival = _near(DOCUMENT_FEATURES, documents, start.documents[granularity] - _recalibration(), ridge)
+    base = start.documents[granularity] - _recalibration()
+    on_arrival = _near(_free(DOCUMENT_FEATURES, ()), documents, base, ridge) + _recalibration()
+    between_topics = _near(_free(PAIR_FEATURES, ()), pairs, start.pairs[granularity], ridge)
     return replace(
         start,
-        documents=start.documents | {granularity: (on_arrival + _recalibration()).round(3)},
-        pairs=start.pairs | {granularity: _near(PAIR_FEATURES, pairs, start.pairs[granularity], ridge).round(3)},
+        documents=start.documents | {granularity: on_arrival.round(3)},
+        pairs=start.pairs | {granularity: between_topics.round(3)},
     )
 
 
@@ -83,12 +86,29 @@ def widened(weights: Weights, granularity: Granularity, log_odds: float) -> Weig
     )
 
 
-def _near(names: Sequence[str], runs: list[Choices], start: Floats, ridge: float) -> Floats:
+def fit_meaning_near(start: Weights, documents: list[Choices], pairs: list[Choices], ridge: float) -> Weights:
+    """Like `fit_near`, from runs with embeddings. The words' weights stay as they are."""
+    shift = _meaning_shift(math.log(FIRST_STORY_WEIGHT))
+    on_arrival = _near(_MEANING_FREE, documents, start.meaning.documents - shift, ridge) + shift
+    between_topics = _near(_MEANING_FREE, pairs, start.meaning.pairs, ridge)
+    return replace(start, meaning=MeaningWeights(on_arrival.round(3), between_topics.round(3)))
+
+
+def widened_meaning(weights: Weights, log_odds: float) -> Weights:
+    """Like `widened`, for a stream with embeddings. Across languages, the words' weights count for little."""
+    return replace(weights, meaning=MeaningWeights(*(part + _meaning_shift(log_odds) for part in weights.meaning)))
+
+
+def _meaning_shift(log_odds: float) -> Floats:
+    return np.array([0.0, *(log_odds * (name == "constant") for name in MEANING_FEATURES)])
+
+
+def _near(free: Sequence[int], runs: list[Choices], start: Floats, ridge: float) -> Floats:
     """The fewer choices there are, the less the weights move."""
     parts = [(choices, 1.0) for choices in runs if len(choices.starts)]
     if not parts:
         return start
-    return fit_logit(pooled(parts), start, _free(names, ()), ridge / max(len(part.starts) for part, _ in parts))
+    return fit_logit(pooled(parts), start, free, ridge / max(len(part.starts) for part, _ in parts))
 
 
 def first_meaning_guess() -> MeaningWeights:
@@ -106,13 +126,13 @@ def first_meaning_guess() -> MeaningWeights:
 
 def fit_meaning(recordings: Recordings) -> MeaningWeights:
     """From runs with embeddings. The weights are held towards 0, which leaves the words' score as it is."""
-    base, free = MeaningWeights.from_tables({"documents": {}, "pairs": {}}), range(1, 1 + len(MEANING_FEATURES))
-    recalibration = np.array([0, *(math.log(FIRST_STORY_WEIGHT) * (name == "constant") for name in MEANING_FEATURES)])
+    base = MeaningWeights.from_tables({"documents": {}, "pairs": {}})
+    shift = _meaning_shift(math.log(FIRST_STORY_WEIGHT))
     documents = pooled([(run.documents, share) for run, share in recordings])
     pairs = pooled([(run.pairs, share) for run, share in recordings])
     return MeaningWeights(
-        (fit_logit(documents, base.documents - recalibration, free, _MEANING_RIDGE) + recalibration).round(3),
-        fit_logit(pairs, base.pairs, free, _MEANING_RIDGE).round(3),
+        (fit_logit(documents, base.documents - shift, _MEANING_FREE, _MEANING_RIDGE) + shift).round(3),
+        fit_logit(pairs, base.pairs, _MEANING_FREE, _MEANING_RIDGE).round(3),
     )
 
 

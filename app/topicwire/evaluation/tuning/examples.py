@@ -24,6 +24,10 @@ class Examples:
     labels: Mapping[str, str]
     stories: Collection[str]
 
+    @property
+    def has_embeddings(self) -> bool:
+        return any(len(post.prepared.embedding.vector) for post in self.posts)
+
     def folds(self) -> list[frozenset[str]]:
         """The stories in `FOLDS` parts, with about as many documents in each."""
         folds: list[Counter[str]] = [Counter() for _ in range(FOLDS)]

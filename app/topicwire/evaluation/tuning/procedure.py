@@ -8,6 +8,8 @@ A fit has two steps, and each candidate is judged by a free run over the example
 
 The fit is judged by cross-validation: each third of the stories is scored by a fit to the other two thirds. Only if
 that beats the present weights is a last fit made, to all the stories.
+
+If the examples have embeddings, both steps change the weights of `scoring/meaning.py`, and leave those of the words.
 """
 
 import math
@@ -22,7 +24,7 @@ from topicwire.detection.scoring.weights import Weights
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights, TuningReport
 from topicwire.evaluation.fitting.logit import Floats
-from topicwire.evaluation.fitting.procedure import fit_near, widened
+from topicwire.evaluation.fitting.procedure import fit_meaning_near, fit_near, widened, widened_meaning
 from topicwire.evaluation.tuning.examples import FOLDS, CannotTune, Examples
 from topicwire.evaluation.tuning.trials import Trial, Trials, scores_of
 
@@ -101,11 +103,19 @@ def _best_fit(trials: Trials, start: Weights, stories: Collection[str]) -> Trial
     def best(candidates: list[Trial]) -> Trial:
         return max(candidates, key=lambda trial: trial.score(stories))
 
-    tried = [best([trials.of(widened(start, trials.granularity, width)) for width in _WIDTHS])]
-    for _ in range(_ROUNDS):
+    def of_width(width: float) -> Weights:
+        return widened_meaning(start, width) if trials.has_embeddings else widened(start, trials.granularity, width)
+
+    def fitted(tried: list[Trial]) -> Weights:
         documents = [trial.documents.about(stories).choices for trial in tried]
         pairs = [trial.pairs.about(stories).choices for trial in tried]
-        tried.append(trials.of(fit_near(start, trials.granularity, documents, pairs, _RIDGE)))
+        if trials.has_embeddings:
+            return fit_meaning_near(start, documents, pairs, _RIDGE)
+        return fit_near(start, trials.granularity, documents, pairs, _RIDGE)
+
+    tried = [best([trials.of(of_width(width)) for width in _WIDTHS])]
+    for _ in range(_ROUNDS):
+        tried.append(trials.of(fitted(tried)))
     return best(tried)
 
 

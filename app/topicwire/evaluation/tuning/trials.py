@@ -63,19 +63,20 @@ class Trials:
     """Runs each set of weights once. `on_document` is called for each document of each run."""
 
     def __init__(self, examples: Examples, settings: StreamSettings, on_document: Callable[[], None]) -> None:
-        self.granularity = settings.granularity
+        self.granularity, self.has_embeddings = settings.granularity, examples.has_embeddings
         self._examples, self._settings, self._on_document = examples, settings, on_document
         self._done: dict[bytes, Trial] = {}
 
     def of(self, weights: Weights) -> Trial:
-        key = weights.documents[self.granularity].tobytes() + weights.pairs[self.granularity].tobytes()
+        parts = weights.documents[self.granularity], weights.pairs[self.granularity], *weights.meaning
+        key = np.concatenate(parts).tobytes()
         if key not in self._done:
             self._done[key] = self._run(weights)
         return self._done[key]
 
     def _run(self, weights: Weights) -> Trial:
         labels = self._examples.labels
-        run = recorded_replay(self._counted(), labels, self._settings, weights)
+        run = recorded_replay(self._counted(), labels, self._settings, weights, notes_meaning=self.has_embeddings)
         known = [
             (answer, final)
             for answer, final in zip(run.assignments, run.final_topics, strict=True)

@@ -1,21 +1,25 @@
 """Editors' corrections as examples.
 
 A topic that an editor has merged or split is taken to be one whole story, as it stands now. The documents up to the
-last correction are replayed, and those of any other topic count as other stories.
+last correction are replayed, and those of any other topic count as other stories. With an encoder, only the window's
+documents are replayed: the others have lost their vectors, and would teach that words must do the encoder's work.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from topicwire.detection.engine import Engine
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.evaluation.fitting.recording import Post
 from topicwire.evaluation.tuning.examples import CannotTune, Examples
+from topicwire.service.replica import Replica
 from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.store.connection import Store
 from topicwire.store.layout import id_digest
 from topicwire.store.streams import StreamRecord
 from topicwire.store.tuning import Correction, arrival_before, read_corrections
+from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.prepared import Languages, prepare
 
 FEWEST_CORRECTIONS = 5
@@ -32,21 +36,19 @@ async def read_examples(store: Store, stream: StreamRecord) -> Examples:
         raise CannotTune(_too_few(len(corrections)))
     last = corrections[-1].made_at
     wanted = DocumentFilter(received_after=await arrival_before(store, stream.name, last, MOST_DOCUMENTS))
+    embeddings = None
+    if stream.settings.encoder != "none":
+        embeddings = await Replica(store, stream.name).consult(_embeddings_in_window, 0)
     posts: list[Post] = []
     topics: dict[str, str] = {}
-    dated = None
+    dated, languages = None, Languages(stream.settings.language)
     async for page in await select_documents(store, stream, wanted):
         for stored in page:
-            if stored.received_at <= last and stored.current_topic_id:
-                dated = stored.published_at or dated
-                posts.append(
-                    Post(
-                        prepare(_document(stored), Languages(stream.settings.language), stored.feed_id),
-                        stored.received_at,
-                        dated,
-                    )
-                )
-                topics[stored.id] = stored.current_topic_id
+            embedding = NO_EMBEDDING if embeddings is None else embeddings.get(stored.id)
+            if stored.received_at <= last and stored.current_topic_id and embedding is not None:
+                dated, topics[stored.id] = stored.published_at or dated, stored.current_topic_id
+                prepared = prepare(_document(stored), languages, stored.feed_id)._replace(embedding=embedding)
+                posts.append(Post(prepared, stored.received_at, dated))
         if page and page[-1].received_at > last:
             break
     return Examples(
@@ -77,6 +79,16 @@ def corrected_topics(corrections: Sequence[Correction], topics: Mapping[str, str
             f"later ones, and tuning needs {FEWEST_CORRECTIONS} besides those and their reversals"
         )
     return found
+
+
+def _embeddings_in_window(engine: Engine) -> dict[str, Embedding] | None:
+    """By document id. None if no document has come with a vector."""
+    embeddings, rows = engine.state.embeddings, engine.state.rows_by_id
+    if embeddings is None:
+        return None
+    vectors = {id: embeddings.vectors[row] for id, row in rows.items() if row < len(embeddings.vectors)}
+    found = {id: Embedding(vector, embeddings.references) for id, vector in vectors.items() if vector.any()}
+    return dict.fromkeys(rows, NO_EMBEDDING) | found
 
 
 def _too_few(count: int) -> str:
