@@ -2,8 +2,8 @@
 
     python benchmarks/tuning_gain.py DATA
 
-It first repeats the fit of the shipped weights, to make weights without each stream. A random third of the stream's
-stories are then the examples, and the other stories, as a stream of their own, are scored with both sets of weights.
+It first fits the weights again without each stream, to the choices of one run over all the others. A random third of
+the stream's stories are then the examples. The other stories, as a stream of their own, are scored with both weights.
 """
 
 import random
@@ -11,13 +11,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
-from fit_weights import fit_all
 from fitting_report import without
-from fitting_streams import BROAD_SHARES, Round, stream_named, weighted
+from fitting_streams import BROAD_SHARES, DERIVED, EVENT, STAGGERED, Round, run_all, stream_named, weighted
 from reporting import data_folder, print_header, print_row
 
 from topicwire.detection.scoring.tuned import with_tuned
-from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.domain.settings import Granularity, StreamSettings
 from topicwire.domain.tuning import TuningScores
 from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
@@ -31,10 +30,10 @@ STREAMS: dict[str, Granularity] = {"dense": "event", "chinese": "broad", "crises
 SEED = 0
 
 
-def weights_without(name: str, fit: Weights, rounds: list[Round], broad_rounds: list[Round]) -> Weights:
+def weights_without(name: str, rounds: list[Round], broad_rounds: list[Round]) -> Weights:
     if STREAMS[name] == "event":
         return fit_events(weighted(without(rounds, [name])))
-    return tempered(fit_broad(fit, weighted(without(broad_rounds, [name]), BROAD_SHARES)))
+    return tempered(fit_broad(SHIPPED_WEIGHTS, weighted(without(broad_rounds, [name]), BROAD_SHARES)))
 
 
 def print_table(data: Path, starts: dict[str, Weights]) -> None:
@@ -73,8 +72,9 @@ def scores(examples: Examples, settings: StreamSettings, weights: Weights) -> Tu
 def main() -> None:
     data = data_folder(__doc__)
     with ProcessPoolExecutor() as pool:
-        fitted = fit_all(pool, data)
-    print_table(data, {name: weights_without(name, *fitted) for name in STREAMS})
+        rounds = [run_all(pool, data, EVENT + STAGGERED + DERIVED, SHIPPED_WEIGHTS)]
+        broad_rounds = [run_all(pool, data, BROAD_SHARES, SHIPPED_WEIGHTS, "broad")]
+    print_table(data, {name: weights_without(name, rounds, broad_rounds) for name in STREAMS})
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ GIVEN = StreamSettings(encoder="given")
 
 class Served(ServedDetector):
     def prepared(self, document):
+        self._embed = self._load_encoder()
         return self._prepare(document)
 
 

@@ -74,18 +74,17 @@ class CalibratedDpm:
     ) -> Verdict:
         """Weigh the topics that words propose, and those within `reach` that the embedding does."""
         embeddings, weights = state.embeddings, self._weights[state.settings.granularity]
-        if gist and embeddings:
-            topics = embeddings.search(window, gist, probe.time, reach, topics, MOST_PROPOSED)
+        neighbours = embeddings.neighbours(window, gist, probe.time, reach) if gist and embeddings else None
+        if neighbours:
+            topics = neighbours.added_to(topics, MOST_PROPOSED)
         if not len(topics):
             return NOTHING_NEAR
         near = measure(probe, topics, state, window, skipped_row)
         features = document_features(near.signals, state.settings.granularity == "event")
-        if gist and embeddings:
-            nearness = embeddings.measure(window, gist, topics, skipped_row)
-            features, weights = (
-                _MEANING.of(embeddings, nearness, near.signals, features, weights),
-                self._meaning_weights,
-            )
+        if neighbours and embeddings:
+            nearness = embeddings.measure(window, neighbours.gist, topics, skipped_row)
+            features = _MEANING.of(embeddings, neighbours.crowd, nearness, near.signals, features, weights)
+            weights = self._meaning_weights
         chances = _chances(features, weights)
         order = (-chances[:-1]).argsort(kind="stable")
         return Verdict(

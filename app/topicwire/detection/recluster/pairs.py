@@ -15,7 +15,7 @@ from topicwire.detection.scoring.meaning import MOST_PROPOSED, MeaningFeatures
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.arrays import Records
-from topicwire.detection.state.embeddings import Gist
+from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS
 from topicwire.detection.state.window import Window
@@ -31,6 +31,8 @@ class Pairs(NamedTuple):
     others: NDArray[np.int32]
     features: NDArray[np.float64]
     signals: Records
+    # None if the topic has no embeddings that can be used.
+    neighbours: Neighbours | None
 
 
 class PairJudge:
@@ -44,24 +46,25 @@ class PairJudge:
         state, window = draft.state, draft.window
         probe = _topic_probe(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
-        if state.embeddings and (gist := _topic_gist(state, window, topic)):
-            # One more, since the topic will find itself.
-            near = state.embeddings.search(window, gist, probe.time, state.revive_seconds, near, MOST_PROPOSED + 1)
+        if neighbours := _neighbours(state, window, probe, topic):
+            near = neighbours.added_to(near, MOST_PROPOSED + 1)  # One more, since the topic will find itself.
         others = near[near != topic]
-        return others, self.score(state, _pairs(state, window, probe, topic, others))
+        return others, self.score(state, _pairs(state, window, probe, topic, others, neighbours))
 
     def halves(self, draft: Draft, topic: int, other: int) -> float:
         """The score of two halves of one topic, which were chosen to differ and so look less alike."""
         state, window = draft.state, draft.window
         probe, others = _topic_probe(state, window, topic), np.array([other], np.int32)
-        return float(self.score(state, _pairs(state, window, probe, topic, others, are_halves=True))[0])
+        neighbours = _neighbours(state, window, probe, topic)
+        return float(self.score(state, _pairs(state, window, probe, topic, others, neighbours, are_halves=True))[0])
 
     def bridged(
         self, state: StreamState, topic: int, others: NDArray[np.int32], bridges: NDArray[np.float64]
     ) -> NDArray[np.float64]:
         """The scores of other topics, given the chance that a document which joins this one would have joined each."""
         probe = _topic_probe(state, state.window, topic)
-        return self.score(state, _pairs(state, state.window, probe, topic, others, bridges=bridges))
+        neighbours = _neighbours(state, state.window, probe, topic)
+        return self.score(state, _pairs(state, state.window, probe, topic, others, neighbours, bridges=bridges))
 
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
         features = self.meaning_features(state, pairs)
@@ -70,19 +73,19 @@ class PairJudge:
         return features @ self._meaning_weights
 
     def meaning_features(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64] | None:
-        """None if the topic has no embeddings that can be used."""
-        if not (state.embeddings and (gist := _topic_gist(state, pairs.window, pairs.topic))):
+        embeddings, neighbours = state.embeddings, pairs.neighbours
+        if not (embeddings and neighbours):
             return None
-        nearness, weights = (
-            state.embeddings.measure(pairs.window, gist, pairs.others),
-            self._weights[state.settings.granularity],
-        )
-        return _MEANING.of(state.embeddings, nearness, pairs.signals, pairs.features, weights)
+        nearness = embeddings.measure(pairs.window, neighbours.gist, pairs.others)
+        weights = self._weights[state.settings.granularity]
+        return _MEANING.of(embeddings, neighbours.crowd, nearness, pairs.signals, pairs.features, weights)
 
 
-def _topic_gist(state: StreamState, window: Window, topic: int) -> Gist | None:
+def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:
     embeddings = state.embeddings
-    return embeddings.gist_of_rows(window, int(window.newest[topic])) if embeddings and embeddings.trust else None
+    if embeddings and embeddings.trust and (gist := embeddings.gist_of_rows(window, int(window.newest[topic]))):
+        return embeddings.neighbours(window, gist, probe.time, state.revive_seconds)
+    return None
 
 
 def _topic_probe(state: StreamState, window: Window, topic: int) -> Probe:
@@ -98,10 +101,11 @@ def _pairs(
     probe: Probe,
     topic: int,
     others: NDArray[np.int32],
+    neighbours: Neighbours | None,
     *,
     are_halves: bool = False,
     bridges: NDArray[np.float64] | None = None,
 ) -> Pairs:
     signals = measure(probe, np.array([topic, *others.tolist()], np.int32), state, window).signals
     features = pair_features(signals, are_halves, np.zeros(len(others)) if bridges is None else bridges)
-    return Pairs(window, topic, others, features, signals[1:])
+    return Pairs(window, topic, others, features, signals[1:], neighbours)

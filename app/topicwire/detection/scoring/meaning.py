@@ -3,9 +3,14 @@
 The words' score is in log odds. Embeddings add a weighted sum of the features below, times the stream's `trust` in
 its vectors. So a topic or a document without a vector keeps the words' score, and so does a stream of random vectors.
 
-Within one language, words are good evidence, and a cosine only adds to it. Across languages, it says little that words
-differ, so the `foreign` features can take the words' score back and put the cosine in its place. They cannot take back
-the time between the two, nor a rule that says "the same words about somebody else".
+There are three cases.
+
+- *Articles in one language.* Words are the better evidence, so a cosine can only count against a topic.
+- *Headlines in one language.* The `brief` features take back a part of the words' score, and add the cosine.
+- *Across languages.* It says little that words differ, so the `foreign` features put the cosine in place of most of the
+  words' score. They cannot take back the time between the two, nor the rule "the same words about somebody else".
+
+A cosine says less the more topics come near by chance. That is the *crowd*, which every case is judged against.
 """
 
 from collections.abc import Sequence
@@ -31,6 +36,10 @@ MOST_PROPOSED = 3
 # The features of words whose part of the score stands, whatever the embeddings say.
 _TIME_FEATURES = ("days", "span")
 _WIDEST_SPREAD = 0.2
+# The weights were fitted on crowds in this range, and a far larger window must not forbid every match.
+_LEAST_CROWD, _MOST_CROWD = 0.1, 0.3
+# On the scale of `_beyond`: cosines of about 0.45 and 0.65.
+_NEAR, _SURE = 2.0, 3.0
 
 
 @compiled
@@ -40,45 +49,39 @@ def _beyond(cosine: float, spread: float) -> float:
 
 
 @compiled
-def _crowd(nearness: Records, skipped: int) -> float:
-    """How near the second nearest of the other candidates is. The nearest may be a piece of the same story."""
-    first = second = 0.0
-    for i in range(len(nearness)):
-        if i != skipped:
-            first, second = max(first, nearness[i]["nearest"]), max(second, min(first, nearness[i]["nearest"]))
-    return second
-
-
-@compiled
-def _table(near: np.void, signal: np.void, words: float, is_doubted: bool, spread: float, crowd: float) -> _Table:
-    """`words` is their score without time and rules. `is_doubted` if a rule found too few words in common."""
+def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: float) -> _Table:
+    """`words` is their score without time and rules. Documents and pairs of topics each use some of the features."""
     nearest, mean = _beyond(near["nearest"], spread), _beyond(near["mean"], spread)
-    foreign, native, short = near["foreign"], 1 - near["foreign"], min(3 / np.sqrt(signal["terms"]), 1.0)
-    crowd = _beyond(crowd, spread)
-    # `short` is 1 for a headline, and about 0.3 for an article.
+    centroid, expected = _beyond(near["centroid"], spread), min(2.5 * crowd, 0.6)
+    # 1 if either side is a headline, and about 0.3 for articles.
+    short = min(3 / np.sqrt(max(min(signal["terms"], signal["length"]), 1.0)), 1.0)
+    foreign, native = near["foreign"], 1 - near["foreign"]
+    brief = native * max(2 * short - 1, 0.0)
     return (
         ("constant", 1.0),
-        ("doubted", native * is_doubted),
-        ("nearest", native * nearest),
-        ("mean", native * mean),
-        ("crowd", native * crowd),
-        ("short", native * short),
-        ("nearest*short", native * nearest * short),
-        ("mean*short", native * mean * short),
-        ("crowd*short", native * crowd * short),
-        ("against*short", native * max(min(words + 2, 0.0), -6.0) * short),
-        ("foreign", foreign * 3),
+        ("far", native * 5 * max(expected - near["nearest"], 0.0)),
+        ("far_centroid", native * 5 * max(expected - near["centroid"], 0.0)),
+        ("brief", brief),
+        ("brief*words", brief * words),
+        ("brief*against", brief * max(min(words + 2, 0.0), -6.0)),
+        ("brief*nearest", brief * min(nearest, _NEAR)),
+        ("brief*mean", brief * mean),
+        ("brief*centroid", brief * centroid),
+        ("brief*crowd", brief * 5 * crowd),
+        ("foreign", foreign),
         ("foreign*words", foreign * words),
-        ("foreign*against", foreign * min(words + 2, 0.0)),
         ("foreign*nearest", foreign * nearest),
-        ("foreign*mean", foreign * mean),
-        ("foreign*crowd", foreign * crowd),
+        ("foreign*sure", foreign * max(nearest - _SURE, 0.0)),
+        ("foreign*centroid", foreign * centroid),
+        ("foreign*crowd", foreign * 5 * crowd),
         ("foreign*short", foreign * short),
+        ("foreign*short*mean", foreign * short * mean),
+        ("foreign*short*single", foreign * short / signal["size"]),
     )
 
 
 # The names are read off the table by running it once as plain Python.
-MEANING_FEATURES = tuple(dict(unwrap(_table)(np.ones(1, NEARNESS)[0], np.ones(1, SIGNALS)[0], 0.0, False, 0.0, 0.0)))
+MEANING_FEATURES = tuple(dict(unwrap(_table)(np.ones(1, NEARNESS)[0], np.ones(1, SIGNALS)[0], 0.0, 0.0, 0.0)))
 _WIDTH = len(MEANING_FEATURES)
 
 
@@ -112,10 +115,13 @@ class MeaningFeatures:
     def __init__(self, names: Sequence[str]) -> None:
         self._is_time, self._rule_column = np.isin(names, _TIME_FEATURES), names.index("ruled_out")
 
-    def of(self, embeddings: Embeddings, nearness: Records, signals: Records, words: Floats, weights: Floats) -> Floats:
+    def of(
+        self, embeddings: Embeddings, crowd: float, nearness: Records, signals: Records, words: Floats, weights: Floats
+    ) -> Floats:
         """A row for each candidate: the score to start from, then `MEANING_FEATURES`."""
-        trust, spread = embeddings.trust, embeddings.spread
-        return _features(nearness, signals, words, weights, self._is_time, self._rule_column, trust, spread)
+        trust, spread = embeddings.trust, min(embeddings.spread, _WIDEST_SPREAD)
+        crowd = min(max(crowd, _LEAST_CROWD), _MOST_CROWD)
+        return _features(nearness, signals, words, weights, self._is_time, self._rule_column, trust, spread, crowd)
 
 
 @compiled
@@ -128,6 +134,7 @@ def _features(
     rule_column: int,
     trust: float,
     spread: float,
+    crowd: float,
 ) -> Floats:
     features = np.zeros((len(nearness), 1 + _WIDTH))
     for i, near in enumerate(nearness):
@@ -137,18 +144,12 @@ def _features(
             score += word_features[i, j] * word_weights[j]
             timing += word_features[i, j] * word_weights[j] * is_time[j]
         features[i, 0] = score
-        is_ruled_out = ruling <= RULED_OUT_WEIGHT
-        if near["members"] and not (is_ruled_out and is_about_another(signals[i])):
-            # Few words in common are no veto when the vectors can speak. The feature "doubted" takes the rule's place.
+        # Few words in common are no veto across languages, or if the vectors are near.
+        is_excused = near["foreign"] >= 0.5 or _beyond(near["nearest"], spread) >= _NEAR
+        is_ruled_out = ruling <= RULED_OUT_WEIGHT and (is_about_another(signals[i]) or not is_excused)
+        if near["members"] and not is_ruled_out:
             features[i, 0] -= ruling * trust
-            table = _table(
-                near,
-                signals[i],
-                score - ruling - timing,
-                is_ruled_out,
-                min(spread, _WIDEST_SPREAD),
-                _crowd(nearness, i),
-            )
+            table = _table(near, signals[i], score - ruling - timing, spread, crowd)
             for j in range(_WIDTH):
                 features[i, 1 + j] = trust * table[j][1]
     return features

@@ -15,6 +15,7 @@ from topicwire.text.embedding import Packed
 # A topic is measured by this many of its newest documents.
 _MEASURED_ROWS = 12
 _SAME_ENCODER_COSINE = 0.9
+_LEAST_PROPOSED_COSINE = 0.3
 
 # Running means of two cosines: a guess to begin with, how many documents it counts for, and how many are remembered.
 _FIRST_AGREEMENT, _FIRST_SPREAD = 0.3, 0.1
@@ -29,8 +30,6 @@ NEARNESS = np.dtype(
             "mean",  # mean cosine between the two sides' documents
             "nearest",  # cosine of the gist with the nearest member
             "centroid",  # cosine of the gist with the members' mean
-            "cohesion",
-            "own",
             "foreign",  # share of those pairs of documents that are in two languages
         )
     ]
@@ -42,6 +41,23 @@ class Gist(NamedTuple):
 
     mean: Floats
     languages: Floats
+
+
+class Neighbours(NamedTuple):
+    """The topics that are nearest to a gist, nearest first, and about their cosines."""
+
+    gist: Gist
+    topics: NDArray[np.int32]
+    cosines: Floats
+
+    @property
+    def crowd(self) -> float:
+        """How near a topic comes by chance: the cosine of the last, which is hardly a piece of the same story."""
+        return float(self.cosines[-1])
+
+    def added_to(self, known: NDArray[np.int32], most: int) -> NDArray[np.int32]:
+        """The `known` topics, then up to `most` others."""
+        return _added(known, self.topics, self.cosines, most)
 
 
 class Embeddings:
@@ -116,11 +132,9 @@ class Embeddings:
         gist = Gist(*_gist_of_rows(self.vectors, self.marks, self.offsets, window.rows.array, newest, most))
         return gist if gist.languages.any() else None
 
-    def search(
-        self, window: Window, gist: Gist, time: float, reach: float, known: NDArray[np.int32], most: int
-    ) -> NDArray[np.int32]:
-        """The `known` topics, then up to `most` others that have a near row within `reach` seconds of `time`."""
-        return self.sketches.search(window.rows.used, gist.mean, time, reach, known, most)
+    def neighbours(self, window: Window, gist: Gist, time: float, reach: float) -> Neighbours:
+        """Among the rows within `reach` seconds of `time`."""
+        return Neighbours(gist, *self.sketches.search(window.rows.used, gist.mean, time, reach))
 
     def measure(self, window: Window, gist: Gist, topics: NDArray[np.int32], skipped_row: int = NONE) -> Records:
         """A record of `NEARNESS` for each topic."""
@@ -156,6 +170,20 @@ class Embeddings:
         # Before it is counted: the first vector of all would equal the offset, and have no signs.
         self.sketches.put(row, _gist_of(vector, language, self.offsets)[0])
         self.background.count(self.vectors, self.marks, np.array([row], np.int32))
+
+
+@compiled
+def _added(known: NDArray[np.int32], near: NDArray[np.int32], cosines: Floats, most: int) -> NDArray[np.int32]:
+    topics, count = np.empty(len(known) + most, np.int32), len(known)
+    for place in range(count):
+        topics[place] = known[place]
+    for place, topic in enumerate(near):
+        is_new = cosines[place] > _LEAST_PROPOSED_COSINE and count < len(topics)
+        for other in known:
+            is_new = is_new and other != topic
+        if is_new:
+            topics[count], count = topic, count + 1
+    return topics[:count]
 
 
 @compiled
@@ -239,7 +267,6 @@ def _measure(
         if members:
             near = found[topic]
             near["members"], near["mean"], near["nearest"] = members, products / members, nearest / length
-            near["cohesion"], near["own"] = np.sqrt(np.dot(total, total)) / members, length
-            near["centroid"] = near["mean"] / (near["cohesion"] * length + 1e-9)
+            near["centroid"] = products / (np.sqrt(np.dot(total, total)) * length + 1e-9)
             near["foreign"] = max(1 - native / members, 0.0)
     return found

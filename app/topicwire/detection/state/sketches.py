@@ -1,4 +1,4 @@
-"""Finds the rows whose vectors are nearest to one, at a cost that does not grow with the window.
+"""Finds the topics whose vectors are nearest to one, at a cost that does not grow with the window.
 
 A vector's *sketch* has a bit for the sign of each of its numbers. Near vectors differ in few bits, which a processor
 counts 64 at a time. The newest rows are all compared in that way.
@@ -26,7 +26,7 @@ COMPARED_ROWS = 8192
 _BANDS, _BAND_BITS = 32, 12
 # Of one chain, newest first. So the search reaches back about 200,000 rows.
 _MOST_CHAINED = 48
-_NEAREST_ROWS = 24
+NEAREST_TOPICS = 16
 
 
 class Sketches:
@@ -45,9 +45,12 @@ class Sketches:
         _sketch(self.bits[row], vector)
         _link(self._newest, self._older, self.bits, row, row + 1)
 
-    def search(self, rows: Records, vector: Floats, time: float, reach: float, known: Numbers, most: int) -> Numbers:
-        """The `known` topics, then up to `most` others that have a near row within `reach` seconds of `time`."""
-        return _search(self._newest, self._older, self.bits, rows, vector, time, reach, known, most)
+    def search(self, rows: Records, vector: Floats, time: float, reach: float) -> tuple[Numbers, Floats]:
+        """The `NEAREST_TOPICS` among rows within `reach` seconds of `time`, nearest first, and about their cosines.
+
+        Where there are too few, the rest have a cosine of 0.
+        """
+        return _search(self._newest, self._older, self.bits, rows, vector, time, reach)
 
 
 @compiled
@@ -104,38 +107,29 @@ def _distance(sketch: Bits, bits: Bits, row: int) -> np.uint64:
 
 
 @compiled
-def _insert(nearest: Numbers, distances: Bits, row: int, distance: np.uint64) -> None:
-    """Keep the nearest rows in order, each once."""
-    for other in nearest:
-        if other == row:
-            return
-    place = len(nearest) - 1
-    while place and distances[place - 1] > distance:
-        distances[place], nearest[place], place = distances[place - 1], nearest[place - 1], place - 1
-    distances[place], nearest[place] = distance, row
+def _insert(topics: Numbers, distances: Bits, topic: int, distance: np.uint64) -> None:
+    """Keep the nearest topics in order, each once."""
+    place = 0
+    while place < len(topics) - 1 and topics[place] != topic:
+        place += 1
+    if distance < distances[place]:
+        while place and distances[place - 1] > distance:
+            distances[place], topics[place], place = distances[place - 1], topics[place - 1], place - 1
+        distances[place], topics[place] = distance, topic
 
 
 @compiled
 def _search(
-    newest: Numbers,
-    older: Numbers,
-    bits: Bits,
-    rows: Records,
-    vector: Floats,
-    time: float,
-    reach: float,
-    known: Numbers,
-    most: int,
-) -> Numbers:
+    newest: Numbers, older: Numbers, bits: Bits, rows: Records, vector: Floats, time: float, reach: float
+) -> tuple[Numbers, Floats]:
     sketch = np.empty(bits.shape[1], np.uint64)
     _sketch(sketch, vector)
-    # Rows that differ in more than 2 bits of 5 are too far to matter.
-    distances = np.full(_NEAREST_ROWS, 1 + 2 * _BITS // 5, np.uint64)
-    nearest, start = np.full(_NEAREST_ROWS, NONE, np.int32), max(len(rows) - COMPARED_ROWS, 0)
+    topics, distances = np.full(NEAREST_TOPICS, NONE, np.int32), np.full(NEAREST_TOPICS, _BITS // 2, np.uint64)
+    start = max(len(rows) - COMPARED_ROWS, 0)
     for row in range(min(len(rows), len(bits)) - 1, start - 1, -1):
         distance = _distance(sketch, bits, row)
         if distance < distances[-1] and not _is_blank(bits, row) and abs(rows[row]["time"] - time) <= reach:
-            _insert(nearest, distances, row, distance)
+            _insert(topics, distances, rows[row]["topic"], distance)
     for band in range(_BANDS if start else 0):
         row, count = int(newest[band, _band(sketch, band)]), 0
         while row != NONE and count < _MOST_CHAINED:
@@ -143,15 +137,10 @@ def _search(
             if row < len(rows) and not _is_blank(bits, row):
                 distance, count = _distance(sketch, bits, row), count + 1
                 if distance < distances[-1] and abs(rows[row]["time"] - time) <= reach:
-                    _insert(nearest, distances, row, distance)
+                    _insert(topics, distances, rows[row]["topic"], distance)
             row = int(older[row, band])
-    topics, count = np.empty(len(known) + most, np.int32), len(known)
-    for place in range(count):
-        topics[place] = known[place]
-    for near in nearest:
-        is_new = near != NONE and count < len(topics)
-        for place in range(count):
-            is_new = is_new and topics[place] != rows[near]["topic"]
-        if is_new:
-            topics[count], count = rows[near]["topic"], count + 1
-    return topics[:count]
+    cosines = np.empty(NEAREST_TOPICS, np.float32)
+    for place in range(NEAREST_TOPICS):
+        # The share of bits that differ is the angle's share of half a turn.
+        cosines[place] = np.cos(np.pi * distances[place] / _BITS)
+    return topics, cosines

@@ -19,7 +19,12 @@ _RIDGE = 4e-5
 _PAIR_RIDGE = 2e-4
 _BROAD_RIDGE = 1e-4
 _MEANING_RIDGE = 1e-4
-_MEANING_FREE = range(1, 1 + len(MEANING_FEATURES))
+# A document is measured by its nearest member, and a topic by its centroid. Only a tuning moves the constant.
+_NOT_ON_ARRIVAL = ("constant", "far_centroid", "brief*centroid", "foreign*centroid", "foreign*short*single")
+_NOT_FOR_PAIRS = (
+    *("constant", "far", "brief*against", "brief*nearest", "brief*mean"),
+    *("foreign*nearest", "foreign*sure", "foreign*short*mean"),
+)
 _TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
@@ -89,8 +94,8 @@ def widened(weights: Weights, granularity: Granularity, log_odds: float) -> Weig
 def fit_meaning_near(start: Weights, documents: list[Choices], pairs: list[Choices], ridge: float) -> Weights:
     """Like `fit_near`, from runs with embeddings. The words' weights stay as they are."""
     shift = _meaning_shift(math.log(FIRST_STORY_WEIGHT))
-    on_arrival = _near(_MEANING_FREE, documents, start.meaning.documents - shift, ridge) + shift
-    between_topics = _near(_MEANING_FREE, pairs, start.meaning.pairs, ridge)
+    on_arrival = _near(_meaning_free(), documents, start.meaning.documents - shift, ridge) + shift
+    between_topics = _near(_meaning_free(), pairs, start.meaning.pairs, ridge)
     return replace(start, meaning=MeaningWeights(on_arrival.round(3), between_topics.round(3)))
 
 
@@ -112,16 +117,11 @@ def _near(free: Sequence[int], runs: list[Choices], start: Floats, ridge: float)
 
 
 def first_meaning_guess() -> MeaningWeights:
-    """Across languages, a cosine with a threshold. Within one, the words' score."""
-    table = {
-        "foreign": -3.2,
-        "foreign*words": -1,
-        "foreign*nearest": 1.6,
-        "foreign*mean": 1.6,
-        "foreign*short": 2.5,
-        "doubted": -2,
-    }
-    return MeaningWeights.from_tables({"documents": table, "pairs": table})
+    """Across languages, a cosine against the crowd. Within one, the words' score."""
+    table = {"foreign": -2.5, "foreign*words": -0.8, "foreign*crowd": -1.8, "foreign*short": 1.5}
+    return MeaningWeights.from_tables(
+        {"documents": table | {"foreign*nearest": 1.8}, "pairs": table | {"foreign*centroid": 1.8}}
+    )
 
 
 def fit_meaning(recordings: Recordings) -> MeaningWeights:
@@ -130,10 +130,13 @@ def fit_meaning(recordings: Recordings) -> MeaningWeights:
     shift = _meaning_shift(math.log(FIRST_STORY_WEIGHT))
     documents = pooled([(run.documents, share) for run, share in recordings])
     pairs = pooled([(run.pairs, share) for run, share in recordings])
-    return MeaningWeights(
-        (fit_logit(documents, base.documents - shift, _MEANING_FREE, _MEANING_RIDGE) + shift).round(3),
-        fit_logit(pairs, base.pairs, _MEANING_FREE, _MEANING_RIDGE).round(3),
-    )
+    on_arrival = fit_logit(documents, base.documents - shift, _meaning_free(_NOT_ON_ARRIVAL), _MEANING_RIDGE) + shift
+    between_topics = fit_logit(pairs, base.pairs, _meaning_free(_NOT_FOR_PAIRS), _MEANING_RIDGE)
+    return MeaningWeights(on_arrival.round(3), between_topics.round(3))
+
+
+def _meaning_free(without: Collection[str] = ()) -> list[int]:
+    return [place for place, name in enumerate(MEANING_FEATURES, 1) if name not in without]
 
 
 def _with_broad(fit: Weights, documents: Floats, pairs: Floats) -> Weights:

@@ -6,7 +6,7 @@ mistake in it. So they are fitted on the topics that the detector made itself.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -28,7 +28,6 @@ from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.fitting.logit import Choices, Floats
 from topicwire.evaluation.fitting.views import Labelled
-from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Missing a first story costs more than a stray follow-up, and dense streams have few first stories to learn from.
@@ -66,19 +65,10 @@ class Post(NamedTuple):
     follows: datetime | None = None
 
 
-def recorded_run(
-    stream: Labelled, settings: StreamSettings, weights: Weights, embeddings: Sequence[Embedding] = ()
-) -> Recording:
-    """The same run as `Detector` would make with these weights, and a last night.
-
-    With an embedding for each document, the choices that are noted are those of `scoring/meaning.py`.
-    """
-    posts = (
-        Post(prepare(document, Languages(settings.language))._replace(embedding=embedding))
-        for (document, _), embedding in zip(stream, embeddings or [NO_EMBEDDING] * len(stream), strict=True)
-    )
-    labels = {document.id: label for document, label in stream}
-    return recorded_replay(posts, labels, settings, weights, notes_meaning=bool(embeddings))
+def recorded_run(stream: Labelled, settings: StreamSettings, weights: Weights) -> Recording:
+    """The same run as `Detector` would make with these weights, and a last night."""
+    posts = (Post(prepare(document, Languages(settings.language))) for document, _ in stream)
+    return recorded_replay(posts, {document.id: label for document, label in stream}, settings, weights)
 
 
 def recorded_replay(
@@ -88,7 +78,10 @@ def recorded_replay(
     weights: Weights,
     notes_meaning: bool = False,
 ) -> Recording:
-    """The same for prepared documents. One without a label is assigned, and teaches nothing."""
+    """The same for prepared documents. One without a label is assigned, and teaches nothing.
+
+    With `notes_meaning`, the choices that are noted are those of `scoring/meaning.py`.
+    """
     truth, notes = _Truth(labels), _Notes(_MEANING_WIDTH if notes_meaning else len(DOCUMENT_FEATURES))
     judge, state, assignments = _RecordingJudge(truth, weights, notes_meaning), StreamState(settings), []
     engine = Engine(state, weights, judge)
