@@ -9,7 +9,7 @@ from tests.support.weights import LONELY, weights_file
 from topicwire import Detector, StreamSettings
 from topicwire.detection.scoring.tuned import dump_weights, parse_weights, with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
-from topicwire.evaluation.fitting.logit import Choices
+from topicwire.evaluation.fitting.logit import Choices, fit_logit
 from topicwire.evaluation.fitting.recording import Post, recorded_replay
 from topicwire.evaluation.scores import bcubed_f1
 from topicwire.evaluation.tuning.examples import CannotTune, Examples
@@ -67,6 +67,11 @@ def test_some_of_the_choices():
     choices = Choices(np.arange(6.0)[:, None], np.arange(6.0), np.array([0, 2, 3]), np.array([1.0, 2, 3]))
     kept = choices.only(np.array([True, False, True]))
     assert [part.tolist() for part in (kept.targets, kept.starts, kept.weights)] == [[0, 1, 3, 4, 5], [0, 2], [1, 3]]
+
+
+def test_a_fit_from_far_away_does_not_overshoot():
+    choices = Choices(np.ones((2, 1)), np.array([1.0, 0.5]), np.arange(2), np.full(2, 0.5))
+    assert fit_logit(choices, np.array([-20.0]), [0], 1e-6) == pytest.approx([np.log(3)], abs=0.01)
 
 
 def test_the_marks_of_all_stories_add_up_to_bcubed():

@@ -54,9 +54,11 @@ def fit_logit(choices: Choices, base: Floats, free: Sequence[int], ridge: float)
 
     def loss_at(shift: Floats) -> tuple[float, Floats]:
         scores = fixed + features @ shift
-        odds = np.exp(np.minimum(scores, 50))
-        totals = 1 + np.add.reduceat(odds, choices.starts)
-        loss = choices.weights @ np.log(totals) - (option_weights * choices.targets) @ scores
+        # Taking each case's best score out avoids overflow. A cap would let the loss fall for ever beyond it.
+        best = np.maximum(np.maximum.reduceat(scores, choices.starts), 0)
+        odds = np.exp(scores - best[cases])
+        totals = np.exp(-best) + np.add.reduceat(odds, choices.starts)
+        loss = choices.weights @ (best + np.log(totals)) - (option_weights * choices.targets) @ scores
         return float(loss + ridge * shift @ shift / 2), odds / totals[cases]
 
     shift = np.zeros(len(free))
