@@ -35,7 +35,6 @@ from topicwire.text.prepared import Languages, Prepared, prepare
 from topicwire.text.terms import find_sentences
 from topicwire.text.tokens import LOWER, NUMBER
 
-ROUNDS = 2
 LANGUAGES = ("translations", "world-headlines", "language-pairs")
 # The documents of lookalikes have no titles, and those of headlines are titles already.
 TITLES = ("politics:titles", "shootings:titles", "outlets:titles")
@@ -153,15 +152,6 @@ def fitted(runs: Round, left_out: str = "") -> MeaningWeights:
     return fit_meaning([(run, SHARES[name]) for name, run in runs.items() if family_of(name) != left_out])
 
 
-def fit_all(bench: Bench) -> tuple[MeaningWeights, Round]:
-    """Each round runs free with the last round's weights."""
-    weights = first_meaning_guess()
-    for _ in range(ROUNDS):
-        runs = {name: bench.run(name, weights) for name in SHARES}
-        weights = fitted(runs)
-    return weights, runs
-
-
 def print_streams(bench: Bench, runs: Round, names: Sequence[str]) -> None:
     print_header("Stream", "Online F1, words only", "with the encoder", "Final F1, words only", "with the encoder")
     for name in names:
@@ -186,9 +176,9 @@ def main() -> None:
     options = parser.parse_args()
     options.cache.mkdir(exist_ok=True)
     bench = Bench(options.data, options.cache)
-    weights, runs = fit_all(bench)
+    runs = {name: bench.run(name, first_meaning_guess()) for name in SHARES}
     if options.write:
-        MEANING_FILE.write_text(json.dumps(weights.as_tables(), indent=2) + "\n")
+        MEANING_FILE.write_text(json.dumps(fitted(runs).as_tables(), indent=2) + "\n")
     if options.report:
         print_streams(bench, runs, (*LANGUAGES, *EVENT, *STAGGERED, *TITLES))
         print_encoders(bench, runs)

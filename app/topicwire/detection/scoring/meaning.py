@@ -5,7 +5,8 @@ its vectors. So a topic or a document without a vector keeps the words' score, a
 
 There are three cases.
 
-- *Articles in one language.* Words are the better evidence, so a cosine can only count against a topic.
+- *Articles in one language.* Words are the better evidence, so a cosine can only count against a topic: when it is
+  `far` below what a crowded window calls for.
 - *Headlines in one language.* The `brief` features take back a part of the words' score, and add the cosine.
 - *Across languages.* It says little that words differ, so the `foreign` features put the cosine in place of most of the
   words' score. They cannot take back the time between the two, nor the rule "the same words about somebody else".
@@ -52,7 +53,7 @@ def _beyond(cosine: float, spread: float) -> float:
 def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: float) -> _Table:
     """`words` is their score without time and rules. Documents and pairs of topics each use some of the features."""
     nearest, mean = _beyond(near["nearest"], spread), _beyond(near["mean"], spread)
-    centroid, expected = _beyond(near["centroid"], spread), min(2.5 * crowd, 0.6)
+    centroid, expected = _beyond(near["centroid"], spread), min(4 * (crowd - _LEAST_CROWD), 0.6)
     # 1 if either side is a headline, and about 0.3 for articles.
     short = min(3 / np.sqrt(max(min(signal["terms"], signal["length"]), 1.0)), 1.0)
     foreign, native = near["foreign"], 1 - near["foreign"]
@@ -66,7 +67,6 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
         ("brief*against", brief * max(min(words + 2, 0.0), -6.0)),
         ("brief*nearest", brief * min(nearest, _NEAR)),
         ("brief*mean", brief * mean),
-        ("brief*centroid", brief * centroid),
         ("brief*crowd", brief * 5 * crowd),
         ("foreign", foreign),
         ("foreign*words", foreign * words),

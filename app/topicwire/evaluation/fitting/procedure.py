@@ -20,11 +20,21 @@ _PAIR_RIDGE = 2e-4
 _BROAD_RIDGE = 1e-4
 _MEANING_RIDGE = 1e-4
 # A document is measured by its nearest member, and a topic by its centroid. Only a tuning moves the constant.
-_NOT_ON_ARRIVAL = ("constant", "far_centroid", "brief*centroid", "foreign*centroid", "foreign*short*single")
+_NOT_ON_ARRIVAL = ("constant", "far_centroid", "foreign*centroid", "foreign*short*single")
 _NOT_FOR_PAIRS = (
-    *("constant", "far", "brief*against", "brief*nearest", "brief*mean"),
+    *("constant", "far", *(name for name in MEANING_FEATURES if name.startswith("brief"))),
     *("foreign*nearest", "foreign*sure", "foreign*short*mean"),
 )
+# Added to the fit, and chosen by free runs. The fit sees one choice at a time. It cannot see that a wrong join draws
+# more of its kind, while pieces can still be merged. So a middling cosine between articles counts for less.
+_CAUTION = MeaningWeights.from_tables(
+    {
+        "documents": {"foreign": -2.4, "foreign*short": 2.0, "foreign*sure": 1.4, "far": -0.4, "brief": -0.3},
+        "pairs": {"foreign*centroid": 0.3},
+    }
+)
+# The whole of the fitted `brief` weights does harm on streams that are left out of the fit.
+_BRIEF_SHARE = 0.5
 _TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
@@ -132,6 +142,9 @@ def fit_meaning(recordings: Recordings) -> MeaningWeights:
     pairs = pooled([(run.pairs, share) for run, share in recordings])
     on_arrival = fit_logit(documents, base.documents - shift, _meaning_free(_NOT_ON_ARRIVAL), _MEANING_RIDGE) + shift
     between_topics = fit_logit(pairs, base.pairs, _meaning_free(_NOT_FOR_PAIRS), _MEANING_RIDGE)
+    on_arrival[1:] *= [_BRIEF_SHARE if name.startswith("brief") else 1 for name in MEANING_FEATURES]
+    on_arrival[1:] += _CAUTION.documents[1:]
+    between_topics[1:] += _CAUTION.pairs[1:]
     return MeaningWeights(on_arrival.round(3), between_topics.round(3))
 
 
