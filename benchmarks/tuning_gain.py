@@ -37,7 +37,7 @@ def weights_without(name: str, rounds: list[Round], broad_rounds: list[Round]) -
 
 
 def print_table(data: Path, starts: dict[str, Weights]) -> None:
-    print_header("Stream", "Third", "Stories", "Reported gain", "Kept", "Online F1", "tuned", "Final F1", "tuned")
+    print_header("Stream", "Stories", "Reported gain", "Kept", "Online F1", "tuned", "Final F1", "tuned")
     gains = []
     for name, start in starts.items():
         settings, stream = StreamSettings(granularity=STREAMS[name]), stream_named(data, name)
@@ -45,15 +45,14 @@ def print_table(data: Path, starts: dict[str, Weights]) -> None:
         labels = {document.id: label for document, label in stream}
         stories = sorted(set(labels.values()))
         random.Random(SEED).shuffle(stories)
-        for third in range(3):
-            known = set(stories[third::3])
-            report, tuned = tune_weights(part_of(posts, labels, known), settings, start, start)
-            rest = part_of(posts, labels, set(stories) - known)
-            old = scores(rest, settings, start)
-            new = scores(rest, settings, with_tuned(start, tuned, settings)) if tuned else old
-            gains.append((new.online_f1 - old.online_f1, new.final_f1 - old.final_f1))
-            figures = (f"{f1:.3f}" for f1 in (old.online_f1, new.online_f1, old.final_f1, new.final_f1))
-            print_row(name, str(third + 1), str(len(known)), f"{report.gain:+.3f}", "new" if tuned else "old", *figures)
+        known = set(stories[::3])
+        report, tuned = tune_weights(part_of(posts, labels, known), settings, start, start)
+        rest = part_of(posts, labels, set(stories) - known)
+        old = scores(rest, settings, start)
+        new = scores(rest, settings, with_tuned(start, tuned, settings)) if tuned else old
+        gains.append((new.online_f1 - old.online_f1, new.final_f1 - old.final_f1))
+        figures = (f"{f1:.3f}" for f1 in (old.online_f1, new.online_f1, old.final_f1, new.final_f1))
+        print_row(name, str(len(known)), f"{report.gain:+.3f}", "new" if tuned else "old", *figures)
     for kind, values in zip(("Online", "Final"), zip(*gains, strict=True), strict=True):
         print(f"\n{kind} F1: mean gain {fmean(values):+.3f}, least gain {min(values):+.3f}")
 

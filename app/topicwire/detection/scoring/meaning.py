@@ -5,8 +5,8 @@ its vectors. So a topic or a document without a vector keeps the words' score, a
 
 There are three cases.
 
-- *Articles in one language.* Words are the better evidence, so a cosine can only count against a topic: when it is
-  `far` below what a crowded window calls for.
+- *Articles in one language.* Words are the better evidence, and decide alone. But in a stream of many languages, each
+  one's common words look rare. There a cosine that is `far` below what the crowd calls for counts against a topic.
 - *Headlines in one language.* The `brief` features take back a part of the words' score, and add the cosine.
 - *Across languages.* It says little that words differ, so the `foreign` features put the cosine in place of most of the
   words' score. They cannot take back the time between the two, nor the rule "the same words about somebody else".
@@ -50,7 +50,7 @@ def _beyond(cosine: float, spread: float) -> float:
 
 
 @compiled
-def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: float) -> _Table:
+def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: float, mixed: float) -> _Table:
     """`words` is their score without time and rules. Documents and pairs of topics each use some of the features."""
     nearest, mean = _beyond(near["nearest"], spread), _beyond(near["mean"], spread)
     centroid, expected = _beyond(near["centroid"], spread), min(4 * (crowd - _LEAST_CROWD), 0.6)
@@ -60,8 +60,8 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
     brief = native * max(2 * short - 1, 0.0)
     return (
         ("constant", 1.0),
-        ("far", native * 5 * max(expected - near["nearest"], 0.0)),
-        ("far_centroid", native * 5 * max(expected - near["centroid"], 0.0)),
+        ("far", native * mixed * 5 * max(expected - near["nearest"], 0.0)),
+        ("far_centroid", native * mixed * 5 * max(expected - near["centroid"], 0.0)),
         ("brief", brief),
         ("brief*words", brief * words),
         ("brief*against", brief * max(min(words + 2, 0.0), -6.0)),
@@ -81,7 +81,7 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
 
 
 # The names are read off the table by running it once as plain Python.
-MEANING_FEATURES = tuple(dict(unwrap(_table)(np.ones(1, NEARNESS)[0], np.ones(1, SIGNALS)[0], 0.0, 0.0, 0.0)))
+MEANING_FEATURES = tuple(dict(unwrap(_table)(np.ones(1, NEARNESS)[0], np.ones(1, SIGNALS)[0], 0.0, 0.0, 0.0, 0.0)))
 _WIDTH = len(MEANING_FEATURES)
 
 
@@ -121,7 +121,10 @@ class MeaningFeatures:
         """A row for each candidate: the score to start from, then `MEANING_FEATURES`."""
         trust, spread = embeddings.trust, min(embeddings.spread, _WIDEST_SPREAD)
         crowd = min(max(crowd, _LEAST_CROWD), _MOST_CROWD)
-        return _features(nearness, signals, words, weights, self._is_time, self._rule_column, trust, spread, crowd)
+        mixed = min(2 * embeddings.background.mixture, 1.0)
+        return _features(
+            nearness, signals, words, weights, self._is_time, self._rule_column, trust, spread, crowd, mixed
+        )
 
 
 @compiled
@@ -135,6 +138,7 @@ def _features(
     trust: float,
     spread: float,
     crowd: float,
+    mixed: float,
 ) -> Floats:
     features = np.zeros((len(nearness), 1 + _WIDTH))
     for i, near in enumerate(nearness):
@@ -149,7 +153,7 @@ def _features(
         is_ruled_out = ruling <= RULED_OUT_WEIGHT and (is_about_another(signals[i]) or not is_excused)
         if near["members"] and not is_ruled_out:
             features[i, 0] -= ruling * trust
-            table = _table(near, signals[i], score - ruling - timing, spread, crowd)
+            table = _table(near, signals[i], score - ruling - timing, spread, crowd, mixed)
             for j in range(_WIDTH):
                 features[i, 1 + j] = trust * table[j][1]
     return features

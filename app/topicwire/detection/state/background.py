@@ -45,6 +45,12 @@ class Background:
         """About how many different stories it is made of."""
         return float(self._weights[0] / WHOLE)
 
+    @property
+    def mixture(self) -> float:
+        """The share of it that is not in its largest language."""
+        weights: list[int] = self._weights[1:].tolist()
+        return 1 - max(weights) / sum(weights) if any(weights) else 0.0
+
     def number_of(self, language: str) -> int:
         """A new language gets the next number."""
         number = self.languages.setdefault(language, len(self.languages) + 1)

@@ -29,12 +29,12 @@ _NOT_FOR_PAIRS = (
 # more of its kind, while pieces can still be merged. So a middling cosine between articles counts for less.
 _CAUTION = MeaningWeights.from_tables(
     {
-        "documents": {"foreign": -2.4, "foreign*short": 2.0, "foreign*sure": 1.4, "brief": -0.3},
-        "pairs": {"foreign*centroid": 0.3},
+        "documents": {"foreign": -2.4, "foreign*short": 2.0, "foreign*sure": 1.4, "far": -1.0, "brief": -0.3},
+        "pairs": {"foreign*centroid": 0.3, "far_centroid": -0.3},
     }
 )
-# Within one language, the whole of the fitted weights does harm on some streams that are left out of the fit.
-_KEPT_SHARES = {"brief": 0.5, "far": 0.3, "far_centroid": 0.3}
+# The whole of the fitted `brief` weights does harm on streams that are left out of the fit.
+_BRIEF_SHARE = 0.5
 _TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
@@ -142,7 +142,7 @@ def fit_meaning(recordings: Recordings) -> MeaningWeights:
     pairs = pooled([(run.pairs, share) for run, share in recordings])
     on_arrival = fit_logit(documents, base.documents - shift, _meaning_free(_NOT_ON_ARRIVAL), _MEANING_RIDGE) + shift
     between_topics = fit_logit(pairs, base.pairs, _meaning_free(_NOT_FOR_PAIRS), _MEANING_RIDGE)
-    shares = [_KEPT_SHARES.get(name.partition("*")[0], 1.0) for name in MEANING_FEATURES]
+    shares = [_BRIEF_SHARE if name.startswith("brief") else 1.0 for name in MEANING_FEATURES]
     for weights, caution in zip((on_arrival, between_topics), _CAUTION, strict=True):
         weights[1:] = weights[1:] * shares + caution[1:]
     return MeaningWeights(on_arrival.round(3), between_topics.round(3))
