@@ -14,15 +14,17 @@ from watch_speed import add_watches, drawn_watches
 from topicwire.store.layout import keys_of
 
 KEYS = keys_of("news")
+LASTING = "**What stays**: stubs, arrivals and merges"
 PARTS = {
+    LASTING: [KEYS.shelved, KEYS.shelved_topics, KEYS.arrivals, KEYS.trails, KEYS.survivors, KEYS.absorbed],
     "Documents in Redis": [KEYS.documents, KEYS.texts, KEYS.answers],
     "Events, for 30 days": [KEYS.events],
     "Watches, and the last 200 alerts of each": [KEYS.watches, KEYS.watch_ids, KEYS.alerts],
     "The detector and logs, which are bounded": [KEYS.snapshot, KEYS.older_snapshot, KEYS.journal, KEYS.changes],
 }
-REST = "**All else**: stubs, indexes and topics"
-SETTLED_SECONDS = 30
-WATCHES = 1000
+REST = "Topics in Redis, with their lists"
+SETTLED_SECONDS = 15
+DOCUMENTS, WATCHES = 5000, 1000
 
 
 def bytes_by_part(redis: Redis) -> dict[str, int]:
@@ -76,7 +78,7 @@ def measure(name: str, records: list[Record], folder: Path) -> None:
 def main() -> None:
     data = data_folder(__doc__)
     with TemporaryDirectory() as folder:
-        measure("longform", corpus(data, "longform"), Path(folder))
+        measure("longform", corpus(data, "longform")[:DOCUMENTS], Path(folder))
 
 
 if __name__ == "__main__":

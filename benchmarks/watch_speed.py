@@ -61,6 +61,7 @@ def main() -> None:
     with ExitStack() as stack:
         servers = [stack.enter_context(service(stack.enter_context(redis_server()))) for _ in kinds]
         for server, watches in zip(servers, kinds.values(), strict=True):
+            server.configure("news", recluster=False)
             add_watches(server, watches)
         rates, events = ingest_in_turns(servers, records[:DOCUMENTS]), list(map(count_events, servers))
     print_header("Watches", "Count", "Alerts a document", "Documents a second", "Ratio")
