@@ -21,7 +21,9 @@ semantic: install-semantic
 
 install-semantic: $(SEMANTIC_INSTALLED)
 
+# Tests start hundreds of processes, and Python may be set to keep no bytecode.
 test: $(DEV_INSTALLED)
+	$(BIN)/python -m compileall -q app
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
 check: $(DEV_INSTALLED)

@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from tests.support.postgres import find_programs, running_postgres
 from topicwire.store.embedded import embedded_redis
+
+# A job in a shell's background ignores Ctrl+C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

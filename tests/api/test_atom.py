@@ -35,12 +35,14 @@ def test_a_story_keeps_one_entry_through_merges_and_splits(client, stream):
     (first_id,) = texts(entries(client, stream), "id")
     bakers = story(client, stream, "Bakers strike over flour prices in Lindau")
     client.post(f"{stream}/documents", json={"title": "Bakers strike over flour prices in Lindau again"})
-    assert len(entries(client, stream)) == 2
+    both = texts(entries(client, stream), "id")
+    assert len(both) == 2
     merged = client.post(f"{stream}/topics/{ferry[0]['topic_id']}/merge", json={"topic_id": bakers[0]["topic_id"]})
     assert (merged.json()["id"], texts(entries(client, stream), "id")) == (bakers[0]["topic_id"], [first_id])
-    part = {"document_ids": [answer["id"] for answer in ferry]}
-    client.post(f"{stream}/topics/{merged.json()['id']}/split", json=part).raise_for_status()
-    assert texts(entries(client, stream), "id") == [first_id]
+    for part in (ferry, bakers[:2]):  # The first split undoes the merge.
+        split = {"document_ids": [answer["id"] for answer in part]}
+        client.post(f"{stream}/topics/{merged.json()['id']}/split", json=split).raise_for_status()
+        assert texts(entries(client, stream), "id") == both
 
 
 def test_titles_and_links_stay_inert_and_erased_stories_leave(client, stream):

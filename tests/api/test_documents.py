@@ -21,7 +21,8 @@ def test_a_first_document_starts_a_topic_and_is_announced_without_its_text(clien
     assert posted.json()["is_new"]
     (event,) = created(client, stream)
     assert event["data"]["topic_id"] == posted.json()["topic_id"]
-    assert event["data"]["document"] == FERRY | {"source": None, "url": None, "language": None, "metadata": {"k": [1]}}
+    absent = dict.fromkeys(("source", "url", "language", "feed_id"))
+    assert event["data"]["document"] == FERRY | absent | {"detected_language": "en", "metadata": {"k": [1]}}
 
 
 def test_a_document_is_read_back_with_its_assignment(client, stream):

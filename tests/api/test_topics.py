@@ -21,7 +21,7 @@ def test_topics_agree_with_assignments(client, filled):
     stream, answers, topics = filled
     assert {topic["id"]: topic["document_count"] for topic in topics} == Counter(a["topic_id"] for a in answers)
     assert client.get(stream).json()["topic_count"] == len(topics)
-    assert client.get(f"{stream}/topics/{topics[0]['id']}").json() == topics[0]
+    assert client.get(f"{stream}/topics/{topics[0]['id']}").json() == topics[0] | {"summary": []}
     TypeAdapter(list[Topic]).validate_python(topics)
 
 

@@ -60,7 +60,8 @@ def test_a_newest_first_file_gets_the_same_answers(detect, lines):
 
 def test_undated_rows_in_front_do_not_stop_an_archives_clock(detect, lines):
     undated = [json.dumps({"title": title}) + "\n" for title in ("Ferry aground", "Bakers strike", "Bridge shut")]
-    assert [answer["warnings"] for answer in json_lines(detect(undated + lines).stdout) if answer["warnings"]] == []
+    answers = json_lines(detect(undated + lines).stdout)
+    assert [warning["code"] for answer in answers for warning in answer["warnings"]] == ["date_borrowed"] * 3
 
 
 def test_daily_files_keep_their_rows_order_when_the_newest_is_named_first(tmp_path):

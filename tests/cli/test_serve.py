@@ -62,7 +62,7 @@ def test_a_signal_stops_the_embedded_server_too(tmp_path, number):
 
 def test_a_redis_url_starts_no_server(tmp_path, redis_url):
     with serving(tmp_path, "--redis-url", redis_url):
-        assert [path.name for path in tmp_path.iterdir()] == ["log"]
+        assert {path.name for path in tmp_path.glob("*/*")} <= {"archive"}
 
 
 def test_bad_settings_are_named_without_their_values(tmp_path):

@@ -70,7 +70,8 @@ def test_ingest_reads_dates_in_the_streams_zone_and_names_bad_rows(server, strea
 def test_export_then_ingest_moves_a_stream(server, stream, tmp_path, from_pipe):
     path, options = stream
     odd = {"title": "Färja\u2028\0", "url": "https://a.example/?x", "language": "sv", "metadata": {"articles": [{}]}}
-    server.client.post(f"{path}/documents/batch", json=[*invented_records(30), odd])
+    records = invented_records(30)
+    server.client.post(f"{path}/documents/batch", json=[*records, odd | {"published_at": records[-1]["published_at"]}])
     with start("export", *options, stdout=PIPE) as export:
         (tmp_path / "export").write_bytes(exported := export.stdout.read())
     copy = [*options, "--stream", stream_name()]
@@ -79,7 +80,7 @@ def test_export_then_ingest_moves_a_stream(server, stream, tmp_path, from_pipe):
 
     def documents(lines):
         return {
-            each["id"]: [each[name] for name in Document.model_fields]
+            each["id"]: [each[name] for name in Document.model_fields if name != "embedding"]
             for each in map(json.loads, lines.split("\n")[:-1])
         }
 

@@ -60,9 +60,9 @@ def test_the_page_follows_what_was_chosen_whether_that_is_the_larger_part_or_not
 def test_what_is_too_old_to_correct_says_so(page, server, name, post):
     server.client.put(f"/v1/streams/{name}", json={"window_days": 2, "revive_days": 10, "recluster": False})
     forgotten = merged(server, name, *(post(title, published_at=at()) for title in UNRELATED[:2]))
-    for day in (20, 23, 25):
+    for day in (20, 23, 25.25):
         for number in range(5):  # The clock follows most of the last five dates.
-            post(f"Quiet day {day} in village{day}x{number}", published_at=at(days=day))
+            post(f"Quiet day {day:.0f} in village{day:.0f}x{number}", published_at=at(days=day))
         if day == 20:
             archived = post(UNRELATED[2], published_at=at(days=day))
         if day == 23:

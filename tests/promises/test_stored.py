@@ -60,6 +60,17 @@ def assert_holds(new, old, path):
         assert new == (pytest.approx(old, rel=1e-4, abs=1e-9) if isinstance(old, float) else old), path
 
 
+def without_the_erased(bursts):
+    """0.1.0 went on counting an erased document. Without it, the last day has one fewer, and ties change places."""
+    for burst in bursts["items"]:
+        today = burst["trajectory"][-1]
+        today["share"] = today["count"] / (today["count"] / today["share"] - 1)
+        del burst["score"]
+        if burst["documents"] < bursts["items"][0]["documents"]:
+            del burst["word"]
+    return bursts
+
+
 def test_the_record_of_this_version_has_every_lasting_part():
     keys = keys_of(NAME)
     recorded = {command[1] for command in read_stored(PRESENT)["commands"]}
@@ -73,9 +84,12 @@ def test_the_record_of_this_version_has_every_kind_of_effect():
 
 
 @every_release
-def test_everything_reads_as_it_did(stored, tmp_path):
+def test_everything_reads_as_it_did(stored, tmp_path, request):
+    answers = stored["answers"]
+    if request.node.callspec.id == "0.1.0":
+        answers = answers | {f"{STREAM}/bursts": without_the_erased(answers[f"{STREAM}/bursts"])}
     with opened(stored, tmp_path) as (client, _):
-        for path, answer in stored["answers"].items():
+        for path, answer in answers.items():
             assert_holds(client.get(path).raise_for_status().json(), answer, path)
         assert_holds(exported(client, STREAM), stored["export"], "export")
 

@@ -37,7 +37,9 @@ class Newsroom:
 
     def name(self):
         if not self.names or self.chance.random() < 0.6:
-            self.names.append("Zq" + "".join(self.chance.choices("bdfgmnprt", k=6)) + "k")
+            name = "Zq" + "".join(self.chance.choices("bdfgmnprt", k=6)) + "k"
+            if all(name[3:] != other[3:] for other in self.names):  # In the archive's files, that is how it is known.
+                self.names.append(name)
         return self.chance.choice(self.names[-3:])
 
     def version(self, id):

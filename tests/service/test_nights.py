@@ -111,7 +111,8 @@ async def test_a_cancelled_night_is_skipped_and_holds_up_no_batch(new_service, s
     await cancel_job(service.store, stream, job.id)
     await service.ingest_batch(stream, RECORDS[80:100])
     assert await finished(service, stream) == [("night-2026-03-03", "cancelled")]
-    assert await events_of(service, stream, *CHANGES) == []
+    with service.replica(stream) as replica:
+        assert await replica.consult(lambda engine: engine.state.reviewed, 0) == 0
 
 
 async def test_after_downtime_a_live_stream_gets_its_night_before_its_topics_are_archived(new_service, stream):

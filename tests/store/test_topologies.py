@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from tests.support.servers import wait_until
 from tests.support.topologies import SENTINEL_PASSWORD, Nodes, has_caught_up, stream_on
 from tests.support.wire import invented_records
+from topicwire.domain.event import ANY_EVENT
 from topicwire.service.config import ServerConfig
 from topicwire.service.jobs import submit_job
 from topicwire.service.service import Service
@@ -62,7 +63,7 @@ async def have_a_job_done(service, stream):
 
 async def hear_until_two_jobs_end(service, stream):
     heard = []
-    async with aclosing(service.subscriptions.follow(stream, "0")) as pages:
+    async with aclosing(service.subscriptions.follow(stream, "0", ANY_EVENT)) as pages:
         async for page in pages:
             heard += page.items if page else []
             if sum(event.type == "recluster.finished" for event in heard) == 2:
