@@ -19,6 +19,7 @@ from weakref import WeakValueDictionary
 from topicwire.archive.archive import Archive, IndexedDocument, IndexedStream
 from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.search.terms import document_terms
+from topicwire.service.agenda import Agenda
 from topicwire.service.config import ServerConfig
 from topicwire.service.metrics import ARCHIVE_LAG
 from topicwire.service.shelf import ShelfLink
@@ -28,7 +29,7 @@ from topicwire.store.documents import Placed, arrivals_after, barred_among, read
 from topicwire.store.errors import NotFound, ShelfUnavailable, StoreError, UnusableStore
 from topicwire.store.journal import Position
 from topicwire.store.shelf import read_shelf_state, scan_old_topics
-from topicwire.store.streams import read_stream, stream_names
+from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_family
 
 logger = logging.getLogger(__name__)
@@ -75,6 +76,7 @@ class Indexer:
         self._threads = ThreadPoolExecutor(4, "archive")
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._complete_at = monotonic()
+        self._agenda = Agenda(store, config.upkeep_seconds)
 
     async def follow(self, is_busy: Callable[[], bool]) -> None:
         """Make rounds until cancelled. While the process `is_busy` with posts, they get most of its time."""
@@ -96,12 +98,16 @@ class Indexer:
                 await asyncio.sleep(_LOOK_SECONDS)
 
     async def make_round(self) -> bool:
-        """Give every stream a turn, then tidy the database. False if there is more to do."""
+        """Give a turn to every stream that may have changed, then tidy the database. False if there is more to do."""
         began, is_complete, trouble = monotonic(), True, None
         indexed = await self._call(self._archive.stream_names, began + _READ_SECONDS)
-        for stream in dict.fromkeys([*await stream_names(self._store), *indexed]):
+        due = await self._agenda.begin_round()
+        for stream in dict.fromkeys([*due, *self._agenda.streams.symmetric_difference(indexed)]):
             try:
-                is_complete &= (await self.catch_up(stream, _TURN_SECONDS))[1]
+                if (await self.catch_up(stream, _TURN_SECONDS))[1]:
+                    self._agenda.rest(stream)
+                else:
+                    is_complete = False
             except (NotFound, UnusableStore):  # Deleted, or a later release's.
                 pass
             except ShelfUnavailable as error:  # It may lack only this stream's records.

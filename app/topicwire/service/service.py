@@ -17,6 +17,7 @@ from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.encoders.catalogue import Catalogue
 from topicwire.service import metrics
+from topicwire.service.agenda import Agenda
 from topicwire.service.analyses.results import Results
 from topicwire.service.batch import parse_batch
 from topicwire.service.compute import LONG, compute
@@ -89,6 +90,7 @@ class Service:
         self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
         self._encoders = Catalogue(config)
         self._streams: dict[str, _OpenStream] = {}
+        self._agenda = Agenda(self.store, config.upkeep_seconds)
         self._waiting_documents = 0
         self._busy_until = 0.0
 
@@ -192,8 +194,12 @@ class Service:
 
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
-        for name, opened in list(self._streams.items()):
-            await self._tidy(name, opened.replica)
+        due = list(self._streams)
+        with suppress(StoreError):  # In a cluster, these streams may be served while the list of all is not.
+            due = await self._agenda.begin_round()
+        for name in due:
+            if opened := self._streams.get(name):
+                self._agenda.rest(name, await self._tidy(name, opened.replica))
         idle_since = monotonic() - self.config.idle_seconds
         self._streams = {name: s for name, s in self._streams.items() if s.users or s.last_used > idle_since}
 
@@ -221,13 +227,15 @@ class Service:
         """The one in memory, or else one that is not kept."""
         return self._streams[stream].replica if stream in self._streams else Replica(self.store, stream)
 
-    async def _tidy(self, stream: str, replica: Replica) -> None:
+    async def _tidy(self, stream: str, replica: Replica) -> float:
+        """Returns when more is due."""
         try:
-            await tidy_stream(self.store, stream, replica, datetime.now(UTC), self.config)
+            return await tidy_stream(self.store, stream, replica, datetime.now(UTC), self.config)
         except NotFound:
             pass
         except Exception as error:  # One stream's trouble must not end the upkeep of all.
             logger.warning("Upkeep of %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError))
+        return 0
 
     async def _ingest(
         self, intake: Intake, records: Sequence[object], epoch: str | None, feed_id: str | None

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from topicwire.archive.archive import Archive
 from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.archive.shelves import Shelf
+from topicwire.service.agenda import Agenda
 from topicwire.service.audit import check_stubs, discard_stale
 from topicwire.service.config import ServerConfig
 from topicwire.service.erasure import erase_again
@@ -23,7 +25,7 @@ from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError
 from topicwire.store.journal import Position
 from topicwire.store.shelf import forget_deletion, read_shelf_state, was_deleted
-from topicwire.store.streams import read_epoch, stream_names
+from topicwire.store.streams import read_epoch
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ class ShelfUpkeep:
         self._looks: dict[str, _Look] = {}
         self._troubles: dict[str, str] = {}
         self._strays: set[int] = set()
+        self._agenda = Agenda(store, config.upkeep_seconds)
 
     async def follow(self) -> None:
         """Make rounds until cancelled."""
@@ -71,11 +74,13 @@ class ShelfUpkeep:
 
     async def make_round(self) -> None:
         """One stream's trouble is logged when it begins, and does not stop the work on others."""
-        troubles = {}
-        await self.tidy_absent(await self._link.call(self._link.shelves.all))
-        for stream in (streams := await stream_names(self._store)):
+        troubles, due = {}, await self._agenda.begin_round()
+        streams = self._agenda.streams
+        resting, shelves = streams.difference(due), await self._link.call(self._link.shelves.all)
+        await self.tidy_absent([shelf for shelf in shelves if shelf.stream not in resting or shelf.deleted_at])
+        for stream in due:
             try:
-                await self.tend(stream)
+                self._agenda.rest(stream, await self.tend(stream))
             except NotFound:
                 pass
             except Exception as error:
@@ -87,8 +92,8 @@ class ShelfUpkeep:
         self._troubles, self._looks = troubles, {name: self._looks[name] for name in streams if name in self._looks}
         STALLED_SHELVES.set(len(troubles))
 
-    async def tend(self, stream: str) -> None:
-        """Do all that is due in one stream."""
+    async def tend(self, stream: str) -> float:
+        """Do all that is due in one stream. Returns when more is, if nothing is written to it."""
         link, replica = self._link, self._replica_of(stream)
         state = await read_shelf_state(self._store, stream)
         indexed = await link.call(self._index.stream, stream, monotonic() + _READ_SECONDS)
@@ -97,8 +102,10 @@ class ShelfUpkeep:
         if may_be_restored:
             erased = await link.call(self._index.erasures, stream, state.epoch, monotonic() + _READ_SECONDS)
             await erase_again(replica, erased, datetime.now(UTC))
+        due = math.inf if indexed else 0
         if state.fence:
             state, shelf = await link.open(self._store, stream)
+            due = min(due, shelf.audited_at + self._audit_seconds)
             is_audit_due = shelf.audited_at <= time() - self._audit_seconds
             if is_audit_due:
                 await discard_stale(self._store, link, state, shelf, self._audit_seconds)
@@ -107,7 +114,8 @@ class ShelfUpkeep:
         if may_be_restored:
             await link.call(self._index.note_checked, indexed)
         if self._config.memory_days is not None:
-            await self._shelve_if_due(replica, self._config.memory_days)
+            due = min(due, time() + await self._shelve_if_due(replica, self._config.memory_days))
+        return due
 
     async def tidy_absent(self, shelves: list[Shelf]) -> None:
         """Empty the shelves of deleted streams, after the same wait as for an erasure. Keep all others."""
@@ -129,11 +137,13 @@ class ShelfUpkeep:
                     extra={"stream": shelf.stream, "epoch": shelf.epoch},
                 )
 
-    async def _shelve_if_due(self, replica: Replica, days: float) -> None:
+    async def _shelve_if_due(self, replica: Replica, days: float) -> float:
+        """Returns the seconds until the next look."""
         head, began = await read_head(self._store, replica.stream), monotonic()
         last = self._looks.get(replica.stream)
-        if last and began < last.next_at + (_UNCHANGED_SECONDS if head == last.head else 0):
-            return
+        if last and began < (due := last.next_at + (_UNCHANGED_SECONDS if head == last.head else 0)):
+            return due - began
         sent, is_complete = await shelve_old(replica, self._link, days, _TURN_SECONDS)
         if is_complete:
             self._looks[replica.stream] = _Look(head, began + (monotonic() - began) * _PAUSE / (1 + sent / _MANY))
+        return 0

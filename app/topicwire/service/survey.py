@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from heapq import nlargest
 from time import monotonic
+from typing import NamedTuple
 
 from prometheus_client import Gauge
 
+from topicwire.service.agenda import Agenda
 from topicwire.service.metrics import REGISTRY
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError, UnusableStore
 from topicwire.store.jobs import unfinished_jobs
-from topicwire.store.streams import StreamRecord, read_stream, stream_names
+from topicwire.store.streams import StreamRecord, read_stream
 from topicwire.store.topics import largest_share
 
 logger = logging.getLogger(__name__)
@@ -41,13 +42,24 @@ _SHARE = _gauge(
 )
 
 
+class _Reading(NamedTuple):
+    record: StreamRecord
+    jobs: int
+    largest_share: float | None
+
+    def figures(self) -> dict[Gauge, float | None]:
+        return {_JOBS: self.jobs, _NIGHT_AGE: _night_age(self.record), _SHARE: self.largest_share}
+
+
 class Survey:
-    """Reads every stream, at most once in `seconds` however often it is asked."""
+    """Reads the streams that may have changed, at most once in `seconds` however often it is asked."""
 
     def __init__(self, store: Store, seconds: float) -> None:
         self._store = store
         self._seconds = seconds
         self._fresh_until = 0.0
+        self._agenda = Agenda(store, seconds)
+        self._readings: dict[str, _Reading] = {}
         self._task: asyncio.Task[None] | None = None
 
     async def refresh(self) -> None:
@@ -72,10 +84,13 @@ class Survey:
 
     async def _read_all(self) -> None:
         _STORE_MEMORY.set(await self._store.memory_share())
-        figures: dict[str, Mapping[Gauge, float | None]] = {}
-        for stream in await stream_names(self._store):
+        for stream in await self._agenda.begin_round():
+            self._readings.pop(stream, None)
             with suppress(NotFound, UnusableStore):  # Deleted meanwhile, or a later release's.
-                figures[stream] = await self._read(await read_stream(self._store, stream))
+                self._readings[stream] = await self._read(await read_stream(self._store, stream))
+                self._agenda.rest(stream)
+        self._readings = {stream: self._readings[stream] for stream in self._agenda.streams & self._readings.keys()}
+        figures = {stream: reading.figures() for stream, reading in self._readings.items()}
         _STREAMS.set(len(figures))
         for gauge in (_JOBS, _NIGHT_AGE, _SHARE):
             values = [(value, stream) for stream, known in figures.items() if (value := known[gauge]) is not None]
@@ -83,13 +98,10 @@ class Survey:
             for value, stream in nlargest(STREAMS_SHOWN, values):
                 gauge.labels(stream).set(value)
 
-    async def _read(self, record: StreamRecord) -> Mapping[Gauge, float | None]:
+    async def _read(self, record: StreamRecord) -> _Reading:
         has_enough = record.document_count >= _FEWEST_DOCUMENTS
-        return {
-            _JOBS: len(await unfinished_jobs(self._store, record.name)),
-            _NIGHT_AGE: _night_age(record),
-            _SHARE: await largest_share(self._store, record.name, _LATEST_DOCUMENTS) if has_enough else None,
-        }
+        share = await largest_share(self._store, record.name, _LATEST_DOCUMENTS) if has_enough else None
+        return _Reading(record, len(await unfinished_jobs(self._store, record.name)), share)
 
 
 def _night_age(record: StreamRecord) -> float | None:

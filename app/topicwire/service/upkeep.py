@@ -1,7 +1,9 @@
 """Chores that keep a stream current, quick to load and within its retention. Any process may do them, at any time."""
 
+import math
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from topicwire.service.compute import LONG
 from topicwire.service.config import ServerConfig
@@ -19,19 +21,20 @@ from topicwire.store.tuning import trim_corrections
 _CLOCK_STEP = timedelta(hours=1)
 
 
-async def tidy_stream(store: Store, stream: str, replica: Replica, now: datetime, config: ServerConfig) -> None:
-    """Do all that is due. The detector is loaded only if that needs it."""
+async def tidy_stream(store: Store, stream: str, replica: Replica, now: datetime, config: ServerConfig) -> float:
+    """Do all that is due, loading the detector only if that needs it. Returns `next_upkeep` as it was before."""
     record = await read_stream(store, stream)
     await trim_logs(store, record, now)
-    if _has_gone_quiet(record, now, config):
+    if _next_clock_step(record, config) <= now.timestamp():
         await replica.amend(partial(_let_time_pass, now), size=LONG)
-    if before := _expired_before(record, now):
-        await expire_documents(store, stream, replica, before, now)
-    if _needs_snapshot(record, now, config):
+    if (days := record.settings.retention_days) and _next_expiry(record) < now.timestamp():
+        await expire_documents(store, stream, replica, now - timedelta(days=days), now)
+    if _next_snapshot(record, config) <= now.timestamp():
         snapshot = await replica.snapshot()
         if (await read_stream(store, stream)).purge_by:  # Storing the snapshot will count as the purge.
             await erase_unused_words(store, stream)
         await write_snapshot(store, stream, snapshot)
+    return next_upkeep(record, config)
 
 
 async def trim_logs(store: Store, record: StreamRecord, now: datetime) -> None:
@@ -42,40 +45,42 @@ async def trim_logs(store: Store, record: StreamRecord, now: datetime) -> None:
         await trim_corrections(store, record.name, now - timedelta(days=days))
 
 
-def needs_detector(record: StreamRecord, now: datetime, config: ServerConfig) -> bool:
-    """Whether `tidy_stream` has more to do than `trim_logs`."""
-    has_expired = _expired_before(record, now) is not None
-    return has_expired or _has_gone_quiet(record, now, config) or _needs_snapshot(record, now, config)
+def next_upkeep(record: StreamRecord, config: ServerConfig) -> float:
+    """When `tidy_stream` has more to do than `trim_logs`, if nothing is written meanwhile."""
+    return min(_next_expiry(record), _next_clock_step(record, config), _next_snapshot(record, config))
 
 
-def _expired_before(record: StreamRecord, now: datetime) -> datetime | None:
-    """The start of the stream's retention, if it holds a document from before that."""
+def _next_expiry(record: StreamRecord) -> float:
     if record.settings.retention_days is None or record.first_arrival is None:
-        return None
-    start = now - timedelta(days=record.settings.retention_days)
-    return start if record.first_arrival < start else None
+        return math.inf
+    return record.first_arrival.timestamp() + timedelta(days=record.settings.retention_days).total_seconds()
 
 
-def _needs_snapshot(record: StreamRecord, now: datetime, config: ServerConfig) -> bool:
+def _next_snapshot(record: StreamRecord, config: ServerConfig) -> float:
     # Waiting for the journal to near the last snapshot's size keeps the cost per document level.
-    is_long = record.backlog_bytes >= max(config.snapshot_after_bytes, record.snapshot_bytes // 2)
-    return is_long or (record.purge_by is not None and record.purge_by <= now)
+    if record.backlog_bytes >= max(config.snapshot_after_bytes, record.snapshot_bytes // 2):
+        return 0
+    return record.purge_by.timestamp() if record.purge_by else math.inf
 
 
-def _has_gone_quiet(record: StreamRecord, now: datetime, config: ServerConfig) -> bool:
+def _next_clock_step(record: StreamRecord, config: ServerConfig) -> float:
+    """A live stream that has gone quiet has its clock moved on each hour, and at midnight."""
     if not record.is_live or record.clock is None:
-        return False
-    if record.last_arrival and (now - record.last_arrival).total_seconds() < config.quiet_seconds:
-        return False
-    return now - record.clock >= _CLOCK_STEP or now.astimezone(record.settings.zone).toordinal() != record.day
+        return math.inf
+    quiet_at = record.last_arrival.timestamp() + config.quiet_seconds if record.last_arrival else 0
+    midnight = _midnight_after(record.day, record.settings.zone).timestamp() if record.day else 0
+    return max(quiet_at, min((record.clock + _CLOCK_STEP).timestamp(), midnight))
+
+
+def _midnight_after(day: int, zone: ZoneInfo) -> datetime:
+    return datetime.combine(datetime.fromordinal(day + 1), time(), zone).astimezone(UTC)
 
 
 def _let_time_pass(now: datetime, transaction: Transaction) -> None:
     engine, state = transaction.engine, transaction.engine.state
     if state.day and state.filed > state.reviewed and start_night(transaction):
         # After a long downtime the last documents get their night first, or they would leave the window without one.
-        midnight = datetime.combine(datetime.fromordinal(state.day + 1), time(), state.settings.zone)
-        engine.apply(engine.pass_time(min(now, midnight.astimezone(UTC))))
+        engine.apply(engine.pass_time(min(now, _midnight_after(state.day, state.settings.zone))))
     if start_night(transaction):
         engine.apply(engine.pass_time(now))
         start_night(transaction)

@@ -6,18 +6,22 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
+from time import time
 from typing import Any, NamedTuple, Protocol
 
 from redis import exceptions
 
 from topicwire.domain.record import Stub
 from topicwire.store.clients import TIMEOUT_SECONDS, close_client, open_client, primaries, url_by_way_of
-from topicwire.store.errors import ShelfUnavailable, StoreUnavailable, UnusableStore
+from topicwire.store.errors import ShelfUnavailable, StoreError, StoreUnavailable, UnusableStore
 from topicwire.store.failures import translated, translation
 from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, STREAM_NAMES, VERSION_LENGTH, Keys, keys_of
 
 Argument = str | bytes | int | float
 
+_MARK_SECONDS = 1
+# Every look at a stream runs these, so a mark for them would never let it rest.
+_UNMARKED = ("trim_events", "trim_jobs")
 _WANTS = "BORROW"
 # Every script runs inside this. Its last arguments are the records lent to it, each after its stub, and their count.
 _FRAME = f"""
@@ -73,6 +77,7 @@ class Store:
         # Blocking reads hold their connections, so they must not share a pool with writes.
         self._waiting = _Lane(url, connections=1024)
         self._may_read_config = True
+        self._marking: dict[str, asyncio.Task[None]] = {}
 
     @property
     def lender(self) -> Lender:
@@ -84,6 +89,8 @@ class Store:
         """Run `lua/<script>.lua` on a stream's keys. It is run again with any shelved records that it asks for."""
         keys = (*keys_of(stream), extra_key) if extra_key else keys_of(stream)
         loans: list[Argument] = []
+        if _scripts()[script].is_write and script not in _UNMARKED and stream not in self._marking:
+            self._marking[stream] = asyncio.create_task(self._mark(stream))
         while True:
             with translated(stream):
                 try:
@@ -99,6 +106,12 @@ class Store:
     async def call(self, *command: Argument, blocking: bool = False) -> Any:
         with translated():
             return await (self._waiting if blocking else self._quick).send(*command)
+
+    async def scores(self, key: str, last: int = -1) -> dict[str, float]:
+        """The members of a sorted set, lowest first, up to the rank `last`."""
+        with translated():
+            pairs = await self._quick.send("ZRANGE", key, 0, last, "WITHSCORES", withscores=True)
+        return {member.decode(): float(score) for member, score in pairs}
 
     def url_for(self, stream: str) -> str:
         """For a new process to reach a stream that this one has just used. A Cluster's first node may be gone."""
@@ -129,11 +142,23 @@ class Store:
         return states
 
     async def close(self) -> None:
+        for task in self._marking.values():
+            task.cancel()
+        await asyncio.gather(*self._marking.values(), return_exceptions=True)
         await close_client(self._quick.client)
         await close_client(self._waiting.client)
 
+    async def _mark(self, stream: str) -> None:
+        """Tell every process's rounds of a write. No write waits for this, which may need another node."""
+        try:
+            with suppress(StoreError):
+                await self.call("ZADD", STREAM_NAMES, "XX", time(), stream)
+                await asyncio.sleep(_MARK_SECONDS)
+        finally:
+            del self._marking[stream]
+
     async def _evaluate(self, script: str, *arguments: Argument) -> Any:
-        source, digest = _scripts()[script]
+        source, digest, _ = _scripts()[script]
         try:
             return await self._quick.send("EVALSHA", digest, *arguments)
         except exceptions.NoScriptError:  # Unlike SCRIPT LOAD, this needs no node of a cluster but the stream's.
@@ -193,6 +218,7 @@ class _Lane:
 class _Script(NamedTuple):
     source: str
     digest: str
+    is_write: bool
 
 
 @cache
@@ -207,4 +233,7 @@ def _scripts() -> dict[str, _Script]:
     # The line with a script's flags has to stay first.
     parts = {name: source.split("\n", 1) for name, source in sources.items()}
     whole = {name: flags + _FRAME % (prelude + body) for name, (flags, body) in parts.items()}
-    return {name: _Script(text, sha1(text.encode(), usedforsecurity=False).hexdigest()) for name, text in whole.items()}
+    return {
+        name: _Script(text, sha1(text.encode(), usedforsecurity=False).hexdigest(), "no-writes" not in parts[name][0])
+        for name, text in whole.items()
+    }

@@ -61,6 +61,11 @@ async def due_feeds(store: Store, stream: str, now: datetime, limit: int) -> lis
     return [id.decode() for id in await store.call(*command)]
 
 
+async def next_poll(store: Store, stream: str) -> float:
+    """When the first of a stream's feeds is due."""
+    return min((await store.scores(keys_of(stream).feeds_due, 0)).values(), default=math.inf)
+
+
 async def read_items(store: Store, stream: str, id: str) -> bytes:
     """The `items` last given to `note_poll`."""
     return await store.call("HGET", keys_of(stream).feed_items, id) or b""

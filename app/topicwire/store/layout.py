@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 FORMAT_VERSION = 2
 
-STREAM_NAMES = "topicwire:streams"
+STREAM_NAMES = "topicwire:streams"  # sorted set: each name with its mark, which is about the time of its last write
 API_KEYS = "topicwire:keys"  # hash: id -> what a key allows, and its hash
 QUEUE_NAME = "topicwire:queue"
 OUTBOUND_QUEUE_NAME = "topicwire:outbound"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from time import time
 
 from topicwire.domain.settings import StreamSettings
 from topicwire.store.connection import Store, as_dict
@@ -36,7 +37,7 @@ class StreamRecord:
 
 
 async def register(store: Store, stream: str) -> None:
-    await store.call("ZADD", STREAM_NAMES, 0, stream)
+    await store.call("ZADD", STREAM_NAMES, time(), stream)
 
 
 async def read_stream(store: Store, stream: str) -> StreamRecord:
@@ -68,7 +69,12 @@ async def read_epoch(store: Store, stream: str) -> str | None:
 
 
 async def stream_names(store: Store) -> list[str]:
-    return [name.decode() for name in await store.call("ZRANGE", STREAM_NAMES, 0, -1)]
+    return sorted(name.decode() for name in await store.call("ZRANGE", STREAM_NAMES, 0, -1))
+
+
+async def read_marks(store: Store) -> dict[str, float]:
+    """By stream, a number that changes when it is written to."""
+    return await store.scores(STREAM_NAMES)
 
 
 async def pass_night(store: Store, stream: str, day: int) -> None:

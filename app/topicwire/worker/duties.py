@@ -9,8 +9,9 @@ from topicwire.service.webhooks.delivery import deliver
 from topicwire.store.streams import StreamRecord
 from topicwire.worker import feeds, jobs, upkeep, webhooks
 
-# Every worker calls these for every stream in each round. They must be quick: they queue tasks for what is due.
-CHECKS: list[Callable[[Service, StreamRecord], Awaitable[None]]] = [
+# Every worker calls these for the streams on its agenda. They must be quick: they queue tasks for what is due.
+# Each returns the time at which it must be called again if nothing is written to the stream.
+CHECKS: list[Callable[[Service, StreamRecord], Awaitable[float]]] = [
     jobs.check,
     upkeep.check,
     feeds.check,

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from topicwire.service.service import Service
-from topicwire.store.feeds import due_feeds
+from topicwire.store.feeds import due_feeds, next_poll
 from topicwire.store.streams import StreamRecord
 
 TASK = "feed"
@@ -12,6 +12,9 @@ TASK = "feed"
 _MOST_AT_ONCE = 128
 
 
-async def check(service: Service, record: StreamRecord) -> None:
-    for id in await due_feeds(service.store, record.name, datetime.now(UTC), _MOST_AT_ONCE):
-        await service.outbound_queue.add(TASK, record.name, id)
+async def check(service: Service, record: StreamRecord) -> float:
+    now = datetime.now(UTC)
+    if (due := await next_poll(service.store, record.name)) <= now.timestamp():
+        for id in await due_feeds(service.store, record.name, now, _MOST_AT_ONCE):
+            await service.outbound_queue.add(TASK, record.name, id)
+    return due

@@ -1,5 +1,6 @@
 """Jobs: the tasks that users can follow and cancel."""
 
+import math
 from collections.abc import Callable, Coroutine
 from contextlib import nullcontext
 from functools import partial
@@ -19,11 +20,12 @@ KINDS: dict[JobKind, Callable[[Service, str, Job], Coroutine[None, None, None]]]
 }
 
 
-async def check(service: Service, record: StreamRecord) -> None:
+async def check(service: Service, record: StreamRecord) -> float:
     """Queue the night that is due, and any job that the queue has lost or never heard of."""
     await service.unfinished_night(record)
-    for job_id in await unfinished_jobs(service.store, record.name):
+    for job_id in (job_ids := await unfinished_jobs(service.store, record.name)):
         await service.queue.add(JOB_TASK, record.name, job_id)
+    return 0 if job_ids else math.inf
 
 
 async def run(service: Service, stream: str, job_id: str) -> None:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from topicwire.service.agenda import Agenda
 from topicwire.service.config import ServerConfig
 from topicwire.service.metrics import WORKER_ERRORS
 from topicwire.service.service import Service
 from topicwire.service.shutdown import exit_by_deadline
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
-from topicwire.store.streams import read_stream, stream_names
+from topicwire.store.streams import read_stream
 from topicwire.worker.duties import CHECKS, TASKS
 
 logger = logging.getLogger(__name__)
@@ -21,11 +22,11 @@ logger = logging.getLogger(__name__)
 
 async def work(service: Service) -> None:
     """Work until cancelled. Tasks in hand are dropped then, and the next round of any worker queues them again."""
-    hands = _Hands(service)
+    hands, agenda = _Hands(service), Agenda(service.store, service.config.upkeep_seconds)
     taking = asyncio.gather(*map(hands.take_tasks, (service.queue, service.outbound_queue)), return_exceptions=True)
     try:
         while True:
-            await make_round(service)
+            await make_round(service, agenda)
             await asyncio.sleep(service.config.upkeep_seconds)
     finally:
         taking.cancel()
@@ -54,14 +55,13 @@ def _stop(working: asyncio.Future[Any]) -> None:
     working.cancel()
 
 
-async def make_round(service: Service) -> None:
-    """Look for what is due in every stream."""
+async def make_round(service: Service, agenda: Agenda) -> None:
+    """Queue a task for whatever is due."""
     with _survived("The worker's round"):
-        for stream in await stream_names(service.store):
+        for stream in await agenda.begin_round():
             with _survived(f"Checking {stream}", ends_on=StoreUnavailable):
                 record = await read_stream(service.store, stream)
-                for check in CHECKS:
-                    await check(service, record)
+                agenda.rest(stream, min([await check(service, record) for check in CHECKS]))
 
 
 class _Hands:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -35,9 +36,11 @@ _STRIDE = 32
 _EVENTS_LOST = "some events left the log before they could be delivered"
 
 
-def is_due(record: WebhookRecord, latest_cursor: str) -> bool:
-    has_work = record.cursor != latest_cursor or (record.first_retry is not None and record.first_retry.due <= time())
-    return has_work and record.webhook.enabled and record.paused_until <= time()
+def next_delivery(record: WebhookRecord, latest_cursor: str) -> float:
+    """When a webhook has something to send, if no more events come."""
+    retry_at = record.first_retry.due if record.first_retry else math.inf
+    due = 0 if record.cursor != latest_cursor else retry_at
+    return max(due, record.paused_until) if record.webhook.enabled else math.inf
 
 
 async def deliver(service: Service, stream: str, id: str) -> None:
