@@ -43,6 +43,7 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/history_size.py "$(DATA)"
 	$(BIN)/python benchmarks/inference_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/watch_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/at_rest.py
 
 format: $(DEV_INSTALLED)
 	$(BIN)/ruff check --fix-only .

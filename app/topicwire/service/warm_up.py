@@ -1,19 +1,25 @@
 """Pays the engine's one-off costs at start."""
 
+import logging
 from collections.abc import Sequence
 from functools import cache
 from itertools import cycle
 
 from topicwire.detection.journal import JournalledEngine
 from topicwire.domain.document import Document
+from topicwire.text.compiled import is_kept
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, packed
 from topicwire.text.prepared import Languages, prepare
+
+logger = logging.getLogger(__name__)
 
 _HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Lindau")
 
 
 def warm_up() -> None:
     """Load the kernels and word lists now. Short posts are decided on the event loop, which that would stall."""
+    if not is_kept("topicwire.detection.scoring.signals"):
+        logger.info("Compiling the engine for this machine. It takes about half a minute, and is done only once.")
     JournalledEngine().replay(_engine_after(_HEADLINES).take_entry())
 
 

@@ -40,6 +40,12 @@ def compiled(function: _Function) -> _Function:
         _config.CACHE_DIR = setting
 
 
+def is_kept(module: str) -> bool:
+    """Whether an earlier process has compiled some kernel of a module."""
+    folder = _cache_folder(module)
+    return folder is not None and any(folder.rglob("*.nbc"))
+
+
 @cache
 def _cache_folder(module: str) -> Path | None:
     if (root := _cache_root()) is None:
