@@ -31,8 +31,14 @@ FINDS = {
         *('"sri lanka"', "“Sri Lanka”", "GE", "pharma*", "lanka -theresa", "lanka NOT (may OR visits)"),
         *('source:"bbc news"', "source:bbc.co.uk", "source:news.bbc.co.uk", "lanka AND tea"),
     ],
-    "may": ["metadata.desk:world", "metadata.desk:7", "feed:f1", "Lanka May", 'lanka -"sri lanka"', "is a"],
-    "tea may": ["sri lanka", "tea OR theresa", "sri tea OR sri general", "language:en -texaco"],
+    "may": [
+        *("metadata.desk:world", "metadata.desk:7", "feed:f1", "Lanka May", "May Lanka", "May Lanka OR zebra", "is a"),
+        *('lanka -"sri lanka"', "lanka title:-tea"),
+    ],
+    "tea may": [
+        *("sri lanka", "The Sri Lanka", "May lanka", "tea OR theresa", "sri tea OR sri general"),
+        "language:en -texaco",
+    ],
     "fr": ["economie", "societe", "ELEVEE", "la société", "language:fr-CA"],
     "de": ["backer", "strasse", "Streik"],
     "ru": ["паром"],

@@ -15,13 +15,14 @@ from topicwire.search.terms import tag
 from topicwire.search.words import inflections_of, spelling_of, terms_of, words_of
 from topicwire.text.language import stated_language
 from topicwire.text.segmentation import language_of, segment
-from topicwire.text.usage import is_function_word, listed_spelling
+from topicwire.text.usage import is_function_word, listed_frequency, listed_spelling
 from topicwire.text.words import is_unspaced
 
 # For each id after `topic:`, all the ids that stand for the same topic.
 Families = Mapping[str, Sequence[str]]
 
 _SHORTEST_PREFIX = 2
+_COMMONEST_SHARE = 0.008  # Of running text. About ten words of a language have it.
 _INITIALS = re.compile(r"\w{1,2}&\w{1,2}")  # AT&T
 _CLITIC = re.compile(r"(?<=\w)['’][^\W\d_]{1,2}\b|\b(?:[^\W\d_]|qu)['’](?=\w{3})")  # Texaco's, l'état
 
@@ -66,9 +67,11 @@ def condition_in(language: str, query: Query, families: Families) -> Condition:
             return _either(Tag(tag(name, one)) for one in _values(name, value, families))
     words: list[tuple[Condition, bool]] = []
     others: list[Condition] = []
-    for part in query.parts if isinstance(query, And) else (query,):
+    parts = query.parts if isinstance(query, And) else (query,)
+    is_name = all(not part.text.islower() for part in parts if isinstance(part, Chunk))
+    for part in parts:
         if isinstance(part, Chunk):
-            words += _words(part, language)
+            words += _words(part, language, is_name)
         else:
             others.append(condition_in(language, part, families))
     needed = [word for word, is_small in words if not is_small]
@@ -103,15 +106,16 @@ def wanted_words(condition: Condition) -> Iterator[Term | Phrase]:
             yield condition
 
 
-def _words(chunk: Chunk, language: str) -> Iterator[tuple[Condition, bool]]:
-    """A condition for each word, and whether the word is a small one."""
+def _words(chunk: Chunk, language: str, is_name: bool) -> Iterator[tuple[Condition, bool]]:
+    """A condition for each word, and whether the word is a small one. In a name, no word is in small letters."""
     if _INITIALS.fullmatch(chunk.text):
         yield _phrase(terms_of(chunk.text, language)[0], chunk.in_title), False
         return
     words = words_of(_CLITIC.sub(" ", chunk.text), lambda run: segment(run, language)) or words_of(chunk.text)
     has_star = chunk.text.endswith("*") and not chunk.text.endswith("**")
     for place, word in enumerate(words):
-        is_small = _is_small(word, language, chunk.is_first and place == 0)
+        opens_sentence = chunk.is_first and place == 0 and (not is_name or _is_commonest(word, language))
+        is_small = _is_small(word, language, opens_sentence)
         if is_unspaced(word):
             yield _phrase(terms_of(word, language)[0], chunk.in_title), is_small
         elif has_star and place == len(words) - 1 and len(word) >= _SHORTEST_PREFIX:
@@ -121,9 +125,14 @@ def _words(chunk: Chunk, language: str) -> Iterator[tuple[Condition, bool]]:
             yield _either(Term(term, chunk.in_title) for term in terms), is_small
 
 
-def _is_small(word: str, language: str, is_first: bool) -> bool:
+def _is_commonest(word: str, language: str) -> bool:
+    """Such a word adds nothing to a name, as in "The Hague". Others do, as in "Will Smith" and "Under Armour"."""
+    return listed_frequency(word, language_of(word, language)) >= _COMMONEST_SHARE
+
+
+def _is_small(word: str, language: str, opens_sentence: bool) -> bool:
     """A capital makes a name of it, as in "US" and "Theresa May"."""
-    if word[0].isdigit() or word not in (word.lower(), word.capitalize() if is_first else None):
+    if word[0].isdigit() or word not in (word.lower(), word.capitalize() if opens_sentence else None):
         return False
     language = language_of(word, language)
     return is_function_word(listed_spelling(word, language), language)

@@ -69,7 +69,7 @@ _TOKEN = re.compile(
     r"""
       ["“”„](?P<quoted>[^"“”„]*)["“”]
     | (?P<open>\() | (?P<close>\))
-    | (?<![^\s(])(?P<minus>-)(?=[^\W\d_]|["“„(])
+    | (?:(?<![^\s(])|(?<=title:))(?P<minus>-)(?=[^\W\d_]|["“„(])
     | (?P<field>title|source|language|feed|topic|metadata\.[^\s:"“”„()]+):(?=[^\s)])
     | (?P<chunk>[^\s"“”„()]+)
     """,
