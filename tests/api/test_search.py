@@ -86,9 +86,11 @@ def test_an_analysis_reads_only_what_its_query_finds(client, stream, news):
 def test_the_commands_search_and_write_tables(client, news, tmp_path):
     searched = run(client, news, "search", "dhl", "--until", "2026-03-03")
     assert (json.loads(searched.stdout)["id"], searched.stderr) == ("a", "1 of 1 documents\n")
+    assert run(client, news, "search", "dhl", "NOT", "strike").stdout == searched.stdout
     for name in ("dhl.csv", "dhl.parquet"):
         assert run(client, news, "export", "-q", "dhl", "--output", tmp_path / name).returncode == 0
     assert run(client, news, "export", "-q", "?!", "--output", tmp_path / "dhl.csv").returncode == 1
+    assert "cannot write .xlsx" in run(client, news, "export", "--output", tmp_path / "dhl.xlsx").stderr
     with (tmp_path / "dhl.csv").open(encoding="utf-8-sig", newline="") as file:
         _, row = csv.DictReader(file)
     assert (row["title"], row["text"], row["metadata"]) == ("'=Bäcker strike", NEWS[2]["text"], '{"desk":"trade"}')

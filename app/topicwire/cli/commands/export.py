@@ -16,6 +16,9 @@ from topicwire.cli.period_options import Since, Until, time_option
 from topicwire.cli.progress import with_progress
 from topicwire.cli.service_options import Target, calls_service
 
+# No program would open JSON Lines under such a name.
+_OTHER_FORMATS = ("xlsx", "xls", "ods", "tsv", "gz", "bz2", "xz", "zst", "zip")
+
 
 @calls_service
 def export(
@@ -32,6 +35,8 @@ def export(
 ) -> None:
     """Write a stream's documents and their assignments: as JSON Lines, which `ingest` reads, or as a table."""
     ending = output.suffix.lower().removeprefix(".") if output else ""
+    if not format and ending in _OTHER_FORMATS:
+        fail(f"cannot write .{ending}: name the file .jsonl, .parquet, or .csv for a spreadsheet", BAD_USAGE)
     kind = format or (ending if ending in WRITERS else "jsonl")
     if kind == "parquet" and not find_spec("pyarrow"):
         fail("Parquet needs an extra: install topicwire[tables]", BAD_USAGE)

@@ -15,7 +15,7 @@ from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder
 @calls_service
 def search(
     target: Target,
-    query: Annotated[str, Argument(help='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')],
+    query: Annotated[list[str], Argument(help='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')],
     topics: Annotated[bool, Option("--topics", help="List the topics that hold the documents.")] = False,
     since: Since = None,
     until: Until = None,
@@ -25,7 +25,7 @@ def search(
     """Search a stream's titles and texts. Writes JSON Lines to a pipe and text to a terminal."""
     with target.connect() as client:
         page = (client.search_topics if topics else client.search)(
-            query, since=since, until=until, sort=sort, limit=limit
+            " ".join(query), since=since, until=until, sort=sort, limit=limit
         )
     for item in page.items:
         if sys.stdout.isatty():
