@@ -74,6 +74,13 @@ def test_bad_requests_name_their_fault(client, stream, news):
     assert {client.get(f"{stream}/search", params={"q": junk(chance)}).status_code for _ in range(150)} == {200, 422}
 
 
+def test_a_query_cut_in_the_middle_of_an_emoji_is_saved(client, stream, news):
+    news.post_many(invented_records(5))
+    watch = client.post(f"{stream}/watches", content=rb'{"query": "ferry \ud83d"}')
+    analysis = client.post(f"{stream}/analyses", content=rb'{"q": "ferry \ud83d", "model": "spk"}')
+    assert watch.json()["query"] == analysis.json()["parameters"]["q"] == "ferry \ufffd"
+
+
 def test_an_analysis_reads_only_what_its_query_finds(client, stream, news):
     records = invented_records(40)
     news.post_many(records)

@@ -65,6 +65,13 @@ def test_a_watch_is_saved_listed_changed_and_deleted(client, stream, desk):
     assert client.get(f"{stream}/watches?page=2").status_code == 422
 
 
+def test_a_watch_without_a_name_of_its_own_is_called_by_its_current_query(desk):
+    unnamed, named = desk.send("POST", "/watches", {"query": "bakery"})["id"], desk.watch("bakery", name="Client")
+    names = [desk.send("PATCH", f"/watches/{id}", {"query": "brewery"})["name"] for id in (unnamed, named)]
+    assert names == ["brewery", "Client"]
+    assert desk.send("PATCH", f"/watches/{unnamed}", {"query": "cider", "name": "Drinks"})["name"] == "Drinks"
+
+
 @pytest.mark.parametrize(
     ("fields", "field"),
     [

@@ -16,7 +16,7 @@ from topicwire.api.jobs import accepted
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, queries_of, service_of
 from topicwire.api.problems import Problem, problem_of
 from topicwire.api.responses import JsonResponse, fields_of
-from topicwire.api.schemas import BATCH_BODY, Page, Rejection, body_of
+from topicwire.api.schemas import BATCH_BODY, Page, QueryText, Rejection, body_of
 from topicwire.domain.analysis import (
     LINK_THRESHOLD,
     MOST_TOPICS,
@@ -40,7 +40,7 @@ router = APIRouter(prefix="/v1/streams/{stream}/analyses", tags=["analyses"])
 class AnalysisRequest(AnalysisOptions):
     """The defaults need no tuning. `language` and `timezone` default to the stream's."""
 
-    q: str | None = Field(default=None, description="Only the documents that this search finds.")
+    q: QueryText | None = Field(default=None, description="Only the documents that this search finds.")
 
     @field_validator("*", mode="before")
     @classmethod

@@ -1,18 +1,20 @@
 """The shapes of requests and answers, for the OpenAPI document. Tests hold the real answers to them."""
 
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from topicwire.api.problems import MEDIA_TYPE
 from topicwire.api.responses import Json
 from topicwire.domain.assignment import Assignment
-from topicwire.domain.document import Document
+from topicwire.domain.document import Document, mended
 from topicwire.domain.event import Event
 from topicwire.domain.settings import StreamSettings
 
 T = TypeVar("T")
+# A query in a body is stored, and JSON can carry half of a character.
+QueryText = Annotated[str, AfterValidator(mended)]
 
 _IGNORED: Any = Field(
     default=[], description="Query parameters that this route does not know. Absent if there are none."

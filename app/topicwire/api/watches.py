@@ -10,16 +10,15 @@ from topicwire.api.bodies import read_model
 from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
-from topicwire.api.schemas import Page, body_of
+from topicwire.api.schemas import Page, QueryText, body_of
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.service.watches import management
 
 router = APIRouter(prefix="/v1/streams/{stream}/watches", tags=["watches"], dependencies=[KNOWN_PARAMETERS_ONLY])
 
 _MOST_SOURCES = 1000
-_LONGEST_NAME = 200
-_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=_LONGEST_NAME)]
-_Query = Annotated[str, Field(description="As for search.", examples=['"Nordlys Line" OR title:ferry'])]
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=management.LONGEST_NAME)]
+_Query = Annotated[QueryText, Field(description="As for search.", examples=['"Nordlys Line" OR title:ferry'])]
 
 
 class _Settings(BaseModel):
@@ -45,8 +44,7 @@ class WatchChanges(_Settings):
 async def add_watch(request: Request, stream: StreamName) -> JsonResponse:
     """Have `watch.matched` raised for what a query finds from now on. Creates the stream if need be."""
     wanted = await read_model(request, WatchRequest)
-    fields = wanted.model_dump() | {"name": wanted.name or wanted.query.strip()[:_LONGEST_NAME]}
-    watch = await management.create_watch(service_of(request), stream, fields)
+    watch = await management.create_watch(service_of(request), stream, wanted.model_dump())
     return JsonResponse(watch, 201, {"Location": f"/v1/streams/{stream}/watches/{watch.id}"})
 
 

@@ -16,6 +16,7 @@ from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topics
 
 MOST_WATCHES = 25_000
+LONGEST_NAME = 200
 _PREVIEW_PERIOD = timedelta(days=7)
 _MOST_PREVIEWED = 500
 
@@ -23,6 +24,7 @@ _MOST_PREVIEWED = 500
 async def create_watch(service: Service, stream: str, fields: Json) -> Watch:
     """It sees the documents that arrive, or are updated, from now on."""
     _check(fields["query"])
+    fields = fields | {"name": fields.get("name") or _default_name(fields["query"])}
     while True:
         with suppress(NotFound):
             if watch := await watches.add_watch(service.store, stream, fields, MOST_WATCHES):
@@ -34,6 +36,9 @@ async def create_watch(service: Service, stream: str, fields: Json) -> Watch:
 async def change_watch(service: Service, stream: str, id: str, changes: Json) -> Watch:
     if "query" in changes:
         _check(changes["query"])
+        watch = await service.queries.watch(stream, id)
+        if watch.name == _default_name(watch.query):  # Or its alerts would be headed by what it no longer looks for.
+            changes = {"name": _default_name(changes["query"])} | changes
     return await watches.edit_watch(service.store, stream, id, changes)
 
 
@@ -67,6 +72,10 @@ async def _with_enough_sources(
     topics = await read_topics(service.store, stream, {one.current_topic_id or "" for one in documents})
     enough = {topic.id for topic in topics if topic.source_count >= min_sources}
     return [one for one in documents if one.current_topic_id in enough]
+
+
+def _default_name(query: str) -> str:
+    return query.strip()[:LONGEST_NAME]
 
 
 def _check(query: str) -> None:
