@@ -52,6 +52,15 @@ def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name
     expect(page.get_by_role("region", name="Who reported it")).to_contain_text("First in Coast Post")
 
 
+def test_an_unnamed_watch_is_called_by_its_new_query(page, server, name):
+    watch = server.client.post(f"/v1/streams/{name}/watches", json={"query": "fog"}).json()["id"]
+    page.goto(f"/#/{name}/watches/{watch}")
+    press(page, "Change…")
+    page.get_by_label("Look for").fill("hail")
+    press(page, "Save")
+    expect(page.get_by_role("heading", name="hail")).to_be_visible()
+
+
 def test_a_watch_leads_to_a_webhook_for_its_alerts(page, server, name, site):
     path = f"/v1/streams/{name}"
     watch = server.client.post(f"{path}/watches", json={"query": "fog", "name": "Weather"}).json()["id"]

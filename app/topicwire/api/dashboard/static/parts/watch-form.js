@@ -16,6 +16,7 @@ export const ruleOf = ({ every, min_sources }) => [
 
 /** `save` gets the watch's fields, and the form. */
 export function watchForm(stream, { name = "", query = "", min_sources = 1, every = "topic" }, save) {
+  const ownName = name === query.trim() ? "" : name; // Left empty, it follows the query.
   const preview = h("div.preview", { role: "status" });
   let turn = 0;
   const clear = () => (turn++, fill(preview));
@@ -35,7 +36,7 @@ export function watchForm(stream, { name = "", query = "", min_sources = 1, ever
     field("Look for", h("input", { name: "query", value: query, required: true, maxlength: 1000 }), HELP),
     h(
       "div.side-by-side",
-      field("Name", h("input", { name: "name", value: name, maxlength: 200, placeholder: "Optional" })),
+      field("Name", h("input", { name: "name", value: ownName, maxlength: 200, placeholder: "Optional" })),
       field("Alert", select(UNITS, every, { name: "every" })),
       field(
         "Least sources",
