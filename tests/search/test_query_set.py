@@ -33,3 +33,11 @@ def test_a_phrase_passes_over_punctuation_but_not_over_a_word_or_the_end_of_the_
     queries.update({"it": parse_query('"sri lanka"')}, [])
     documents = [("", "in Sri - Lanka."), ("", "Sri and Lanka"), ("On Sri", "Lanka"), ("Sri Lanka's vote", "")]
     assert [bool(queries.matching("en", *document, [])) for document in documents] == [True, False, False, True]
+
+
+def test_a_long_phrase_needs_all_its_words_in_one_row():
+    queries = QuerySet()
+    queries.update({"any": parse_query('"new york times"'), "title": parse_query('title:"new york times"')}, [])
+    documents = [("", "New York and York Times"), ("New York", "York Times"), ("", "New York Times")]
+    assert [queries.matching("en", *document, []) for document in documents] == [[], [], ["any"]]
+    assert queries.matching("en", "The New York Times", "", []) == ["any", "title"]

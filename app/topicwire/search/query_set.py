@@ -3,7 +3,8 @@
 Search is turned around: the queries are indexed, and a document looks them up.
 
 1. Each query is filed under its *triggers*: a few pairs of terms, of which any document that matches must have
-   one. The rarest are chosen, going by the first documents.
+   one. The rarest are chosen, going by the first documents. A phrase's terms are its *links*: each two of its
+   words in a row. They are far rarer than the words.
 2. A document is read a chunk at a time. What a chunk holds of the queries' terms is cached, and is mostly nothing.
 3. Only the queries that those terms trigger are tested.
 
@@ -11,9 +12,11 @@ Queries are read in each document's language, so every language has its own inde
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain, pairwise
+from operator import attrgetter
+from sys import intern
 
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, condition_in
 from topicwire.search.query import And, Not, Or, Query
@@ -25,7 +28,7 @@ _LONGEST_CACHED_CHUNK = 40
 _MOST_TRIGGERS = 32
 # After so many documents, triggers are chosen again. After the last, terms are no longer counted.
 _REVIEWS = (16, 128, 1024)
-# No spelling has either sign.
+# No spelling has either sign, or a space.
 _PREFIX_MARK, _OTHER_WORD = "*", "-"
 
 
@@ -68,7 +71,7 @@ class QuerySet:
         """The names of the queries that a document meets, in order. `title` and `text` have no markup."""
         self.learn(language)
         index = self._indexes[language]
-        reading = _Reading(index.read(title), index.read(text), tags)
+        reading = index.read(title, text, tags)
         index.count(reading.terms)
         triggered = index.triggered_by(reading.terms)
         return sorted([name for name in triggered if index.test(name)(reading) and name in self._queries])
@@ -76,30 +79,23 @@ class QuerySet:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Chunk:
-    """The terms of it that some query has, and its spellings in order, with a dash for each that none has."""
+    """The terms of it that some query has, and its spellings in order, with a dash for each that no phrase has."""
 
     terms: frozenset[str]
-    line: str
+    words: tuple[str, ...]
 
 
-_NO_WORD, _OF_NO_INTEREST = _Chunk(frozenset(), ""), _Chunk(frozenset(), _OTHER_WORD)
+_NO_WORD, _OF_NO_INTEREST = _Chunk(frozenset(), ()), _Chunk(frozenset(), (_OTHER_WORD,))
 
 
+@dataclass(frozen=True, slots=True)
 class _Reading:
-    """What a document has of the queries' terms."""
+    """What a document has of the queries' terms, and of their phrases' words."""
 
-    def __init__(self, title: list[_Chunk], text: list[_Chunk], tags: Collection[str]) -> None:
-        self._title, self._text = title, text
-        self.title_terms = set[str]().union(*[chunk.terms for chunk in title])
-        self.terms = self.title_terms.union([EVERY_DOCUMENT], tags, *[chunk.terms for chunk in set(text)])
-
-    @cached_property
-    def title_line(self) -> str:
-        return _line(self._title)
-
-    @cached_property
-    def whole_line(self) -> str:
-        return f"{self.title_line}{_OTHER_WORD}{_line(self._text)}"
+    terms: set[str]
+    title_terms: set[str]
+    title_words: list[str]
+    text_words: list[str]
 
 
 _Test = Callable[[_Reading], bool]
@@ -108,7 +104,7 @@ _Trigger = tuple[str, str]
 
 
 class _Index(dict[str, _Chunk]):
-    """One language's triggers. As a dictionary it is the cache of chunks, so that `read` runs at the speed of C."""
+    """One language's triggers. As a dictionary it is the cache of chunks, so that reading runs at the speed of C."""
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -117,16 +113,22 @@ class _Index(dict[str, _Chunk]):
         self._conditions: dict[str, Condition] = {}
         self._documents, self._documents_with = 0, Counter[str]()
         self._terms: set[str] = set()
-        self._prefix_lengths: set[int] = set()
+        self._prefix_lengths: dict[str, set[int]] = {}  # by the first letter
+        self._links: set[tuple[str, str]] = set()
+        self._linked_words: set[str] = set()
 
     def add(self, queries: dict[str, Query]) -> None:
         for name, query in queries.items():
             condition = self._conditions[name] = condition_in(self.language, query, {})
             self._file(name)
-            for term in _terms_in(condition):
-                self._terms.add(term)
-                if term.endswith(_PREFIX_MARK):
-                    self._prefix_lengths.add(len(term) - 1)
+            for leaf in _leaves_of(condition):
+                if isinstance(leaf, Phrase):
+                    self._links.update(pairwise(leaf.spellings))
+                    self._linked_words.update(leaf.spellings)
+                else:
+                    self._terms.add(_name_of(leaf))
+                    if leaf.is_prefix:
+                        self._prefix_lengths.setdefault(leaf.text[:1], set()).add(len(leaf.text))
             self.clear()
 
     def count(self, terms: set[str]) -> None:
@@ -154,14 +156,26 @@ class _Index(dict[str, _Chunk]):
     def _likelihood(self, term: str) -> float:
         return self._documents_with.get(term, 0) + _guessed_share(term)
 
-    def read(self, text: str) -> list[_Chunk]:
-        return list(map(self.__getitem__, text.split()))
+    def read(self, title: str, text: str, tags: Collection[str]) -> _Reading:
+        (title_terms, title_words), (terms, text_words) = self._read_part(title), self._read_part(text)
+        terms.update(title_terms, tags, [EVERY_DOCUMENT])
+        return _Reading(terms, title_terms, title_words, text_words)
+
+    def _read_part(self, text: str) -> tuple[set[str], list[str]]:
+        chunks = list(map(self.__getitem__, text.split()))
+        terms = set[str]().union(*map(attrgetter("terms"), set(chunks)))
+        words = list(chain.from_iterable(map(attrgetter("words"), chunks))) if self._links else []
+        terms.update(map(" ".join, self._links.intersection(pairwise(words))))
+        return terms, words
 
     def __missing__(self, written: str) -> _Chunk:
         spellings, stems = terms_of(written, self.language)
-        prefixes = [word[:length] + _PREFIX_MARK for length in self._prefix_lengths for word in spellings]
-        if terms := self._terms.intersection([*spellings, *stems, *prefixes]):
-            chunk = _Chunk(frozenset(terms), " ".join([word if word in terms else _OTHER_WORD for word in spellings]))
+        lengths = self._prefix_lengths
+        prefixes = [word[:length] + _PREFIX_MARK for word in spellings for length in lengths.get(word[:1], ())]
+        terms = self._terms.intersection([*spellings, *stems, *prefixes])
+        if terms or not self._linked_words.isdisjoint(spellings):
+            words = [intern(word) if word in self._linked_words else _OTHER_WORD for word in spellings]
+            chunk = _Chunk(frozenset(terms) or _NO_WORD.terms, tuple(words))
         else:
             chunk = _OF_NO_INTEREST if spellings else _NO_WORD
         if len(self) >= _MOST_CACHED:
@@ -171,31 +185,33 @@ class _Index(dict[str, _Chunk]):
         return chunk
 
 
-def _line(chunks: list[_Chunk]) -> str:
-    return f" {' '.join([chunk.line for chunk in chunks if chunk is not _NO_WORD])} "
+def _line(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _links_of(spellings: Sequence[str]) -> list[str]:
+    return list(map(" ".join, pairwise(spellings)))
 
 
 def _name_of(term: Term) -> str:
     return term.text + _PREFIX_MARK * term.is_prefix
 
 
-def _terms_in(condition: Condition) -> Iterator[str]:
+def _leaves_of(condition: Condition) -> Iterator[Term | Phrase]:
     match condition:
         case And(parts) | Or(parts):
             for part in parts:
-                yield from _terms_in(part)
+                yield from _leaves_of(part)
         case Not(part):
-            yield from _terms_in(part)
-        case Term():
-            yield _name_of(condition)
-        case Phrase(spellings):
-            yield from spellings
+            yield from _leaves_of(part)
+        case Term() | Phrase():
+            yield condition
 
 
 def _triggers(condition: Condition, likelihood: Callable[[str], float]) -> set[_Trigger]:
     """
     >>> _triggers(And((Term("oil"), Phrase(("sri", "lanka")), Not(Term("cricket")))), _guessed_share)
-    {('lanka', 'sri')}
+    {('sri lanka', 'oil')}
     """
     match condition:
         case Or(parts):
@@ -207,7 +223,7 @@ def _triggers(condition: Condition, likelihood: Callable[[str], float]) -> set[_
                 return rarest
             return {(one, other if own == one else own) for one, own in rarest for other, _ in others[0]}
         case Phrase(spellings):
-            ranked = sorted(spellings, key=likelihood)
+            ranked = sorted(_links_of(spellings), key=likelihood)
             return {(ranked[0], ranked[:2][-1])}
         case Term():
             return {(_name_of(condition), _name_of(condition))}
@@ -226,7 +242,7 @@ def _guessed_share(term: str) -> float:
 def _test_for(condition: Condition) -> _Test:
     match condition:
         case Or(parts) if all(isinstance(part, Term) and not part.in_title for part in parts):  # A word's inflections.
-            terms = frozenset(_terms_in(condition))
+            terms = frozenset(_name_of(part) for part in parts if isinstance(part, Term))
             return lambda reading: not terms.isdisjoint(reading.terms)
         case And(parts) | Or(parts):
             return _joint_test(tuple(map(_test_for, parts)), decisive=isinstance(condition, Or))
@@ -238,10 +254,13 @@ def _test_for(condition: Condition) -> _Test:
         case Term(in_title=in_title):
             term = _name_of(condition)
             return lambda reading: term in (reading.title_terms if in_title else reading.terms)
+        case Phrase((one, other), in_title):
+            return _test_for(Term(f"{one} {other}", in_title))
         case Phrase(spellings, in_title):
-            words, line = frozenset(spellings), f" {' '.join(spellings)} "
+            links, line = frozenset(_links_of(spellings)), _line(spellings)
             return lambda reading: (
-                words <= reading.terms and line in (reading.title_line if in_title else reading.whole_line)
+                links <= reading.terms
+                and (line in _line(reading.title_words) or (not in_title and line in _line(reading.text_words)))
             )
 
 
