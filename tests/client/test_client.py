@@ -82,6 +82,16 @@ def test_events_bursts_jobs_and_the_server_are_read(client, server):
     assert client.stream not in [stream["name"] for stream in client.server.streams()]
 
 
+def test_events_and_the_feed_follow_a_watch(client):
+    watch = client.watches.add("bakers")
+    _, bakers = client.post_many([FERRY, BAKERS])
+    assert [(event.type, event.data["topic_id"]) for event in client.events(watch=watch.id)] == [
+        ("watch.matched", bakers.topic_id)
+    ]
+    feeds = client.atom(), client.atom(watch=watch.id), client.atom(min_sources=1)
+    assert [feed.count("<entry>") for feed in feeds] == [0, 1, 2]
+
+
 def test_many_documents_fit_the_servers_limits_and_fail_alone(client):
     records = invented_records(600)
     records[7] |= {"text": "x" * 6000}

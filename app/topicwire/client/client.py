@@ -200,16 +200,19 @@ class Client:
         """
         return Subscription(self._connection, after, types, watch)
 
-    def events(self, *, after: str | None = None, types: Iterable[str] = ()) -> Iterator[Event]:
+    def events(
+        self, *, after: str | None = None, types: Iterable[str] = (), watch: str | None = None
+    ) -> Iterator[Event]:
         """The events that are kept, oldest first, up to now. To go on later, pass the last one's id as `after`."""
-        query = _parameters(after=after, types=",".join(listed(types)) or None, limit=1000)
+        query = _parameters(after=after, types=",".join(listed(types)) or None, watch=watch, limit=1000)
         while (page := self._connection.request("GET", "/events", params=query))["next"] != query.get("after"):
             yield from map(_EVENT.validate_python, page["items"])
             query["after"] = page["next"]
 
-    def atom(self, *, limit: int = 50) -> str:
-        """The stories confirmed last, as an Atom feed."""
-        return self._connection.read_text("/topics.atom", "application/atom+xml", params=_parameters(limit=limit))
+    def atom(self, *, limit: int = 50, watch: str | None = None, min_sources: int | None = None) -> str:
+        """An Atom feed: of the stories confirmed last, of a watch's alerts, or of all stories with so many sources."""
+        query = _parameters(limit=limit, watch=watch, min_sources=min_sources)
+        return self._connection.read_text("/topics.atom", "application/atom+xml", params=query)
 
     def export(
         self,
