@@ -129,6 +129,14 @@ def test_the_last_days_stories_come_most_reported_first_and_new_apart_from_conti
     assert "No stories." in briefing(client, stream, since="2030-01-01", format="html").text
 
 
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_one_sources_titles_are_told_apart(client, stream, format):
+    titles = [f"Ferry runs aground off Skarvik, {ending}" for ending in ("crew safe", "tugs sent", "port shut")]
+    client.post(f"{stream}/documents/batch", json=[{"title": title, "source": "Courier"} for title in titles])
+    others = client.get(f"{stream}/briefing", params={"format": format}).text.partition("Also:")[2]
+    assert [part.count("Ferry") for part in others.split("·")] == [1, 1]
+
+
 def test_a_briefing_for_a_query_or_a_watch_shows_the_match(client, stream):
     topics = post(client, stream, news())
     watch = client.post(f"{stream}/watches", json={"name": "Risk", "query": "radar OR flour", "min_sources": 2}).json()

@@ -23,7 +23,7 @@ class _Link(NamedTuple):
 
 
 class _Story(NamedTuple):
-    """`quotes` are passages, each with its source."""
+    """`quotes` are passages, each with its source. `others` may be titles, so a comma cannot part them."""
 
     headline: _Link
     facts: str
@@ -38,7 +38,7 @@ def write_markdown(briefing: Briefing) -> str:
         for story in stories:
             blocks += [f"### {_markdown_link(story.headline)}", markdown_text(story.facts)]
             blocks += [f"> {markdown_text(text)} — {_markdown_link(source)}" for text, source in story.quotes]
-            blocks += [f"Also: {', '.join(map(_markdown_link, story.others))}"] if story.others else []
+            blocks += [f"Also: {' · '.join(map(_markdown_link, story.others))}"] if story.others else []
     return "\n\n".join(blocks) + "\n"
 
 
@@ -58,7 +58,7 @@ def write_html(briefing: Briefing) -> str:
             for text, source in story.quotes:
                 lines.append(f'<p dir="auto" style="margin:8px 0">{escape(text)}\n— {_html_link(source)}</p>')
             if story.others:
-                lines.append(f'<p style="{_SMALL}">Also:\n' + ",\n".join(map(_html_link, story.others)) + "</p>")
+                lines.append(f'<p style="{_SMALL}">Also:\n' + " ·\n".join(map(_html_link, story.others)) + "</p>")
     return "\n".join([*lines, "</div></body></html>\n"])
 
 
