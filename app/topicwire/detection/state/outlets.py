@@ -12,6 +12,7 @@ In doubt the count is the lower one, because a false `topic.confirmed` is worse 
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ _MOST_NAMES = 20_000
 _MOST_SITES_OF_A_NAME = 4
 _SHORTEST_TELLING_WORD = 3
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~’]+")
+_ACCENT, _UMLAUT = re.compile("[\u0300-\u036f]"), "\u0308"
 _GENERAL_WORDS = frozenset({"the", "news", "online"})
 # Their links do not always show where they lead.
 _RELAY = re.compile(
@@ -138,16 +140,29 @@ def _labels(site: str) -> tuple[str, str]:
 @lru_cache(maxsize=16384)
 def _spellings(name: str) -> tuple[str, ...]:
     """How a site might spell the name: "newyorktimes", "nytimes" or "nyt"."""
-    words = _WORD.findall(name.removeprefix("the "))
-    spellings = ["".join(words), "".join(word for word in words if word not in _GENERAL_WORDS)]
-    if len(words) >= 3:
-        initials = "".join(word[0] for word in words)
-        spellings += [initials[:-1] + words[-1], initials]
+    spellings = []
+    for words in _words_in_a_host(name):
+        spellings += ["".join(words), "".join(word for word in words if word not in _GENERAL_WORDS)]
+        if len(words) >= 3:
+            initials = "".join(word[0] for word in words)
+            spellings += [initials[:-1] + words[-1], initials]
     return tuple(filter(None, spellings))
+
+
+def _words_in_a_host(name: str) -> list[list[str]]:
+    """A host has no accents: a letter loses its own, or is spelled with two.
+
+    >>> _words_in_a_host("el país"), _words_in_a_host("süd post")
+    ([['el', 'pais']], [['sud', 'post'], ['sued', 'post']])
+    """
+    letters = unicodedata.normalize("NFKD", name.removeprefix("the "))
+    plain = (_ACCENT.sub("", form) for form in (letters, letters.replace(_UMLAUT, "e")))
+    return [_WORD.findall(form) for form in dict.fromkeys(plain)]
 
 
 @lru_cache(maxsize=16384)
 def _fits(name: str, site: str) -> bool:
     label = _labels(site)[0]
-    words = (word for word in _WORD.findall(name) if len(word) >= _SHORTEST_TELLING_WORD and word not in _GENERAL_WORDS)
+    spelled = (word for words in _words_in_a_host(name) for word in words)
+    words = (word for word in spelled if len(word) >= _SHORTEST_TELLING_WORD and word not in _GENERAL_WORDS)
     return label in _spellings(name) or any(label.startswith(word) or label.endswith(word) for word in words)
