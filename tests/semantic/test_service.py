@@ -23,6 +23,7 @@ WORKING = embeddings_page(lambda texts: [VECTORS.get(text) or direction(text).to
 FAULTS = {
     "slow": None,
     "limited": (429, {"Retry-After": "1"}, b""),
+    "refusing": (400, {}, b""),
     "broken": (500, {}, b""),
     "html": (200, {}, b"<html>"),
     "too-few": embeddings_page(lambda texts: [direction("x").tolist()] * (len(texts) + 1)),
@@ -42,7 +43,7 @@ def site():
 def encoders(site):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        urls = {name: site.url(f"/{name}") for name in ("working", "missing", *FAULTS)}
+        urls = {name: site.url(f"/{name}") for name in ("working", "missing", "small", *FAULTS)}
         urls["down"] = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1/embeddings"
         yield json.dumps({name: {"url": url, "model": "tiny", "api_key": "s3cret"} for name, url in urls.items()})
 
@@ -142,6 +143,19 @@ def test_words_decide_while_the_encoder_fails(client, site, fault):
         assert len(site.requests("/slow")) == 2
     site.pages[f"/{fault}"] = WORKING
     wait_until(lambda: not codes(client.post(f"{stream}/match", json=BARE[0]).json()))
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_a_server_that_takes_few_texts_at_once_gets_them_in_parts(client, site, status):
+    site.pages["/small"] = lambda request: (
+        (status, {}, b"") if len(json.loads(request.body)["input"]) > 10 else WORKING(request)
+    )
+    stream = new_stream(client, "small")
+    before = len(site.requests("/small"))
+    answers = post(client, stream, BARE)
+    assert not any(map(codes, answers))
+    assert f1(answers) > 0.95
+    assert max(len(json.loads(request.body)["input"]) for request in site.requests("/small")[before:]) <= 10
 
 
 def test_an_encoder_that_is_down_can_be_chosen(client):

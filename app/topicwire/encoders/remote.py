@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, HttpUrl, SecretStr, ValidationError
 from topicwire.encoders.encoder import EncoderError, UnusableEncoder
 
 _LONGEST_RETRY_SECONDS = 60
+# What servers answer to more texts than they take at once. Several take only 32, or 10.
+_MAYBE_TOO_MANY = (400, 413, 422)
 
 
 class EncoderServer(BaseModel):
@@ -36,14 +38,32 @@ class RemoteEncoder:
         self._server = server
         headers = {"Authorization": f"Bearer {server.api_key.get_secret_value()}"} if server.api_key else {}
         self._client = httpx.Client(headers=headers, timeout=seconds)
+        self._most_texts: int | None = None
 
     def encode(self, texts: Sequence[str]) -> Sequence[object]:
+        """A request that may have been too large is halved. A size is remembered only if all the texts got through."""
+        vectors: list[object] = []
+        size = asked = min(self._most_texts or len(texts), len(texts))
+        while len(vectors) < len(texts):
+            part = texts[len(vectors) : len(vectors) + size]
+            response = self._post(part)
+            if response.status_code in _MAYBE_TOO_MANY and len(part) > 1:
+                size = (len(part) + 1) // 2
+                continue
+            if len(found := self._vectors(response)) != len(part):
+                raise EncoderError("it did not give one vector for each text")
+            vectors += found
+        if size < asked:
+            self._most_texts = size
+        return vectors
+
+    def _post(self, texts: Sequence[str]) -> httpx.Response:
         try:
-            response = self._client.post(
-                str(self._server.url), json={"model": self._server.model, "input": list(texts)}
-            )
+            return self._client.post(str(self._server.url), json={"model": self._server.model, "input": list(texts)})
         except httpx.HTTPError as error:
             raise EncoderError(f"its server did not answer ({type(error).__name__})") from error
+
+    def _vectors(self, response: httpx.Response) -> list[list[float]]:
         if not response.is_success:
             raise self._refusal(response)
         try:
