@@ -27,6 +27,10 @@ WRAPPERS = {
     "short prefix": ("[Harbour Radio] {title}", ""),
     "date": ("Tuesday {number} March 2026 | {title}", ""),
     "suffix": ("{title} - read the full story on our new mobile app today", ""),
+    "prefix in brackets": ("(Harbour Radio News) {title}", ""),
+    "path": ("Harbour Radio > World Desk > {title}", ""),
+    "date in brackets": ("{title} (Harbour Radio, March {number})", ""),
+    "sign": ("{title} ~ Harbour Radio News", ""),
     "footer": ("{title}", "The post {title} appeared first on Harbour Radio Online."),
     "link board": (
         "{title}",
@@ -76,7 +80,7 @@ def test_a_wrapper_joins_nothing(detector, kind):
     assert final_sizes(detector, [wrapped(kind, number) for number in range(8)]) == [1] * 8
 
 
-@pytest.mark.parametrize("kind", ["prefix", "date", "footer", "link board"])
+@pytest.mark.parametrize("kind", ["prefix", "date", "footer", "link board", "path", "date in brackets"])
 def test_a_wrapped_item_finds_its_story_and_gives_a_clean_label(detector, kind):
     last = [detector.assign(wrapped(kind, number)) for number in range(5)][-1]
     assert last.label == HEADLINES[4]
@@ -99,6 +103,49 @@ def test_a_prefix_that_is_the_subject_stays(detector):
     for ending in ("passengers taken ashore", "tugs arrive at noon", "captain blames steering", "fuel leak feared"):
         answer = detector.assign(Document(title=f"Skarvik ferry aground: {ending}", source="Post", published_at=at(14)))
         assert answer.topic_id == first.topic_id
+
+
+@pytest.mark.parametrize(
+    ("form", "is_shown"),
+    [
+        ("Harbour Radio Evening News {}", False),
+        ("{} #HarbourRadio #localnews #bulletin", False),
+        ("{} via Harbour Radio Evening News", True),
+    ],
+)
+def test_a_wrapper_that_is_hard_to_tell_is_learnt_from_more_titles(detector, form, is_shown):
+    for headline in HEADLINES:
+        answer = detector.assign(Document(title=form.format(headline), source="Harbour", published_at=at(14)))
+    assert answer.is_new
+    assert answer.label == (form.format(headline) if is_shown else headline)
+
+
+def test_one_title_without_the_wrapper_does_not_undo_what_was_learnt(detector):
+    for number in range(7):
+        detector.assign(wrapped("path", number))
+    detector.assign(Document(title="Storm closes the coast road", source="Harbour Radio", published_at=at(14, 7)))
+    assert detector.assign(wrapped("path", 7)).label == HEADLINES[7]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["Ferry runs aground off Skarvik, {}", "Skarvik Ferry Nordlys aground as {}", "Ferry aground off Skarvik ({})"],
+)
+def test_reports_that_begin_alike_keep_their_words(detector, form):
+    endings = ["tugs arrive at noon", "captain blames faulty steering", "crews fear fuel leak", "divers inspect hull"]
+    titles = [
+        form.format(ending)
+        for ending in [*endings, "owner promises refunds", "minister orders inquiry", "hull holds firm", "wind drops"]
+    ]
+    answers = [detector.assign(Document(title=title, source="Post", published_at=at(14))) for title in titles]
+    assert len({answer.topic_id for answer in answers}) == 1
+    assert answers[-1].label in titles
+
+
+def test_a_headline_that_many_outlets_sign_is_no_wrapper(detector):
+    towns = ["Ostrel", "Dunmarsh", "Brenmoor", "Halden", "Lindau", "Tarvena", "Korvia", "Solvang", "Nordlys"]
+    titles = [f"{HEADLINES[0]} ~ {town} Courier" for town in towns]
+    assert len({detector.assign(Document(title=title, published_at=at(14))).topic_id for title in titles}) == 1
 
 
 def test_what_was_learnt_survives_saving():

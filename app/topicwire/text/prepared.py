@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from topicwire.domain.document import Document
 from topicwire.domain.settings import LONGEST_SOURCE
+from topicwire.text.affixes import FEWEST_OWN_WORDS, Cut, own_part
 from topicwire.text.compiled import compiled
 from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
@@ -75,14 +76,21 @@ class Prepared(NamedTuple):
     def without_template(self, templates: Templates) -> "Prepared":
         """Itself, less what its feed, its source or its stream repeats from one document to the next."""
         found = templates.find(self.document.id, self.origins, self.outline, self.title, self.body)
-        if found is None:
+        kept = [place for place in range(len(self.outline.spans)) if found is None or not found[place]]
+        after, before = self._affixes(templates, kept[0], kept[-1]) if kept else (None, None)
+        if found is None and not after and not before:
             return self
         in_title, in_body = np.ones(len(self.title), np.bool_), np.ones(len(self.body), np.bool_)
-        for start, end, _, _, is_title in self.outline.segments[found].tolist():
+        for start, end, _, _, is_title in [] if found is None else self.outline.segments[found].tolist():
             (in_title if is_title else in_body)[start:end] = False
+        first, last = (self.outline.spans[kept[0]][0], self.outline.spans[kept[-1]][1]) if kept else (0, 0)
+        if after:
+            in_title[: after.token], first = False, after.character
+        if before:
+            in_title[before.token :], last = False, before.character
         headline, key, body = self.headline, self.headline_key, self.body.compress(in_body)
         if not in_title.all():
-            own = self.outline.title_without(found)
+            own = self.outline.title[first:last]
             headline = (
                 shown_headline(self.outline.title, own, "") if own else opening_sentence(plain_text(self.document.text))
             )
@@ -94,6 +102,17 @@ class Prepared(NamedTuple):
             body=body,
             sentences=find_sentences(body),
         )
+
+    def _affixes(self, templates: Templates, first: int, last: int) -> tuple[Cut | None, Cut | None]:
+        """The end of a prefix in one segment of the title, and the start of a suffix in another."""
+        segments = self.outline.segments
+        runs = templates.runs(self.document.id, self.origins, segments[first], segments[last], self.title)
+        if runs is None:
+            return None, None
+        after = own_part(self.outline, first, runs[0], self.title, self.body, self.forms, is_prefix=True)
+        before = own_part(self.outline, last, runs[1], self.title, self.body, self.forms, is_prefix=False)
+        # Between them there must be a headline.
+        return after, None if after and before and before.token - after.token < FEWEST_OWN_WORDS else before
 
     def words(self, forms: NDArray[np.int32]) -> list[str]:
         """Words as the document wrote them."""

@@ -9,6 +9,7 @@ so they are learnt from the items themselves, from the second one on.
 4. A segment is template if earlier documents had most of it and were about something else. Those are its *witnesses*.
 
 The last condition keeps a wire copy whole, and keeps the subject in "Skarvik ferry: tugs arrive".
+A template that is only a part of a title's segment is the job of `affixes.py`.
 """
 
 import re
@@ -46,6 +47,8 @@ _FEWEST_OWN_WORDS_UNTITLED = 10
 # A segment of a title needs so many words times witnesses: a long prefix is seen at once, and "Oslo:" takes three.
 _PROOF_FROM_ITS_ORIGIN, _PROOF_FROM_THE_LATEST, _PROOF_FROM_THE_STREAM = 3, 5, 9
 _LATEST = 0b111
+# Among the titles that share a start or an end, so many may lack it.
+_MOST_MISSES = 2
 _STREAM = (1 << _REMEMBERED_DOCUMENTS) - 1
 # Each starts the hashes of one kind of place, so that a title's prefix is never matched with another's subject.
 _FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = range(1, 6)
@@ -62,10 +65,6 @@ class Outline(NamedTuple):
     kept: int
     title: str
     spans: list[tuple[int, int]]
-
-    def title_without(self, is_template: NDArray[np.bool_]) -> str:
-        own = [span for span, is_left_out in zip(self.spans, is_template, strict=False) if not is_left_out]
-        return self.title[own[0][0] : own[-1][1]] if own else ""
 
 
 def title_spans(title: str) -> list[tuple[int, int]]:
@@ -120,11 +119,29 @@ class Templates:
         self, document_id: str, origins: list[int], outline: Outline, title: NDArray[np.void], body: NDArray[np.void]
     ) -> NDArray[np.bool_] | None:
         """Which of a document's segments are template, or None. An edit is not compared with its first version."""
+        found = _find(outline.segments, outline.hashes, title, body, self._memories(origins), _mark(document_id))
+        return found if len(found) else None
+
+    def runs(
+        self, document_id: str, origins: list[int], first: np.void, last: np.void, title: NDArray[np.void]
+    ) -> NDArray[np.int64] | None:
+        """How many words the latest titles shared with the start of one segment, and with the end of another.
+
+        By the end, the origin and the title, newest first. None if they shared hardly any.
+        """
+        runs = _runs(
+            title[first["start"] : first["end"]],
+            title[last["start"] : last["end"]],
+            self._memories(origins),
+            _mark(document_id),
+        )
+        return runs if len(runs) else None
+
+    def _memories(self, origins: list[int]) -> tuple[Hashes, Hashes, Hashes]:
         stream, first, second = (
             self.by_origin.get(origin, _NO_HASHES) for origin in [WHOLE_STREAM, *origins, -1, -1][:3]
         )
-        found = _find(outline.segments, outline.hashes, title, body, (stream, first, second), _mark(document_id))
-        return found if len(found) else None
+        return stream, first, second
 
 
 _NO_HASHES = np.zeros(0, np.int32)
@@ -221,6 +238,48 @@ def _find(
     for i, segment in enumerate(segments):
         is_template[i] |= not segment["in_title"] and witnesses[i] & others != 0
     return is_template if is_template.any() else is_template[:0]
+
+
+@compiled
+def _runs(
+    first: NDArray[np.void], last: NDArray[np.void], memories: tuple[Hashes, Hashes, Hashes], own_mark: int
+) -> NDArray[np.int64]:
+    runs = np.zeros((2, len(memories), _REMEMBERED_DOCUMENTS), np.int64)
+    for side, tokens in enumerate((first, last)):
+        for nth, memory in enumerate(memories):
+            start = count = misses = 0
+            while start < len(memory) and count < _REMEMBERED_DOCUMENTS and misses <= _MOST_MISSES:
+                end = start + 1
+                while end < len(memory) and memory[end] >= 0:
+                    end += 1
+                run = _run(tokens, side == 1, memory[start:end])
+                # A title that is all the same is a copy, and shows nothing.
+                if run >= 0 and memory[start] != own_mark:
+                    runs[side, nth, count] = run
+                    count += 1
+                    misses += run < 2
+                start = end
+    return runs if runs.max() >= 2 else runs[:0]
+
+
+@compiled
+def _run(tokens: NDArray[np.void], is_backwards: bool, hashes: Hashes) -> int:
+    """How many words, from one end, a segment of another title had too. -1 if it had them all."""
+    neighbour = count = 0
+    for i in range(len(tokens)):
+        token = tokens[len(tokens) - 1 - i if is_backwards else i]
+        if token["key"] != 0:
+            word = 1 if token["shape"] == NUMBER else token["key"]
+            one, other = (word, neighbour) if is_backwards else (neighbour, word)
+            is_held = False
+            for place in (_FIRST, _LATER, _WHOLE_TITLE):
+                wanted = _hash(place, one, other)
+                for value in hashes:
+                    is_held |= value == wanted
+            if not is_held:
+                return count
+            neighbour, count = word, count + 1
+    return -1 if count else 0
 
 
 @compiled
