@@ -148,6 +148,13 @@ def test_a_headline_that_many_outlets_sign_is_no_wrapper(detector):
     assert len({detector.assign(Document(title=title, published_at=at(14))).topic_id for title in titles}) == 1
 
 
+def test_a_label_is_not_cut_inside_angle_brackets():
+    detector = Detector()
+    for name in ["OSTREL", "DUNMARSH", "BRENMOOR"]:
+        title = f"{name} GRAVEL AND SAND WORKS INC <{name[:3]}> YEARLY PROFIT REPORT"
+        assert detector.assign(Document(title=title, source="Wire", published_at=at(0))).label.endswith("REPORT")
+
+
 def test_what_was_learnt_survives_saving():
     detector = Detector()
     detector.assign(wrapped("prefix", 0))

@@ -28,7 +28,8 @@ _HABIT = 6
 # Sentences use commas, quotation marks, hyphens and the signs of amounts, so those set nothing off.
 _SIGN = r"[^\w\s,;'\"‘’“”„«»‹›‚<&%$€£¥+/.!?¿¡、，。．！？「」『』《》()\[\]（）【】#@:：–—-]"
 _AFTER_PREFIX = re.compile(rf"(?:{_SIGN}|[)\]）]|--|(?<=\w{{4}})\.(?=\s))(?:\s|{_SIGN})*")
-_BEFORE_SUFFIX = re.compile(rf"{_SIGN}|[(\[（【#]|--")
+# A ">" right after a word closes an angle bracket.
+_BEFORE_SUFFIX = re.compile(rf"(?!(?<=\S)>){_SIGN}|[(\[（【#]|--")
 
 
 class Cut(NamedTuple):
