@@ -142,6 +142,17 @@ def test_reports_that_begin_alike_keep_their_words(detector, form):
     assert answers[-1].label in titles
 
 
+@pytest.mark.parametrize("kind", ["prefix in brackets", "sign"])
+def test_a_wrapped_headline_may_have_a_colon_of_its_own(detector, kind):
+    for number in range(8):
+        detector.assign(wrapped(kind, number))
+    headline = "Winter Driving Advice: Chains Required"
+    answer = detector.assign(
+        Document(title=WRAPPERS[kind][0].format(title=headline), source="Harbour Radio", published_at=at(14, 9))
+    )
+    assert (answer.is_new, answer.label) == (True, headline)
+
+
 def test_a_headline_that_many_outlets_sign_is_no_wrapper(detector):
     towns = ["Ostrel", "Dunmarsh", "Brenmoor", "Halden", "Lindau", "Tarvena", "Korvia", "Solvang", "Nordlys"]
     titles = [f"{HEADLINES[0]} ~ {town} Courier" for town in towns]

@@ -61,14 +61,17 @@ def own_part(
     """Where a segment's affix meets its own words, if it has one. `runs` are one end's, from `Templates.runs`."""
     if runs.max() < _FEWEST_WORDS:
         return None
-    words, cut, longest = _words(outline, segment, title, body, forms), None, 0
+    parts = [_words(outline, place, title, body, forms) for place in range(len(outline.spans))]
+    words, cut, longest = parts[segment], None, 0
+    # The headline may have a colon of its own, and go on in other segments.
+    further = [word for part in (parts[segment + 1 :] if is_prefix else parts[:segment]) for word in part]
     ordered = words if is_prefix else words[::-1]
     for lengths in runs.tolist():
         proven = 0
         for length, witnesses in _witnessed(lengths):
-            affix, own = ordered[:length], ordered[length:]
-            if length < _FEWEST_WORDS or not own:
+            if not _FEWEST_WORDS <= length < len(ordered):
                 continue
+            affix, own = ordered[:length], ordered[length:] + further
             left, right = (affix[-1], own[0]) if is_prefix else (own[0], affix[-1])
             mark = (_AFTER_PREFIX if is_prefix else _BEFORE_SUFFIX).search(outline.title, left.end, right.start)
             if is_prefix:
