@@ -22,6 +22,7 @@ def quoted(*texts, outlets="abcd", headline=HEADLINE, language="en"):
         f"SKARVIK, March 2 (Wire) - {LEAD}",
         f"SKARVIK — {LEAD}",
         f"(Wire) {LEAD}",
+        f"- {LEAD}",
         f"<nav>Ferry news from Skarvik harbour and the islands.</nav><p>{LEAD}</p>",
         "A car ferry ran aground off\nSkarvik in thick fog on Monday.\n    All are safe.",
         f"Why did the big car ferry run aground off Skarvik? {LEAD}",

@@ -83,7 +83,8 @@ def _advice(record: Record, named: Mapping[str, str]) -> Iterator[tuple[str, str
 
 def _unread(record: Record, parts: Mapping[str, tuple[str, object]]) -> Record:
     taken = [value for _, value in parts.values()]
-    return {path: value for path, value in _leaves(record, _DEEPEST) if value not in taken and not _is_metadata(path)}
+    leaves = ((path, value) for path, value in _leaves(record, _DEEPEST) if path != "embedding")
+    return {path: value for path, value in leaves if value not in taken and not _is_metadata(path)}
 
 
 def _leaves(record: Record, levels: int) -> Iterator[tuple[str, object]]:

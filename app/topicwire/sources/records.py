@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -11,7 +13,7 @@ from pydantic import ValidationError
 from topicwire.domain.document import Document, mended
 from topicwire.sources.dates import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
 from topicwire.sources.errors import InvalidDocument
-from topicwire.sources.fields import find_parts, value_at
+from topicwire.sources.fields import find_parts, is_blank, value_at
 from topicwire.sources.lenient_json import parse_as_exported
 
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
@@ -71,7 +73,7 @@ def parse_document(
             url=_string(*given("url")).strip() or None,
             language=_string(*given("language")).strip() or None,
             metadata=_metadata(given("metadata")[1], max_depth),
-            embedding=record.get("embedding"),
+            embedding=_embedding(record.get("embedding")),
         )
     except ValidationError as error:
         first = error.errors()[0]
@@ -114,6 +116,20 @@ def _source(field: str, value: object) -> str:
         value = next(filter(None, (value_at(value, name) for name in _SOURCE_NAMES)), None)
         return str(value) if isinstance(value, int) else _string(field, value)
     return _string(field, value)
+
+
+def _embedding(value: object) -> Any:
+    """A table's cell holds the list as text. Whatever is no list of numbers is refused by a stream that needs one.
+
+    >>> _embedding("[0.5, -1e-3]"), _embedding("[ 0.5 -1.\\n 2.]"), _embedding(" "), _embedding("[0.5 ... 2]")
+    ([0.5, -0.001], [0.5, -1.0, 2.0], None, '[0.5 ... 2]')
+    """
+    if is_blank(value):
+        return None
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            return [float(number) for number in value.strip("[] ").replace(",", " ").split()]
+    return value
 
 
 def day_order(records: Iterable[object], fields: Mapping[str, str]) -> bool | None:

@@ -32,6 +32,7 @@ _WRAPPED = re.compile(r"\n(?=[a-z])|(?<=,)\n")
 _DATELINE = re.compile(
     r"^(?:[^()]{0,50}\([A-Z][^()]{1,30}\)\s*(?:--?|[–—:])|[A-Z][A-Z .]{3,30}(?:,[^–—-]{1,25})?(?: --?|[–—]| [–—]))\s*"
     r"|^\([A-Z][\w ]{1,30}\)\s*(?=[A-Z])"
+    r"|^[-–—*]+ "  # A list's bullet, or what is left of a dateline.
 )
 _STOP = re.compile(r"[.!?…؟][\"”’»']*(?=\s+[\"“„«'‘¿¡]*\w)|[。！？।۔][”」』]?")
 # "U.S.", "Gov.", "vs." and the German "3. Mai". In doubt two sentences stay together.
