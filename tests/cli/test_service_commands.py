@@ -88,7 +88,7 @@ def test_export_then_ingest_moves_a_stream(server, stream, tmp_path, from_pipe):
     assert exported.count(b"\n") == 31
 
 
-def test_a_line_piped_to_ingest_is_seen_by_watch_at_once(stream):
+def test_a_line_piped_to_ingest_is_seen_by_watch_at_once(server, stream):
     pipes = {"stdout": PIPE, "stderr": PIPE, "text": True}
     with start("watch", *stream[1], **pipes) as watch, start("ingest", "-", *stream[1], stdin=PIPE, **pipes) as ingest:
         try:
@@ -100,7 +100,9 @@ def test_a_line_piped_to_ingest_is_seen_by_watch_at_once(stream):
             watch.send_signal(signal.SIGINT)
             ingest.send_signal(signal.SIGINT)
         assert (watch.wait(60), ingest.wait(60)) == (130, 130)
-        assert watch.stderr.read() == f"To go on from here: --after {event['id']}\n"
+        # It may have passed the document's own event, which it did not ask for.
+        (added,) = server.client.get(f"{stream[0]}/events", params={"types": "document.added"}).json()["items"]
+        assert watch.stderr.read() in [f"To go on from here: --after {one['id']}\n" for one in (event, added)]
 
 
 @pytest.mark.parametrize("command", [["watch"], ["export"], ["ingest", "-"]])
