@@ -17,21 +17,25 @@ drop_trailing_zeros() {
 
 # Only the server tells a torn end from other damage. That is left to an operator: the checker would drop all after it.
 is_torn() {
-    ! "$checker" "$file" >/dev/null &&
+    ! "$checker" "$newest" >/dev/null &&
         "$@" | grep -q "Unexpected end of file reading the append only file ${file##*/}"
 }
 
 checker=${1%server}check-aof
 manifest=appendonlydir/appendonly.aof.manifest
+# Lists the newest part alone. With the real manifest, Valkey 9.1's checker takes a binary base file for a damaged one.
+# With none, Redis 7.0's takes the part itself for a manifest if a line of some article begins with "file".
+newest=appendonlydir/newest.manifest
 if [ -f "$manifest" ]; then
-    # The checker is given the newest part alone, since Valkey 9.1's takes a binary base file for a damaged one.
     file=appendonlydir/$(awk '/ type i/ { name = $2 } END { print name }' "$manifest")
     if [ -f "$file" ]; then
         drop_trailing_zeros
+        echo "file ${file##*/} seq 1 type i" >"$newest"
         if is_torn "$@"; then
             echo "The last write to $file was cut short. Dropping it."
-            echo y | "$checker" --fix "$file"
+            echo y | "$checker" --fix "$newest"
         fi
+        rm "$newest"
     fi
 fi
 exec "$@"

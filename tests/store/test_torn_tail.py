@@ -19,7 +19,8 @@ from topicwire.store.embedded import embedded_redis
 from topicwire.store.embedded_program import EmbeddedServerError, find_program
 
 ROOT = Path(__file__).parents[2]
-COMMIT = "redis.call('SET', ARGV[1] .. ' a', 1) redis.call('SET', ARGV[1] .. ' b', string.rep('x\\0', 50))"
+# A line that begins with "file" makes Redis 7.0's checker take the whole file for a manifest.
+COMMIT = "redis.call('SET', ARGV[1] .. ' a', 'filed') redis.call('SET', ARGV[1] .. ' b', string.rep('x\\0', 50))"
 
 
 class DidNotStart(Exception):

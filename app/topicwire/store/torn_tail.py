@@ -49,9 +49,13 @@ def mend_if_torn(server: Path, folder: Path, log: Path) -> bool:
     if _REFUSAL not in last_line or not path or path.name.encode() not in last_line:
         return False
     size = path.stat().st_size
+    # With the real manifest, Valkey 9.1's checker takes a binary base file for a damaged one. With none, Redis 7.0's
+    # takes the file itself for a manifest if a line of some article begins with "file".
+    manifest = path.with_name("newest.manifest")
+    manifest.write_text(f"file {path.name} seq 1 type i\n")
     # The server acts as its checker when called by that name, which need not be installed.
-    # It is not given the manifest, since Valkey 9.1's checker takes a binary base file for a damaged one.
-    command = ["redis-check-aof", "--fix", str(path)]
+    command = ["redis-check-aof", "--fix", str(manifest)]
     with log.open("ab") as output:
         subprocess.run(command, executable=server, input=b"y\n", stdout=output, stderr=output, check=False)
+    manifest.unlink()
     return path.stat().st_size < size
