@@ -79,7 +79,9 @@ class Sqlite:
 
     def _connect(self) -> sqlite3.Connection:
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        connection = sqlite3.connect(self._file, PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             # Redis lets go of a document as soon as it is committed here.
             connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
