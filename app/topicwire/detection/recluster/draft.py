@@ -24,6 +24,7 @@ class Draft:
         self.state = state
         self.window = copy.copy(state.window)
         self.window.rows, self.window.newest = RecordArray(ROW), state.window.newest.copy()
+        self.window.totals = state.window.totals.copy()
         self.window.rows.extend(state.window.rows.used)
         rows = self.window.rows.used
         self.fresh_rows = np.flatnonzero((rows["serial"] > state.reviewed) & (rows["topic"] != NONE)).astype(np.int32)

@@ -31,7 +31,7 @@ from topicwire.detection.state.vocabulary import (
     USUAL_SHARE,
     log_documents,
 )
-from topicwire.detection.state.window import NONE, Window
+from topicwire.detection.state.window import NONE, Window, row_mass
 from topicwire.text.compiled import compiled
 from topicwire.text.terms import LATER_PART, PLAIN, PROPER
 
@@ -115,7 +115,9 @@ def measure(
         hour,
         window.rows.array,
         window.entries.array,
-        window.newest[topics],
+        window.newest,
+        window.totals,
+        topics,
         skipped_row,
         probe.vector,
         probe.idfs,
@@ -138,24 +140,24 @@ def _measure(
     rows: Records,
     entries: Records,
     newest_rows: NDArray[np.int32],
+    totals: Records,
+    topics: NDArray[np.int32],
     skipped_row: int,
     vector: Records,
     idfs: NDArray[np.float32],
     time: float,
 ) -> Records:
-    """The signals of each topic, given by its newest row."""
-    signals, sums = np.zeros(len(newest_rows), SIGNALS), np.zeros(_MOST_SUMS, _SUM)
+    """The signals of each of `topics`."""
+    signals, sums = np.zeros(len(topics), SIGNALS), np.zeros(_MOST_SUMS, _SUM)
     own = _own_terms(signals, statistics, documents, recent_documents, hour, vector, idfs)
     log_total = np.float32(log_documents(documents))
     number_terms(places, vector, 1)
-    for topic in range(len(newest_rows)):
-        members = _newest_members(rows, newest_rows[topic], skipped_row)
-        used = _sum_members(
-            sums, signals[topic], own, statistics, places, log_total, hour, rows, entries, members, time
-        )
-        size, mass_factor = _whole_topic(rows, newest_rows[topic], members, skipped_row, hour)
-        signals[topic]["size"] = size
-        _compare(own, sums[:used], signals[topic], mass_factor)
+    for i in range(len(topics)):
+        members = _newest_members(rows, newest_rows[topics[i]], skipped_row)
+        used = _sum_members(sums, signals[i], own, statistics, places, log_total, hour, rows, entries, members, time)
+        left_out = skipped_row if skipped_row != NONE and rows[skipped_row]["topic"] == topics[i] else NONE
+        signals[i]["size"], mass_factor = _whole_topic(totals[topics[i]], rows, members, left_out, hour)
+        _compare(own, sums[:used], signals[i], mass_factor)
         _clear(sums, used, len(vector), places)
     number_terms(places, vector, 0)
     return signals
@@ -329,26 +331,22 @@ def _newest_members(rows: Records, row: int, skipped_row: int) -> NDArray[np.int
 
 
 @compiled
-def _row_mass(row: np.void, hour: int) -> float:
-    return float(np.exp2((row["hour"] - hour) / MASS_HALF_LIFE_HOURS) * max(row["folded"], 1))
-
-
-@compiled
 def _whole_topic(
-    rows: Records, row: int, members: NDArray[np.int32], skipped_row: int, hour: int
+    total: np.void, rows: Records, members: NDArray[np.int32], left_out: int, hour: int
 ) -> tuple[float, float]:
     """A topic's size, and its whole mass over that of the members that are measured.
 
     The newest members stand for the rest: a term is taken to have the same share of the older ones.
     """
-    size, count, mass, measured_mass = 0.0, 0, _TINY, _TINY
-    while row != NONE:
-        if row != skipped_row:
-            size, count, mass = size + row_weight(rows[row]["folded"]), count + 1, mass + _row_mass(rows[row], hour)
-            if count == len(members):
-                measured_mass = mass
-        row = rows[row]["older"]
-    return max(size, 1.0), mass / measured_mass
+    size = total["size"] - (0.0 if left_out == NONE else row_weight(rows[left_out]["folded"]))
+    if not len(members) or rows[members[-1]]["older"] == NONE:
+        return max(size, 1.0), 1.0
+    mass, measured_mass = total["mass"] * np.exp2((total["hour"] - hour) / MASS_HALF_LIFE_HOURS), _TINY
+    if left_out != NONE:
+        mass -= row_mass(rows[left_out], hour)
+    for row in members:
+        measured_mass += row_mass(rows[row], hour)
+    return size, (mass + _TINY) / measured_mass
 
 
 @compiled
@@ -390,7 +388,7 @@ def _sum_members(
             cosine += entry["body"] * idfs[i] * own[min(indices[i], np.uint32(len(own) - 1))]["body"]
         weight = np.float32(row_weight(row["folded"]))
         scale, lead_scale = weight / np.sqrt(squares), weight / np.sqrt(lead_squares)
-        mass_scale = np.float32(_row_mass(row, hour) * SHARE_UNIT)
+        mass_scale = np.float32(row_mass(row, hour) * SHARE_UNIT)
         proper_scale = weight / raw_lead_squares
         for i in range(length):
             entry, summed = entries[start + i], sums[indices[i]]

@@ -7,8 +7,9 @@ Each document is a *row*. When a topic's documents leave the window, their centr
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.arrays import RecordArray, Records
-from topicwire.detection.state.vectors import ENTRY
+from topicwire.detection.state.arrays import RecordArray, Records, grown
+from topicwire.detection.state.vectors import ENTRY, row_weight
+from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS
 from topicwire.text.compiled import compiled
 
 NONE = -1
@@ -26,6 +27,9 @@ ROW = np.dtype(
         ("folded", "<i4"),  # 0 for a document; a signature stands for this many that have left the window
     ]
 )
+# A topic's running sums of `row_weight` and `row_mass`, so that a story of thousands costs no more to measure than one
+# of thirty. `mass` is as at `hour`. Rows are always added oldest first, so a loaded window rounds just as the saved one.
+TOTALS = np.dtype([("size", "<f8"), ("mass", "<f8"), ("hour", "<i8")])
 
 
 class Window:
@@ -35,6 +39,7 @@ class Window:
         self.rows = RecordArray(ROW)
         self.entries = RecordArray(ENTRY)
         self.newest: NDArray[np.int32] = np.full(64, NONE, np.int32)
+        self.totals: Records = np.zeros(64, TOTALS)
 
     def add(
         self,
@@ -66,6 +71,7 @@ class Window:
         self.rows.count += 1
         self.entries.extend(vector)
         self.newest[topic] = row
+        _count_row(self.totals, self.rows.array, row)
         return row
 
     def vector(self, row: int) -> Records:
@@ -86,7 +92,10 @@ class Window:
     def move(self, rows: NDArray[np.int32], topic: int) -> None:
         """Put rows in another topic, or drop them with NONE."""
         self._make_room(topic)
+        changed = {topic, *self.rows.array["topic"][rows].tolist()} - {NONE}
         _move(self.rows.array, self.newest, np.sort(rows), topic)
+        for number in changed:
+            _count_again(self.totals, self.rows.array, number, self.rows_of(number))
 
     def compact(self) -> NDArray[np.int32]:
         """Free the dropped rows. Returns each old row's new number, or NONE."""
@@ -100,11 +109,13 @@ class Window:
         self.entries.replace(entries)
         self.rows.used["start"] = np.cumsum(rows["length"]) - rows["length"]
         self._make_room(int(rows["topic"].max(initial=0)))
-        _link(self.rows.used, self.newest)
+        self.newest[:], self.totals[:] = NONE, 0
+        _link(self.rows.used, self.newest, self.totals)
 
     def _make_room(self, topic: int) -> None:
         if topic >= len(self.newest):
             self.newest = np.append(self.newest, np.full(topic + 1, NONE, np.int32))
+            self.totals = grown(self.totals, len(self.newest))
 
 
 @compiled
@@ -120,13 +131,38 @@ def chain(rows: Records, first: int, most: int) -> NDArray[np.int32]:
 
 
 @compiled
-def _link(rows: Records, newest: NDArray[np.int32]) -> None:
-    """Chain every topic's rows afresh."""
-    newest[:] = NONE
+def row_mass(row: np.void, hour: int) -> float:
+    """The documents that a row stands for, decayed to an hour of the stream's clock."""
+    return float(np.exp2((row["hour"] - hour) / MASS_HALF_LIFE_HOURS) * max(row["folded"], 1))
+
+
+@compiled
+def _count_row(totals: Records, rows: Records, row: int) -> None:
+    total, hour = totals[rows[row]["topic"]], rows[row]["hour"]
+    if total["size"] == 0:
+        total["hour"] = hour
+    elif hour > total["hour"]:
+        total["mass"] *= np.exp2((total["hour"] - hour) / MASS_HALF_LIFE_HOURS)
+        total["hour"] = hour
+    total["size"] += row_weight(rows[row]["folded"])
+    total["mass"] += row_mass(rows[row], total["hour"])
+
+
+@compiled
+def _count_again(totals: Records, rows: Records, topic: int, newest_first: NDArray[np.int32]) -> None:
+    totals[topic]["size"] = totals[topic]["mass"] = totals[topic]["hour"] = 0
+    for i in range(len(newest_first)):
+        _count_row(totals, rows, np.int64(newest_first[-1 - i]))
+
+
+@compiled
+def _link(rows: Records, newest: NDArray[np.int32], totals: Records) -> None:
+    """Chain and count the rows of every topic, of which none has any yet."""
     for row in range(len(rows)):
         topic = rows[row]["topic"]
         if topic != NONE:
             rows[row]["older"], newest[topic] = newest[topic], row
+            _count_row(totals, rows, row)
 
 
 @compiled
