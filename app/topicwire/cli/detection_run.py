@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from topicwire.cli.messages import say
-from topicwire.detection.detector import BatchDetector, Detector, Listener
+from topicwire.cli.second_core import prepared_ahead
+from topicwire.detection.detector import BatchDetector, Listener
 from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
@@ -31,6 +32,7 @@ class DetectionRun:
     """On `live` input each document arrives when it is read; otherwise all arrived when the run began.
 
     `embeddings`, by document id, save encoding again. `refuse` hears of a document whose own embedding is unusable.
+    With `has_second_core`, another process prepares the documents.
     """
 
     def __init__(
@@ -41,9 +43,10 @@ class DetectionRun:
         weights: bytes | None = None,
         embeddings: Mapping[str, Embedding] | None = None,
         refuse: Callable[[str], None] = say,
+        has_second_core: bool = False,
     ) -> None:
         self._settings, self._embeddings, self._refuse = settings, embeddings, refuse
-        self._weights = weights
+        self._weights, self._has_second_core = weights, has_second_core
         # Of the documents that have been encoded and not yet assigned.
         self._ahead: dict[str, Embedding] = {}
         self._arrival = None if live else datetime.now(UTC)
@@ -63,16 +66,18 @@ class DetectionRun:
             topic_id = placements.current_topic_id(answer.assignment.id)
             yield Answer(answer.assignment, answer.published_at, answer.opening, topic_id)
 
-    def _detector(self, on_notice: Listener | None = None) -> Detector:
+    def _detector(self, on_notice: Listener | None = None) -> BatchDetector:
         return BatchDetector(self._settings, self._embedding_of, on_notice, self._weights)
 
     def _embedding_of(self, document: Document) -> Embedding:
         return self._embeddings[document.id] if self._embeddings else self._ahead.pop(document.id, NO_EMBEDDING)
 
-    def _answers(self, detector: Detector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
+    def _answers(self, detector: BatchDetector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
         distinct = _without_repeats(documents, may_forget=may_forget)
         if self._settings.encoder != "none" and not self._embeddings:
             distinct = self._encoded(distinct)
+        elif self._has_second_core:
+            distinct = _handed_over(distinct, detector)
         for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
             try:
@@ -89,6 +94,12 @@ class DetectionRun:
         for document, embedding in embedded(documents, self._settings.encoder, live=self._arrival is None):
             self._ahead[document.id] = embedding
             yield document
+
+
+def _handed_over(documents: Iterable[Document], detector: BatchDetector) -> Iterator[Document]:
+    for document, prepared in prepared_ahead(documents, detector.languages):
+        detector.prepared = prepared
+        yield document
 
 
 def _without_repeats(documents: Iterable[Document], *, may_forget: bool) -> Iterator[Document]:

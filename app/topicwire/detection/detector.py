@@ -25,7 +25,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
 from topicwire.encoders.local import embedder_in_process
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
-from topicwire.text.prepared import Prepared, prepare
+from topicwire.text.prepared import Languages, Prepared, prepare
 
 Listener = Callable[[Notice], None]
 Embed = Callable[[Document], Embedding]
@@ -126,10 +126,13 @@ class Detector:
     def _prepare(self, document: Document) -> Prepared:
         state, embedding = self._engine.state, self._embed(document)
         if embedding is NO_EMBEDDING:
-            return prepare(document, state.languages)
+            return self._prepare_words(document)
         if fault := state.fault_of(embedding):
             raise InvalidEmbedding(f"embedding: {fault}")
-        return prepare(document, state.languages)._replace(embedding=embedding)
+        return self._prepare_words(document)._replace(embedding=embedding)
+
+    def _prepare_words(self, document: Document) -> Prepared:
+        return prepare(document, self._engine.state.languages)
 
     def _update(self, member: Member, document: Document) -> None:
         state, version = self._engine.state, _version_of(document)
@@ -150,7 +153,9 @@ class Detector:
 
 
 class BatchDetector(Detector):
-    """For callers that encode documents ahead, in batches. `embed` hands each one's embedding over."""
+    """For callers that work ahead, in batches. `embed` hands over each embedding, and `prepared` the next document."""
+
+    prepared: Prepared | None = None
 
     def __init__(
         self, settings: StreamSettings, embed: Embed, on_notice: Listener | None, weights: bytes | None
@@ -158,8 +163,16 @@ class BatchDetector(Detector):
         self._embed = embed
         super().__init__(settings, on_notice=on_notice, weights=weights)
 
+    def languages(self) -> Languages:
+        return self._engine.state.languages
+
     def _load_encoder(self) -> Embed:
         return self._embed
+
+    def _prepare_words(self, document: Document) -> Prepared:
+        if self.prepared and self.prepared.document is document:
+            return self.prepared
+        return super()._prepare_words(document)
 
 
 def _version_of(document: Document) -> str:

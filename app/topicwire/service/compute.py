@@ -13,7 +13,19 @@ _INLINE_BYTES = 128_000
 # The size to give for work whose cost is not known.
 LONG = _INLINE_BYTES
 
+_compiling: list[object] = []
+
 
 async def compute(size: int, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """Call `work`, whose cost grows with `size` in bytes."""
-    return work(*arguments) if size < _INLINE_BYTES else await asyncio.to_thread(work, *arguments)
+    is_short = size < _INLINE_BYTES and not _compiling
+    return work(*arguments) if is_short else await asyncio.to_thread(work, *arguments)
+
+
+async def compile_in_background(work: Callable[[], None]) -> None:
+    """Meanwhile no computation counts as short, since it may have to wait for a kernel."""
+    _compiling.append(work)
+    try:
+        await asyncio.to_thread(work)
+    finally:
+        _compiling.remove(work)

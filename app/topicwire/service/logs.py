@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -25,6 +26,8 @@ def set_up_logs(log_level: str, log_format: str) -> None:
     level = logging.getLevelNamesMapping()[log_level.upper()]
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.captureWarnings(True)
+    # FastAPI silences this one for a moment, which a thread that compiles can undo: all threads share the filters.
+    warnings.filterwarnings("ignore", r"The '\w+' attribute with value .* was provided to the `Field\(\)` function")
     sys.excepthook = lambda *failure: logging.critical("The process failed", exc_info=failure)
     logging.getLogger("topicwire").setLevel(level)
     logging.getLogger("uvicorn.error").setLevel(max(level, logging.INFO))

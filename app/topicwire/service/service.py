@@ -20,7 +20,7 @@ from topicwire.service import metrics
 from topicwire.service.agenda import Agenda
 from topicwire.service.analyses.results import Results
 from topicwire.service.batch import parse_batch
-from topicwire.service.compute import LONG, compute
+from topicwire.service.compute import LONG, compile_in_background, compute
 from topicwire.service.config import ServerConfig
 from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
 from topicwire.service.erasure import erase_document
@@ -38,7 +38,7 @@ from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
-from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_nights
+from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
@@ -182,7 +182,7 @@ class Service:
 
     async def keep_up(self) -> None:
         """Do the upkeep again and again, until cancelled."""
-        await asyncio.to_thread(warm_up_nights)  # Not worth delaying the start for.
+        await compile_in_background(warm_up_the_rest)  # Not worth delaying the start for.
         while True:
             await asyncio.sleep(self.config.upkeep_seconds)
             await self.health.refresh()

@@ -30,7 +30,11 @@ _IMPORT = re.compile(rb"\nfrom (topicwire\.[\w.]+) import")
 
 
 def compiled(function: _Function) -> _Function:
-    """Make a function a kernel: it is compiled on first use, and other threads can run while it does."""
+    """Make a function a kernel: it is compiled on first use, and other threads can run while it does.
+
+    Assigning a whole row or slice of an array, or sorting, adds seconds to a first start. A kernel is compiled again
+    for each Python constant that another passes to it, but not for a NumPy one.
+    """
     folder = _cache_folder(function.__module__)
     # numba reads this setting once for each function, as it is decorated.
     setting, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")

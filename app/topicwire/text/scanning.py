@@ -57,7 +57,8 @@ def _scan(points: NDArray[np.uint32], most: int, cells: Numbers, seed: int) -> t
                 numbers[count + j] = cells[cell, 2 + j]
             count += cells[cell, 1]
         else:
-            misses[missed] = chunks[i, 0], chunks[i, 1], key, count
+            misses[missed, 0], misses[missed, 1] = chunks[i, 0], chunks[i, 1]
+            misses[missed, 2], misses[missed, 3] = key, count
             missed += 1
     return numbers[:count], misses[:missed]
 
@@ -73,10 +74,10 @@ def _chunks(points: NDArray[np.uint32], most: int, seed: int) -> Numbers:
             key = (key ^ (key >> 29) ^ points[at]) * _MIXER
             at += 1
         if at > start:
-            chunks[count] = start, at, key | 1
+            chunks[count, 0], chunks[count, 1], chunks[count, 2] = start, at, key | 1
             count += 1
         if at < len(points) and points[at] == _NEWLINE and count < most:
-            chunks[count] = at, at, 0
+            chunks[count, 0], chunks[count, 1], chunks[count, 2] = at, at, 0
             count += 1
         at += 1
     return chunks[:count]

@@ -14,7 +14,7 @@ A template that is only a part of a title's segment is the job of `affixes.py`.
 
 import re
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import xxhash
@@ -51,7 +51,8 @@ _LATEST = 0b111
 _MOST_MISSES = 2
 _STREAM = (1 << _REMEMBERED_DOCUMENTS) - 1
 # Each starts the hashes of one kind of place, so that a title's prefix is never matched with another's subject.
-_FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = range(1, 6)
+_FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = cast(list[int], np.arange(1, 6))
+_ZERO = cast(int, np.int64(0))  # NumPy's numbers compile sooner: see `compiled`.
 
 
 class Outline(NamedTuple):
@@ -119,6 +120,8 @@ class Templates:
         self, document_id: str, origins: list[int], outline: Outline, title: NDArray[np.void], body: NDArray[np.void]
     ) -> NDArray[np.bool_] | None:
         """Which of a document's segments are template, or None. An edit is not compared with its first version."""
+        if not self.by_origin:
+            return None
         found = _find(outline.segments, outline.hashes, title, body, self._memories(origins), _mark(document_id))
         return found if len(found) else None
 
@@ -129,6 +132,8 @@ class Templates:
 
         By the end, the origin and the title, newest first. None if they shared hardly any.
         """
+        if not self.by_origin:
+            return None
         runs = _runs(
             title[first["start"] : first["end"]],
             title[last["start"] : last["end"]],
@@ -161,13 +166,13 @@ def _outline(
 ) -> tuple[NDArray[np.void], Hashes, int]:
     most = 2 * len(title) + len(ends) + 4 * (_EDGE_TOKENS + _LONGEST_SEGMENT)
     segments, hashes = np.zeros(most, SEGMENT), np.empty(most, np.int32)
-    count = used = start = 0
+    count = used = start = _ZERO
     for i, given_end in enumerate(ends):
         end = max(start, min(given_end, len(title)))
         place = _WHOLE_TITLE if len(ends) == 1 else _FIRST if i == 0 else _LATER
         used = _add_segment(segments[count], hashes, used, title, start, end, place)
         count, start = count + 1, end
-    start = words = 0
+    start = words = _ZERO
     for i in range(len(body) + 1):
         if i == len(body) or body[i]["shape"] == BREAK:
             if 0 < words <= _LONGEST_SEGMENT and (start < _EDGE_TOKENS or i > len(body) - _EDGE_TOKENS):
@@ -178,7 +183,7 @@ def _outline(
             words += body[i]["key"] != 0
     outlines = used
     for token in title:
-        hashes[used] = _hash(_SUBJECT, token["key"], 0)
+        hashes[used] = _hash(_SUBJECT, token["key"], _ZERO)
         used += 1
     # Only a title that is in one piece is known to be all subject.
     return segments[:count].copy(), hashes[:used].copy(), used if len(ends) == 1 else outlines
@@ -189,13 +194,13 @@ def _add_segment(
     segment: np.void, hashes: Hashes, used: int, tokens: NDArray[np.void], start: int, end: int, place: int
 ) -> int:
     segment["start"], segment["end"], segment["first"], segment["in_title"] = start, end, used, place != _BODY
-    before = 0
+    before = _ZERO
     for token in tokens[start:end]:
         if token["key"] != 0:
             word = 1 if token["shape"] == NUMBER else token["key"]
             hashes[used], before = _hash(place, before, word), word
             used, segment["words"] = used + 1, segment["words"] + 1
-    hashes[used] = _hash(place, before, 0)
+    hashes[used] = _hash(place, before, _ZERO)
     return used + 1
 
 
@@ -244,7 +249,7 @@ def _find(
 def _runs(
     first: NDArray[np.void], last: NDArray[np.void], memories: tuple[Hashes, Hashes, Hashes], own_mark: int
 ) -> NDArray[np.int64]:
-    runs = np.zeros((2, len(memories), _REMEMBERED_DOCUMENTS), np.int64)
+    runs, longest = np.zeros((2, len(memories), _REMEMBERED_DOCUMENTS), np.int64), 0
     for side, tokens in enumerate((first, last)):
         for nth, memory in enumerate(memories):
             start = count = misses = 0
@@ -255,11 +260,11 @@ def _runs(
                 run = _run(tokens, side == 1, memory[start:end])
                 # A title that is all the same is a copy, and shows nothing.
                 if run >= 0 and memory[start] != own_mark:
-                    runs[side, nth, count] = run
+                    runs[side, nth, count], longest = run, max(longest, run)
                     count += 1
                     misses += run < 2
                 start = end
-    return runs if runs.max() >= 2 else runs[:0]
+    return runs if longest >= 2 else runs[:0]
 
 
 @compiled

@@ -1,7 +1,6 @@
 """`topicwire detect`."""
 
 import sys
-from collections.abc import Iterable
 from typing import Annotated
 
 from typer import Argument, Context, Option
@@ -11,7 +10,6 @@ from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_
 from topicwire.cli.progress import with_progress
 from topicwire.cli.setting_defaults import DEFAULT, help_for
 from topicwire.cli.weights_option import WeightsFile, read_weights
-from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
 
 
@@ -28,36 +26,22 @@ def detect(
 ) -> None:
     """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
     given, settings = read_weights(context, weights, with_model(chosen, model))
-    if is_live(files):
-        _answer(reader.standard_input(settings.zone), settings, given, reader, final=final, live=True)
-    else:
-        _answer(
-            with_progress(reader.files(files, settings.zone), "Finding topics"),
-            settings,
-            given,
-            reader,
-            final=final,
-            live=False,
-        )
-    reader.rejections.fail_if_any()
+    live = is_live(files)
+    documents = reader.standard_input(settings.zone) if live else reader.files(files, settings.zone)
 
-
-def _answer(
-    documents: Iterable[Document],
-    settings: StreamSettings,
-    weights: bytes | None,
-    reader: InputReader,
-    *,
-    final: bool,
-    live: bool,
-) -> None:
     from topicwire.cli.answer_output import write_json_lines, write_table
     from topicwire.cli.detection_run import DetectionRun
+    from topicwire.cli.second_core import is_worth_starting
 
-    run = DetectionRun(settings, live=live, weights=weights, refuse=reader.rejections.report)
-    answers = run.final_answers(documents) if final else run.answers(documents)
+    has_second_core = isinstance(documents, list) and is_worth_starting(len(documents))
+    run = DetectionRun(
+        settings, live=live, weights=given, refuse=reader.rejections.report, has_second_core=has_second_core
+    )
+    counted = documents if live else with_progress(documents, "Finding topics")
+    answers = run.final_answers(counted) if final else run.answers(counted)
     if sys.stdout.isatty():
         # The progress bar must be gone before the rows begin.
         write_table(answers if live else list(answers), settings.zone)
     else:
         write_json_lines(answers, final=final, live=live)
+    reader.rejections.fail_if_any()

@@ -72,9 +72,10 @@ def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verd
     verdict = models[state.settings.fallback].judge(query, state)
     if query.gist and _only_dpm_joins(query, state, models, verdict):
         return None
-    has_rules = (state.settings.model, state.settings.granularity) == ("dpm", "event")
+    if not verdict.topics or (state.settings.model, state.settings.granularity) != ("dpm", "event"):
+        return verdict
     chosen = measure(query.probe, np.array(verdict.topics[:1], np.int32), state, state.window)
-    return None if has_rules and any_ruled_out(chosen.signals) else verdict
+    return None if any_ruled_out(chosen.signals) else verdict
 
 
 def _only_dpm_joins(query: Query, state: StreamState, models: Models, fallen_back: Verdict) -> bool:

@@ -61,6 +61,8 @@ class Index:
 
         `window` is the indexed one, or a draft of it with rows in other topics.
         """
+        if not window.rows.count:
+            return np.zeros(0, np.int32)
         rows = window.rows.array
         scores = scratch_places(len(rows)).view(np.float32)
         return _search(self._lists.array, self._postings.array, scores, rows, vector, idfs, time, reach, most)
@@ -107,7 +109,9 @@ def _search(
                 # Without this, weeks of archived look-alikes crowd out this morning's story.
                 recency = _OLD_ROW_SHARE + 1 / (1 + np.floor(distance / HOUR) / _RECENT_HOURS)
                 _rank(topics, bests, rows[row]["topic"], score * recency)
-    return topics[: np.count_nonzero(bests)]
+    while most and bests[most - 1] == 0:
+        most -= 1
+    return topics[:most]
 
 
 @compiled

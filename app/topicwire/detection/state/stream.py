@@ -11,7 +11,7 @@ from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.index import Index
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.topics import Member, TopicState
-from topicwire.detection.state.vectors import centroid_of
+from topicwire.detection.state.vectors import centroid_of, heaviest_first
 from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import StreamSettings
@@ -126,17 +126,18 @@ class StreamState:
         return self.topics[self.window.topic_of(row)]
 
     def centroid(self, rows: NDArray[np.int32], most: int) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
-        """See `centroid_of`."""
+        """The `most` weightiest entries of `centroid_of`, their weights, and how near each summed row is."""
         vocabulary, window = self.vocabulary, self.window
-        return centroid_of(
+        entries, weights, sort_keys, closeness = centroid_of(
             vocabulary.statistics.array,
             vocabulary.places,
             vocabulary.documents,
             window.rows.array,
             window.entries.array,
             rows,
-            most,
         )
+        order = heaviest_first(sort_keys)[:most]
+        return entries.take(order), weights.take(order), closeness
 
     def drop_rows(self, rows: NDArray[np.int32]) -> None:
         self.window.move(rows, NONE)

@@ -35,16 +35,16 @@ def _frequencies(count: int, position: int) -> tuple[float, float]:
 
 
 @compiled
-def rank_terms(
+def weigh_terms(
     statistics: Records, cells: Records, documents: float, terms: Records
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]:
-    """The order of the terms, weightiest first, with each one's slot (if it has one) and IDF in that order.
+    """Each term's `sort_key`, its slot if it has one, and its IDF.
 
     Settles the kind of those terms whose case the document did not show.
     """
     slots = np.empty(len(terms), np.int32)
     idfs = np.empty(len(terms), np.float32)
-    order = np.empty(len(terms), np.int64)
+    sort_keys = np.empty(len(terms), np.int64)
     log_total = log_documents(documents)
     for i in range(len(terms)):
         cell = cells[cell_of(cells, terms[i]["key"])]
@@ -55,9 +55,8 @@ def rank_terms(
             # A headline in capitals does not say which of its words are names, but earlier articles did.
             if terms[i]["case"] == 0 and statistics[slots[i]]["case"] != 0:
                 terms[i]["kind"] = max(terms[i]["kind"], PROPER) if statistics[slots[i]]["case"] > 0 else PLAIN
-        order[i] = sort_key(_frequencies(terms[i]["count"], terms[i]["position"])[0] * idfs[i], i)
-    order = places_of(order)
-    return order, slots[order], idfs[order]
+        sort_keys[i] = sort_key(_frequencies(terms[i]["count"], terms[i]["position"])[0] * idfs[i], i)
+    return sort_keys, slots, idfs
 
 
 @compiled
@@ -66,8 +65,8 @@ def sort_key(weight: float, place: int) -> int:
     return (-int(weight * 2**20) << 24) + place
 
 
-@compiled
-def places_of(sort_keys: NDArray[np.int64]) -> NDArray[np.int64]:
+def heaviest_first(sort_keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The places in some sort keys. It is no kernel, since NumPy sorts faster."""
     sort_keys.sort()
     return sort_keys & (2**24 - 1)
 
@@ -104,11 +103,10 @@ def centroid_of(
     rows: Records,
     entries: Records,
     chosen: NDArray[np.int32],
-    most: int,
-) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
+) -> tuple[Records, NDArray[np.float32], NDArray[np.int64], NDArray[np.float32]]:
     """Sum the unit vectors of the first chosen rows, up to `MOST_ENTRIES` entries.
 
-    Returns the sum's `most` weightiest entries, their TF-IDF weights, and each summed row's inner product with the sum.
+    Returns the sum's entries, their TF-IDF weights and sort keys, and each summed row's inner product with the sum.
     """
     summed = size = 0
     while summed < len(chosen) and size < MOST_ENTRIES:
@@ -142,7 +140,7 @@ def centroid_of(
         for entry in entries[row["start"] : row["start"] + row["length"]]:
             place = places[entry["slot"]] - 1
             closeness[i] += entry["body"] * centroid[place]["body"] * idfs[place] ** 2 / norms[i]
-    order, weights = np.empty(terms, np.int64), np.empty(terms, np.float32)
+    sort_keys, weights = np.empty(terms, np.int64), np.empty(terms, np.float32)
     for place in range(terms):
         places[centroid[place]["slot"]] = 0
         centroid[place]["kind"] = round(kinds[place] / centroid[place]["body"])
@@ -151,9 +149,8 @@ def centroid_of(
         centroid[place]["lead"] /= scales
         centroid[place]["share"] = max(round(shares[place] / scales), 1)
         weights[place] = centroid[place]["body"] * idfs[place]
-        order[place] = sort_key(weights[place], place)
-    order = places_of(order)[:most]
-    return centroid[order], weights[order], closeness
+        sort_keys[place] = sort_key(weights[place], place)
+    return centroid, weights, sort_keys, closeness
 
 
 @compiled

@@ -28,7 +28,7 @@ ROW = np.dtype(
     ]
 )
 # A topic's running sums of `row_weight` and `row_mass`, so that a story of thousands costs no more to measure than one
-# of thirty. `mass` is as at `hour`. Rows are always added oldest first, so a loaded window rounds just as the saved one.
+# of thirty. `mass` is as at `hour`. Rows are always added oldest first, so a loaded window rounds as the saved one did.
 TOTALS = np.dtype([("size", "<f8"), ("mass", "<f8"), ("hour", "<i8")])
 
 
@@ -152,7 +152,7 @@ def _count_row(totals: Records, rows: Records, row: int) -> None:
 def _count_again(totals: Records, rows: Records, topic: int, newest_first: NDArray[np.int32]) -> None:
     totals[topic]["size"] = totals[topic]["mass"] = totals[topic]["hour"] = 0
     for i in range(len(newest_first)):
-        _count_row(totals, rows, np.int64(newest_first[-1 - i]))
+        _count_row(totals, rows, newest_first[-1 - i])
 
 
 @compiled
