@@ -76,3 +76,20 @@ def test_ageing_the_vocabulary_keeps_the_topics(monkeypatch):
     assert len(pairs) <= 165
     assert len({topic for _, topic in pairs}) == len(pairs)
     assert detector._engine.state.vocabulary.statistics.count < 300 + 14 * 160 / 2
+
+
+def test_a_topics_totals_are_its_rows_sums_and_the_same_after_loading():
+    rng, window = random.Random(1), Window()
+    for step in range(400):
+        hour = step - rng.choice([0, 0, 200])
+        window.add(np.ones(1, ENTRY), rng.randrange(70), 0, 0, hour, 1, folded=rng.choice([0, 0, 2, 9]))
+        if step % 7 == 0:
+            rows = np.array(rng.sample(range(step + 1), min(step, 3)), np.int32)
+            window.move(rows, rng.choice([NONE, rng.randrange(70)]))
+    for topic in range(70):
+        rows, (size, mass, hour) = window.rows.array[window.rows_of(topic)], window.totals[topic].tolist()
+        assert size == np.clip(rows["folded"], 1, 4).sum()
+        assert mass == pytest.approx((np.maximum(rows["folded"], 1) * 0.5 ** ((hour - rows["hour"]) / 72)).sum())
+    loaded = Window()
+    loaded.restore(window.rows.used, window.entries.used)
+    assert loaded.totals[:70].tolist() == window.totals[:70].tolist()

@@ -11,7 +11,8 @@ from functools import partial
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.engine import Engine
 from topicwire.detection.recluster.plan import is_night_due
-from topicwire.detection.snapshot import load_state, save_state
+from topicwire.detection.recluster.still import still_of
+from topicwire.detection.state.stream import StreamState
 from topicwire.domain.job import Job
 from topicwire.service.compute import LONG
 from topicwire.service.jobs import run_job
@@ -47,7 +48,7 @@ def start_night(transaction: Transaction) -> bool:
 
 
 class Reclustering:
-    """Plans on a copy while documents keep arriving, then commits a few effects at a time."""
+    """Plans on a still while documents keep arriving, then commits a few effects at a time."""
 
     def __init__(self, store: Store, stream: str, replica: Replica) -> None:
         self._store = store
@@ -77,8 +78,8 @@ class Reclustering:
     async def run(self, job: Job) -> None:
         async with self._turn:
             while await self._is_wanted(job):
-                saved, plans = await self._replica.amend(_copy, size=LONG)
-                await self._carry_out(job, await asyncio.to_thread(_plan, saved), plans)
+                still, plans = await self._replica.amend(_still, size=LONG)
+                await self._carry_out(job, await asyncio.to_thread(_plan, still), plans)
 
     async def _carry_out(self, job: Job, plan: list[Effect], plans: int) -> None:
         """Stops short if another plan has been begun since this one was made, or the job has ended."""
@@ -97,12 +98,12 @@ def _night_job(day: int) -> jobs.JobEdit:
     return jobs.creation(f"night-{began}", "recluster", {"day": began})
 
 
-def _copy(transaction: Transaction) -> tuple[bytes, int]:
-    return save_state(transaction.engine.state), transaction.nights.plans
+def _still(transaction: Transaction) -> tuple[StreamState, int]:
+    return still_of(transaction.engine.state), transaction.nights.plans
 
 
-def _plan(saved: bytes) -> list[Effect]:
-    return Engine(load_state(saved)).plan_night()
+def _plan(still: StreamState) -> list[Effect]:
+    return Engine(still).plan_night()
 
 
 def _apply(job: Job, plan: list[Effect], start: int, plans: int, is_wanted: bool, transaction: Transaction) -> bool:

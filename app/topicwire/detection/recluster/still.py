@@ -1,0 +1,30 @@
+"""A still: a stream's state at one moment, on which a night is planned while documents go on arriving."""
+
+from copy import deepcopy
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+
+_topic_values = attrgetter(*(field.name for field in fields(TopicState)))
+
+
+def still_of(state: StreamState) -> StreamState:
+    """It is good for `plan_night` only. It shares most of its memory with the state.
+
+    Shared are the vectors, which are never changed where they lie, and what a plan does not read: the forms,
+    fingerprints, templates and outlets, the topics' tallies, and all of a member but its id.
+    """
+    shared = (state.window.entries.array, state.vocabulary.forms, state.fingerprints, state.templates, state.outlets)
+    # `deepcopy` takes what it finds here as already copied.
+    copies: dict[int, Any] = {id(part): part for part in shared}
+    topics = {number: TopicState(*_topic_values(topic)) for number, topic in state.topics.items()}
+    no_groups: list[Any] = []
+    for topic in topics.values():
+        topic.groups = deepcopy(topic.groups, copies) if topic.groups else no_groups
+    copies[id(state.topics)] = topics
+    copies[id(state.topics_by_id)] = {topic.id: topic for topic in topics.values()}
+    copies[id(state.members)], copies[id(state.rows_by_id)] = list(state.members), dict(state.rows_by_id)
+    return deepcopy(state, copies)
