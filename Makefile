@@ -38,6 +38,7 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/detect_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/window_size.py "$(DATA)"
+	$(BIN)/python benchmarks/large_stream.py "$(DATA)"
 	$(BIN)/python benchmarks/long_run.py "$(DATA)"
 	$(BIN)/python benchmarks/search_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/history_size.py "$(DATA)"

@@ -1,4 +1,4 @@
-"""`topicwire detect` against a plain word count, with and without its nights, and against river's TextClust."""
+"""`topicwire detect` against a word count, with and without its nights or a second core, and against river."""
 
 import sys
 import time
@@ -14,17 +14,25 @@ from topicwire import Detector, Document
 
 REPEATS = 3
 PEER_DOCUMENTS = 3000
+ONE_CORE = ["taskset", "--cpu-list", "0"]
 WORD_COUNT = [sys.executable, Path(__file__).with_name("word_count.py")]
 
 
 def time_file(name: str, records: list[remix.Record], folder: Path) -> None:
-    path = remix.write(records, folder / "input.jsonl")
-    commands = (WORD_COUNT, [*TOPICWIRE, "detect", "--no-recluster"], [*TOPICWIRE, "detect"])
-    # In turns, so that a slow spell of the machine falls on all three.
-    runs = [[cpu_seconds(*command, path) for command in commands] for _ in range(REPEATS)]
-    count, online, nightly = map(median, zip(*runs, strict=True))
-    seconds = (f"{count:.1f} s", f"{online:.1f} s", f"**{online / count:.2f}**", f"{nightly:.1f} s")
-    print_row(name, *seconds, f"**{nightly / online:.2f}**", f"{len(records) / online:,.0f}")
+    path, online = remix.write(records, folder / "input.jsonl"), [*TOPICWIRE, "detect", "--no-recluster"]
+    commands = ([*ONE_CORE, *WORD_COUNT], [*ONE_CORE, *online], [*ONE_CORE, *TOPICWIRE, "detect"], online)
+    # In turns, so that a slow spell of the machine falls on all four.
+    runs = [[timed(*command, path) for command in commands] for _ in range(REPEATS)]
+    count, alone, nightly, _ = (median(cpu for cpu, _ in times) for times in zip(*runs, strict=True))
+    _, one_core, _, two_cores = (median(clock for _, clock in times) for times in zip(*runs, strict=True))
+    seconds = (f"{count:.1f} s", f"{alone:.1f} s", f"**{alone / count:.2f}**", f"{nightly:.1f} s")
+    print_row(name, *seconds, f"**{nightly / alone:.2f}**", f"**{one_core / two_cores:.2f}**")
+
+
+def timed(*command: str | Path) -> tuple[float, float]:
+    """Seconds of CPU time, and by the clock."""
+    began = time.perf_counter()
+    return cpu_seconds(*command), time.perf_counter() - began
 
 
 def own_rate(records: list[remix.Record]) -> float:
@@ -52,9 +60,9 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         cpu_seconds(*TOPICWIRE, "detect", remix.write(longform[:500], folder / "warm.jsonl"))  # Compiles the kernels.
-        print_header("File", "Word count", "`--no-recluster`", "Ratio", "With nights", "Ratio", "Documents a second")
+        print_header("File", "Word count", "`--no-recluster`", "Ratio", "With nights", "Ratio", "Two cores")
         time_file("longform", longform, folder)
-        time_file("30,000 articles, 3,000 a day", list(remix.side_by_side(longform[:10_000], 3, 3000)), folder)
+        time_file("30,000 articles in large stories", list(remix.large_stories(longform, 30_000, 10_000)), folder)
         time_file("reuters-1987", remix.corpus(data, "reuters-1987"), folder)
     own, peer = own_rate(longform[:PEER_DOCUMENTS]), peer_rate(longform[:PEER_DOCUMENTS])
     print_header("Documents a second", "`Detector`", "river TextClust", "Ratio")

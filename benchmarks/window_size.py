@@ -1,4 +1,4 @@
-"""One week of 20,000 documents against one of 200,000, each in a process of its own."""
+"""One week of 20,000 documents against one of a million, each in a process of its own."""
 
 import os
 import time
@@ -14,20 +14,22 @@ from reporting import data_folder, print_header, print_row, resident_bytes
 from topicwire import Detector, Document, StreamSettings
 
 BASE_DOCUMENTS = 20_000
+EDITIONS = 50
 DAYS = 7
 
 
 class Week(NamedTuple):
     topics: int
     microseconds_a_document: float
-    night_seconds: float
+    night_share: float
     megabytes: float
     snapshot_megabytes: float
 
 
 def run_week(path: Path, per_day: int) -> Week:
     """The nights are run by hand, to time them apart. A first small run loads the kernels and the word lists."""
-    detector, online, nights, count = _warm_detector(path), 0.0, 0.0, 0
+    detector, online, count = _warm_detector(path), 0.0, 0
+    night = last_day = before_the_day = 0.0
     with path.open() as lines:
         for count, line in enumerate(lines, 1):
             document, began = Document.model_validate_json(line), time.process_time()
@@ -36,9 +38,11 @@ def run_week(path: Path, per_day: int) -> Week:
             if count % per_day == 0:
                 began = time.process_time()
                 detector.recluster()
-                nights += time.process_time() - began
+                night, last_day, before_the_day = time.process_time() - began, online - before_the_day, online
     memory = resident_bytes(os.getpid())
-    return Week(len(detector.topics()), 1e6 * online / count, nights, memory / 1e6, len(detector.save()) / 1e6)
+    return Week(
+        len(detector.topics()), 1e6 * online / count, 100 * night / last_day, memory / 1e6, len(detector.save()) / 1e6
+    )
 
 
 def _warm_detector(path: Path) -> Detector:
@@ -59,13 +63,14 @@ def measure(base: list[remix.Record], editions: int) -> Week:
 
 def main() -> None:
     base = remix.mixed(data_folder(__doc__), BASE_DOCUMENTS)
-    small, large = measure(base, 1), measure(base, 10)
-    print_header("In the window", f"{BASE_DOCUMENTS:,}", f"{10 * BASE_DOCUMENTS:,}", "Ratio")
-    names = ("Topics", "CPU a document, µs", "CPU of the seven nights, s", "Process memory, MB", "Snapshot, MB")
+    small, large = measure(base, 1), measure(base, EDITIONS)
+    print_header("In the window", f"{BASE_DOCUMENTS:,}", f"{EDITIONS * BASE_DOCUMENTS:,}", "Ratio")
+    names = ("Topics", "CPU a document, µs", "The last night, as % of its day", "Process memory, MB", "Snapshot, MB")
     for name, less, more in zip(names, small, large, strict=True):
         print_row(name, f"{less:,.0f}", f"{more:,.0f}", f"**{more / less:.2f}**")
     each = (
-        f"{1000 * week.megabytes / (editions * BASE_DOCUMENTS):.1f}" for week, editions in ((small, 1), (large, 10))
+        f"{1000 * week.megabytes / (editions * BASE_DOCUMENTS):.1f}"
+        for week, editions in ((small, 1), (large, EDITIONS))
     )
     print_row("Process memory a document, KB", *each, "")
 
