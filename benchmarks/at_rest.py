@@ -13,23 +13,28 @@ SETTLING_SECONDS = 45
 # Every stream is looked at once in so long, however idle it is.
 SECONDS = 600
 FERRY = {"title": "Ferry runs aground off Skarvik"}
+TUGS = {"title": "Tugs reach the ferry aground off Skarvik"}
 
 
-def seconds_to_answer() -> float:
+def seconds_to_answers() -> list[float]:
+    """From a start to the answer for a stream's first document, and for its second, which needs more of the engine."""
     with redis_server() as url:
-        began = time.perf_counter()
+        began, seconds = time.perf_counter(), []
         with service(url) as server:
-            server.client.post("/v1/streams/news/documents", json=FERRY).raise_for_status()
-            return time.perf_counter() - began
+            for document in (FERRY, TUGS):
+                server.client.post("/v1/streams/news/documents", json=document).raise_for_status()
+                seconds.append(time.perf_counter() - began)
+    return seconds
 
 
 def time_starts() -> None:
     with TemporaryDirectory() as folder:
         os.environ["NUMBA_CACHE_DIR"] = folder
-        first, later = seconds_to_answer(), seconds_to_answer()
+        first, _, later = (seconds_to_answers() for _ in range(3))  # The second start compiles what the first has left.
         del os.environ["NUMBA_CACHE_DIR"]
-    print_header("To the first answer", "First start", "A later one", "Ratio")
-    print_row("`topicwire serve`", f"{first:.1f} s", f"{later:.1f} s", f"**{first / later:.1f}**")
+    print_header("To the answer for", "First start", "A later one", "Ratio")
+    for name, cold, warm in zip(("The first document", "The second"), first, later, strict=True):
+        print_row(name, f"{cold:.1f} s", f"{warm:.1f} s", f"**{cold / warm:.1f}**")
 
 
 def time_rest() -> None:
