@@ -1,7 +1,9 @@
 import os
 import signal
 import subprocess
+import sys
 from datetime import UTC, datetime
+from functools import reduce
 
 import pytest
 
@@ -78,3 +80,16 @@ def test_it_ends_quietly_when_its_input_does_as_after_a_kill(documents, helpers,
     assert helpers[0].wait(120) == 0
     assert capfd.readouterr().err == ""
     pairs.close()
+
+
+def test_a_run_goes_on_alone_if_no_process_can_be_started(documents, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    assert answers(documents, has_second_core=True) == answers(documents)
+    assert "goes on alone" in capsys.readouterr().err
+
+
+def test_neither_a_deep_field_nor_a_library_that_prints_disturbs_it(documents, monkeypatch, capsys):
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    documents[30] = documents[30].model_copy(update={"embedding": reduce(lambda inner, _: [inner], range(2000), [])})
+    assert all(prepared for _, prepared in list(second_core.prepared_ahead(documents, Languages))[12:])
+    assert capsys.readouterr().err == ""

@@ -7,9 +7,10 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
-from typing import Any, cast
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from operator import attrgetter
+from typing import IO, Any, cast
 
 import numpy as np
 
@@ -25,7 +26,12 @@ _FEWEST_DOCUMENTS = 2000
 # The detector prepares these itself, in about the time that the other process takes to start.
 _FIRST_DOCUMENTS = 400
 _BATCH = 100
-_LAYOUTS = (TOKEN, SENTENCE, SEGMENT)
+_DTYPES = (TOKEN, SENTENCE, SEGMENT)
+# The two that are left out play no part in preparing, and may be large or deeply nested.
+_FIELDS = [name for name in Document.model_fields if name not in ("metadata", "embedding")]
+_read_fields = attrgetter(*_FIELDS)
+
+_Pair = tuple[Document, Prepared | None]
 
 
 def is_worth_starting(documents: int) -> bool:
@@ -33,65 +39,76 @@ def is_worth_starting(documents: int) -> bool:
     return cores > 1 and documents >= _FEWEST_DOCUMENTS
 
 
-def prepared_ahead(
-    documents: Iterable[Document], languages: Callable[[], Languages]
-) -> Iterator[tuple[Document, Prepared | None]]:
+def prepared_ahead(documents: Iterable[Document], languages: Callable[[], Languages]) -> Iterator[_Pair]:
     """Each document, prepared unless that is left to the caller. `languages` gives the stream's present ones."""
     rest = iter(documents)
-    # In a session of its own, so that Ctrl+C is ours to handle. It ends when its input does.
-    helper = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-    )
-    assert helper.stdin and helper.stdout
-    ready: list[tuple[Document, Prepared | None]] = [(document, None) for document in islice(rest, _FIRST_DOCUMENTS)]
+    # Those that have been read and not yet given to the caller.
+    ready, sent = _unprepared(islice(rest, _FIRST_DOCUMENTS)), list[Document]()
     try:
-        yield from ready[:-_BATCH]
-        ready = ready[-_BATCH:]
-        for batch in in_batches(rest, _BATCH):
+        with _helper() as (requests, replies):
+            while len(ready) > _BATCH:
+                yield ready.pop(0)
+            for sent in in_batches(rest, _BATCH):
+                pickle.dump(([_read_fields(document) for document in sent], languages()), requests)
+                requests.flush()
+                while ready:
+                    yield ready.pop(0)
+                pairs = zip(sent, pickle.load(replies), strict=True)
+                ready, sent = [(document, prepared._replace(document=document)) for document, prepared in pairs], []
+    except (OSError, EOFError, pickle.UnpicklingError):
+        say("warning: the second process has stopped, so this one goes on alone")
+    yield from ready
+    yield from ((document, None) for document in chain(sent, rest))
+
+
+def _unprepared(documents: Iterable[Document]) -> list[_Pair]:
+    return [(document, None) for document in documents]
+
+
+@contextmanager
+def _helper() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """It ends when its input does. Its replies have a pipe of their own, which nothing can print to."""
+    reading, writing = os.pipe()
+    with open(reading, "rb") as replies:
+        try:
+            # In a session of its own, so that Ctrl+C is ours to handle.
+            helper = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"import {__name__} as helper; helper.serve({writing})"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[writing],
+                start_new_session=True,
+            )
+        finally:
+            os.close(writing)
+        assert helper.stdin
+        try:
+            yield helper.stdin, replies
+        finally:
+            helper.kill()
+            helper.wait()
             with suppress(BrokenPipeError):
-                pickle.dump((batch, languages()), helper.stdin)
-                helper.stdin.flush()
-            yield from ready
-            try:
-                prepared = pickle.load(helper.stdout)
-            except (EOFError, pickle.UnpicklingError):
-                say("warning: the second process has stopped, so this one goes on alone")
-                ready = [(document, None) for document in batch]
-                break
-            ready = [(document, one._replace(document=document)) for document, one in zip(batch, prepared, strict=True)]
-        yield from ready
-        yield from ((document, None) for document in rest)
-    finally:
-        helper.kill()
-        with suppress(BrokenPipeError), helper:
-            pass
+                helper.stdin.close()
 
 
-def _serve() -> None:
+def serve(descriptor: int) -> None:
+    """The other process: it reads batches from standard input, and writes them prepared to the descriptor."""
     prepare(Document(title="Ferry runs aground"), Languages())  # Loads the kernels.
-    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), open(descriptor, "wb") as replies:
         while True:
             batch, languages = pickle.load(sys.stdin.buffer)
-            prepared = [prepare(document, languages)._replace(document=cast(Document, None)) for document in batch]
-            sys.stdout.buffer.write(_pickled(prepared))
-            sys.stdout.buffer.flush()
+            documents = (Document.model_construct(**dict(zip(_FIELDS, values, strict=True))) for values in batch)
+            replies.write(_pickled([prepare(one, languages)._replace(document=cast(Any, None)) for one in documents]))
+            replies.flush()
 
 
 def _pickled(prepared: list[Prepared]) -> bytes:
-    """Layouts go by number. numba knows a layout by its address, and would study and keep each copy."""
+    """A dtype is sent as its number. numba knows one by its address, and is slow with each new copy."""
     pickler = pickle.Pickler(buffer := io.BytesIO(), protocol=5)
-    pickler.dispatch_table = copyreg.dispatch_table | {type(TOKEN): lambda dtype: (_layout, (_LAYOUTS.index(dtype),))}
+    pickler.dispatch_table = copyreg.dispatch_table | {type(TOKEN): lambda dtype: (_dtype, (_DTYPES.index(dtype),))}
     pickler.dump(prepared)
     return buffer.getvalue()
 
 
-def _layout(number: int) -> np.dtype[Any]:
-    return _LAYOUTS[number]
-
-
-if __name__ == "__main__":
-    # Imported under its own name, which is how the other process will look up `_layout`.
-    from topicwire.cli import second_core
-
-    second_core._serve()
-    os._exit(0)  # What it could not write must not be tried again at exit.
+def _dtype(number: int) -> np.dtype[Any]:
+    return _DTYPES[number]

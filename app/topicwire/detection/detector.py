@@ -153,7 +153,7 @@ class Detector:
 
 
 class BatchDetector(Detector):
-    """For callers that work ahead, in batches. `embed` hands over each embedding, and `prepared` the next document."""
+    """For callers that work ahead, in batches. `embed` gives each embedding. Set `prepared` just before `assign`."""
 
     prepared: Prepared | None = None
 

@@ -24,8 +24,12 @@ async def compute(size: int, work: Callable[[*Arguments], T], *arguments: *Argum
 
 async def compile_in_background(work: Callable[[], None]) -> None:
     """Meanwhile no computation counts as short, since it may have to wait for a kernel."""
-    _compiling.append(work)
-    try:
-        await asyncio.to_thread(work)
-    finally:
-        _compiling.remove(work)
+
+    def marked() -> None:  # In the thread, which goes on when this task is cancelled.
+        _compiling.append(work)
+        try:
+            work()
+        finally:
+            _compiling.remove(work)
+
+    await asyncio.to_thread(marked)

@@ -26,7 +26,7 @@ def set_up_logs(log_level: str, log_format: str) -> None:
     level = logging.getLevelNamesMapping()[log_level.upper()]
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.captureWarnings(True)
-    # FastAPI silences this one for a moment, which a thread that compiles can undo: all threads share the filters.
+    # FastAPI hides this false alarm of pydantic's while it builds a route. A thread that compiles can undo that.
     warnings.filterwarnings("ignore", r"The '\w+' attribute with value .* was provided to the `Field\(\)` function")
     sys.excepthook = lambda *failure: logging.critical("The process failed", exc_info=failure)
     logging.getLogger("topicwire").setLevel(level)

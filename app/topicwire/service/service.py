@@ -44,7 +44,7 @@ from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
-from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream
+from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
 from topicwire.text.prepared import prepare
 
 logger = logging.getLogger(__name__)
@@ -100,13 +100,15 @@ class Service:
 
     async def start(self) -> None:
         """Raises `UnusableStore` if Redis is unfit. One that is only away may come back."""
+        is_empty, has_encoders = False, self.config.encoder != "none" or bool(self.config.encoders)
         try:
             await self.store.check()
+            is_empty = not await stream_names(self.store)
         except StoreUnavailable as error:
             logger.warning("%s. Nothing can be done until it can.", error)
-        await asyncio.to_thread(warm_up)
+        await asyncio.to_thread(warm_up, may_stop_early=is_empty and not has_encoders)
         await asyncio.to_thread(self._encoders.load, self.config.encoder)
-        if self.config.encoder != "none" or self.config.encoders:
+        if has_encoders:
             await asyncio.to_thread(warm_up_embeddings)
         await self.health.refresh()
 

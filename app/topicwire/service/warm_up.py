@@ -13,26 +13,27 @@ from topicwire.text.prepared import Languages, prepare
 
 logger = logging.getLogger(__name__)
 
-_COMPARING = "topicwire.detection.scoring.signals"
+_LAST_MODULE_COMPILED = "topicwire.detection.models.dpm"
 _HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Lindau")
 
 
-def warm_up() -> None:
+def warm_up(*, may_stop_early: bool = False) -> None:
     """Load the kernels and word lists now. Short posts are decided on the event loop, which that would stall.
 
-    A first start has to compile them, so it stops at those for a stream's first document, which is compared with none.
+    A first start has to compile them. If it may stop early, it compiles only what a stream's first document needs.
     """
-    is_first_start = not is_kept(_COMPARING)
+    is_first_start = not is_kept(_LAST_MODULE_COMPILED)
     if is_first_start:
-        logger.info("Compiling the engine for this machine, which is done only once. The server opens in some seconds.")
-    JournalledEngine().replay(_engine_after(_HEADLINES[:1] if is_first_start else _HEADLINES).take_entry())
+        logger.info("Compiling the engine for this machine. It takes about half a minute, and is done only once.")
+    headlines = _HEADLINES[:1] if is_first_start and may_stop_early else _HEADLINES
+    JournalledEngine().replay(_engine_after(headlines).take_entry())
 
 
 def warm_up_the_rest() -> None:
     """Whatever `warm_up` left, and a light night, which runs inside a post."""
-    is_first_start = not is_kept(_COMPARING)
+    is_first_start = not is_kept(_LAST_MODULE_COMPILED)
     if is_first_start:
-        logger.info("Compiling the rest. For about a quarter of a minute, a stream's second document may have to wait.")
+        logger.info("Compiling the rest of the engine. Until that is done, posts may have to wait.")
     _engine_after(_HEADLINES * 3).plan_night()
     if is_first_start:
         logger.info("The engine is compiled.")
@@ -40,7 +41,7 @@ def warm_up_the_rest() -> None:
 
 @cache
 def warm_up_embeddings() -> None:
-    """The same for a stream with an encoder."""
+    """What a stream with an encoder needs besides."""
     embeddings = [Embedding(packed(vector)) for vector in ([1, 0, 0], [1, 0, 0.1], [0, 1, 0])]
     _engine_after(_HEADLINES * 3, embeddings).plan_night()
 

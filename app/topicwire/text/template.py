@@ -52,7 +52,7 @@ _MOST_MISSES = 2
 _STREAM = (1 << _REMEMBERED_DOCUMENTS) - 1
 # Each starts the hashes of one kind of place, so that a title's prefix is never matched with another's subject.
 _FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = cast(list[int], np.arange(1, 6))
-_ZERO = cast(int, np.int64(0))  # NumPy's numbers compile sooner: see `compiled`.
+_ZERO = cast(int, np.int64(0))  # NumPy's, as a kernel is compiled again for each Python constant.
 
 
 class Outline(NamedTuple):

@@ -14,8 +14,8 @@ _topic_values = attrgetter(*(field.name for field in fields(TopicState)))
 def still_of(state: StreamState) -> StreamState:
     """It is good for `plan_night` only. It shares most of its memory with the state.
 
-    Shared are the vectors, which are never changed where they lie, and what a plan does not read: the forms,
-    fingerprints, templates and outlets, the topics' tallies, and all of a member but its id.
+    The window's entries are shared, since they are only ever added to. So are the members, of which a plan reads only
+    the ids, and what it does not read at all: forms, fingerprints, templates, outlets, and the counts in topics.
     """
     shared = (state.window.entries.array, state.vocabulary.forms, state.fingerprints, state.templates, state.outlets)
     # `deepcopy` takes what it finds here as already copied.

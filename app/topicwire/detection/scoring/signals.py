@@ -155,8 +155,8 @@ def _measure(
     for i in range(len(topics)):
         members = _newest_members(rows, newest_rows[topics[i]], skipped_row)
         used = _sum_members(sums, signals[i], own, statistics, places, log_total, hour, rows, entries, members, time)
-        left_out = skipped_row if skipped_row != NONE and rows[skipped_row]["topic"] == topics[i] else NONE
-        signals[i]["size"], mass_factor = _whole_topic(totals[topics[i]], rows, members, left_out, hour)
+        own_row = skipped_row if skipped_row != NONE and rows[skipped_row]["topic"] == topics[i] else NONE
+        signals[i]["size"], mass_factor = _whole_topic(totals[topics[i]], rows, members, own_row, hour)
         _compare(own, sums[:used], signals[i], mass_factor)
         _clear(sums, used, len(vector), places)
     number_terms(places, vector, 0)
@@ -332,18 +332,19 @@ def _newest_members(rows: Records, row: int, skipped_row: int) -> NDArray[np.int
 
 @compiled
 def _whole_topic(
-    total: np.void, rows: Records, members: NDArray[np.int32], left_out: int, hour: int
+    total: np.void, rows: Records, members: NDArray[np.int32], own_row: int, hour: int
 ) -> tuple[float, float]:
     """A topic's size, and its whole mass over that of the members that are measured.
 
     The newest members stand for the rest: a term is taken to have the same share of the older ones.
+    `own_row` is the probe's row if it is in this topic, and is not counted.
     """
-    size = total["size"] - (0.0 if left_out == NONE else row_weight(rows[left_out]["folded"]))
+    size = total["size"] - (0.0 if own_row == NONE else row_weight(rows[own_row]["folded"]))
     if not len(members) or rows[members[-1]]["older"] == NONE:
         return max(size, 1.0), 1.0
     mass, measured_mass = total["mass"] * np.exp2((total["hour"] - hour) / MASS_HALF_LIFE_HOURS), _TINY
-    if left_out != NONE:
-        mass -= row_mass(rows[left_out], hour)
+    if own_row != NONE:
+        mass -= row_mass(rows[own_row], hour)
     for row in members:
         measured_mass += row_mass(rows[row], hour)
     return size, (mass + _TINY) / measured_mass

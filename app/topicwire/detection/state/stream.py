@@ -167,7 +167,7 @@ class StreamState:
         self.index = Index(self.window, self.vocabulary.statistics.count)
 
     def _age_vocabulary(self) -> None:
-        entries = self.window.entries.used
+        entries = self.window.entries.used  # `compact` has just made this array, so no still shares it.
         in_use = np.zeros(self.vocabulary.statistics.count, np.bool_)
         in_use[entries["slot"]] = True
         new_slots = self.vocabulary.age(in_use)

@@ -66,7 +66,7 @@ def sort_key(weight: float, place: int) -> int:
 
 
 def heaviest_first(sort_keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The places in some sort keys. It is no kernel, since NumPy sorts faster."""
+    """Sort the keys where they are, and return the places that they hold. NumPy does it faster than a kernel."""
     sort_keys.sort()
     return sort_keys & (2**24 - 1)
 

@@ -28,7 +28,7 @@ ROW = np.dtype(
     ]
 )
 # A topic's running sums of `row_weight` and `row_mass`, so that a story of thousands costs no more to measure than one
-# of thirty. `mass` is as at `hour`. Rows are always added oldest first, so a loaded window rounds as the saved one did.
+# of thirty. `mass` is as at `hour`. Rows are summed oldest first, so loading gives the same sums to the last bit.
 TOTALS = np.dtype([("size", "<f8"), ("mass", "<f8"), ("hour", "<i8")])
 
 
@@ -157,7 +157,7 @@ def _count_again(totals: Records, rows: Records, topic: int, newest_first: NDArr
 
 @compiled
 def _link(rows: Records, newest: NDArray[np.int32], totals: Records) -> None:
-    """Chain and count the rows of every topic, of which none has any yet."""
+    """Chain and count every topic's rows. `newest` and `totals` must have been cleared."""
     for row in range(len(rows)):
         topic = rows[row]["topic"]
         if topic != NONE:
