@@ -69,7 +69,7 @@ def _unprepared(documents: Iterable[Document]) -> list[_Pair]:
 def _helper() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     """It ends when its input does. Its replies have a pipe of their own, which nothing can print to."""
     reading, writing = os.pipe()
-    with open(reading, "rb") as replies:
+    with os.fdopen(reading, "rb") as replies:
         try:
             # In a session of its own, so that Ctrl+C is ours to handle.
             helper = subprocess.Popen(
@@ -94,7 +94,7 @@ def _helper() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
 def serve(descriptor: int) -> None:
     """The other process: it reads batches from standard input, and writes them prepared to the descriptor."""
     prepare(Document(title="Ferry runs aground"), Languages())  # Loads the kernels.
-    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), open(descriptor, "wb") as replies:
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), os.fdopen(descriptor, "wb") as replies:
         while True:
             batch, languages = pickle.load(sys.stdin.buffer)
             documents = (Document.model_construct(**dict(zip(_FIELDS, values, strict=True))) for values in batch)
