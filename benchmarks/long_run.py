@@ -13,6 +13,7 @@ from serving import redis_server, service
 PER_DAY = 500
 WINDOW = 7 * PER_DAY
 CHECKPOINTS = (1, 5, 15, 30)
+FIRST_WITH_FINISHED_TOPICS = 15
 # What a moved document may leave in Redis for good.
 LASTING_BYTES = 300
 
@@ -33,7 +34,7 @@ def main() -> None:
             for windows in CHECKPOINTS:
                 server.post_batches("news", list(islice(records, windows * WINDOW - posted)))
                 server.search("news", "oil")
-                if windows > 1:
+                if windows >= FIRST_WITH_FINISHED_TOPICS:
                     wait_until_settled(redis)
                 posted, sizes = windows * WINDOW, (resident_bytes(server.process.pid), bounded_bytes(redis))
                 began = time.perf_counter()
