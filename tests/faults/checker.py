@@ -10,6 +10,7 @@ from tests.support.wire import rebuilt_topics
 from topicwire import Detector
 from topicwire.store.layout import id_digest
 
+_GIVEN_UP = "the job was interrupted 5 times"
 _EXPECTED_STATUSES = {200, 201, 202, 204, 404, 409, 410, 429, 503, 507, "no answer"}
 # The label is left out, since an erasure may change it.
 _ANSWER = ("topic_id", "is_new", "novelty", "candidates", "model", "duplicate_of")
@@ -20,7 +21,7 @@ _ROUNDING = timedelta(seconds=1)
 
 
 def violations(ledger, evidence):
-    checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _alerts, _jobs)
+    checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _merges, _alerts, _jobs)
     checks += (_subscriber, _copies)
     return [violation for check in checks for violation in check(ledger, evidence)]
 
@@ -110,13 +111,27 @@ def _search(_, evidence):
 
 
 def _announcements(ledger, evidence):
-    for kind in ("topic.created", "topic.confirmed", "topic.merged"):
+    for kind in ("topic.created", "topic.confirmed"):
         ids = [data["topic_id"] for data in _data(evidence, kind)]
         yield from (f"{kind} was sent twice for {id}" for id in _repeated(ids))
     announced = {(data["document"]["id"], data["topic_id"]) for data in _data(evidence, "topic.created")}
     founded = {(document["id"], document["topic_id"]) for document in evidence.documents if document["is_new"]}
     yield from (f"topic {topic} was never announced" for _, topic in founded - announced)
     yield from (f"topic {topic} has no first document" for id, topic in announced - founded if id not in ledger.erasing)
+
+
+def _merges(_, evidence):
+    """An id is announced again only by a split that undoes its merge, and then leads to another side of that split."""
+    survivors, sides = {}, set()
+    for event in evidence.events:
+        data = event["data"]
+        if event["type"] == "topic.split":
+            sides = {data["topic_id"], data["new_topic_id"]}
+        elif event["type"] == "topic.merged":
+            id, survivor = data["topic_id"], data["merged_into"]
+            if id in survivors and survivor not in sides - {survivors[id]}:
+                yield f"topic.merged was sent twice for {id}"
+            survivors[id] = survivor
 
 
 def _alerts(ledger, evidence):
@@ -141,7 +156,10 @@ def _jobs(ledger, evidence):
     ids = [end["job_id"] for end in ends]
     yield from (f"job {id} ended twice" for id in _repeated(ids))
     yield from (f"{id} was never finished" for id in {*evidence.unfinished, *ledger.jobs - ledger.cut - set(ids)})
-    yield from (f"job {end['job_id']} did not succeed" for end in ends if end["status"] != "succeeded")
+    # An analysis starts again after each fault, so in a long run one can reach its limit. A night must not.
+    given_up = {id for id, job in evidence.failed.items() if (job["kind"], job["error"]) == ("analysis", _GIVEN_UP)}
+    failed = {end["job_id"] for end in ends if end["status"] != "succeeded"}
+    yield from (f"job {id} did not succeed" for id in failed - given_up)
 
 
 def _subscriber(ledger, evidence):

@@ -42,6 +42,7 @@ def drifted(evidence):
 
 
 LONG_AGO = "2001-01-01T00:00:00Z"
+MERGE = {"id": "0-0-0", "type": "topic.merged", "data": {"topic_id": "one", "merged_into": "other"}}
 HARMS = {
     "is lost": lambda told, shown: shown.documents.remove(kept(told, shown)),
     "is stored twice": lambda told, shown: shown.documents.append(kept(told, shown)),
@@ -57,6 +58,7 @@ HARMS = {
     "search miscounts": lambda _, shown: shown.found_topics[0].update(matches=0),
     "topic.created was sent twice": lambda _, shown: shown.events.append(event(shown, "topic.created")),
     "topic.confirmed was sent twice": lambda _, shown: shown.events.append(event(shown, "topic.confirmed")),
+    "topic.merged was sent twice": lambda _, shown: shown.events.extend([MERGE, MERGE]),
     "was never announced": lambda _, shown: shown.events.clear(),
     "has no first document": lambda told, shown: kept(told, shown).update(is_new=False),
     "was alerted twice": lambda _, shown: shown.events.extend([event(shown, "watch.matched")] * 2),
