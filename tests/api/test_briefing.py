@@ -156,7 +156,7 @@ def test_bad_parameters_are_refused(client, told, query):
 @pytest.mark.parametrize("format", ["markdown", "html"])
 def test_articles_text_stays_text(client, stream, format):
     title = "# Ferry *aground* [off](javascript:x) `Skarvik` <XON> \\ ![a](b) _now_ #"
-    text = "- Ferry (a <script> tag) is **aground** off Skarvik &amp;lt; today."
+    text = "+ Ferry (a <script> tag) is **aground** off Skarvik &amp;lt; today."
     links = {"a": 'https://a.example/"><img/src=x>)[', "b": "javascript:alert(1)"}
     post(client, stream, [record(id, f"{title} {id}", 0, f"<i>{id}*", text, url=url) for id, url in links.items()])
     written = briefing(client, stream, format=format, q="ferry OR <u>*x*").text
@@ -164,7 +164,7 @@ def test_articles_text_stays_text(client, stream, format):
     assert {node.tag for node in page.css("body *")} <= {"div", "h1", "h2", "h3", "p", "a", "blockquote"}
     assert {node.attributes["href"] for node in page.css("a")} == {"https://a.example/%22%3E%3Cimg/src=x%3E%29%5B"}
     assert page.css_first("h3").text().startswith(title)
-    assert "- Ferry (a <script> tag) is **aground** off Skarvik &lt; today. — <i>" in " ".join(page.text().split())
+    assert "+ Ferry (a <script> tag) is **aground** off Skarvik &lt; today. — <i>" in " ".join(page.text().split())
 
 
 def test_the_client_and_the_commands_reach_watches_and_briefings(client, stream):
