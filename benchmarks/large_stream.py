@@ -12,6 +12,7 @@ from reporting import data_folder, print_header, print_row, resident_bytes
 from serving import Server, redis_server, service
 
 from topicwire.store.layout import keys_of
+from topicwire.store.snapshots import CHUNK_BYTES
 
 BASE_DOCUMENTS, EDITIONS, DAYS = 20_000, 50, 7
 # As a feed's summary. With whole texts, the service and its Redis would not fit in 24 GB.
@@ -74,7 +75,7 @@ def main() -> None:
             "Redis's longest call", f"{longest:,.0f} ms", f"{commit:.1f} ms a commit", f"**{longest / commit:.0f}**"
         )
         print_row("Its last fork", f"{redis.info('stats')['latest_fork_usec'] / 1000:,.0f} ms", "", "")
-        print_row("The snapshot", f"{redis.hlen(keys_of('news').snapshot) * 2**20 / 1e9:.1f} GB", "", "")
+        print_row("The snapshot", f"{redis.hlen(keys_of('news').snapshot) * CHUNK_BYTES / 1e9:.1f} GB", "", "")
         server.process.kill()
         began = time.perf_counter()
         with service(url, "--no-worker") as newcomer:

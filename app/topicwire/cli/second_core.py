@@ -43,7 +43,7 @@ def prepared_ahead(documents: Iterable[Document], languages: Callable[[], Langua
     """Each document, prepared unless that is left to the caller. `languages` gives the stream's present ones."""
     rest = iter(documents)
     # Those that have been read and not yet given to the caller.
-    ready, sent = _unprepared(islice(rest, _FIRST_DOCUMENTS)), list[Document]()
+    ready, sent = list(_unprepared(islice(rest, _FIRST_DOCUMENTS))), list[Document]()
     try:
         with _helper() as (requests, replies):
             while len(ready) > _BATCH:
@@ -58,11 +58,11 @@ def prepared_ahead(documents: Iterable[Document], languages: Callable[[], Langua
     except (OSError, EOFError, pickle.UnpicklingError):
         say("warning: the second process has stopped, so this one goes on alone")
     yield from ready
-    yield from ((document, None) for document in chain(sent, rest))
+    yield from _unprepared(chain(sent, rest))
 
 
-def _unprepared(documents: Iterable[Document]) -> list[_Pair]:
-    return [(document, None) for document in documents]
+def _unprepared(documents: Iterable[Document]) -> Iterator[_Pair]:
+    return ((document, None) for document in documents)
 
 
 @contextmanager
