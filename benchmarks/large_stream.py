@@ -1,9 +1,11 @@
 """A million documents in one window of the service: a night among posts, Redis's longest call, and a restart."""
 
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from statistics import median
+from typing import NamedTuple
 
 import remix
 from load import Posts, post_singly
@@ -38,9 +40,14 @@ def post_during_the_night(server: Server, records: list[remix.Record]) -> tuple[
         return post_singly(server.port, "news", records, lambda: not watching.done()), watching.result()
 
 
-def slow_calls(redis: Redis) -> list[int]:
-    """Their microseconds, since the last time that this was asked."""
-    calls = [call["duration"] for call in redis.slowlog_get(-1)]
+class Call(NamedTuple):
+    milliseconds: float
+    command: str
+
+
+def slow_calls(redis: Redis) -> list[Call]:
+    """Those since the last time that this was asked."""
+    calls = [Call(call["duration"] / 1000, repr(call["command"][:120])) for call in redis.slowlog_get(-1)]
     redis.slowlog_reset()
     return calls
 
@@ -53,7 +60,7 @@ def main() -> None:
     records = remix.side_by_side(base, EDITIONS, week / DAYS)
     with redis_server() as url, Redis.from_url(url) as redis, service(url) as server:
         redis.config_set("slowlog-log-slower-than", SLOW_MICROSECONDS, "slowlog-max-len", 10_000)
-        longest, began = 0, time.perf_counter()
+        longest, began = Call(0, ""), time.perf_counter()
         for _ in range(week // SINGLE_POSTS - 1):
             server.post_batches("news", list(islice(records, SINGLE_POSTS)))
             longest = max([longest, *slow_calls(redis)])
@@ -70,10 +77,11 @@ def main() -> None:
         gigabytes = f"{most / 1e9:.1f} GB", f"{memory / 1e9:.1f} GB before"
         print_row("Process memory in that night", *gigabytes, f"**{most / memory:.2f}**")
         # The slow calls of single posts are their commits.
-        longest, commit = max(longest, *calls, *slow_calls(redis)) / 1000, median(calls) / 1000
-        print_row(
-            "Redis's longest call", f"{longest:,.0f} ms", f"{commit:.1f} ms a commit", f"**{longest / commit:.0f}**"
-        )
+        commit = median(call.milliseconds for call in calls)
+        most_time, command = max(longest, *calls, *slow_calls(redis))
+        times = f"{most_time:,.0f} ms", f"{commit:.1f} ms a commit"
+        print_row("Redis's longest call", *times, f"**{most_time / commit:.0f}**")
+        print(f"That call was {command}", file=sys.stderr)
         print_row("Its last fork", f"{redis.info('stats')['latest_fork_usec'] / 1000:,.0f} ms", "", "")
         print_row("The snapshot", f"{redis.hlen(keys_of('news').snapshot) * CHUNK_BYTES / 1e9:.1f} GB", "", "")
         server.process.kill()

@@ -1,10 +1,12 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import orjson
 import pytest
 from redis.crc import key_slot
 
+from tests.service.test_erasure import keys_with
 from tests.support.wire import invented_records
 from topicwire.detection.detector import Detector
 from topicwire.domain.document import Document
@@ -75,6 +77,44 @@ async def test_a_snapshot_of_another_history_is_not_kept(new_service, stream, re
     await service.ingest(stream, RECORDS[0])
     assert not await snapshots.write_snapshot(service.store, stream, snapshots.Snapshot(Position(1, "other"), b"x"))
     assert redis.keys(f"*{stream}*snapshot") == redis.keys(f"*{stream}*draft*") == []
+
+
+async def test_a_long_journal_is_trimmed_in_short_steps(new_service, stream, redis, monkeypatch):
+    service, journal, lengths = new_service(), keys_of(stream).journal, []
+    for record in RECORDS:
+        await service.ingest(stream, record)
+    await service.erase(stream, RECORDS[0]["id"])
+    run = service.store.run
+
+    async def measuring(*arguments, **options):
+        lengths.append(redis.xlen(journal))
+        return await run(*arguments, **options)
+
+    monkeypatch.setattr(service.store, "run", measuring)
+    await service.upkeep()
+    assert redis.xlen(journal) == 1
+    assert max(before - after for before, after in pairwise([*lengths, 1])) <= 100
+
+
+@pytest.mark.parametrize("step", ["twin", "trim_journal"])
+async def test_a_purge_that_is_cut_short_is_made_again(new_service, stream, redis, monkeypatch, step):
+    service = new_service(snapshot_after_bytes=1)
+    await service.ingest(stream, {"id": "pilot", "title": "Pilot Quillfeather grounds ferry"})
+    await service.upkeep()
+    await service.erase(stream, "pilot")
+    run = service.store.run
+
+    async def failing(*arguments, **options):
+        if step in arguments:
+            raise StoreUnavailable("the connection was lost")
+        return await run(*arguments, **options)
+
+    monkeypatch.setattr(service.store, "run", failing)
+    await service.upkeep()
+    assert keys_with(redis, stream, "quillfeather")
+    await new_service().tidy(stream)
+    assert keys_with(redis, stream, "quillfeather") == set()
+    assert (await read_stream(service.store, stream)).purge_by is None
 
 
 async def test_a_long_journal_is_replayed_in_pages(new_service, stream):

@@ -1,7 +1,7 @@
 """Saved detectors. Two are kept, with the journal from the older one on."""
 
 import secrets
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
@@ -19,7 +19,20 @@ class Snapshot(NamedTuple):
 
 
 async def write_snapshot(store: Store, stream: str, snapshot: Snapshot) -> bool:
-    """False when it was not kept: one as new exists, or the journal is no longer the one that it came from."""
+    """False when it was not kept: one as new exists, or the journal is no longer the one that it came from.
+
+    Every step is short, however large the snapshot. A purge that is cut short stays due, and is made again.
+    """
+    is_kept = await _publish(store, stream, snapshot, "newest")
+    if await store.call("HEXISTS", keys_of(stream).meta, "purge_by"):
+        # Everything older may hold the words of erased documents.
+        await _publish(store, stream, snapshot, "twin")
+    while await store.run("trim_journal", stream, snapshot.position.token):
+        pass
+    return is_kept
+
+
+async def _publish(store: Store, stream: str, snapshot: Snapshot, role: Literal["newest", "twin"]) -> bool:
     position, data = snapshot
     draft = stream_key(stream, f"draft:{secrets.token_hex(8)}")
     starts = range(0, len(data), CHUNK_BYTES)
@@ -27,7 +40,7 @@ async def write_snapshot(store: Store, stream: str, snapshot: Snapshot) -> bool:
         chunk = data[start : start + CHUNK_BYTES]
         await store.run("draft_snapshot", stream, f"{position.token}:{number}", chunk, extra_key=draft)
     about = (*position, len(starts), len(data), xxh3_64_hexdigest(data))
-    return bool(await store.run("publish_snapshot", stream, *about, extra_key=draft))
+    return bool(await store.run("publish_snapshot", stream, role, *about, extra_key=draft))
 
 
 async def read_snapshot(store: Store, stream: str) -> Snapshot | None:

@@ -159,7 +159,7 @@ function steps.shelve(name, version, fence, generation)
   end
 end
 
--- See publish_snapshot. `pace` is 'soon' or 'later'.
+-- See trim_journal. `pace` is 'soon' or 'later'.
 function steps.purge_by(time, pace)
   local sooner = math.min(tonumber(redis.call('HGET', meta, 'purge_by') or time), tonumber(time))
   if pace == 'soon' then

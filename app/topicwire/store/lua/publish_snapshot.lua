@@ -1,32 +1,23 @@
 #!lua flags=allow-oom
--- Makes a finished draft the newest snapshot, and trims the journal behind the one before it.
-local draft, sequence, token, chunks, size = extra_key, unpack(ARGV)
-local newest = tonumber(redis.call('HGET', snapshot, 'sequence')) or 0
+-- Makes a finished draft the newest snapshot or, as a 'twin' of the newest, the older one.
+local draft, role, sequence, token, chunks, size, checksum = extra_key, unpack(ARGV)
+local newest, newest_token = unpack(redis.call('HMGET', snapshot, 'sequence', 'token'))
+local is_twin = role == 'twin'
+local is_wanted = is_twin and newest_token == token or not is_twin and (tonumber(newest) or 0) < tonumber(sequence)
 
-if newest >= tonumber(sequence) or not journal_holds(sequence, token) or redis.call('HLEN', draft) ~= tonumber(chunks) then
+if not is_wanted or not journal_holds(sequence, token) or redis.call('HLEN', draft) ~= tonumber(chunks) then
   redis.call('UNLINK', draft)
   return false
 end
-if newest > 0 then
-  redis.call('RENAME', snapshot, older_snapshot)
-  redis.call('XTRIM', journal, 'MINID', newest)
-end
-redis.call('HSET', draft, 'sequence', sequence, 'token', token, 'chunks', chunks, 'checksum', ARGV[5])
+redis.call('HSET', draft, 'sequence', sequence, 'token', token, 'chunks', chunks, 'checksum', checksum)
 redis.call('PERSIST', draft)
-redis.call('RENAME', draft, snapshot)
-local due, erased_at, replaced_at, next_due =
-  unpack(redis.call('HMGET', meta, 'purge_by', 'erased_at_sequence', 'replaced_at_sequence', 'next_purge_by'))
-if due and tonumber(sequence) >= (tonumber(erased_at) or 0) then
-  -- Everything older may hold the words of erased documents.
-  redis.call('COPY', snapshot, older_snapshot, 'REPLACE')
-  redis.call('XTRIM', journal, 'MINID', sequence)
-  redis.call('HDEL', meta, 'erased_at_sequence', 'purge_by')
-  -- An update that came while the snapshot was written waits for its own time, or a busy feed would cost one each round.
-  if tonumber(sequence) < (tonumber(replaced_at) or 0) then
-    redis.call('HSET', meta, 'purge_by', next_due)
-  else
-    redis.call('HDEL', meta, 'replaced_at_sequence', 'next_purge_by')
-  end
+if newest then
+  -- RENAME would free it before anyone else is served.
+  redis.call('UNLINK', older_snapshot)
+  redis.call('RENAME', is_twin and draft or snapshot, older_snapshot)
 end
-redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size, 'format', FORMAT_VERSION)
+if not is_twin then
+  redis.call('RENAME', draft, snapshot)
+  redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size, 'format', FORMAT_VERSION)
+end
 return true
