@@ -16,6 +16,7 @@ import numpy as np
 
 from topicwire.cli.batches import in_batches
 from topicwire.cli.messages import say
+from topicwire.cli.second_compiler import has_second_core
 from topicwire.domain.document import Document
 from topicwire.text.prepared import Languages, Prepared, prepare
 from topicwire.text.template import SEGMENT
@@ -35,8 +36,7 @@ _Pair = tuple[Document, Prepared | None]
 
 
 def is_worth_starting(documents: int) -> bool:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return cores > 1 and documents >= _FEWEST_DOCUMENTS
+    return has_second_core() and documents >= _FEWEST_DOCUMENTS
 
 
 def prepared_ahead(documents: Iterable[Document], languages: Callable[[], Languages]) -> Iterator[_Pair]:

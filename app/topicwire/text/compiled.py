@@ -26,6 +26,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _config: Any = numba.config
 _PACKAGE = Path(__file__).parents[1]
 _OWN_CACHE = _PACKAGE / "__pycache__" / "kernels"
+_LAST_MODULE_COMPILED = "topicwire.detection.models.dpm"
 _IMPORT = re.compile(rb"\nfrom (topicwire\.[\w.]+) import")
 
 
@@ -44,10 +45,14 @@ def compiled(function: _Function) -> _Function:
         _config.CACHE_DIR = setting
 
 
-def is_kept(module: str) -> bool:
-    """Whether an earlier process has compiled some kernel of a module."""
-    folder = _cache_folder(module)
-    return folder is not None and any(folder.rglob("*.nbc"))
+def can_be_kept() -> bool:
+    return _cache_root() is not None
+
+
+def is_first_start() -> bool:
+    """Whether no earlier process has compiled the detector as far as its last kernel."""
+    folder = _cache_folder(_LAST_MODULE_COMPILED)
+    return folder is None or not any(folder.rglob("*.nbc"))
 
 
 @cache

@@ -60,7 +60,11 @@ def serve(
         encoder=encoder,
     )
     _unwind_on_signals()
-    _run(config, demo)
+
+    from topicwire.cli.second_compiler import second_compiler
+
+    with second_compiler():
+        _run(config, demo)
 
 
 def _run(config: "ServerConfig", demo: bool) -> None:
