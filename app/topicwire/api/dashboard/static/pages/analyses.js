@@ -8,7 +8,7 @@ import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { ofAnalysis } from "../core/wording.js";
 import { analysisPanel } from "../parts/analysis-form.js";
-import { isUnfinished, jobName, periodOf, PROGRESS_MILLISECONDS, progressBar, statusBadge } from "../parts/jobs.js";
+import { isUnfinished, jobName, PROGRESS_MILLISECONDS, progressBar, selectionOf, statusBadge } from "../parts/jobs.js";
 import { columns, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote } from "../parts/states.js";
@@ -48,7 +48,7 @@ const row = (job, stream) =>
     h(
       "div.row-text",
       h("a.headline.cover", { href: link(stream.name, `analyses/${job.id}`), "data-stop": true }, jobName(job)),
-      facts(timeTag(job.created_at), periodOf(job)),
+      facts(timeTag(job.created_at), selectionOf(job)),
       job.error && h("p.fault", sentence(ofAnalysis(job.error))),
     ),
     job.status === "running" && progressBar(job),

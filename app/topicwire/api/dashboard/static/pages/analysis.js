@@ -26,7 +26,7 @@ export async function analysis(context) {
 }
 
 function scope(job) {
-  if (!job.topics) return facts(["Asked for ", timeTag(job.created_at)], jobs.periodOf(job));
+  if (!job.topics) return facts(["Asked for ", timeTag(job.created_at)], jobs.selectionOf(job));
   const days = job.first_published && [job.first_published, job.last_published].map((time) => day(time));
   return facts(
     count(job.topics.length, "theme"),

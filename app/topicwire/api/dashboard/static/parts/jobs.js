@@ -35,15 +35,14 @@ export function jobName({ parameters: { model, topics } }) {
   return (MODELS[model]?.[0] ?? model) + (topics ? `, ${count(topics, "theme")}` : "");
 }
 
-/** The period asked for. `until` is the first moment after it. */
-export function periodOf({ parameters: { since, until, timezone } }) {
+/** The query and the period asked for. `until` is the first moment after the period. */
+export function selectionOf({ parameters: { q, since, until, timezone } }) {
   const name = (time, shift) => {
     const hasZone = /(Z|[+-]\d\d:\d\d)$/.test(time);
     return day(Date.parse(hasZone ? time : `${time}Z`) + shift, hasZone ? timezone : "UTC");
   };
-  return (
-    [since && `from ${name(since, 0)}`, until && `up to ${name(until, -1)}`].filter(Boolean).join(" ") || "all articles"
-  );
+  const limits = [q && `matching “${q}”`, since && `from ${name(since, 0)}`, until && `up to ${name(until, -1)}`];
+  return limits.filter(Boolean).join(" ") || "all articles";
 }
 
 export function cancelButton(job, stream, onCancelled) {
