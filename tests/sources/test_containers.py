@@ -207,4 +207,4 @@ def test_a_stray_cell_in_the_far_corner_is_named_and_an_empty_one_is_harmless(re
 @pytest.mark.parametrize(("name", "module"), [("articles.parquet", "pyarrow"), ("articles.xlsx", "python_calamine")])
 def test_a_missing_extra_is_named_with_its_command(reading, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
-    assert "needs an extra: pip install 'topicwire[tables]'" in reading(CASES / name).complaints
+    assert "-m pip install -e '.[tables]'" in reading(CASES / name).complaints

@@ -221,6 +221,7 @@ def test_awkward_documents_get_a_finite_result_or_a_cause(url, http, news):
     news.post_many(on("2024-09-01", "of the", "123") + on(None, "Comet seen"))
     asked = {
         "there are no documents in the period": {"since": "2030-01-01"},
+        "no document matches the query": {"q": "quillfeather"},
         "more topics (9) than documents": {"topics": 9},
         "no document has a usable word": {"since": "2024-08-01"},
         "one document": {"model": "dpm", "until": "2024-02-01"},

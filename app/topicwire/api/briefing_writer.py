@@ -12,9 +12,9 @@ from topicwire.text.headline import one_line
 from topicwire.text.inert import markdown_text, web_link
 
 _LONGEST_NAME = 80
-# Mail programs drop style sheets. No colour is set but grey, so the reader's dark theme works.
+# Mail programs drop style sheets. Text has no colour of its own, so the reader's dark theme works.
 _PAGE = "max-width:40em;margin:0 auto;padding:16px;font:16px/1.5 system-ui,Arial,sans-serif;overflow-wrap:break-word"
-_SMALL = "margin:4px 0;font-size:14px;color:#808080"
+_SMALL = "margin:4px 0;font-size:14px;opacity:.7"
 
 
 class _Link(NamedTuple):

@@ -13,6 +13,7 @@ from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.archive.postgres import Postgres
 from topicwire.archive.shelves import Shelf, Shelves
 from topicwire.archive.sqlite import Sqlite
+from topicwire.domain.extras import how_to_install
 from topicwire.domain.record import Stub
 from topicwire.service.config import SQLITE_SCHEME
 from topicwire.store.connection import Store
@@ -41,7 +42,7 @@ def open_database(url: str | None, data_dir: Path) -> Database:
     try:
         return Database(Postgres(url))
     except ImportError:
-        raise UnusableStore("PostgreSQL needs its driver: install topicwire[postgres]") from None
+        raise UnusableStore(f"PostgreSQL needs its driver: {how_to_install('postgres')}") from None
 
 
 class ShelfLink:

@@ -10,6 +10,7 @@ from io import BytesIO
 from itertools import islice
 from typing import Any
 
+from topicwire.domain.extras import how_to_install
 from topicwire.sources.errors import BrokenInput
 from topicwire.sources.fields import usual_part
 from topicwire.sources.input_record import InputRecord
@@ -77,7 +78,7 @@ def check_spread(sheet: bytes) -> None:
 
 def _require(module: str, what: str) -> None:
     if not find_spec(module):
-        raise BrokenInput(f"{what} needs an extra: pip install 'topicwire[tables]'")
+        raise BrokenInput(f"{what} needs an extra: {how_to_install('tables')}")
 
 
 def _in_microseconds(column: Any) -> Any:

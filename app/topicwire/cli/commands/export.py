@@ -15,6 +15,7 @@ from topicwire.cli.output_file import whole_file
 from topicwire.cli.period_options import Since, Until, time_option
 from topicwire.cli.progress import with_progress
 from topicwire.cli.service_options import Target, calls_service
+from topicwire.domain.extras import how_to_install
 
 # No program would open JSON Lines under such a name.
 _OTHER_FORMATS = ("xlsx", "xls", "ods", "tsv", "gz", "bz2", "xz", "zst", "zip")
@@ -39,7 +40,7 @@ def export(
         fail(f"cannot write .{ending}: name the file .jsonl, .parquet, or .csv for a spreadsheet", BAD_USAGE)
     kind = format or (ending if ending in WRITERS else "jsonl")
     if kind == "parquet" and not find_spec("pyarrow"):
-        fail("Parquet needs an extra: install topicwire[tables]", BAD_USAGE)
+        fail(f"Parquet needs an extra: {how_to_install('tables')}", BAD_USAGE)
     if kind == "parquet" and output is None:
         fail("Parquet needs a file: give --output", BAD_USAGE)
     with target.connect() as client, whole_file(output) if output else nullcontext(sys.stdout.buffer) as file:

@@ -58,9 +58,13 @@ class _Attempt:
 
     def __iter__(self) -> Iterator[Document]:
         run = self.runner.get_loop().run_until_complete
-        pages = run(select_documents(self.store, self.stream, DocumentFilter(self.job.parameters.get("q"))))
+        query, count = self.job.parameters.get("q"), 0
+        pages = run(select_documents(self.store, self.stream, DocumentFilter(query)))
         while (page := run(anext(pages, None))) is not None:
+            count += len(page)
             yield from map(_with_digest_as_id, page)
+        if query and not count:
+            raise AnalysisError("no document matches the query")
 
     def _analyse(self, memory_limit: int) -> Result:
         parameters = {name: value for name, value in self.job.parameters.items() if name != "q"}
