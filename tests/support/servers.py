@@ -4,14 +4,13 @@ import atexit
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
 import httpx
+
+from tests.support.forks import Fork
 
 
 def free_port():
@@ -35,14 +34,11 @@ def environment(settings):
 @contextmanager
 def worker_process(redis_url, **settings):
     """`topicwire worker`, once it says that it is running."""
-    command = [sys.executable, "-m", "topicwire", "worker", "--redis-url", redis_url]
-    with TemporaryFile() as log, subprocess.Popen(command, env=environment(settings), stderr=log) as process:
-        try:
-            wait_until(lambda: process.poll() is not None or b"is running" in os.pread(log.fileno(), 4096, 0))
-            assert process.poll() is None, os.pread(log.fileno(), 4096, 0)
-            yield process
-        finally:
-            process.kill()
+    command = ["topicwire", "worker", "--redis-url", redis_url]
+    with TemporaryFile() as log, Fork(*command, env=environment(settings), stderr=log.fileno()) as process:
+        wait_until(lambda: process.poll() is not None or b"is running" in os.pread(log.fileno(), 4096, 0))
+        assert process.poll() is None, os.pread(log.fileno(), 4096, 0)
+        yield process
 
 
 class ApiProcess:
@@ -57,8 +53,7 @@ class ApiProcess:
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", __name__]
-        self.process = subprocess.Popen(command, env=self._environment, cwd=Path(__file__).parents[2])
+        self.process = Fork(__name__, env=self._environment)
 
     def wait(self):
         wait_until(self._answers)
