@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from topicwire.store.connection import Store
+from topicwire.store.errors import StoreFull
 from topicwire.store.journal import Position
 from topicwire.store.layout import keys_of, stream_key
 
@@ -23,8 +24,10 @@ async def write_snapshot(store: Store, stream: str, snapshot: Snapshot) -> bool:
 
     Every step is short, however large the snapshot. A purge that is cut short stays due, and is made again.
     """
-    is_kept = await _publish(store, stream, snapshot, "newest")
-    if await store.call("HEXISTS", keys_of(stream).meta, "purge_by"):
+    keys = keys_of(stream)
+    is_stored = await store.call("HGET", keys.snapshot, "token") == snapshot.position.token.encode()
+    is_kept = not is_stored and await _publish(store, stream, snapshot, "newest")
+    if await store.call("HEXISTS", keys.meta, "purge_by"):
         # Everything older may hold the words of erased documents.
         await _publish(store, stream, snapshot, "twin")
     while await store.run("trim_journal", stream, snapshot.position.token):
@@ -36,9 +39,14 @@ async def _publish(store: Store, stream: str, snapshot: Snapshot, role: Literal[
     position, data = snapshot
     draft = stream_key(stream, f"draft:{secrets.token_hex(8)}")
     starts = range(0, len(data), CHUNK_BYTES)
-    for number, start in enumerate(starts):
-        chunk = data[start : start + CHUNK_BYTES]
-        await store.run("draft_snapshot", stream, f"{position.token}:{number}", chunk, extra_key=draft)
+    script = "draft_twin" if role == "twin" else "draft_snapshot"
+    try:
+        for number, start in enumerate(starts):
+            chunk = data[start : start + CHUNK_BYTES]
+            await store.run(script, stream, f"{position.token}:{number}", chunk, extra_key=draft)
+    except StoreFull:
+        await store.call("UNLINK", draft)  # Or it would keep Redis full until it expires.
+        raise
     about = (*position, len(starts), len(data), xxh3_64_hexdigest(data))
     return bool(await store.run("publish_snapshot", stream, role, *about, extra_key=draft))
 
