@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.servers import free_port
 from topicwire.cli.second_compiler import has_second_core
 
 SCRIPT = """
@@ -22,6 +23,12 @@ with second_compiler():
         time.sleep(0.1)
 print(has_child())
 """
+WITH_NO_TIME_TO_STOP = """
+import runpy
+from topicwire.service import shutdown
+shutdown._DEADLINE_SECONDS = 0
+runpy.run_module("topicwire", run_name="__main__")
+"""
 
 
 def children_during_and_after(cache, setup=""):
@@ -33,6 +40,20 @@ def children_during_and_after(cache, setup=""):
 def test_it_fills_the_cache_on_a_first_start_and_ends_with_the_service(tmp_path):
     assert children_during_and_after(tmp_path) == ["True", "False"]
     assert any(tmp_path.rglob("*.nbc"))
+    assert not any(tmp_path.glob("*.models.dpm-*/**/*.nbc")), "it was left to finish"
+
+
+@pytest.mark.skipif(not has_second_core(), reason="needs two cores")
+def test_it_ends_with_a_server_that_is_stopped_while_it_compiles(tmp_path):
+    command = [sys.executable, "-c", WITH_NO_TIME_TO_STOP, "serve", "--port", str(free_port())]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, bufsize=0) as server:
+        assert any(b"Compiling the engine" in line for line in server.stderr)
+        server.terminate()
+        assert server.wait(60) == 0
+        os.set_blocking(server.stderr.fileno(), False)
+        server.stderr.read()
+        assert server.stderr.read() == b"", "a child still has the log open"
 
 
 def test_a_later_start_has_none(tmp_path):

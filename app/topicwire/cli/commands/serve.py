@@ -63,18 +63,19 @@ def serve(
 
     from topicwire.cli.second_compiler import second_compiler
 
-    with second_compiler():
-        _run(config, demo)
+    with ExitStack() as stack:
+        stack.enter_context(second_compiler())
+        _run(config, demo, stack)
 
 
-def _run(config: "ServerConfig", demo: bool) -> None:
+def _run(config: "ServerConfig", demo: bool, stack: ExitStack) -> None:
+    """`stack` holds the child processes, and is closed even by a stop that does not unwind."""
     from topicwire.api import server
     from topicwire.service.embedded_store import with_store
     from topicwire.service.errors import UnusableStore
 
     try:
-        with ExitStack() as stack:
-            server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)
+        server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)
     except UnusableStore as error:
         fail(str(error))
 
