@@ -8,8 +8,8 @@ from functools import reduce
 import pytest
 
 from tests.support.news import invented_stream
-from topicwire import Document, StreamSettings
-from topicwire.cli import second_core
+from topicwire import Detector, Document, StreamSettings
+from topicwire.cli import detection_run, second_core
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.text.prepared import Languages
 
@@ -47,6 +47,13 @@ def test_the_answers_are_those_of_one_core(documents, helpers, capsys):
     assert answers(documents, has_second_core=True) == answers(documents)
     assert len(helpers) == 1
     assert capsys.readouterr().err == ""
+
+
+def test_batches_on_one_core_give_the_answers_of_the_library(documents, monkeypatch):
+    monkeypatch.setattr(detection_run, "_BATCH", 10)
+    detector = Detector()
+    one_by_one = [detector.assign(document, datetime(2031, 1, 1, tzinfo=UTC)) for document in documents]
+    assert [answer.assignment for answer in answers(documents)] == one_by_one
 
 
 def test_all_but_the_first_documents_come_prepared(documents):

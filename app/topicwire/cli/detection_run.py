@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from topicwire.cli.batches import in_batches
 from topicwire.cli.messages import say
 from topicwire.cli.second_core import prepared_ahead
 from topicwire.detection.detector import BatchDetector, Listener
@@ -13,9 +14,11 @@ from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.sources.ordering import with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
+from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Endless input must not fill the memory, so a pipe's ids are remembered in two generations of this many.
 _REMEMBERED_IDS = 250_000
+_BATCH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +79,9 @@ class DetectionRun:
         distinct = _without_repeats(documents, may_forget=may_forget)
         if self._settings.encoder != "none" and not self._embeddings:
             distinct = self._encoded(distinct)
-        elif self._has_second_core:
-            distinct = _handed_over(distinct, detector)
+        elif self._arrival is not None:
+            ahead = prepared_ahead if self._has_second_core else _prepared_in_batches
+            distinct = _handed_over(ahead(distinct, detector.languages), detector)
         for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
             try:
@@ -96,8 +100,17 @@ class DetectionRun:
             yield document
 
 
-def _handed_over(documents: Iterable[Document], detector: BatchDetector) -> Iterator[Document]:
-    for document, prepared in prepared_ahead(documents, detector.languages):
+def _prepared_in_batches(
+    documents: Iterable[Document], languages: Callable[[], Languages]
+) -> Iterator[tuple[Document, Prepared]]:
+    """Faster than one by one, since each step's tables then stay in the processor's cache."""
+    for batch in in_batches(documents, _BATCH):
+        assumed = languages()
+        yield from [(document, prepare(document, assumed)) for document in batch]
+
+
+def _handed_over(pairs: Iterable[tuple[Document, Prepared | None]], detector: BatchDetector) -> Iterator[Document]:
+    for document, prepared in pairs:
         detector.prepared = prepared
         yield document
 
