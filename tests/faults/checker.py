@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
-from tests.faults.ledger import WATCHED_SOURCE, marker
+from tests.faults.ledger import WATCHED_SOURCE, marker, markers_in
 from tests.support.alerts import told_topics
 from tests.support.wire import rebuilt_topics
 from topicwire import Detector
@@ -65,12 +65,13 @@ def _statuses(ledger):
 def _updates(ledger, evidence):
     announced = Counter(event["data"]["document"]["id"] for event in evidence.updates if event["data"]["document"])
     shown = json.dumps([evidence.documents, evidence.topics, evidence.events, evidence.updates]).lower()
+    surviving = markers_in(shown.encode()).union(*map(markers_in, evidence.copies.values()))
     for id in (document["id"] for document in evidence.documents if _is_settled(ledger, document["id"])):
         versions = ledger.replaced.get(id, [])
         if announced[id] != len(versions):
             yield f"{id} was updated {len(versions)} times, and announced as updated {announced[id]} times"
         for word in (marker(id, number) for number in range(len(versions))):
-            if word in shown or any(word.encode() in saved for saved in evidence.copies.values()):
+            if word in surviving:
                 yield f"a replaced word of {id} survives"
 
 

@@ -1,5 +1,6 @@
 """What clients sent and were told, and what the service showed at the end."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -69,3 +70,11 @@ def marker(id, version):
     'zqcdbxcq'
     """
     return f"zq{id[1:]}x{version}q".translate(str.maketrans("0123456789", "bcdfghjklm"))
+
+
+def markers_in(data):
+    """
+    >>> markers_in(b'["a zqcdbxcq", "zq"]')
+    {'zqcdbxcq'}
+    """
+    return {word.decode() for word in re.findall(rb"zq[b-m]+x[b-m]+q", data)}
