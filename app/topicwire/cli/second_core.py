@@ -1,6 +1,7 @@
 """Prepares documents in another process, one batch ahead of the detector. The answers are the same without it."""
 
 import copyreg
+import fcntl
 import io
 import os
 import pickle
@@ -26,7 +27,9 @@ from topicwire.text.tokens import TOKEN
 _FEWEST_DOCUMENTS = 2000
 # The detector prepares these itself, in about the time that the other process takes to start.
 _FIRST_DOCUMENTS = 400
-_BATCH = 100
+_BATCH = 50
+# Room for a whole batch. Through a smaller pipe the processes take turns, and are then often put on one core.
+_PIPE_BYTES = 1024 * 1024
 _DTYPES = (TOKEN, SENTENCE, SEGMENT)
 # The two that are left out play no part in preparing, and may be large or deeply nested.
 _FIELDS = [name for name in Document.model_fields if name not in ("metadata", "embedding")]
@@ -83,6 +86,10 @@ def _helper() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
             os.close(writing)
         assert helper.stdin
         try:
+            if sys.platform == "linux":
+                for pipe in (helper.stdin, replies):
+                    with suppress(PermissionError):  # The user's pipes have a limit.
+                        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             yield helper.stdin, replies
         finally:
             helper.kill()
