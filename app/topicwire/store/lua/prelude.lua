@@ -40,6 +40,12 @@ local function read_rows(first, read)
   return {rows, bytes}
 end
 
+-- The last event at or before a position. If there is none, XREVRANGE would go through every event to find that out.
+local function last_event_up_to(position)
+  return redis.call('XRANGE', events, '-', position, 'COUNT', 1)[1]
+    and redis.call('XREVRANGE', events, position, '-', 'COUNT', 1)[1]
+end
+
 -- Calls `visit` with each entry of a Redis stream after `start`: forwards with XRANGE, backwards with XREVRANGE.
 -- Stops after `most` entries or `most_bytes`. `visit` returns the bytes that it read itself, and true to stop.
 -- Returns the last position visited, and whether that was the end.

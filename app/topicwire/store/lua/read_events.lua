@@ -7,7 +7,7 @@ for at = 4, #ARGV do
   is_wanted[ARGV[at]] = true
 end
 local epoch, trimmed_to = unpack(redis.call('HMGET', meta, 'epoch', 'events_trimmed_to'))
-local nearest = redis.call('XREVRANGE', events, from, '-', 'COUNT', 1)[1]
+local nearest = last_event_up_to(from)
 local position = nearest and nearest[1] or trimmed_to or '0-0'
 
 -- Once an erasure has taken an event's own words, its topic's present summary stands in. An alert has none.

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Remembers the last event dropped: a reader who has seen that one has missed nothing.
-local last = redis.call('XREVRANGE', events, ARGV[1] - 1, '-', 'COUNT', 1)[1]
+local last = last_event_up_to(ARGV[1] - 1)
 if last then
   redis.call('XTRIM', events, 'MINID', ARGV[1])
   redis.call('HSET', meta, 'events_trimmed_to', last[1])
