@@ -14,7 +14,7 @@ patches:
 images:
   - name: topicwire
     newName: registry.example/topicwire
-    newTag: 0.2.0
+    newTag: 0.3.0
 configMapGenerator:
   - name: topicwire
     literals:

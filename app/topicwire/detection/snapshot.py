@@ -24,7 +24,7 @@ from topicwire.detection.state.window import ROW
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY}
 _EMBEDDINGS = "embeddings_"

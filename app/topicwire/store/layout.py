@@ -6,7 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b, sha1
 from typing import NamedTuple
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 STREAM_NAMES = "topicwire:streams"  # sorted set: each name with its mark, which is about the time of its last write
 API_KEYS = "topicwire:keys"  # hash: id -> what a key allows, and its hash
