@@ -150,6 +150,18 @@ def test_every_document_but_copies_is_told_once(desk):
     assert sorted(desk.alerts(second)) == desk.alerts(each)
 
 
+def test_a_copy_is_told_if_it_is_the_first_that_matches(client, stream, desk):
+    text = " ".join(f"The owner says that deck {word} of the ferry near Skarvik harbour is dry." for word in ENDINGS)
+    company, outlet = desk.watch("nordlys", every="document"), desk.watch("source:herald", every="document")
+    ferry = desk.post("a", FERRY, text, title=FERRY)
+    for id, source, added in [("b", "Herald", ""), ("c", "Post", " Nordlys owns it."), ("d", "Sun", " Nordlys too.")]:
+        desk.post(id, FERRY, text + added, source=source, title=FERRY)
+        assert desk.send("GET", f"/documents/{id}")["duplicate_of"] == "a"
+    assert (desk.alerts(company), desk.alerts(outlet)) == ([(ferry, "c")], [(ferry, "b")])
+    preview = client.get(f"{stream}/watches/preview", params={"query": "nordlys", "every": "document"}).json()
+    assert [one["id"] for one in preview["items"]] == ["c"]
+
+
 def test_fields_match_and_a_named_topic_is_followed_through_a_merge(desk):
     ferry, bakers = desk.post("a", FERRY), desk.post("b", BAKERS)
     desk.post("c", BAKERS)

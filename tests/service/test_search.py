@@ -91,7 +91,10 @@ async def test_the_largest_documents_and_queries_work(new_service, database, str
         deepest = f'tides OR late -"a b" -c ({deepest})'
     for query in ('"tide turns late"', deepest, " OR ".join(["tides", *map(str, range(140))])):
         assert await found(service, stream, query) == ["long"]
-    assert await assert_agree(service, stream, "code5x") == 1
+    last = "code59999x"
+    for query in ("code5x", last, '"code59998x code59999x"', "code59999* title:codes language:en", f"{last} -tide"):
+        assert await assert_agree(service, stream, query) == 1
+    assert [await assert_agree(service, stream, query) for query in (f"title:{last}", f"NOT {last}")] == [0, 2]
 
 
 async def test_a_title_counts_for_more_than_a_text_and_pages_follow_on(new_service, database, stream):

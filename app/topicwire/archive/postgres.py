@@ -1,11 +1,11 @@
 """The archive in PostgreSQL, which several machines can share.
 
 A `tsvector` forgets positions in a long text, so it only says which terms a document has, and about how often.
-A phrase is then looked for in the stored terms themselves.
+A phrase is then looked for in the stored terms themselves. So is every word of a text that has too many for a `tsvector`.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -18,11 +18,14 @@ from topicwire.archive.dialect import PATIENCE_SECONDS, Matching
 from topicwire.archive.tables import DOCUMENTS
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
 from topicwire.search.query import And, Not, Or
-from topicwire.search.terms import EVERY_DOCUMENT, Terms
+from topicwire.search.terms import EVERY_DOCUMENT, Terms, tag
 
 _QUERY_CANCELED = "57014"
 _SCHEMA_LOCK = 0x746F706963776972
 _BY_LOG_OF_LENGTH = 1
+# A `tsvector` holds 1 MB. A document with more different terms has only its tags there, and this one among them.
+_MOST_VECTOR_BYTES, _BYTES_A_LEXEME = 1_000_000, 8
+_TOO_MANY_TERMS = tag("", "too many terms")
 # By how often a term is in the text. More would hardly change its rank.
 _POSITIONS = ("", "2", "2,3", "2,3,4", "2,3,4,5")
 # A prepared statement would be planned without its terms, on which the best plan depends.
@@ -72,8 +75,11 @@ class Postgres:
         )
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
-        lexemes = [f"'{term}':1A" for term in set(terms.title)] + [f"'{tag}':1" for tag in terms.tags]
+        tags = [f"'{name}':1" for name in terms.tags]
+        lexemes = tags + [f"'{term}':1A" for term in set(terms.title)]
         lexemes += [f"'{term}':{_POSITIONS[min(count, 4)]}" for term, count in Counter(terms.text).items()]
+        if len("".join(lexemes).encode()) + _BYTES_A_LEXEME * len(lexemes) > _MOST_VECTOR_BYTES:
+            lexemes = [*tags, f"'{_TOO_MANY_TERMS}':1"]
         return {"title": f" {' '.join(terms.title)} ", "text": f" {' '.join(terms.text)} ", "vector": " ".join(lexemes)}
 
     def matching(self, condition: Condition) -> Matching:
@@ -93,19 +99,44 @@ class Postgres:
         self._engine.dispose()
 
     def _where(self, condition: Condition) -> ColumnElement[bool]:
-        if _has_phrase(condition):
-            match condition:
-                case And(parts):
-                    return and_(*map(self._where, parts))
-                case Or(parts):
-                    return or_(*map(self._where, parts))
-                case Not(part):
-                    return not_(self._where(part))
-                case Phrase(spellings, in_title):
-                    places = [self.terms.c.title] if in_title else [self.terms.c.title, self.terms.c.text]
-                    in_a_row = or_(*(func.strpos(place, f" {' '.join(spellings)} ") > 0 for place in places))
-                    return and_(self._where(And(_terms_in(condition))), in_a_row)
+        has_too_many = self._in_vector(Tag(_TOO_MANY_TERMS))
+        return or_(
+            and_(self._by_vector(condition), not_(has_too_many)), and_(has_too_many, self._by_reading(condition))
+        )
+
+    def _by_vector(self, condition: Condition) -> ColumnElement[bool]:
+        if not _has_phrase(condition):
+            return self._in_vector(condition)
+        if isinstance(condition, Phrase):
+            return and_(self._in_vector(And(_terms_in(condition))), self._by_reading(condition))
+        return _joined(condition, self._by_vector)
+
+    def _by_reading(self, condition: Condition) -> ColumnElement[bool]:
+        match condition:
+            case Tag():
+                return self._in_vector(condition)
+            case Term(term, in_title, is_prefix):
+                wanted = f" {term}" if is_prefix else f" {term} "
+            case Phrase(spellings, in_title):
+                wanted = f" {' '.join(spellings)} "
+            case _:
+                return _joined(condition, self._by_reading)
+        places = [self.terms.c.title] if in_title else [self.terms.c.title, self.terms.c.text]
+        return or_(*(func.strpos(place, wanted) > 0 for place in places))
+
+    def _in_vector(self, condition: Condition) -> ColumnElement[bool]:
         return self.terms.c.vector.bool_op("@@")(cast(_tsquery(condition), TSQUERY))
+
+
+def _joined(condition: Condition, translate: Callable[[Condition], ColumnElement[bool]]) -> ColumnElement[bool]:
+    match condition:
+        case And(parts):
+            return and_(*map(translate, parts))
+        case Or(parts):
+            return or_(*map(translate, parts))
+        case Not(part):
+            return not_(translate(part))
+    raise ValueError("a word or a tag has no parts")
 
 
 def _terms_in(word: Term | Phrase) -> tuple[Condition, ...]:

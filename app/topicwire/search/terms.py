@@ -15,9 +15,6 @@ from topicwire.text.markup import plain_text
 from topicwire.text.source import credit_of, site_named, site_of
 
 MOST_METADATA_VALUES = 1000
-# PostgreSQL holds 1 MB of different terms for a document. These leave room for both parts, and for the tags.
-_TITLE_BYTES, _TEXT_BYTES, _BYTES_A_TERM = 100_000, 850_000, 16
-_LONGEST_TERM_BYTES = 260
 
 
 class Terms(NamedTuple):
@@ -52,8 +49,8 @@ def document_terms(document: StoredDocument, topic_id: str | None, language_sett
     language = language_of(document, language_setting)
     return Terms(
         language,
-        _text_terms(plain_text(document.title), language, _TITLE_BYTES),
-        _text_terms(plain_text(document.text), language, _TEXT_BYTES),
+        _text_terms(plain_text(document.title), language),
+        _text_terms(plain_text(document.text), language),
         tags_of(document, language, document.feed_id, topic_id),
     )
 
@@ -67,18 +64,11 @@ def tags_of(document: Document | StoredDocument, language: str, feed_id: str | N
     return [EVERY_DOCUMENT, *dict.fromkeys(tag(field, value) for field, value in fields if value)]
 
 
-def _text_terms(text: str, language: str, most_bytes: int) -> list[str]:
+def _text_terms(text: str, language: str) -> list[str]:
     chunks = [terms_of(chunk, language) for chunk in text.split()]
     spellings = list(chain.from_iterable([spellings for spellings, _ in chunks]))
     stems = list(dict.fromkeys(chain.from_iterable([stems for _, stems in chunks])))
-    may_be_long = (len(spellings) + len(stems)) * (_LONGEST_TERM_BYTES + _BYTES_A_TERM) > most_bytes
-    if may_be_long and _size({*spellings, *stems}) > most_bytes:
-        return _text_terms(text[: len(text) // 2], language, most_bytes)
     return spellings + stems
-
-
-def _size(terms: set[str]) -> int:
-    return len("".join(terms).encode()) + _BYTES_A_TERM * len(terms)
 
 
 def _values(path: str, value: object) -> Iterator[tuple[str, str]]:

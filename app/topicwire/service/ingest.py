@@ -193,7 +193,8 @@ class Intake:
         prepared = encoded.into(prepared, state.settings)
         apply_updates(transaction, updates)
         arrivals = [
-            Arrival(updates.new[old.document.id], old.topic_ids[0], old.is_copy, old.feed_id) for old in updates.old
+            Arrival(updates.new[old.document.id], old.topic_ids[0], old.duplicate_of, old.feed_id)
+            for old in updates.old
         ]
         stored = [
             _refusal(transaction, part)
@@ -276,7 +277,7 @@ def _accept(
     answer = Answer.of(fields, assignment)
     if assignment.topic_id:
         transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
-        arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of is not None, part.feed_id))
+        arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of, part.feed_id))
         topic = engine.state.topics_by_id[assignment.topic_id]
         counts = {"document_count": topic.documents, "source_count": topic.source_count}
         engine.announce("document.added", topic_id=topic.id, document={"id": document.id}, **counts)

@@ -69,9 +69,14 @@ class Filing(NamedTuple):
     document: Document
     time: datetime
     topic_ids: list[str]
-    is_copy: bool
+    duplicate_of: str | None
     feed_id: str | None
     is_lost: bool = False
+
+    @property
+    def is_copy(self) -> bool:
+        """A lost document's source is unknown, so like a copy it counts for none."""
+        return self.is_lost or self.duplicate_of is not None
 
 
 class Placed(NamedTuple):
@@ -238,14 +243,14 @@ def _filing(
     seconds = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
     time, topic_ids = datetime.fromtimestamp(seconds, UTC), [topic_id.decode() for topic_id in homes]
     if fields is None:
-        return Filing(digest.decode(), Document(title="?"), time, topic_ids, is_copy=True, feed_id=None, is_lost=True)
+        return Filing(digest.decode(), Document(title="?"), time, topic_ids, None, None, is_lost=True)
     stored = orjson.loads(fields)
     return Filing(
         digest.decode(),
         Document(**stored, text=text.decode()),
         time,
         topic_ids,
-        is_copy=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"] is not None,
+        duplicate_of=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"],
         feed_id=stored.get("feed_id"),
     )
 

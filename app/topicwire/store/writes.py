@@ -106,10 +106,11 @@ class Writes:
         """Analyses can no longer assume that the document has the words that they read in it."""
         self._add("HSET", self._keys.updated, id_digest(document_id), "")
 
-    def set_matches(self, document_id: str, marks: list[str]) -> None:
+    def set_matches(self, document_id: str, marks: list[str], duplicate_of: str | None) -> None:
         """The watches that a document, put or replaced in this commit, matches. The commit raises their alerts."""
         if marks:
-            self._add("HSET", self._keys.matches, id_digest(document_id), f"{' '.join(marks)}\n{document_id}")
+            line = " ".join(marks) + (f"={id_digest(duplicate_of)}" if duplicate_of else "")
+            self._add("HSET", self._keys.matches, id_digest(document_id), f"{line}\n{document_id}")
         else:
             self._add("HDEL", self._keys.matches, id_digest(document_id))
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from topicwire.domain.search import FoundDocument
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
@@ -60,9 +61,10 @@ async def preview_watch(
         best = await service.search.best_in_topics(stream, wanted, ids[:limit])
         return WatchPreview(since, list(best.values()), len(ids), not topics.next and topics.progress == 1)
     page = await service.search.documents(stream, wanted, "recent", limit=_MOST_PREVIEWED)
-    found = await _with_enough_sources(
-        service, stream, [one for one in page.items if not one.duplicate_of], min_sources
-    )
+    # Of a document and its copies, the first that matches is told.
+    firsts = {one.duplicate_of or one.id: one.id for one in sorted(page.items, key=attrgetter("received_at"))[::-1]}
+    told = [one for one in page.items if firsts[one.duplicate_of or one.id] == one.id]
+    found = await _with_enough_sources(service, stream, told, min_sources)
     return WatchPreview(since, found[:limit], len(found), not page.next and page.progress == 1)
 
 

@@ -21,7 +21,7 @@ class Arrival(NamedTuple):
 
     prepared: Prepared
     topic_id: str
-    is_copy: bool
+    duplicate_of: str | None
     feed_id: str | None
 
 
@@ -60,13 +60,11 @@ class Watchlist:
         topic_tags: dict[str, list[str]] = {}
         for named, survivor in self._survivors.items():
             topic_tags.setdefault(_after(merges, survivor), []).append(tag("topic", named))
-        for prepared, topic_id, is_copy, feed_id in arrivals:
+        for prepared, topic_id, duplicate_of, feed_id in arrivals:
             document, language = prepared.document, prepared.language
             tags = tags_of(document, language, feed_id, None) + topic_tags.get(_after(merges, topic_id), [])
             marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
-            if is_copy:
-                marks = [mark for mark in marks if self._watches[mark].every == "topic"]
-            transaction.writes.set_matches(document.id, marks)
+            transaction.writes.set_matches(document.id, marks, duplicate_of)
 
     def _replace(self, watches: list[Watch]) -> None:
         by_mark = {mark_of(watch.id, watch.query): watch for watch in watches}

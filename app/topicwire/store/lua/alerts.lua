@@ -1,10 +1,10 @@
 -- Part of commit.lua: decides which `watch.matched` events a commit raises. Being in the commit, each is raised once.
 --
 -- The service only says which watches a document matches. `matches` keeps that, as a *mark* for each: the watch's id
--- and a hash of its query. A second line has the document's id, since the document may be shelved when its alert is
--- due. The rest is in three kinds of group of the index `alerts`:
+-- and a hash of its query. A copy also has `=` and its original's digest. A second line has the document's id, since
+-- the document may be shelved when its alert is due. The rest is in three kinds of group of the index `alerts`:
 --
---   told:TOPIC/WATCH, told:DIGEST/WATCH   The watch has fired for this topic, or for this document.
+--   told:TOPIC/WATCH, told:DIGEST/WATCH   The watch has fired for this topic, or for this document or a copy.
 --   waiting:TOPIC/MARK DIGEST             A match whose topic has too few sources. It may be out of date.
 --   raised:WATCH/TIME TOPIC DIGEST        The watch's latest alerts, for its Atom feed.
 --
@@ -73,8 +73,8 @@ local function raise_alerts(digests, topic_ids)
     return place and survivor_of(string.match(place, '^(.*)/'))
   end)
   local match_of = cached(function(digest)
-    local marks, id = string.match(redis.call('HGET', matches, digest) or '\n', '^([^\n]*)\n(.*)$')
-    return {marks = marks, id = id}
+    local marks, original, id = string.match(redis.call('HGET', matches, digest) or '\n', '^([^\n=]*)=?([^\n]*)\n(.*)$')
+    return {marks = marks, original = original, id = id}
   end)
 
   local function is_ready(watch, topic)
@@ -86,7 +86,12 @@ local function raise_alerts(digests, topic_ids)
   end
 
   local function raise(watch, topic, digest)
-    if redis.call('ZADD', alerts, 0, told(watch, topic, digest)) == 1 then
+    local is_news, original = redis.call('ZADD', alerts, 0, told(watch, topic, digest)) == 1, match_of[digest].original
+    -- Of a document and its copies, the first that matches is told.
+    if is_news and watch.every == 'document' and home_of[original] then
+      is_news = redis.call('ZADD', alerts, 0, told(watch, topic, original)) == 1
+    end
+    if is_news then
       local data = {watch_id = watch.id, topic_id = topic, label = '', document = {id = match_of[digest].id}}
       local id = redis.call('XADD', events, '*', 'type', 'watch.matched', 'data', cjson.encode(data), 'document', digest)
       local group, milliseconds, order = 'raised:' .. watch.id, string.match(id, '(%d+)-(%d+)')
