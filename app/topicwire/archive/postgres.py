@@ -1,7 +1,7 @@
 """The archive in PostgreSQL, which several machines can share.
 
 A `tsvector` forgets positions in a long text, so it only says which terms a document has, and about how often.
-A phrase is then looked for in the stored terms themselves. So is every word of a text that has too many for a `tsvector`.
+A phrase is then looked for in the stored terms themselves. So is every word of a text that is too varied to fit.
 """
 
 from collections import Counter
