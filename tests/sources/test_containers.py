@@ -8,6 +8,7 @@ import sys
 import zipfile
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from itertools import starmap
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -126,10 +127,52 @@ def test_a_folder_or_an_archive_holds_texts_and_files_of_records(reading, tmp_pa
     assert read.column("text")[:2] == [FILES["2.txt"], "No flights.\n\nNone at all."]
     assert [warning.partition("news/")[2] for warning in read.warnings] == [
         "README.md: skipped: it describes the other files",
-        "photo.png: skipped: it is not text",
+        "photo.png: skipped: it is not text: it holds NUL bytes",
     ]
     assert read.notes[-1].endswith("text files, each read as one undated document: 3")
     assert ["latin.txt:1: not UTF-8" in str(bad) for bad in read.rejections] == [True]
+
+
+def test_a_linked_folder_is_read_once_and_every_other_link_is_named(reading, tmp_path):
+    for folder in ("news/march", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "a.txt").write_text("Ferry aground")
+    links = {"april": "../elsewhere", "latest": "march", "loop": ".", "lost": "nowhere", "up": ".."}
+    for link, target in links.items():
+        (tmp_path / "news" / link).symlink_to(target)
+    read = reading(tmp_path / "news")
+    assert read.column("id") == ["news/april/a.txt", "news/march/a.txt"]
+    skipped = sorted(Path(warning.partition(": skipped")[0]).name for warning in read.warnings)
+    assert skipped == ["latest", "loop", "lost", "up"]
+
+
+def test_zip_members_of_one_name_are_all_read(reading):
+    members = [("a.csv", CSV), ("a.csv", "id,title\nc,Fog"), ("b.txt", "Storm"), ("b.txt", "Flood")]
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive, pytest.warns(UserWarning, match="Duplicate name"):
+        list(starmap(archive.writestr, members))
+    assert reading(buffer.getvalue()).column("id") == ["a", "b", "c", "news/b.txt (1)", "news/b.txt"]
+
+
+@pytest.mark.parametrize("by", [["date", "source"], ["year", "month", "day", "source"]])
+def test_a_partitioned_table_gets_its_columns_back_from_its_folders(reading, tmp_path, by):
+    columns = {"date": ["2026-03-02", "2026-03-17"], "year": [2026] * 2, "month": [3] * 2, "day": [2, 17]}
+    columns |= {"source": ["Coast Post/News", None], "title": ["Ferry", "Fog"]}
+    table = arrow.table({name: columns[name] for name in [*by, "title"]})
+    pyarrow.parquet.write_to_dataset(table, tmp_path / "news", by)
+    (tmp_path / "news/_SUCCESS").touch()
+    read = reading(tmp_path / "news")
+    assert (read.dates, read.complaints) == (["2026-03-02 00:00", "2026-03-17 00:00"], "")
+    assert read.column("source") == columns["source"]
+    assert reading(max((tmp_path / "news").rglob("*17/*/*.parquet"))).dates == ["2026-03-17 00:00"]
+
+
+def test_a_records_own_time_comes_before_its_folders_date(reading):
+    read = reading(zipped({"date=2026-03-02/0.csv": "title,timestamp\nFog,\nFerry,2026-03-02 08:15\n"}))
+    assert read.dates == ["2026-03-02 00:00", "2026-03-02 08:15"]
+
+
+def test_a_table_named_as_a_text_may_end_its_lines_with_carriage_returns(reading):
+    assert reading(zipped({"news.txt": CSV.replace(b"\n", b"\r")})).column("id") == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -71,8 +71,21 @@ def test_nothing_is_guessed(written, cause):
         parse_date(written, OSLO)
 
 
-def test_the_streams_own_abbreviation_is_understood():
-    assert parse_date("17 Mar 2026 18:45 IST", ZoneInfo("Asia/Kolkata")) == INSTANT
+@pytest.mark.parametrize(
+    ("written", "zone"),
+    [
+        ("18:45 IST", "Asia/Kolkata"),
+        ("21:15 CST", "Asia/Shanghai"),
+        ("21:15 pst", "Asia/Manila"),
+        ("08:15 CST", "America/Havana"),  # in summer time by then
+        ("14:15 IST", "Europe/Dublin"),  # still in winter time
+        ("07:15 CST", "America/Chicago"),
+        ("07:15 CST", "Europe/Oslo"),
+        ("08:15 EST", "Asia/Shanghai"),
+    ],
+)
+def test_an_abbreviation_means_what_it_means_in_the_streams_own_zone(written, zone):
+    assert parse_date(f"17 Mar 2026 {written}", ZoneInfo(zone)) == INSTANT
 
 
 def test_a_stated_order_is_kept_to():

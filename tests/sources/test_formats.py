@@ -1,9 +1,12 @@
 import gzip
+import io
 import json
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from topicwire.cli.export_formats import WRITERS
+from topicwire.domain.document import Document
 from topicwire.sources.errors import UnreadableFile
 from topicwire.sources.files import DocumentReader
 from topicwire.sources.formats import ReadOptions
@@ -59,6 +62,8 @@ FORMS = {
     "joined files": CSV.replace("\nb", "\n\ufeffid,title,text,date\nb"),
     "missing values": CSV.replace(",,", ",NA,"),
     "array": ARRAY,
+    "JSON Lines with CR": "\r".join(map(json.dumps, RECORDS)),
+    "a NUL in the header": CSV.replace("date", "date\0"),
     "array on a line": "\ufeff" + json.dumps(RECORDS[::-1]),
     "jq": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "NewsAPI": json.dumps({"status": "ok", "articles": RECORDS}, indent=1),
@@ -127,13 +132,33 @@ def test_the_message_names_the_option_that_helps(read, content, options, hint):
         ('[{"a":' + "[" * 100_000, "", "nested too deeply"),
         (b"PK\3\4\x14\0", "", "damaged or cut short"),
         (gzip.compress(b"[" + b" " * 30_000_000), "", "grows more than 100 times"),
+        (CSV + "\0", "ab", "news:5: it holds a NUL byte"),
+        (CSV.replace('more"', 'more"\0'), "b", "news:2: it holds a NUL byte"),
+        ("\0" + "\n".join(map(json.dumps, RECORDS)), "b", "news:1: it holds a NUL byte"),
+        ("\n".join(map(json.dumps, RECORDS)).replace("Tugs", "\0"), "b", "it holds a NUL byte"),
+        (ARRAY.replace("Bakers", "\0"), "a", "it holds a NUL byte"),
     ],
-    ids=range(13),
+    ids=range(18),
 )
 def test_damage_is_named_and_the_rest_is_kept(read, content, kept, message):
     rows, messages = read(content)
     assert "".join(row[0] for row in rows) == kept
     assert message in messages
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_an_export_is_read_back_as_it_was(reading, format):
+    cells = ["-5%", "'-5%", "''=1", " +47", "@bob", "'Enough'", "NA", "null", " padded ", "two\r\nlines\rand a NUL \0"]
+    documents = [Document(id=cell, title=cell, text=cell, metadata=cell) for cell in cells]
+    documents += [Document(id=str(value), title="Ferry", metadata=value) for value in (-5, {"a": ["=1"]}, None)]
+    records = [document.model_dump(mode="json") | {"received_at": None} for document in documents]
+    WRITERS[format](records, file := io.BytesIO())
+    read = reading(file.getvalue())
+    assert (read.documents, read.complaints) == (documents, "")
+
+
+def test_other_tables_keep_their_apostrophes(reading):
+    assert reading("id,title\na,'-5% is too much' says union\n").column("title") == ["'-5% is too much' says union"]
 
 
 def test_unquoted_tsv_may_begin_a_cell_with_a_quotation(read):

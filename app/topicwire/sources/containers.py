@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase, BytesIO
@@ -11,6 +12,7 @@ from typing import NamedTuple, cast
 
 from topicwire.sources.charsets import UTF_16_MARKS, in_utf_8
 from topicwire.sources.errors import BrokenInput, InvalidDocument
+from topicwire.sources.folders import files_in, is_hidden, with_partitions
 from topicwire.sources.formats import ReadOptions, read_entries
 from topicwire.sources.input_record import InputRecord
 from topicwire.sources.text_files import is_text_file, read_text
@@ -22,7 +24,8 @@ _ZIP = (b"PK\3\4", b"PK\5\6")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 _XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
-_NOT_TEXT = re.compile(rb"%PDF-|[^{<].{0,100}?\0", re.DOTALL)
+# One stray NUL does not make a file binary. Pictures and the like have other control bytes too.
+_NOT_TEXT = re.compile(rb"%PDF-|(?=[^{<].{0,100}?\0)(?:[^\0-\x08\x0e-\x1f]{0,100}[\0-\x08\x0e-\x1f]){2}", re.DOTALL)
 _ABOUT_THE_DATA = re.compile(r"readme|licen[cs]e|copying", re.IGNORECASE)
 # zipfile unpacks the other methods with no bound on memory.
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -49,7 +52,7 @@ class Opener:
             with path.open("rb") as stream:
                 yield from self.stream(stream, str(path))
             return
-        inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
+        inside = [file.relative_to(path).as_posix() for file in files_in(path, self.on_skip)]
         for member in self._wanted(inside, str(path)):
             with (path / member).open("rb") as stream:
                 yield from self.stream(stream, str(path / member), f"{path.resolve().name}/{member}")
@@ -65,7 +68,7 @@ class Opener:
         try:
             start, content = with_start(unpacked(chunks, room))
             if start.startswith(_PARQUET):
-                yield InputFile(name, _up_to_fault(read_parquet(b"".join(content), room)))
+                yield InputFile(name, _up_to_fault(with_partitions(read_parquet(b"".join(content), room), name)))
             elif start.startswith(_OLD_WORKBOOK):
                 yield from self._sheets(b"".join(content), name)
             elif start.startswith(_ZIP):
@@ -80,28 +83,34 @@ class Opener:
         if encoding := options.encoding or ("utf-16" if start.startswith(UTF_16_MARKS) else None):
             start, content = with_start(in_utf_8(content, encoding))
         if options.format == "auto" and _NOT_TEXT.match(start):
+            sign = "it is a PDF" if start.startswith(b"%PDF-") else "it holds NUL bytes"
             if not id:
                 raise BrokenInput(
-                    "neither text, Parquet, a workbook nor a zip archive. "
+                    f"neither text, Parquet, a workbook nor a zip archive: {sign}. "
                     "Unpack or convert it; if it is text in UTF-16, use --encoding utf-16-le"
                 )
-            self.on_skip(name, "it is not text")
+            self.on_skip(name, f"it is not text: {sign}")
         elif id and options.format == "auto" and is_text_file(name, start, options.fields):
             yield InputFile(name, _up_to_fault(read_text(as_file(content), id, self.max_document_bytes)), is_text=True)
         else:
             records = read_entries(as_file(content), options, self.max_document_bytes, is_recoded=bool(encoding))
-            yield InputFile(name, _up_to_fault(records))
+            yield InputFile(name, _up_to_fault(with_partitions(records, name)))
 
     def _zip(self, data: bytes, name: str, id: str | None, room: Room, is_zipped: bool) -> Iterator[InputFile]:
         try:
             archive = zipfile.ZipFile(BytesIO(data))
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             raise BrokenInput("the zip archive or workbook is damaged or cut short") from None
-        members = {member.filename: member for member in archive.infolist() if not member.filename.endswith("/")}
-        room.take(sum(member.file_size for member in members.values()), "zip")
+        files = [member for member in archive.infolist() if not member.filename.endswith("/")]
+        room.take(sum(member.file_size for member in files), "zip")
+        # Appending to an archive can give it several members of one name.
+        members = defaultdict(list)
+        for file in files:
+            members[file.filename].append(file)
         if members.keys() & _WORKBOOK_PARTS:
-            for sheet in filter(_XLSX_SHEET.fullmatch, members):
-                check_spread(b"".join(_unzipped(archive, members[sheet])))
+            for file in files:
+                if _XLSX_SHEET.fullmatch(file.filename):
+                    check_spread(b"".join(_unzipped(archive, file)))
             yield from self._sheets(data, name)
         elif "[Content_Types].xml" in members:
             raise BrokenInput("this office document is not a workbook: save it as text")
@@ -109,8 +118,10 @@ class Opener:
             raise BrokenInput("a zip archive inside another is not opened: unpack the outer one")
         else:
             for member in self._wanted(members, name):
-                chunks, own_id = _unzipped(archive, members[member]), f"{id or PurePath(name).name}/{member}"
-                yield from self._opened(chunks, f"{name}/{member}", own_id, room, is_zipped=True)
+                for number, file in enumerate(members[member], 1):
+                    own_id = f"{id or PurePath(name).name}/{member}"
+                    own_id += f" ({number})" if number < len(members[member]) else ""
+                    yield from self._opened(_unzipped(archive, file), f"{name}/{member}", own_id, room, is_zipped=True)
 
     def _sheets(self, data: bytes, name: str) -> Iterator[InputFile]:
         sheets = dict(read_workbook(data, self.options.fields))
@@ -129,7 +140,7 @@ class Opener:
             path = PurePath(member)
             if _ABOUT_THE_DATA.fullmatch(path.stem):
                 self.on_skip(f"{name}/{member}", "it describes the other files")
-            elif not any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts if part != ".."):
+            elif not is_hidden(path):
                 yield member
 
 

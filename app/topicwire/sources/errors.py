@@ -1,5 +1,7 @@
 """What can be wrong with input."""
 
+STRAY_NUL = "it holds a NUL byte, which is no text: remove it, as with tr -d '\\000'"
+
 
 class InvalidDocument(ValueError):
     """One record is not a usable document. `field` is None when the fault is the whole record's."""

@@ -15,6 +15,7 @@ from topicwire.sources.unpacking import CHUNK_BYTES, as_file, chunks_of
 
 Format = Literal["auto", "jsonl", "json", "csv", "tsv", "xml"]
 
+_CARRIAGE_RETURN = re.compile(rb"\r\n?")
 _XML = re.compile(rb"<[?!a-zA-Z]")
 _JSON_OVER_LINES = re.compile(rb"\[\s*(?:[{\]]|$)|\{(?:.*[\[{,])?$")
 
@@ -38,7 +39,10 @@ def read_entries(
     """
     head: list[bytes] = []
     kind = _kind(_lines(content, head, max_bytes), options, max_bytes)
-    stream = as_file(chain(head, chunks_of(content)))
+    chunks: Iterable[bytes] = chain(head, chunks_of(content))
+    if kind in ("jsonl", "json") and head and b"\r" in head[0].removesuffix(b"\n").removesuffix(b"\r"):
+        chunks = (_CARRIAGE_RETURN.sub(b"\n", chunk) for chunk in chunks)
+    stream = as_file(chunks)
     if isinstance(kind, Header):
         yield from read_table(stream, kind)
     elif kind == "jsonl":
@@ -65,7 +69,7 @@ def _kind(lines: Iterable[bytes], options: ReadOptions, max_bytes: int) -> Forma
     first, doubtful = b"", None
     for number, line in enumerate(lines, start=1):
         first = first or line.strip(PADDING)
-        if options.format == "auto" and not doubtful and (kind := _markup_in(line.strip(PADDING), max_bytes)):
+        if options.format == "auto" and not doubtful and (kind := _markup_in(line.strip(PADDING + b"\0"), max_bytes)):
             return kind
         header = header_in(line.decode("utf-8-sig", "replace"), number, delimiters, options.fields)
         if header and header.known > 1:

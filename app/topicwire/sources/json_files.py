@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from io import BufferedReader
 
 from topicwire.sources.charsets import ENCODING_HINT
-from topicwire.sources.errors import BrokenInput, InvalidDocument
+from topicwire.sources.errors import STRAY_NUL, BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import NO_ORIGIN, Origin, json_feed_records
 from topicwire.sources.input_record import InputRecord, over_limit
 from topicwire.sources.json_shapes import is_json_feed, records_in, without_envelope
@@ -76,7 +76,8 @@ def _lines(stream: BufferedReader, max_bytes: int) -> Iterator[bytes]:
 
 def _object_in(line: bytes) -> object:
     if not line.lstrip(PADDING).startswith(b"{"):
-        raise InvalidDocument(None, "not a JSON object, which every line of JSON Lines must be")
+        cause = STRAY_NUL if b"\0" in line else "not a JSON object, which every line of JSON Lines must be"
+        raise InvalidDocument(None, cause)
     try:
         return parse_json(line)
     except InvalidDocument:

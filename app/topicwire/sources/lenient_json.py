@@ -2,7 +2,7 @@
 
 import json
 
-from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.errors import STRAY_NUL, InvalidDocument
 
 LENIENT_JSON = json.JSONDecoder(parse_constant=lambda _: None)
 
@@ -20,7 +20,8 @@ def json_fault(error: ValueError | RecursionError) -> str:
         return f"not UTF-8, at byte {error.start + 1}"
     if isinstance(error, json.JSONDecodeError):
         place = f"line {error.lineno}, character {error.colno}" if error.lineno > 1 else f"character {error.colno}"
-        return f"broken JSON at {place}: {error.msg.removesuffix(' at')}"
+        cause = STRAY_NUL if error.doc.startswith("\0", error.pos) else error.msg.removesuffix(" at")
+        return f"broken JSON at {place}: {cause}"
     return (
         "a number in the JSON has too many digits" if isinstance(error, ValueError) else "the JSON is nested too deeply"
     )

@@ -9,10 +9,11 @@ from io import BufferedReader, TextIOWrapper
 from typing import NamedTuple, Self
 
 from topicwire.sources.charsets import ENCODING_HINT
-from topicwire.sources.errors import InvalidDocument
+from topicwire.sources.errors import STRAY_NUL, InvalidDocument
 from topicwire.sources.fields import Record, folded, usual_part
 from topicwire.sources.input_record import InputRecord
 from topicwire.sources.records import parse_json
+from topicwire.text.spreadsheet import as_written
 
 # Of equally good ones the first is taken, and with tabs the commas of a one-column list stay in its headlines.
 DELIMITERS = "\t,;|"
@@ -23,6 +24,8 @@ HEAD_LINES = 50
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "NaT", "\\N"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_CELL = 64 * 1024 * 1024
+# Only `topicwire export` writes this column. Its cells are exact: no padding, and no word that stands for nothing.
+EXPORT_COLUMN = "current_topic_id"
 
 
 class Header(NamedTuple):
@@ -32,6 +35,10 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
+
+    @property
+    def is_export(self) -> bool:
+        return EXPORT_COLUMN in self.names
 
 
 def header_in(line: str, number: int, delimiters: str, named: Mapping[str, str]) -> Header | None:
@@ -55,7 +62,7 @@ def known_parts(names: list[str], named: Mapping[str, str]) -> int:
 def read_table(stream: BufferedReader, header: Header) -> Iterator[InputRecord]:
     """The rows below the header. Empty ones, and the header again where two files were joined, are passed over."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    with TextIOWrapper(stream, "utf-8", "surrogateescape") as text:
+    with TextIOWrapper(stream, "utf-8", "surrogateescape", newline="" if header.is_export else None) as text:
         lines = _Lines(text)
         for _ in range(header.line):
             next(lines)
@@ -89,7 +96,7 @@ class _Lines:
 
 
 def _rows(lines: _Lines, header: Header) -> Iterator[tuple[int, list[str] | InvalidDocument]]:
-    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=not header.is_export, strict=True)
     while True:
         lines.row, number = [], lines.count + 1
         try:
@@ -97,16 +104,14 @@ def _rows(lines: _Lines, header: Header) -> Iterator[tuple[int, list[str] | Inva
         except StopIteration:
             return
         except csv.Error as error:
-            cells = lines.row[0].split(header.delimiter)
+            cells = lines.row[0].rstrip("\r\n").split(header.delimiter)
             # Many programs write TSV with no quoting, so a headline may simply begin with a quotation.
             if header.delimiter != "\t" or len(cells) != len(header.names):
-                yield (
-                    number,
-                    InvalidDocument(None, f"a quotation mark is out of place, up to line {lines.count}: {error}"),
-                )
+                cause = f"a quotation mark is out of place, up to line {lines.count}: {error}"
+                yield number, InvalidDocument(None, STRAY_NUL if "\0" in "".join(lines.row) else cause)
                 continue
             lines.keep_only_first()
-        yield number, [cell.strip() for cell in cells]
+        yield number, cells if header.is_export else [cell.strip() for cell in cells]
 
 
 def record_of_row(cells: list[str], names: list[str]) -> Record | InvalidDocument:
@@ -114,16 +119,18 @@ def record_of_row(cells: list[str], names: list[str]) -> Record | InvalidDocumen
         return InvalidDocument(None, f"not UTF-8: {ENCODING_HINT}")
     if any(cells[len(names) :]) or any(names[len(cells) :]):
         counts = f"{len(cells)} cells under {len(names)} columns"
-        return InvalidDocument(None, f"{counts}: a cell is missing, or one with a separator or line break lacks quotes")
+        cause = "a cell is missing, or one with a separator or line break lacks quotes"
+        return InvalidDocument(None, STRAY_NUL if "\0" in "".join(cells) else f"{counts}: {cause}")
     record: Record = {}
+    is_export = EXPORT_COLUMN in names
     for name, cell in zip(names, cells, strict=False):
         if not record.get(name):
-            record[name] = cell_value(name, cell)
+            record[name] = cell_value(name, as_written(cell) if is_export else cell, is_export)
     return record
 
 
-def cell_value(name: str, cell: str) -> object:
-    if cell.startswith(("{", "[")) and usual_part(name) == "metadata":
+def cell_value(name: str, cell: str, is_export: bool) -> object:
+    if (is_export or cell.startswith(("{", "["))) and usual_part(name) == "metadata":
         with suppress(InvalidDocument):
             return parse_json(cell.encode())
-    return None if cell in _MISSING else cell
+    return None if cell in _MISSING and not is_export else cell

@@ -21,7 +21,7 @@ def is_text_file(name: str, start: bytes, named: Mapping[str, str]) -> bool:
     opening = start.decode("utf-8-sig", "replace").lstrip()
     if not _TEXT_ENDING.fullmatch(PurePath(name).suffix) or _MARKUP.match(opening):
         return False
-    header = header_in(opening.partition("\n")[0], 1, DELIMITERS, named)
+    header = header_in(re.split(r"[\r\n]", opening, maxsplit=1)[0], 1, DELIMITERS, named)
     return not (header and header.known > 1)
 
 

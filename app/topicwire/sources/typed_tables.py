@@ -7,14 +7,14 @@ from datetime import date, time
 from decimal import Decimal
 from importlib.util import find_spec
 from io import BytesIO
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from topicwire.domain.extras import how_to_install
 from topicwire.sources.errors import BrokenInput
 from topicwire.sources.fields import usual_part
 from topicwire.sources.input_record import InputRecord
-from topicwire.sources.tables import HEAD_LINES, cell_value, known_parts, record_of_row
+from topicwire.sources.tables import EXPORT_COLUMN, HEAD_LINES, cell_value, known_parts, record_of_row
 from topicwire.sources.unpacking import Room
 
 _ROWS_A_BATCH = 256
@@ -32,6 +32,7 @@ def read_parquet(data: bytes, room: Room) -> Iterator[InputRecord]:
 
     try:
         file, number = ParquetFile(BytesIO(data)), 0
+        names = file.schema_arrow.names
         declared = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
         room.take(declared, "Parquet")
         for batch in file.iter_batches(_ROWS_A_BATCH):
@@ -41,7 +42,7 @@ def read_parquet(data: bytes, room: Room) -> Iterator[InputRecord]:
             columns = [_in_microseconds(column).to_pylist() for column in batch.columns]
             for row in zip(*columns, strict=True):
                 number += 1
-                yield InputRecord(number, dict(map(_field, batch.schema.names, row)))
+                yield InputRecord(number, dict(map(_field, names, row, repeat(EXPORT_COLUMN in names))))
     except BrokenInput:
         raise
     except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -89,9 +90,11 @@ def _in_microseconds(column: Any) -> Any:
     return column.cast(arrow.timestamp("us", column.type.tz), safe=False) if is_time else column
 
 
-def _field(name: str, value: object) -> tuple[str, object]:
+def _field(name: str, value: object, is_export: bool) -> tuple[str, object]:
     value = _as_json(value)
-    return name, cell_value(name, value) if isinstance(value, str) and usual_part(name) == "metadata" else value
+    if isinstance(value, str) and usual_part(name) == "metadata":
+        return name, cell_value(name, value, is_export)
+    return name, value
 
 
 def _as_json(value: object) -> object:

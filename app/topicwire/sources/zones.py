@@ -9,7 +9,7 @@ from topicwire.sources.days import UnclearDate
 ZONE = r"(?:GMT|UTC?)?[+-]\d\d?(?::?\d\d)?\b|[a-z]+(?:/[a-z_-]+)+|[a-z]{1,5}\b(?![ .]+\d\d?\b)"
 
 _OFFSET = re.compile(r"(?:GMT|UTC?)?([+-])(\d\d?):?([0-5]\d)?")
-# Those of RFC 822, and others that mean one thing in news. IST, for one, is Indian, Irish and Israeli.
+# Those of RFC 822, and others that mostly mean one thing in news. IST, for one, is Indian, Irish and Israeli.
 _HOURS = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8},
@@ -21,15 +21,24 @@ _PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Den
 
 
 def in_zone(moment: datetime, written: str | None, home: ZoneInfo) -> datetime:
-    """A local time in the zone written after it, else in `home`, whose own abbreviation is understood too."""
-    at_home = moment.replace(tzinfo=home)
+    """A local time in the zone written after it, else in `home`. An abbreviation means what it means at home.
+
+    >>> in_zone(datetime(2026, 3, 2, 8), "CST", ZoneInfo("Asia/Shanghai")).isoformat()
+    '2026-03-02T08:00:00+08:00'
+    """
     if not written:
-        return at_home
-    if zone := _zone(written):
+        return moment.replace(tzinfo=home)
+    if zone := _at_home(written, moment, home) or _zone(written):
         return moment.replace(tzinfo=zone)
-    if written.upper() == at_home.tzname():
-        return at_home
     raise UnclearDate(f"has a zone that is unknown or ambiguous: write {written!r} as an offset, or set the timezone")
+
+
+def _at_home(written: str, moment: datetime, home: ZoneInfo) -> tzinfo | None:
+    """The other season's abbreviation counts too, since some publishers keep one all year."""
+    for local in (moment, moment.replace(month=1), moment.replace(month=7)):
+        if home.tzname(local) == written.upper() and (offset := home.utcoffset(local)) is not None:
+            return timezone(offset)
+    return None
 
 
 def _zone(written: str) -> tzinfo | None:
