@@ -86,8 +86,9 @@ def test_a_short_text_takes_the_usual_language_and_a_stated_one_wins():
     german = "Die Fähre ist am Montag vor der Küste auf Grund gelaufen, und niemand wurde verletzt."
     assert prepare(Document(text=german), Languages("auto", "en")).language == "de"
     assert prepare(Document(text=german, language="pt-BR"), Languages("de", "en")).language == "pt"
-    for tag in ("German", "deu", "und", "auto", "x" * 1000):
+    for tag in ("German", "zz", "jp", "und", "auto", "x" * 1000):
         assert prepare(Document(text=german, language=tag), Languages("auto", "en")).language == "de"
+    assert prepare(Document(title="Skarvik 2026", language="ger"), Languages()).language == "de"
 
 
 def test_a_sentence_has_one_fingerprint_wherever_it_stands():

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from topicwire.domain.language import LanguageChoice
 from topicwire.domain.settings import StreamSettings
 
 AnalysisModel = Literal["lda", "hyplda", "tot", "lynda", "dpm", "vmf", "spk"]
@@ -41,7 +42,7 @@ class AnalysisOptions(BaseModel):
     )
     seed: int = Field(default=0, ge=0, lt=2**63, description="The same seed and threads give the same result.")
     threads: int = Field(default=1, ge=1, le=32, description="Threads for lda, hyplda, tot and lynda.")
-    language: str = Field(default="auto", pattern=r"^(auto|[a-z]{2,3})$", description="An ISO 639-1 code, or `auto`.")
+    language: LanguageChoice = Field(default="auto", description="A code such as `en`, `eng` or `en-GB`, or `auto`.")
     timezone: str = Field(default="UTC", description="An IANA zone: where days begin, and dates without a zone.")
     interval: Interval | None = Field(default=None, description="The trends' bins. Default: what suits the period.")
     alpha: float | None = Field(

@@ -50,7 +50,7 @@ async def read_stored_topics(
 
 
 def version_of(filing: Filing, transaction: Transaction) -> Version:
-    prepared = prepare(filing.document, transaction.engine.state.languages)
+    prepared = prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
     return Version(prepared, filing.topic_ids[0], filing.time, filing.is_copy)
 
 

@@ -72,6 +72,7 @@ class Filing(NamedTuple):
     duplicate_of: str | None
     feed_id: str | None
     is_lost: bool = False
+    detected_language: str | None = None
 
     @property
     def is_copy(self) -> bool:
@@ -252,6 +253,7 @@ def _filing(
         topic_ids,
         duplicate_of=orjson.loads(Answer.unpack(answer).assignment)["duplicate_of"],
         feed_id=stored.get("feed_id"),
+        detected_language=stored.get("detected_language"),
     )
 
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import pycld2
 
+from topicwire.domain.language import AUTO, language_code
 from topicwire.text.usage import function_words
 
 DEFAULT_LANGUAGE = "en"
@@ -14,14 +15,13 @@ _SAMPLE_LENGTH = 200
 _SHORTEST_TRUSTED = 120
 # The detector refuses control characters and non-characters, and needs nothing but letters.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
-_KNOWN_CODE = re.compile("[a-z]{2}|fil")
 _MODERN_CODES = {"iw": "he", "in": "id", "no": "nb", "nn": "nb", "tl": "fil"}
 
 
 def stated_language(tag: str | None, setting: str) -> str | None:
-    """A document's own language, else its stream's. A tag such as "English", "eng" or "und" leaves it to detection."""
-    code = _language_code(tag or "")
-    return code if _KNOWN_CODE.fullmatch(code) else None if setting == "auto" else _language_code(setting)
+    """A document's own language, else its stream's. A tag such as "English", "zz" or "und" counts as none."""
+    code = language_code(tag or "") or (None if setting == AUTO else setting)
+    return code and _language_code(code)
 
 
 def _language_code(tag: str) -> str:
@@ -41,6 +41,8 @@ def detect_language(title: str, text: str, usual: str) -> str:
 
 def guess_language(title: str, text: str, usual: str) -> tuple[str, bool]:
     """The language that `detect_language` gives, and whether another usual language could have changed it."""
+    if language_code(usual) != usual:  # An older release let a stream's language be `eng` or `zz`.
+        usual = stated_language(usual, AUTO) or DEFAULT_LANGUAGE
     sample = _REFUSED.sub(" ", f"{title[:_SAMPLE_LENGTH]} {text[:_SAMPLE_LENGTH]}")
     if language := _guess(sample, is_forced=False):
         # A few names can look Danish or Latin, so a short plain text must also use the language's small words.

@@ -121,9 +121,15 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    document: Document, languages: Languages, feed_id: str | None = None, kind: type[Lexicon] = Lexicon
+    document: Document,
+    languages: Languages,
+    feed_id: str | None = None,
+    kind: type[Lexicon] = Lexicon,
+    read_in: str | None = None,
 ) -> Prepared:
     """Tokenise in the document's own language, else its stream's, else the one detected.
+
+    A stored document gives the same terms again only in the language that it was `read_in`.
 
     >>> prepared = prepare(Document(title="BREAKING: Ferry aground off <b>Skarvik</b> | Coastal Post"), Languages())
     >>> prepared.headline, prepared.words(prepared.title["form"])
@@ -133,7 +139,7 @@ def prepare(
     title = bare_headline(written_title, document.source)
     spans, written_text = title_spans(title), plain_text(document.text)[:_MOST_CHARACTERS]
     text = without_echo(written_text, title, spans, document.source)
-    stated = stated_language(document.language, languages.setting)
+    stated = read_in or stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
     lexicon = lexicon_for(language, kind)
     title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
