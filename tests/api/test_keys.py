@@ -9,7 +9,7 @@ from redis import Redis
 
 from tests.support.command import json_lines, run
 from tests.support.routes import GUARDED, only_reads
-from tests.support.servers import ApiProcess, wait_until
+from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import all_items, frames, stream_name
 from topicwire.client import Client, ServiceError
 from topicwire.service.keyring import MOST_KEYS
@@ -182,3 +182,23 @@ def test_the_command_makes_lists_and_revokes(operator):
     assert (made["name"], made["streams"], made["access"]) == ("Night desk", ["theirs", "night-*"], "write")
     keys("remove", made["id"])
     assert status(operator, "/v1/streams/theirs", key) == 401
+
+
+def test_a_server_that_has_lost_its_own_keys_does_not_open_the_streams_of_stored_ones(tmp_path):
+    with embedded_redis(tmp_path) as url, ApiProcess(url, api_keys="w") as server, ApiProcess(url) as earlier:
+        server.client.headers.update(bearer("w"))
+        server.client.post("/v1/streams/theirs/documents", json=FERRY).raise_for_status()
+        with earlier.client.stream("GET", "/v1/streams/theirs/events/live") as live:
+            made = make_key(server.client, "ours")
+            live.raise_for_status().read()
+        assert status(earlier.client, "/v1/streams/theirs", made["key"]) == 503
+    result = run("serve", "--data-dir", tmp_path, "--port", free_port())
+    assert result.returncode == 1 and "TOPICWIRE_API_KEYS" in result.stderr
+
+    # Redis is away at this start, and Compose always gives the opt-out.
+    with ApiProcess(url, allow_unauthenticated=True) as server, embedded_redis(tmp_path):
+        code, problem = ask(server.client, "DELETE", "/v1/streams/theirs", made["key"])
+        assert (code, problem["code"]) == (503, "store_unusable")
+        with ApiProcess(url, api_keys="w") as guarded:
+            guarded.client.delete(f"/v1/keys/{made['id']}", headers=bearer("w")).raise_for_status()
+        assert server.client.get("/v1/streams/theirs").json()["document_count"] == 1

@@ -38,7 +38,7 @@ class Nodes(ExitStack):
 
     def server(self, *lines):
         access = [f"masterauth {PASSWORD}", f"user topicwire on >{PASSWORD} {USER_RULES}"]
-        return self._start(PASSWORD, [*access, "repl-diskless-sync-delay 0", 'save ""', *lines])
+        return self._start(PASSWORD, [*access, "repl-diskless-sync-delay 0", 'save ""', "appendonly yes", *lines])
 
     def sentinel(self, primary):
         watch = [f"monitor news 127.0.0.1 {primary.port} 1", f"auth-pass news {PASSWORD}"]

@@ -72,7 +72,7 @@ async def test_a_broken_connection_does_not_make_new_tasks_wait_for_slow_ones(ur
             await other.add("feed", "news", "late")
             await other.close()
             await tasks.wait_for(2)
-            assert [str(failure) for failure in tasks.failures] == ["Redis cannot be reached"]
+            assert ["Redis cannot be reached" in str(failure) for failure in tasks.failures] == [True]
 
 
 async def test_the_rules_that_release_0_1_0_advised_are_enough(url):

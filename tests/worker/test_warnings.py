@@ -49,7 +49,7 @@ def test_the_manual_gives_the_rules_and_the_codes_that_the_service_gives():
 
 def test_a_guarantee_that_is_off_is_shown_until_it_is_on_again(redis, capfd):
     redis.execute_command("ACL SETUSER topicwire +config|get")
-    with ApiProcess(redis.limited_url, no_worker=False, **BRISK) as server:
+    with ApiProcess(redis.limited_url, no_worker=False, allow_volatile_redis=True, **BRISK) as server:
         client = server.client
         wait_until(lambda: not listed(client))
         for code, setting, value in [

@@ -41,10 +41,10 @@ def caller_of(request: HTTPConnection) -> Caller:
 
 async def until_revoked(request: Request, steps: AsyncIterator[Step | None]) -> AsyncIterator[Step | None]:
     """Ends an endless answer once its key is revoked or expires. `steps` gives None when it has nothing to tell."""
-    caller, keyring = caller_of(request), service_of(request).keyring
+    key = caller_of(request).key
     async for step in steps:
         try:
-            if caller.grant and not await keyring.find(caller.key):
+            if not await _identify(request, key):
                 return
         except (StoreUnavailable, UnusableStore):
             if step is not None:  # Nothing is told unchecked. The client will come back for it.
@@ -118,10 +118,13 @@ async def _anyone() -> None:
 
 async def _identify(request: HTTPConnection, key: str) -> Caller | None:
     service = service_of(request)
-    if not service.config.has_keys or _is_among(key, service.config.api_keys):
+    if not service.config.has_keys:
+        await service.keyring.check_none_stored()
         return Caller(may_write=True)
+    if _is_among(key, service.config.api_keys):
+        return Caller(may_write=True, key=key)
     if _is_among(key, service.config.read_keys):
-        return Caller(may_write=False)
+        return Caller(may_write=False, key=key)
     grant = await service.keyring.find(key)
     return Caller(grant.access == "write", grant, key) if grant else None
 

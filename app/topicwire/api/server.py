@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from types import FrameType
 
 import uvicorn
@@ -13,7 +14,7 @@ from fastapi import FastAPI
 from topicwire.api.app import create_app, create_worker_app
 from topicwire.encoders.encoder import UnusableEncoder
 from topicwire.service.config import ServerConfig
-from topicwire.service.errors import UnusableStore
+from topicwire.service.errors import StoreUnavailable, UnusableStore
 from topicwire.service.service import Service
 from topicwire.service.shutdown import DRAIN_SECONDS, exit_by_deadline
 from topicwire.worker.runner import work
@@ -62,6 +63,9 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         try:
+            if not self._service.config.has_keys:
+                with suppress(StoreUnavailable):  # Each request checks it too.
+                    await self._service.keyring.check_none_stored()
             await self._service.start()
         except (UnusableStore, UnusableEncoder) as error:
             await self._service.close()

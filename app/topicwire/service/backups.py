@@ -10,6 +10,7 @@ import shutil
 import zlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from time import time
@@ -57,7 +58,7 @@ def restore(config: ServerConfig, file: Path) -> int:
         if (saved_shelves or states) and config.redis_url and not config.database_url:
             raise UnusableStore("some of this backup belongs in the archive: give the service's --database-url")
         with with_store(config) as target, _shelves(config) as shelves:
-            _with_stores(check_empty, str(target.redis_url))
+            _with_stores(partial(check_empty, may_be_volatile=config.allow_volatile_redis), str(target.redis_url))
             for lines in saved_shelves:
                 load_shelf(shelves, lines)
             _check_complete(shelves, states)

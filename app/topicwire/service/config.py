@@ -37,7 +37,14 @@ def _database_url(url: str) -> str:
     if url.startswith(SQLITE_SCHEME) and url != SQLITE_SCHEME and not url.endswith(":memory:") and "?" not in url:
         return url
     with suppress(ValueError):
-        if (parts := urlsplit(url)).scheme in ("postgresql", "postgres") and "://" in url and parts.port != 0:
+        parts = urlsplit(url)
+        # With a bare @ in the password, the driver would take the rest of it for the host.
+        if (
+            parts.scheme in ("postgresql", "postgres")
+            and "://" in url
+            and parts.port != 0
+            and parts.netloc.count("@") < 2
+        ):
             return url
     raise ValueError(
         "expected postgresql://user:password@host:5432/database, with the password percent-encoded, or sqlite:///file"
@@ -61,6 +68,7 @@ class ServerConfig(EncoderConfig):
     database_url: Annotated[str, AfterValidator(_database_url)] | None = Field(default=None, repr=False)
     memory_days: float | None = Field(default=None, ge=0, le=36500)
     accept_archive_loss: bool = False
+    allow_volatile_redis: bool = False
     no_worker: bool = False
     encoder: str = "none"
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from time import monotonic
 
+from topicwire.service.config import ServerConfig
 from topicwire.service.metrics import WARNINGS
 from topicwire.store.connection import ServerState, Store
 from topicwire.store.errors import StoreError, UnusableStore
@@ -31,17 +32,29 @@ MESSAGES = {
 class Health:
     """`warnings` holds the message for each code that applied at the last look."""
 
-    def __init__(self, store: Store, queues: Sequence[Queue], grace_seconds: float) -> None:
-        """A queue may be without a worker for `grace_seconds`, as while one starts."""
+    def __init__(self, store: Store, queues: Sequence[Queue], config: ServerConfig) -> None:
         self.warnings: dict[str, str] = {}
         self._store = store
         self._queues = queues
-        self._grace_seconds = grace_seconds
+        self._may_be_volatile = config.allow_volatile_redis
+        self._is_store_in_doubt = False
+        self._grace_seconds = config.lease_seconds  # So long a queue may be without a worker, as while one starts.
         self._no_worker_since: float | None = None
+
+    async def check_store(self) -> None:
+        """Raise unless Redis answers and will keep what it is given."""
+        self._is_store_in_doubt = True
+        await self._store.check(self._may_be_volatile)
+        self._is_store_in_doubt = False
+
+    async def check_store_if_in_doubt(self) -> None:
+        """Call this before documents are taken. Redis may have been away at the start, or have changed since."""
+        if self._is_store_in_doubt:
+            await self.check_store()
 
     async def check_ready(self) -> None:
         """Raise if this process cannot do its job. Another process's trouble is no reason to send it no requests."""
-        await self._store.check()
+        await self._store.check(self._may_be_volatile)
         await self.refresh()
         if refusal := self._own_refusal():
             raise UnusableStore(f"the worker is stopped: {refusal}")
@@ -49,7 +62,9 @@ class Health:
     async def refresh(self) -> None:
         """Each warning is logged when it begins and when it ends. While Redis is away, the last ones stand."""
         with suppress(StoreError):
-            codes = {code for server in await self._store.servers() for code in _server_warnings(server)}
+            servers = await self._store.servers()
+            self._is_store_in_doubt |= any(server and server.danger(self._may_be_volatile) for server in servers)
+            codes = {code for server in servers for code in _server_warnings(server)}
             self._update(codes | await self._worker_warnings())
 
     async def _worker_warnings(self) -> set[str]:

@@ -10,7 +10,7 @@ from hmac import compare_digest
 from time import monotonic
 
 from topicwire.domain.stream_key import KeyAccess, NewStreamKey, StreamKey
-from topicwire.service.errors import LimitReached
+from topicwire.service.errors import LimitReached, StoreError, UnusableStore
 from topicwire.store.connection import Store
 from topicwire.store.stream_keys import KeyRecord, add_key, count_keys, delete_key, read_key
 
@@ -29,6 +29,7 @@ class Keyring:
         self._store = store
         self._reads: dict[str, asyncio.Task[KeyRecord | None]] = {}
         self._forget_at = 0.0
+        self._found_none_at: float | None = None
 
     async def create(
         self, name: str, streams: list[str], access: KeyAccess, expires_at: datetime | None
@@ -52,6 +53,29 @@ class Keyring:
         if record and compare_digest(record.sha256, _hashed(key)) and not record.grant.is_expired(datetime.now(UTC)):
             return record.grant
         return None
+
+    async def check_none_stored(self) -> None:
+        """For a process without keys of its own, which would give every customer all streams.
+
+        While Redis is away the last answer stands. If there has been none, nothing is let through.
+        """
+        was_empty = self._found_none_at is not None
+        if self._found_none_at is not None:
+            if monotonic() < self._found_none_at + _MEMORY_SECONDS:
+                return
+            self._found_none_at = monotonic()  # Other requests need not wait for this look.
+        try:
+            count = await count_keys(self._store)
+        except StoreError:
+            if was_empty:
+                return
+            raise
+        self._found_none_at = None if count else monotonic()
+        if count:
+            raise UnusableStore(
+                "keys for streams are stored, and without TOPICWIRE_API_KEYS every stream would be open to all: "
+                "set it. To run without keys, first revoke the stored ones with `topicwire keys remove`"
+            )
 
     async def _read(self, id: str) -> KeyRecord | None:
         if (now := monotonic()) >= self._forget_at:

@@ -42,6 +42,7 @@ from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_the_r
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
+from topicwire.store.embedded import server_folder, url_in
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
 from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
@@ -74,10 +75,11 @@ class Service:
             raise ValueError("the service needs a Redis URL")
         self.config = config
         self._shelf_link = ShelfLink(config.database_url, config.data_dir)
-        self.store = Store(config.redis_url, self._shelf_link)
+        is_embedded = config.redis_url == url_in(config.data_dir)
+        self.store = Store(config.redis_url, self._shelf_link, server_folder(config.data_dir) if is_embedded else None)
         self.queue = Queue(config.redis_url)
         self.outbound_queue = Queue(config.redis_url, is_outbound=True)
-        self.health = Health(self.store, (self.queue, self.outbound_queue), config.lease_seconds)
+        self.health = Health(self.store, (self.queue, self.outbound_queue), config)
         # A parsed feed takes many times its size.
         self.reading_feeds = asyncio.Semaphore(4)
         self.subscriptions = Subscriptions(self.store)
@@ -102,10 +104,10 @@ class Service:
         """Raises `UnusableStore` if Redis is unfit. One that is only away may come back."""
         is_empty, has_encoders = False, self.config.encoder != "none" or bool(self.config.encoders)
         try:
-            await self.store.check()
+            await self.health.check_store()
             is_empty = not await stream_names(self.store)
         except StoreUnavailable as error:
-            logger.warning("%s. Nothing can be done until it can.", error)
+            logger.warning("%s. Nothing can be done until it is back.", error)
         await asyncio.to_thread(warm_up, may_stop_early=is_empty and not has_encoders)
         await asyncio.to_thread(self._encoders.load, self.config.encoder)
         if has_encoders:
@@ -125,6 +127,7 @@ class Service:
 
         Raises `NotFound` if the stream is deleted meanwhile, or since `epoch` was read from it.
         """
+        await self.health.check_store_if_in_doubt()
         with self._room_for(len(records)), self._open(stream) as opened:
             if epoch is None and len(records) > 1:  # A single post is one commit: before a deletion, or after it.
                 epoch = await read_epoch(self.store, stream)

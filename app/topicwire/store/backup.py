@@ -86,8 +86,8 @@ def opened_snapshot(snapshot: IO[bytes], file: Path) -> Iterator[str]:
             raise UnusableStore(f"{file} cannot be opened. It is damaged, or of a later server.\n{error}") from None
 
 
-async def check_empty(target: Store) -> None:
-    await target.check()
+async def check_empty(target: Store, may_be_volatile: bool) -> None:
+    await target.check(may_be_volatile)
     if await stream_names(target):
         raise UnusableStore("there are streams here already: restore into an empty data folder or an empty Redis")
 

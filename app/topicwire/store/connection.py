@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
+from pathlib import Path
 from time import time
 from typing import Any, NamedTuple, Protocol
 
@@ -66,12 +67,30 @@ class ServerState(NamedTuple):
     def may_evict(self) -> bool:
         return self.memory_limit > 0 and self.eviction_policy.startswith("allkeys")
 
+    def danger(self, may_be_volatile: bool) -> str | None:
+        """Why the server must not be given documents, if that is so."""
+        if self.may_evict:
+            return (
+                f"Redis would evict stored documents under its maxmemory-policy, {self.eviction_policy}: "
+                "set it to noeviction"
+            )
+        if not (self.has_append_only_file or may_be_volatile):
+            # A server that is started with the new setting ignores its old snapshot, and comes up empty.
+            return (
+                "Redis keeps no append-only file, so a crash would lose acknowledged documents. While it runs, send it "
+                "`CONFIG SET appendonly yes` and `CONFIG REWRITE`. To accept such a loss, set "
+                "TOPICWIRE_ALLOW_VOLATILE_REDIS=true"
+            )
+        return None
+
 
 class Store:
     """Connects when first used, and again after any failure."""
 
-    def __init__(self, url: str, lender: Lender | None = None) -> None:
+    def __init__(self, url: str, lender: Lender | None = None, folder: Path | None = None) -> None:
+        """`folder` has the server's files, if it is the embedded one."""
         self._url = url
+        self._folder = folder
         self._lender = lender
         self._quick = _Lane(url, connections=64)
         # Blocking reads hold their connections, so they must not share a pool with writes.
@@ -92,7 +111,7 @@ class Store:
         if _scripts()[script].is_write and script not in _UNMARKED and stream not in self._marking:
             self._marking[stream] = asyncio.create_task(self._mark(stream))
         while True:
-            with translated(stream):
+            with translated(stream, self._folder):
                 try:
                     return await self._evaluate(script, len(keys), *keys, *arguments, *loans, len(loans) // 2)
                 except exceptions.ResponseError as error:
@@ -104,12 +123,12 @@ class Store:
                 loans += (":".join(stub), record)
 
     async def call(self, *command: Argument, blocking: bool = False) -> Any:
-        with translated():
+        with translated(folder=self._folder):
             return await (self._waiting if blocking else self._quick).send(*command)
 
     async def scores(self, key: str, last: int = -1) -> dict[str, float]:
         """The members of a sorted set, lowest first, up to the rank `last`."""
-        with translated():
+        with translated(folder=self._folder):
             pairs = await self._quick.send("ZRANGE", key, 0, last, "WITHSCORES", withscores=True)
         return {member.decode(): float(score) for member, score in pairs}
 
@@ -118,14 +137,11 @@ class Store:
         with translated():
             return url_by_way_of(self._quick.client, self._url, keys_of(stream).meta)
 
-    async def check(self) -> None:
+    async def check(self, may_be_volatile: bool = False) -> None:
         """Raise unless Redis answers and will keep what it is given."""
         for server in await self.servers():
-            if server and server.may_evict:
-                raise UnusableStore(
-                    f"Redis would evict stored documents under its maxmemory-policy, {server.eviction_policy}: "
-                    "set it to noeviction"
-                )
+            if server and (danger := server.danger(may_be_volatile)):
+                raise UnusableStore(danger)
 
     async def memory_share(self) -> float:
         """How much of its `maxmemory` the fullest server uses, as `begin.lua` reckons it."""

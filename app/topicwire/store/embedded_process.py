@@ -5,6 +5,7 @@ import os
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -113,9 +114,10 @@ class ServerProcess:
 
     def _restart_when_dead(self) -> None:
         while not self._stopping.wait(_WATCH_SECONDS):
-            if (status := self._child.poll()) is not None and not self._start_mended():
-                logger.warning("%s stopped with status %d. Starting it again.", self._program.release, status)
-                self._child = self._spawn()
+            with suppress(OSError):  # A full disk may have room by the next look.
+                if (status := self._child.poll()) is not None and not self._start_mended():
+                    logger.warning("%s stopped with status %d. Starting it again.", self._program.release, status)
+                    self._child = self._spawn()
 
     def _stop_child(self) -> None:
         self._child.terminate()
