@@ -10,7 +10,6 @@ from tests.support.wire import rebuilt_topics
 from topicwire import Detector
 from topicwire.store.layout import id_digest
 
-_GIVEN_UP = "the job was interrupted 5 times"
 _EXPECTED_STATUSES = {200, 201, 202, 204, 404, 409, 410, 429, 503, 507, "no answer"}
 # The label is left out, since an erasure may change it.
 _ANSWER = ("topic_id", "is_new", "novelty", "candidates", "model", "duplicate_of")
@@ -157,10 +156,7 @@ def _jobs(ledger, evidence):
     ids = [end["job_id"] for end in ends]
     yield from (f"job {id} ended twice" for id in _repeated(ids))
     yield from (f"{id} was never finished" for id in {*evidence.unfinished, *ledger.jobs - ledger.cut - set(ids)})
-    # An analysis starts again after each fault, so in a long run one can reach its limit. A night must not.
-    given_up = {id for id, job in evidence.failed.items() if (job["kind"], job["error"]) == ("analysis", _GIVEN_UP)}
-    failed = {end["job_id"] for end in ends if end["status"] != "succeeded"}
-    yield from (f"job {id} did not succeed" for id in failed - given_up)
+    yield from (f"job {end['job_id']} did not succeed" for end in ends if end["status"] != "succeeded")
 
 
 def _subscriber(ledger, evidence):

@@ -50,7 +50,6 @@ def _evidence(client, rig, stream, copies):
     wait_until(lambda: client.get(f"{stream}/search", params=_EVERYTHING).json().get("progress") == 1)
     keys, redis = keys_of(stream), rig.redis.client
     events = all_items(client, f"{stream}/events", limit=1000)
-    failed = [event["data"]["job_id"] for event in events if event["data"].get("status") == "failed"]
     return Evidence(
         stream=client.get(stream).json(),
         documents=exported(client, stream),
@@ -62,7 +61,6 @@ def _evidence(client, rig, stream, copies):
         found=all_items(client, f"{stream}/search", **_EVERYTHING),
         found_topics=all_items(client, f"{stream}/search/topics", **_EVERYTHING),
         events=events,
-        failed={id: client.get(f"{stream}/jobs/{id}").json() for id in failed},
         updates=all_items(client, f"{stream}/events", limit=1000, types="document.updated"),
         unfinished=unfinished(rig, stream),
         copies={"a new process": _from_store(rig, _fresh_copy, stream), **copies},

@@ -42,7 +42,6 @@ class Evidence:
     found: list  # all that search finds
     found_topics: list
     events: list
-    failed: dict  # jobs, by id
     updates: list  # the events `document.updated`, which `events` leaves out
     unfinished: list  # jobs, and any night that is still due
     copies: dict  # whose -> saved detector

@@ -107,7 +107,6 @@ def _figures(run):
         "stored": sum(map(len, stored)),
         "on the shelf": sum((shown.shelved for shown in evidence), Counter()),
         "events": Counter(event["type"] for shown in evidence for event in shown.events),
-        "analyses given up": sum(len(shown.failed) for shown in evidence),
         "violations": run.violations,
     }
 

@@ -14,12 +14,12 @@ from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.service import nights
 from topicwire.service.errors import Refusal
-from topicwire.service.jobs import cancel_job, run_job
+from topicwire.service.jobs import Killed, cancel_job, run_job
 from topicwire.service.metrics import REGISTRY
 from topicwire.service.upkeep import tidy_stream
 from topicwire.store import jobs
 from topicwire.store.documents import read_document
-from topicwire.store.errors import NotFound, StoreFull, StoreUnavailable
+from topicwire.store.errors import NotFound, StoreFull
 from topicwire.store.streams import read_stream
 
 pytestmark = pytest.mark.anyio
@@ -143,25 +143,23 @@ async def test_cancelling_a_job_stops_its_work(new_service, stream):
 
 
 @pytest.mark.parametrize(
-    ("error", "outcomes", "message"),
+    ("error", "attempts", "message"),
     [
         (Refusal("too few documents"), 1, "too few documents"),
         (KeyError("a secret"), 1, "the worker failed; its log says why"),
-        (StoreUnavailable(), 6, "the job was interrupted 5 times"),
+        (Killed(), 6, "the process that ran the job died 5 times: it may need more memory"),
     ],
 )
-async def test_a_job_fails_with_a_cause_and_is_dropped_with_its_event(new_service, stream, error, outcomes, message):
+async def test_a_job_fails_with_a_cause_and_is_dropped_with_its_event(new_service, stream, error, attempts, message):
     service = new_service()
     await service.configure(stream, {})
 
     async def work(_):
         raise error
 
-    for _ in range(outcomes - 1):
-        with pytest.raises(StoreUnavailable):
-            await run(service, stream, work=work)
-    job = await run(service, stream, work=work)
-    assert (job.status, job.error, job.attempts) == ("failed", message, outcomes)
+    for _ in range(attempts):
+        job = await run(service, stream, work=work)
+    assert (job.status, job.error, job.attempts) == ("failed", message, attempts)
     await tidy_stream(service.store, stream, None, datetime.now(UTC) + timedelta(days=31), service.config)
     with pytest.raises(NotFound):
         await jobs.read_job(service.store, stream, job.id)

@@ -4,7 +4,7 @@ A stream key passes `READ`, `SUBSCRIBE` and `WRITE` only if the route's path nam
 route that is about the whole server is closed to such keys unless it says otherwise, with `ANY_KEY`.
 """
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from hmac import compare_digest
 from typing import Annotated, TypeVar
@@ -17,15 +17,20 @@ from topicwire.api.parameters import service_of
 from topicwire.api.problems import Problem
 from topicwire.domain.stream_key import StreamKey
 from topicwire.service.errors import StoreUnavailable, UnusableStore
+from topicwire.service.shares import ASKER
 
 Step = TypeVar("Step")
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """Who sent a request. Only a stream key has a `grant`; the server's own keys open every stream."""
+    """Who sent a request. Only a stream key has a `grant`; the server's own keys open every stream.
+
+    `name` tells keys apart, and is no secret.
+    """
 
     may_write: bool
+    name: str = ""
     grant: StreamKey | None = None
     key: str = field(default="", repr=False)
 
@@ -68,6 +73,7 @@ class _KeyRule(HTTPBearer):
 
     def admit(self, request: HTTPConnection, caller: Caller) -> None:
         request.state.caller = caller
+        ASKER.set(caller.name)
 
 
 class _ReadRule(_KeyRule):
@@ -121,16 +127,11 @@ async def _identify(request: HTTPConnection, key: str) -> Caller | None:
     if not service.config.has_keys:
         await service.keyring.check_none_stored()
         return Caller(may_write=True)
-    if _is_among(key, service.config.api_keys):
-        return Caller(may_write=True, key=key)
-    if _is_among(key, service.config.read_keys):
-        return Caller(may_write=False, key=key)
+    for place, known in enumerate((*service.config.api_keys, *service.config.read_keys)):
+        if compare_digest(key.encode(), known.encode()):
+            return Caller(place < len(service.config.api_keys), f"server-{place}", key=key)
     grant = await service.keyring.find(key)
-    return Caller(grant.access == "write", grant, key) if grant else None
-
-
-def _is_among(key: str, keys: Iterable[str]) -> bool:
-    return any(compare_digest(key.encode(), known.encode()) for known in keys)
+    return Caller(grant.access == "write", grant.id, grant, key) if grant else None
 
 
 OPEN = Depends(_anyone)

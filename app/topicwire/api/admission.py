@@ -5,7 +5,7 @@ from asyncio import CancelledError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from topicwire.api.problems import Problem
-from topicwire.service.errors import Overloaded
+from topicwire.service.shares import ASKER, Room
 
 
 class Admit:
@@ -13,19 +13,18 @@ class Admit:
 
     def __init__(self, app: ASGIApp, max_bytes: int) -> None:
         self._app = app
-        self._max_bytes = max_bytes
-        self._bytes = 0
+        self._room = Room(max_bytes, "bytes of requests")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        held, is_answered = 0, False
+        asker, held, is_answered = "", 0, False
 
         async def receive_counted() -> Message:
-            nonlocal held
+            nonlocal asker, held
             message = await receive()
-            size = len(message.get("body", b""))
-            if size and self._bytes > held and self._bytes + size > self._max_bytes:
-                raise Overloaded("too many bytes of requests are waiting already")
-            held, self._bytes = held + size, self._bytes + size
+            if size := len(message.get("body", b"")):
+                asker = ASKER.get()  # A route reads the body only after it has checked the key.
+                self._room.take(asker, size, held)
+                held += size
             return message
 
         async def send_noted(message: Message) -> None:
@@ -41,4 +40,4 @@ class Admit:
                 problem = Problem(503, "stopping", "the server is stopping: send this again")
                 await problem.as_response()(scope, receive, send)
         finally:
-            self._bytes -= held
+            self._room.give_back(asker, held)

@@ -11,8 +11,8 @@ from topicwire.api.parameters import StreamName, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.job import Job
 from topicwire.domain.tuning import TunedWeights, Tuning
+from topicwire.service.jobs import submit_job
 from topicwire.service.tuning import weights
-from topicwire.service.tuning.submission import submit_tuning
 
 router = APIRouter(prefix="/v1/streams/{stream}/tune", tags=["tuning"], dependencies=[KNOWN_PARAMETERS_ONLY])
 
@@ -34,7 +34,8 @@ class _NoOptions(BaseModel):
 async def tune(request: Request, stream: StreamName) -> JsonResponse:
     """Have a worker fit the stream's weights to its editors' merges and splits. The job's `result` says how it went."""
     await read_model(request, _NoOptions)
-    return accepted(stream, await submit_tuning(service_of(request), stream))
+    service = service_of(request)
+    return accepted(stream, await submit_job(service.store, service.queue, stream, "tune", {}))
 
 
 @router.get("", dependencies=[READ], response_model=Tuning)

@@ -89,8 +89,9 @@ class ServerConfig(EncoderConfig):
     max_waiting_bytes: PositiveInt = 256 * MEGABYTE
 
     max_analysis_bytes: PositiveInt = 2_000_000_000
-    # Under half of the tasks that a worker runs at once, so that nights and upkeep always find room.
+    # At most half of the tasks that a worker runs at once, so that nights and upkeep always find room.
     concurrent_analyses: int = Field(default=1, ge=0, le=7)
+    job_timeout_seconds: PositiveFloat = 3600
     analysis_niceness: int = Field(default=10, ge=0, le=19)
 
     idle_seconds: PositiveFloat = 600

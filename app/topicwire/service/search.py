@@ -19,10 +19,11 @@ from topicwire.search.query import And, Field
 from topicwire.search.snippets import snippet_of
 from topicwire.search.terms import language_of
 from topicwire.service.config import ServerConfig
-from topicwire.service.errors import NotFound, Overloaded
+from topicwire.service.errors import NotFound
 from topicwire.service.indexing import Indexer
 from topicwire.service.leads import with_leads
 from topicwire.service.selection import DocumentFilter, matcher_for
+from topicwire.service.shares import Room, Turns
 from topicwire.service.shelf import ShelfLink, open_database
 from topicwire.store.connection import Store
 from topicwire.store.documents import read_placed
@@ -33,6 +34,8 @@ from topicwire.text.language import DEFAULT_LANGUAGE
 T = TypeVar("T")
 
 MOST_SEARCHES = 8
+# With the indexer's four, these fill the database's pool of 15 connections.
+_RESERVED_SEARCHES = 3
 _MOST_WAITING = 64
 _CATCH_UP_SECONDS = 2
 _UNFINISHED = 0.99
@@ -66,9 +69,9 @@ class Search:
         self._store = store
         self._seconds = config.search_timeout_seconds
         self.archive = Archive(open_database(config.database_url, config.data_dir))
-        self._threads = ThreadPoolExecutor(MOST_SEARCHES, "search")
-        self._places = asyncio.Semaphore(MOST_SEARCHES)
-        self._waiting = 0
+        self._threads = ThreadPoolExecutor(MOST_SEARCHES + _RESERVED_SEARCHES, "search")
+        self._turns = Turns(MOST_SEARCHES, _RESERVED_SEARCHES)
+        self._room = Room(_MOST_WAITING, "searches")
         self.indexer = Indexer(store, self.archive, link, config)
 
     async def documents(
@@ -127,16 +130,12 @@ class Search:
             except TimeoutError:
                 raise QueryTooSlow(f"was stopped after {self._seconds:g} seconds: use rarer words") from None
 
-        if self._waiting >= _MOST_WAITING:
-            raise Overloaded("too many searches are waiting already")
-        self._waiting += 1
         try:
-            async with self._places, asyncio.timeout(2 * self._seconds + PATIENCE_SECONDS):
-                return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+            with self._room.holding(1):
+                async with self._turns.turn(), asyncio.timeout(2 * self._seconds + PATIENCE_SECONDS):
+                    return await asyncio.get_running_loop().run_in_executor(self._threads, run)
         except TimeoutError:
             raise ArchiveUnavailable("the archive does not answer") from None
-        finally:
-            self._waiting -= 1
 
     async def _found(self, plan: _Plan, digests: list[str]) -> list[FoundDocument]:
         def describe(documents: list[StoredDocument]) -> list[FoundDocument]:

@@ -24,7 +24,6 @@ from topicwire.service.compute import LONG, compile_in_background, compute
 from topicwire.service.config import ServerConfig
 from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
 from topicwire.service.erasure import erase_document
-from topicwire.service.errors import Overloaded
 from topicwire.service.events import Subscriptions
 from topicwire.service.health import Health
 from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
@@ -34,6 +33,7 @@ from topicwire.service.queries import Queries
 from topicwire.service.replica import Replica
 from topicwire.service.search import Search
 from topicwire.service.settings import change_settings
+from topicwire.service.shares import Places, Room
 from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
@@ -89,11 +89,14 @@ class Service:
         self.search = Search(self.store, self._shelf_link, config)
         self.shelves = ShelfUpkeep(self.store, self._shelf_link, self.search.archive, config, self._passing_replica)
         self.results = Results(self.store)
-        self.analysis_slots = asyncio.Semaphore(config.concurrent_analyses)
+        # A job asks for a place in every round. Together these leave some of a worker's 16 tasks to nights and upkeep.
+        patience = 3 * config.upkeep_seconds + 1
+        self.child_places = Places(config.concurrent_analyses, reserve=1, patience=patience)
+        self.reclustering_places = Places(6, reserve=1, patience=patience)
         self._encoders = Catalogue(config)
         self._streams: dict[str, _OpenStream] = {}
         self._agenda = Agenda(self.store, config.upkeep_seconds)
-        self._waiting_documents = 0
+        self._waiting_room = Room(config.max_waiting_documents, "documents")
         self._busy_until = 0.0
 
     @property
@@ -214,7 +217,7 @@ class Service:
 
     async def refresh_metrics(self) -> None:
         await self._survey.refresh()
-        metrics.WAITING_DOCUMENTS.set(self._waiting_documents)
+        metrics.WAITING_DOCUMENTS.set(self._waiting_room.total)
         metrics.STREAMS_IN_MEMORY.set(len(self._streams))
 
     async def close(self) -> None:
@@ -275,18 +278,15 @@ class Service:
     @contextmanager
     def _room_for(self, count: int) -> Iterator[None]:
         """A batch is let in whole or not at all."""
-        if self._waiting_documents and self._waiting_documents + count > self.config.max_waiting_documents:
-            raise Overloaded("too many documents are waiting already")
-        self._waiting_documents += count
-        try:
-            yield
-        finally:
-            if self._waiting_documents >= _MANY_DOCUMENTS:
-                self._busy_until = monotonic() + _BETWEEN_BATCHES_SECONDS
-            self._waiting_documents -= count
+        with self._waiting_room.holding(count):
+            try:
+                yield
+            finally:
+                if self._waiting_room.total >= _MANY_DOCUMENTS:
+                    self._busy_until = monotonic() + _BETWEEN_BATCHES_SECONDS
 
     def _is_busy(self) -> bool:
-        return self._waiting_documents >= _MANY_DOCUMENTS or monotonic() < self._busy_until
+        return self._waiting_room.total >= _MANY_DOCUMENTS or monotonic() < self._busy_until
 
 
 def _count(outcomes: Iterable[Outcome | InvalidDocument]) -> None:

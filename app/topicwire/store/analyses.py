@@ -27,7 +27,7 @@ class Sample(NamedTuple):
 async def create_analysis(store: Store, stream: str, creation: jobs.JobEdit, most_unfinished: int) -> Job | None:
     """None if the stream has that many unfinished jobs already."""
     packed = await store.run("create_analysis", stream, most_unfinished, *creation)
-    return jobs.unpack_job(stream, creation.id, packed) if packed else None
+    return jobs.unpack_record(stream, creation.id, packed).job if packed else None
 
 
 async def read_analysis(store: Store, stream: str, analysis_id: str) -> Job:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Coroutine
-from contextlib import nullcontext
 from functools import partial
 
 from topicwire.domain.job import Job, JobKind
 from topicwire.service.jobs import JOB_TASK, run_job
 from topicwire.service.service import Service
 from topicwire.service.supervisor import run_in_child
-from topicwire.store.jobs import read_job, unfinished_jobs
+from topicwire.store.jobs import read_record, unfinished_jobs
 from topicwire.store.streams import StreamRecord
 
 # `run_job` says what is asked of these.
@@ -29,12 +28,16 @@ async def check(service: Service, record: StreamRecord) -> float:
 
 
 async def run(service: Service, stream: str, job_id: str) -> None:
-    job = await read_job(service.store, stream, job_id)
+    job, asker, _ = await read_record(service.store, stream, job_id)
     # An unknown kind is a later release's, met during an upgrade. It waits for a worker of that release.
     if job.kind not in KINDS:
         return
-    slots = service.analysis_slots if KINDS[job.kind] is run_in_child else None
-    if slots and slots.locked():  # To wait here would hold a hand that a night may need. It is queued again.
-        return
-    async with slots or nullcontext():
-        await run_job(service.store, stream, job_id, partial(KINDS[job.kind], service, stream))
+    work, is_child = partial(KINDS[job.kind], service, stream), KINDS[job.kind] is run_in_child
+    places = service.child_places if is_child else service.reclustering_places
+    if asker is None and not is_child:  # A night waits for no other job.
+        await run_job(service.store, stream, job_id, work)
+    elif places.try_to_take(asker or ""):  # To wait would hold a hand that a night may need. It is queued again.
+        try:
+            await run_job(service.store, stream, job_id, work)
+        finally:
+            places.give_back(asker or "")

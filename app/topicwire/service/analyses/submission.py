@@ -7,13 +7,10 @@ from topicwire.analysis.memory import estimate_memory
 from topicwire.domain.analysis import AnalysisOptions
 from topicwire.domain.job import Job
 from topicwire.search.query import parse_query
-from topicwire.service.errors import AnalysisTooLarge, Overloaded
-from topicwire.service.jobs import enqueue_job, new_job_id
+from topicwire.service.errors import AnalysisTooLarge
+from topicwire.service.jobs import MOST_UNFINISHED_JOBS, enqueue_job, new_job, too_many_jobs
 from topicwire.service.service import Service
-from topicwire.store import jobs
 from topicwire.store.analyses import Sample, create_analysis, delete_analysis, sample_documents
-
-MOST_UNFINISHED_JOBS = 100
 
 
 async def submit_analysis(service: Service, stream: str, options: AnalysisOptions, q: str | None = None) -> Job:
@@ -22,10 +19,10 @@ async def submit_analysis(service: Service, stream: str, options: AnalysisOption
     else:
         _check_memory(options, await sample_documents(service.store, stream), service.config.max_analysis_bytes)
     query = {"q": q} if q else {}
-    creation = jobs.creation(new_job_id(), "analysis", options.model_dump(mode="json", exclude={"q"}) | query)
+    creation = new_job("analysis", options.model_dump(mode="json", exclude={"q"}) | query)
     job = await create_analysis(service.store, stream, creation, MOST_UNFINISHED_JOBS)
     if job is None:
-        raise Overloaded(f"{MOST_UNFINISHED_JOBS} jobs of this stream are waiting already")
+        raise too_many_jobs()
     await enqueue_job(service.queue, stream, job)
     return job
 
