@@ -35,7 +35,7 @@ def container(image: Stage, service: dict, valkey_port: int, database_url: str) 
     environment |= {"TOPICWIRE_HOST": "127.0.0.1", "TOPICWIRE_PORT": str(port), "TOPICWIRE_METRICS_PORT": str(port)}
     url = environment["TOPICWIRE_REDIS_URL"]
     environment["TOPICWIRE_REDIS_URL"] = url.replace("valkey:6379", f"127.0.0.1:{valkey_port}")
-    assert "@postgres:5432/" in environment["TOPICWIRE_DATABASE_URL"]
+    assert "//topicwire@postgres:5432/" in environment["TOPICWIRE_DATABASE_URL"] and environment["PGPASSWORD"]
     environment["TOPICWIRE_DATABASE_URL"] = database_url
     environment["NUMBA_CACHE_DIR"] += f"-{port}"
     user = {"user": image.user, "group": image.group, "extra_groups": []} if os.geteuid() == 0 else {}

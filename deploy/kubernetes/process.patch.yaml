@@ -19,6 +19,11 @@ spec:
           ports:
             - name: http
               containerPort: 8000
+          env:
+            # Apart from the URL, where characters such as @ and / would mean something else.
+            - name: PGPASSWORD
+              valueFrom:
+                secretKeyRef: {name: topicwire, key: POSTGRES_PASSWORD, optional: true}
           envFrom:
             - configMapRef:
                 name: topicwire

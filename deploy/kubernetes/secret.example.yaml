@@ -12,4 +12,4 @@ stringData:
   VALKEY_PASSWORD: ""
   TOPICWIRE_REDIS_URL: redis://:THE-SAME-PASSWORD@topicwire-valkey:6379
   POSTGRES_PASSWORD: ""
-  TOPICWIRE_DATABASE_URL: postgresql://topicwire:THE-SAME-PASSWORD@topicwire-postgres:5432/topicwire
+  TOPICWIRE_DATABASE_URL: postgresql://topicwire@topicwire-postgres:5432/topicwire

@@ -16,4 +16,5 @@ spec:
           args: [worker]
           resources:
             requests: {cpu: 500m, memory: 1Gi}
-            limits: {cpu: "2", memory: 4Gi}
+            # With two keys, two analyses of 2 GB can run at once.
+            limits: {cpu: "2", memory: 6Gi}

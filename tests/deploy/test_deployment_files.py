@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+import psycopg
 import pytest
 import yaml
 
-from tests.support.servers import ApiProcess, wait_until
+from tests.support.postgres import running_postgres
+from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import invented_records, stream_name
 from topicwire.service.config import ServerConfig
 
@@ -45,6 +47,46 @@ def test_deployments_set_only_variables_that_are_read():
     files = [ROOT / "Dockerfile", ROOT / "docker-compose.yml", *(ROOT / "deploy").rglob("*.yaml")]
     named = {name.lower() for file in files for name in VARIABLE.findall(file.read_text())}
     assert named - set(ServerConfig.model_fields) == {"metrics_port"}  # The worker command reads that one.
+
+
+def compose_environment(service, **shell):
+    variables = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"][service]["environment"]
+    return {
+        name: re.sub(r"\${(\w+):-(.*?)}", lambda found: shell.get(found[1], found[2]), value)
+        for name, value in variables.items()
+    }
+
+
+@pytest.mark.parametrize("service", ["api", "worker"])
+def test_compose_passes_on_every_setting_that_it_does_not_fix(service):
+    fixed = {"host", "port", "data_dir", "redis_url", "database_url", "no_worker"}
+    fixed |= {"allow_unauthenticated", "allow_volatile_redis"}
+    shell = {f"TOPICWIRE_{name.upper()}": name for name in ServerConfig.model_fields.keys() - fixed}
+    assert shell.items() - compose_environment(service, **shell).items() == set()
+
+
+@pytest.mark.usefixtures("postgres")
+def test_any_password_given_to_compose_opens_its_database(redis_url, monkeypatch):
+    password, port, path = "p@ss/w:rd#%41?", free_port(), f"/v1/streams/{stream_name()}"
+    with running_postgres(port) as database:
+        with psycopg.connect(f"postgresql://topicwire@127.0.0.1:{port}/postgres", autocommit=True) as connection:
+            connection.execute(f"ALTER USER topicwire PASSWORD '{password}'")
+            (database.folder / "data/pg_hba.conf").write_text("host all all 127.0.0.1/32 scram-sha-256")
+            connection.execute("CREATE DATABASE topicwire")
+            connection.execute("SELECT pg_reload_conf()")
+        variables = compose_environment("api", POSTGRES_PASSWORD=password)
+        url = variables["TOPICWIRE_DATABASE_URL"].replace("postgres:5432", f"127.0.0.1:{port}")
+        assert password not in url
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        with ApiProcess(redis_url, database_url=url) as server:
+            server.client.post(f"{path}/documents", json={"title": "Ferry runs aground"}).raise_for_status()
+            assert server.client.get(f"{path}/search?q=ferry").raise_for_status().json()["total"] == 1
+
+
+def test_a_password_that_would_change_the_host_is_refused():
+    with pytest.raises(ValueError, match="percent-encoded"):
+        ServerConfig(database_url="postgresql://topicwire:p@ss@localhost/topicwire")
 
 
 def test_kubernetes_scrapes_send_a_key_under_a_job_name_that_the_alerts_know():
