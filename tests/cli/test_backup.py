@@ -34,7 +34,7 @@ def test_a_backup_under_load_restores_one_moment_that_search_follows(tmp_path):
         assert server.client.get(f"{STREAM}/search?q=backup").json()["total"] == 1
     assert file.stat().st_mode & 0o077 == 0 and not list((tmp_path / "old").rglob("dump.rdb"))
 
-    assert run("restore", file, "--data-dir", tmp_path / "new").stderr == "Streams restored: 1.\n"
+    assert run("restore", file, "--data-dir", tmp_path / "new").stderr.startswith("Streams restored: 1.\n")
     with embedded_redis(tmp_path / "new") as url, ApiProcess(url, data_dir=tmp_path / "new") as server:
         after = exported(server.client, STREAM)
         assert 50 <= len(after) < len(before) and after == before[: len(after)]
@@ -84,10 +84,29 @@ def test_a_backup_holds_what_has_left_redis_and_fits_another_database(tmp_path, 
         assert not file.exists() and run("backup", file, "--redis-url", url, "--database-url", old).returncode == 0
     with embedded_redis(tmp_path / "new") as url:
         assert "--database-url" in run("restore", file, "--redis-url", url).stderr
-        assert run("restore", file, "--redis-url", url, "--database-url", new).returncode == 0
+        assert run("restore", file, "--redis-url", url, "--database-url", new, "--with-keys").returncode == 0
         with ApiProcess(url, database_url=new, api_keys="w") as server:
             server.client.headers["Authorization"] = "Bearer w"
             assert shown(server.client) == before
+
+
+def test_a_key_that_was_revoked_after_the_backup_stays_off_with_its_webhooks(tmp_path):
+    file, operator = tmp_path / "backup", {"Authorization": "Bearer w"}
+    settings = {"api_keys": "w", "allow_private_addresses": "127.0.0.1"}
+    with embedded_redis(tmp_path / "old") as url, ApiProcess(url, **settings) as server:
+        wanted = {"name": "A desk", "streams": ["news"], "access": "write"}
+        made = server.client.post("/v1/keys", json=wanted, headers=operator).json()
+        customer, hook = {"Authorization": f"Bearer {made['key']}"}, {"url": str(server.client.base_url)}
+        path = server.client.post(f"{STREAM}/webhooks", json=hook, headers=customer).headers["location"]
+        run("backup", file, "--redis-url", url, "--data-dir", tmp_path / "old", check=True)
+        server.client.delete(f"/v1/keys/{made['id']}", headers=operator).raise_for_status()
+
+    said = run("restore", file, "--data-dir", tmp_path / "new", check=True).stderr
+    with embedded_redis(tmp_path / "new") as url, ApiProcess(url, **settings) as server:
+        assert server.client.get(STREAM, headers=customer).status_code == 401
+        assert not server.client.get(path, headers=operator).json()["enabled"]
+        assert [key["name"] for key in server.client.get("/v1/keys", headers=operator).json()["items"]] == ["A desk"]
+    assert "--with-keys" in said and "Delete the documents" in said
 
 
 def test_memory_days_needs_an_archive_that_all_processes_share(redis_url):

@@ -63,6 +63,6 @@ async def list_keys(request: Request, limit: Limit = DEFAULT_LIMIT, after: After
 
 @router.delete("/{id}", status_code=204)
 async def delete_key(request: Request, id: str) -> Response:
-    """Revoke a key. Within seconds every process refuses it, and ends its subscriptions."""
+    """Revoke a key. Within seconds every process refuses it, ends its subscriptions and pauses its webhooks."""
     await service_of(request).keyring.revoke(id)
     return Response(status_code=204)

@@ -24,7 +24,7 @@ router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
 async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
     """Have the stream's events posted to a URL from now on. Only this answer holds the secret that signs them."""
     wanted = await read_model(request, WebhookRequest)
-    webhook = await management.create_webhook(service_of(request), stream, wanted.model_dump())
+    webhook = await management.create_webhook(service_of(request), stream, wanted.model_dump(), _key_id(request))
     headers = {"Location": f"/v1/streams/{stream}/webhooks/{webhook.id}", "Cache-Control": "no-store"}
     return JsonResponse(_shown(request, webhook), 201, headers)
 
@@ -47,8 +47,8 @@ async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResp
 @router.patch("/{id}", dependencies=[WRITE], response_model=Webhook, openapi_extra=body_of(WebhookChanges))
 async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Change the fields named. The secret and the events that are waiting stay."""
-    changes = await read_model(request, WebhookChanges)
-    await management.change_webhook(service_of(request), stream, id, changes.model_dump(exclude_unset=True))
+    changes = (await read_model(request, WebhookChanges)).model_dump(exclude_unset=True)
+    await management.change_webhook(service_of(request), stream, id, changes, _key_id(request))
     return await get_webhook(request, stream, id)
 
 
@@ -104,6 +104,10 @@ async def replay_webhook(request: Request, stream: StreamName, id: str) -> Respo
     response = await get_webhook(request, stream, id)
     response.status_code = 202
     return response
+
+
+def _key_id(request: Request) -> str | None:
+    return grant.id if (grant := caller_of(request).grant) else None
 
 
 def _shown(request: Request, webhook: Webhook) -> Webhook:

@@ -12,7 +12,10 @@ DEFAULT_OVERLAP_SECONDS = 86400
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Webhook:
-    """Empty `types` means the default ones. `retrying` counts events that await an attempt, `skipped` those too old."""
+    """Empty `types` means the default ones. `retrying` counts events that await an attempt, `skipped` those too old.
+
+    `key_id` is the stream key that it belongs to, if any. It is paused once that key is revoked or has expired.
+    """
 
     id: str
     url: str
@@ -21,6 +24,7 @@ class Webhook:
     format: WebhookFormat
     max_age_seconds: int | None
     enabled: bool
+    key_id: str | None = None
     created_at: datetime
     retrying: int
     skipped: int

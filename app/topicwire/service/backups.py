@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from time import time
-from typing import IO, BinaryIO, TypeVar
+from typing import IO, BinaryIO, NamedTuple, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from topicwire.archive.copies import load_shelf, shelf_lines
@@ -22,7 +22,7 @@ from topicwire.archive.shelves import Shelves
 from topicwire.service.config import ServerConfig
 from topicwire.service.embedded_store import with_store
 from topicwire.service.shelf import INCOMPLETE, open_database
-from topicwire.store.backup import check_empty, copy_streams, fetch_snapshot, opened_snapshot
+from topicwire.store.backup import check_empty, copy_keys, copy_streams, fetch_snapshot, opened_snapshot
 from topicwire.store.connection import Store
 from topicwire.store.embedded import server_folder, url_in
 from topicwire.store.errors import StoreUnavailable, UnusableStore
@@ -32,6 +32,11 @@ T = TypeVar("T")
 
 _SNAPSHOT = "redis.rdb"
 _SHELVES = "shelves/"
+
+
+class Restored(NamedTuple):
+    streams: int
+    expired_keys: int
 
 
 def back_up(config: ServerConfig, file: BinaryIO, scratch_folder: Path) -> None:
@@ -51,8 +56,8 @@ def back_up(config: ServerConfig, file: BinaryIO, scratch_folder: Path) -> None:
                             member.writelines(shelf_lines(shelves, shelf))
 
 
-def restore(config: ServerConfig, file: Path) -> int:
-    """Gives the number of streams. Nothing is written until the whole backup has been read."""
+def restore(config: ServerConfig, file: Path, with_keys: bool) -> Restored:
+    """Nothing is written until the whole backup has been read."""
     with _members(file) as (snapshot, saved_shelves), opened_snapshot(snapshot, file) as source:
         states = _with_stores(read_shelf_states, source)
         if (saved_shelves or states) and config.redis_url and not config.database_url:
@@ -62,7 +67,8 @@ def restore(config: ServerConfig, file: Path) -> int:
             for lines in saved_shelves:
                 load_shelf(shelves, lines)
             _check_complete(shelves, states)
-            return _with_stores(copy_streams, source, str(target.redis_url))
+            expired_keys = _with_stores(partial(copy_keys, keep_valid=with_keys), source, str(target.redis_url))
+            return Restored(_with_stores(copy_streams, source, str(target.redis_url)), expired_keys)
 
 
 def _fetch(config: ServerConfig, snapshot: BinaryIO) -> list[ShelfState]:

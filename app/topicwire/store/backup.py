@@ -4,6 +4,8 @@ import asyncio
 import shutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +20,8 @@ from topicwire.store.embedded import embedded_redis
 from topicwire.store.embedded_program import EmbeddedServerError
 from topicwire.store.errors import StoreUnavailable, UnusableStore
 from topicwire.store.failures import translated
-from topicwire.store.layout import OUTBOUND_QUEUE_NAME, QUEUE_NAME, STREAM_NAMES
+from topicwire.store.layout import API_KEYS, OUTBOUND_QUEUE_NAME, QUEUE_NAME, STREAM_NAMES
+from topicwire.store.stream_keys import add_key, read_key, read_key_records
 from topicwire.store.streams import stream_names
 
 # While it writes a snapshot, the server sends an empty line every second.
@@ -92,13 +95,31 @@ async def check_empty(target: Store, may_be_volatile: bool) -> None:
         raise UnusableStore("there are streams here already: restore into an empty data folder or an empty Redis")
 
 
+async def copy_keys(source: Store, target: Store, keep_valid: bool) -> int:
+    """Gives the number of valid keys that the copy has as expired. Any of them may have been revoked since the backup.
+
+    They are not left out, so that the operator sees which to replace, and a server without keys still refuses to start.
+    """
+    now, ended = datetime.now(UTC), 0
+    for record in await read_key_records(source):
+        if keep_valid:
+            await add_key(target, record)
+        elif not await read_key(target, record.grant.id):  # What the target knows of a key is newer.
+            is_valid = not record.grant.is_expired(now)
+            await add_key(target, replace(record, grant=replace(record.grant, expires_at=now)) if is_valid else record)
+            ended += is_valid
+    return ended
+
+
 async def copy_streams(source: Store, target: Store) -> int:
     """Copy with plain commands, which any server takes. Gives the number of streams.
 
     A stream exists once it has its `meta`. Those come last, so a copy that was cut short can be made again.
     """
     keys = {key async for part in _scan(source, "SCAN", options=("MATCH", "topicwire:*")) for key in part}
-    for key in sorted(keys, key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta"))):
+    for key in sorted(
+        keys - {API_KEYS.encode()}, key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta"))
+    ):
         # Locks and drafts expire, and the next round of a worker queues what is due.
         if not key.decode().startswith((QUEUE_NAME, OUTBOUND_QUEUE_NAME)) and await source.call("TTL", key) == -1:
             await target.call("UNLINK", key)

@@ -35,7 +35,11 @@ async def read_key(store: Store, id: str) -> KeyRecord | None:
 
 
 async def read_keys(store: Store) -> list[StreamKey]:
-    return [_RECORD.validate_json(stored).grant for stored in await store.call("HVALS", API_KEYS)]
+    return [record.grant for record in await read_key_records(store)]
+
+
+async def read_key_records(store: Store) -> list[KeyRecord]:
+    return [_RECORD.validate_json(stored) for stored in await store.call("HVALS", API_KEYS)]
 
 
 async def delete_key(store: Store, id: str) -> None:

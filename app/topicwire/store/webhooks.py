@@ -1,7 +1,7 @@
 """A stream's webhooks: each one's place in the event log, the events that it is to get again, and its attempts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
@@ -15,6 +15,7 @@ from topicwire.store.errors import NotFound
 from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
 from topicwire.store.pages import read_index
 from topicwire.store.records import pack_fields, unpack_fields
+from topicwire.store.stream_keys import read_key
 
 MOST_LOGGED = 1000
 
@@ -73,12 +74,12 @@ async def add_webhook(store: Store, stream: str, id: str, fields: Mapping[str, o
 
 async def read_webhook(store: Store, stream: str, id: str) -> WebhookRecord:
     for row in await store.run("read_webhooks", stream, id):
-        return _record(*row)
+        return await _as_its_key_allows(store, _record(*row))
     raise _no_webhook(stream, id)
 
 
 async def read_webhooks(store: Store, stream: str) -> list[WebhookRecord]:
-    return [_record(*row) for row in await store.run("read_webhooks", stream)]
+    return [await _as_its_key_allows(store, _record(*row)) for row in await store.run("read_webhooks", stream)]
 
 
 async def edit_webhook(store: Store, stream: str, id: str, progress: Progress) -> None:
@@ -117,6 +118,16 @@ async def read_deliveries(
     logged = [(entry[:SORTABLE_LENGTH], _DELIVERY.validate_json(entry[SORTABLE_LENGTH:])) for entry in entries]
     wanted = [(cursor, delivery) for cursor, delivery in logged if outcome in (None, delivery.outcome)]
     return Page([delivery for _, delivery in wanted[:limit]], wanted[limit - 1][0] if len(wanted) > limit else None)
+
+
+async def _as_its_key_allows(store: Store, record: WebhookRecord) -> WebhookRecord:
+    """This pause is worked out at every read. A stored one could be missed: keys expire unseen, and in another slot."""
+    id, now = record.webhook.key_id, datetime.now(UTC)
+    if id is None or ((key := await read_key(store, id)) and not key.grant.is_expired(now)):
+        return record
+    fate = "has expired" if key else "was revoked"
+    cause = f"paused: its key {id} {fate}. Check its URL, then enable it with a valid key"
+    return replace(record, webhook=replace(record.webhook, enabled=False, last_error=cause, last_error_at=now))
 
 
 def _json(delivery: Delivery) -> str:

@@ -46,10 +46,10 @@ def list_keys(target: Target) -> None:
 @keys.command("remove")
 @calls_server
 def remove_key(target: Target, id: Annotated[str, Argument(help="As `list` shows it.")]) -> None:
-    """Revoke a key, and end its subscriptions."""
+    """Revoke a key, end its subscriptions, and pause its webhooks."""
     with target.connect() as client:
         client.keys.delete(id)
-    say("The key is revoked.")
+    say("The key is revoked, and any webhooks that it added are paused.")
 
 
 def _show(key: StreamKey) -> None:

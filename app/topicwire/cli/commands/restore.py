@@ -3,10 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from topicwire.cli.messages import fail, say
 from topicwire.cli.server_setup import DatabaseUrl, DataDir, RedisUrl, server_config
+
+_TO_REDO = """What was done after the backup is undone. Do it again:
+- Post the newer documents.
+- Delete the documents, streams, feeds, watches and webhooks that were deleted, and replace any leaked webhook secret.
+- Repeat changes to settings, and editors' corrections."""
 
 
 def restore(
@@ -14,6 +19,9 @@ def restore(
     data_dir: DataDir = None,
     redis_url: RedisUrl = None,
     database_url: DatabaseUrl = None,
+    with_keys: Annotated[
+        bool, Option("--with-keys", help="Keep the backup's keys for streams valid, even those revoked since.")
+    ] = False,
 ) -> None:
     """Load a backup into a data folder or a Redis that has no streams. Start the service afterwards."""
     from topicwire.service import backups
@@ -23,7 +31,15 @@ def restore(
         data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True
     )
     try:
-        count = backups.restore(config, path)
+        restored = backups.restore(config, path, with_keys)
     except (StoreError, ArchiveUnavailable, OSError) as error:
         fail(str(error))
-    say(f"Streams restored: {count:,}.")
+    say(f"Streams restored: {restored.streams:,}.")
+    if restored.expired_keys:
+        say(
+            f"Keys restored as expired, since they may have been revoked: {restored.expired_keys:,}. Their webhooks "
+            "are paused. Make new keys, or restore into an empty place with --with-keys."
+        )
+    say(_TO_REDO)
+    if with_keys:
+        say("- Revoke the keys that were revoked: they work again. `topicwire keys list` shows them.")

@@ -36,10 +36,10 @@ MOST_OLD_SECRETS = 10
 _PING_TYPE = "webhook.ping"
 
 
-async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebhook:
-    """The new webhook gets the events from now on."""
+async def create_webhook(service: Service, stream: str, fields: Json, key_id: str | None = None) -> NewWebhook:
+    """The new webhook gets the events from now on, for as long as the stream key `key_id` is valid."""
     id, secret = secrets.token_hex(8), _new_secret()
-    fields = _checked(service, fields) | {"secret": secret}
+    fields = _checked(service, fields) | {"secret": secret, "key_id": key_id}
     if watch_id := fields.get("watch_id"):
         await service.queries.watch(stream, watch_id)
     while True:
@@ -52,14 +52,20 @@ async def create_webhook(service: Service, stream: str, fields: Json) -> NewWebh
         await service.configure(stream, {})
 
 
-async def change_webhook(service: Service, stream: str, id: str, changes: Json) -> None:
-    """This also ends any pause after a failure, since the change may have fixed the cause."""
+async def change_webhook(service: Service, stream: str, id: str, changes: Json, key_id: str | None = None) -> None:
+    """This also ends any pause after a failure, since the change may have fixed the cause.
+
+    A webhook belongs to the key that last chose where events go: by adding it, changing its URL, or enabling it again.
+    """
     webhook = (await read_webhook(service.store, stream, id)).webhook
     if changes.get("url") == shown_url(webhook.url, in_full=True):  # Sent back as shown, it keeps its credentials.
         changes = changes | {"url": webhook.url}
     if changes.get("watch_id") not in (None, webhook.watch_id):
         await service.queries.watch(stream, changes["watch_id"])
-    await edit_webhook(service.store, stream, id, Progress(_checked(service, changes) | {"paused_until": 0}))
+    changes = _checked(service, changes)
+    if changes.get("url", webhook.url) != webhook.url or (changes.get("enabled") and not webhook.enabled):
+        changes = {"enabled": webhook.enabled, "key_id": key_id} | changes
+    await edit_webhook(service.store, stream, id, Progress(changes | {"paused_until": 0}))
 
 
 async def rotate_secret(service: Service, stream: str, id: str, overlap_seconds: int) -> NewWebhook:
