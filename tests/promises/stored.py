@@ -59,14 +59,15 @@ def make_stored_data(folder):
             _post(server.client, later)
             asyncio.run(_apply_rare_effects(url, exported(server.client, STREAM)))
             revised, erased = _edit(server.client, later[-1], later[-2])
-            key = asyncio.run(_make_key(url))
             shelves = asyncio.run(_shelve(url, folder))
             answers = {path: server.client.get(path).raise_for_status().json() for path in _paths(server.client)}
+            export = exported(server.client, STREAM)
+            key = asyncio.run(_make_key(url))  # Last, since a server without keys of its own then answers no more.
             return {
                 "commands": dump(redis, NAME),
                 "shelves": shelves,
                 "answers": answers,
-                "export": exported(server.client, STREAM),
+                "export": export,
                 "posted": [*week, *later[:-2], revised],
                 "erased": erased,
                 "secret": secret,

@@ -36,15 +36,16 @@ def stored(request):
 
 
 @contextmanager
-def opened(stored, folder, **settings):
+def opened(stored, folder):
     with closing(Shelves(open_database(None, folder))) as shelves:
         for lines in stored.get("shelves", []):
             load_shelf(shelves, map(str.encode, lines))
     with embedded_redis(folder) as url, Redis.from_url(url) as redis:
         load(redis, stored["commands"])
         with ApiProcess(
-            url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", **settings
+            url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", api_keys="operator"
         ) as server:
+            server.client.headers["Authorization"] = "Bearer operator"
             yield server.client, url
 
 
@@ -145,7 +146,7 @@ def test_the_stream_goes_on(stored, tmp_path):
 def test_a_key_opens_what_it_did(stored, tmp_path):
     if "key" not in stored:
         pytest.skip("this release had no keys for streams")
-    with opened(stored, tmp_path, api_keys="operator") as (client, _):
+    with opened(stored, tmp_path) as (client, _):
         client.headers["Authorization"] = f"Bearer {stored['key']}"
         answers = client.get(STREAM), client.put(STREAM), client.get("/v1/streams/other")
         assert [answer.status_code for answer in answers] == [200, 403, 403]
