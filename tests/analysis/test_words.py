@@ -108,3 +108,10 @@ def test_units_are_ranked_below_words_that_tell_more():
     amounts = np.random.default_rng(0).integers(100, size=(10, 3))
     texts = [f"Profit of {a} mln dlrs, {b} mln dlrs and {c} mln dlrs" for a, b, c in amounts]
     assert analyze(texts, AnalysisOptions(topics=1, iterations=1)).summary.topics[0].words[0] == "Profit"
+
+
+@pytest.mark.parametrize("as_given", [str, str.split])
+def test_a_document_that_is_not_read_to_its_end_is_counted_in_a_warning(as_given):
+    texts = [as_given("ferry reef " * count) for count in (9_000, 11_000, 2)]
+    warnings = analyze(texts, AnalysisOptions(model="spk", topics=1)).summary.warnings
+    assert [warning for warning in warnings if "long" in warning] == ["long documents, read only up to 20,000 words: 1"]

@@ -16,7 +16,7 @@ from topicwire.analysis.progress import SILENT, Progress
 from topicwire.analysis.words.phrases import find_phrases, with_phrases
 from topicwire.analysis.words.repeats import find_boilerplate, find_originals, without_boilerplate
 from topicwire.analysis.words.selection import everyday_terms, kept_terms, rare_uses, stopped_terms, telling_of
-from topicwire.analysis.words.texts import TextReader, Texts
+from topicwire.analysis.words.texts import MOST_WORDS, TextReader, Texts
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, LeftOut
 from topicwire.domain.document import Document
 
@@ -26,6 +26,7 @@ _FEWEST_ORIGINALS = 50
 _VALID_TIMES = (-62_104_060_800, 253_339_228_800)
 _UNDATED = "undated documents left out, since a period was given"
 _REPEATED = "repeats of an id skipped"
+_CUT = f"long documents, read only up to {MOST_WORDS:,} words"
 _WORDLESS = "documents with no usable word, and so no topic"
 
 
@@ -106,6 +107,7 @@ class _Reader:
             texts = with_phrases(texts, find_phrases(texts, stopped_terms(texts.vocabulary, options.stop_words)))
         progress.report()
         corpus = self._corpus(texts, wording, originals, left_out)
+        self.warnings[_CUT] = reader.cut_documents
         self.warnings[_WORDLESS] = texts.documents - corpus.documents_with_words
         return corpus
 

@@ -85,6 +85,7 @@ class TextReader:
         self.vocabulary = Vocabulary()
         self.is_tokenised: bool | None = None
         self.documents = 0
+        self.cut_documents = 0
         self._language, self._usual = language, usual_language
         self._detected = Counter({DEFAULT_LANGUAGE: 0})
         self._spellings, self._contexts = array("i"), array("B")
@@ -104,6 +105,7 @@ class TextReader:
         title, text = bare_headline(plain_text(document.title), document.source), plain_text(document.text)
         if isinstance(document, TokenisedDocument):
             self._add_tokens(document.tokens[:MOST_WORDS])
+            self.cut_documents += len(document.tokens) > MOST_WORDS
             text = text or " ".join(document.tokens[:_HEADLINE_TOKENS])
         elif title or text:
             self._add_text(document, title, text)
@@ -130,6 +132,7 @@ class TextReader:
     def _add_text(self, document: Document, title: str, text: str) -> None:
         self._note_kind(is_tokenised=False)
         lexicon, room = lexicon_for(self._language_of(document, title, text)), MOST_WORDS
+        is_cut = False
         for part, in_title in ((title, True), (text, False)):
             tokens = lexicon.tokens(part[: 12 * MOST_WORDS], MOST_WORDS)
             places, contexts, sentences = _outline(tokens, room, self.documents, in_title)
@@ -137,6 +140,8 @@ class TextReader:
             self._contexts.frombytes(contexts.tobytes())
             self._sentences.frombytes(sentences.tobytes())
             room -= len(places)
+            is_cut |= room <= 0 or len(tokens) >= MOST_WORDS or len(part) > 12 * MOST_WORDS
+        self.cut_documents += is_cut
 
     def _note_kind(self, *, is_tokenised: bool) -> None:
         if self.is_tokenised not in (None, is_tokenised):
