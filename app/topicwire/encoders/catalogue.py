@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 
 _Name = Annotated[str, StringConstraints(pattern=f"^{STREAM_NAME_PATTERN}$")]
 _REQUESTS_AT_ONCE = 8
+# The posts that wait for a model to load would otherwise go without a vector for good.
+_LOADING_SECONDS = 300
 
 
 class EncoderConfig(BaseSettings):
@@ -48,7 +50,9 @@ class Catalogue:
         self._embedders: dict[str, Embedder] = {"given": GivenEmbedder()}
         for name, source in ({"multilingual": "multilingual"} | config.encoders).items():
             if isinstance(source, str):
-                self._embedders[name] = EncodingEmbedder(LocalEncoder(source), seconds)
+                self._embedders[name] = EncodingEmbedder(
+                    LocalEncoder(source), seconds, loading_seconds=_LOADING_SECONDS
+                )
             else:
                 self._embedders[name] = EncodingEmbedder(RemoteEncoder(source, seconds), seconds, _REQUESTS_AT_ONCE)
 

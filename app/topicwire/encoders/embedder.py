@@ -21,6 +21,7 @@ ENCODER_FAILED = "encoder_failed"
 # After a failure the encoder rests for this many times as long as was lost, so that a long batch does not wait again
 # for each of its groups. One that refuses at once is tried again at once.
 _REST = 3
+_LONGEST_REST_SECONDS = 60
 _SHORTEST_LOSS_SECONDS = 0.25
 _NONE_GIVEN = Embedding(caveat=Caveat("no_embedding", "It has no embedding, so it was decided by its words alone."))
 
@@ -49,12 +50,21 @@ class GivenEmbedder:
 
 
 class EncodingEmbedder:
-    """Asks an encoder, in up to `threads` calls at once, and waits up to `seconds` for each."""
+    """Asks an encoder, in up to `threads` calls at once, and waits up to `seconds` for each.
 
-    def __init__(self, encoder: Encoder, seconds: float | None = None, threads: int = 1) -> None:
-        self._encoder, self._seconds = encoder, seconds
+    Until the encoder has first answered, it gets `loading_seconds` more.
+    """
+
+    def __init__(
+        self, encoder: Encoder, seconds: float | None = None, threads: int = 1, loading_seconds: float = 0
+    ) -> None:
+        self._encoder, self._usual_seconds, self._loading_seconds = encoder, seconds, loading_seconds
         self._threads = ThreadPoolExecutor(threads, "encoder")
         self._resting_until, self._cause = 0.0, ""
+
+    @property
+    def _seconds(self) -> float | None:
+        return self._usual_seconds and self._usual_seconds + self._loading_seconds
 
     def check(self) -> None:
         error = self._threads.submit(lambda: self._references).exception()
@@ -86,13 +96,16 @@ class EncodingEmbedder:
         cause = str(error) if is_known else f"it raised {type(error).__name__}"
         if cause != self._cause:
             logger.warning("Words alone decide, since the encoder failed: %s", cause, exc_info=not is_known and error)
-        rest = max(_REST * lost if lost > _SHORTEST_LOSS_SECONDS else 0, getattr(error, "retry_seconds", 0))
+        rest = min(_REST * lost, _LONGEST_REST_SECONDS) if lost > _SHORTEST_LOSS_SECONDS else 0
+        rest = max(rest, getattr(error, "retry_seconds", 0))
         self._resting_until, self._cause = monotonic() + rest, cause
         return failed(cause, count)
 
     @cached_property
     def _references(self) -> Packed:
-        return np.concatenate(self._vectors(REFERENCE_TEXTS))
+        references = np.concatenate(self._vectors(REFERENCE_TEXTS))
+        self._loading_seconds = 0
+        return references
 
     def _embeddings(self, documents: Sequence[Document]) -> list[Embedding]:
         references, vectors = self._references, self._vectors([text_to_encode(document) for document in documents])
