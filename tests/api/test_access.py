@@ -22,7 +22,7 @@ def status(client, method, path, headers=None):
 
 
 def test_every_route_has_one_access_rule():
-    rules = (access.OPEN, access.ANY_KEY, access.READ, access.SUBSCRIBE, access.WRITE, access.OPERATOR)
+    rules = (access.OPEN, access.ANY_KEY, access.READ, access.SCRAPE, access.SUBSCRIBE, access.WRITE, access.OPERATOR)
     for route in ROUTES:
         assert isinstance(route.original_route, APIRoute), route.path
         assert sum(dependency in rules for dependency in route.dependencies) == 1, route.path

@@ -94,6 +94,16 @@ class _WriteRule(_ReadRule):
             raise Problem(403, "read_only_key", "this key may only read", "Authorization")
 
 
+class _ScrapeRule(_ReadRule):
+    async def __call__(self, request: HTTPConnection) -> None:
+        try:
+            await super().__call__(request)
+        except StoreUnavailable:
+            # Without keys, this means that Redis has yet to answer. Metrics must say so, and have no stream to name.
+            if service_of(request).config.has_keys:
+                raise
+
+
 class _OperatorRule(_KeyRule):
     def admit(self, request: HTTPConnection, caller: Caller) -> None:
         if not service_of(request).config.has_keys:
@@ -137,6 +147,7 @@ async def _identify(request: HTTPConnection, key: str) -> Caller | None:
 OPEN = Depends(_anyone)
 ANY_KEY = Depends(_KeyRule())  # The route itself must leave out the streams that its caller does not open.
 READ = Depends(_may_read)
+SCRAPE = Depends(_ScrapeRule())
 SUBSCRIBE = Depends(_may_subscribe)
 WRITE = Depends(_WriteRule())
 OPERATOR = Depends(_OperatorRule())

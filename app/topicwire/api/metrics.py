@@ -9,7 +9,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from topicwire.api.access import READ
+from topicwire.api.access import SCRAPE
 from topicwire.api.parameters import service_of
 from topicwire.service.metrics import REGISTRY, REQUEST_SECONDS
 
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 router = APIRouter(tags=["health"])
 
 
-@router.get("/metrics", dependencies=[READ], response_class=PlainTextResponse)
+@router.get("/metrics", dependencies=[SCRAPE], response_class=PlainTextResponse)
 async def get_metrics(request: Request) -> Response:
     """This process's metrics and those of the streams, in Prometheus's text format."""
     await service_of(request).refresh_metrics()
