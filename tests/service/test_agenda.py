@@ -11,6 +11,7 @@ from topicwire.service.agenda import Agenda
 from topicwire.store import connection
 from topicwire.store.errors import StoreUnavailable
 from topicwire.store.feeds import add_feed, note_poll, read_feed
+from topicwire.store.wall_clock import WallClock
 from topicwire.worker.runner import make_round
 
 pytestmark = pytest.mark.anyio
@@ -20,9 +21,9 @@ ROUND_SECONDS = 100
 
 @pytest.fixture
 def clock(monkeypatch):
-    """The agenda's own. Marks follow each other at once."""
+    """The one that rests go by. Marks follow each other at once."""
     now = [time()]
-    monkeypatch.setattr(agenda, "time", lambda: now[0])
+    monkeypatch.setattr(WallClock, "seconds", lambda _: now[0])
     monkeypatch.setattr(connection, "_MARK_SECONDS", 0)
     return now
 

@@ -6,7 +6,6 @@ that its last look gave. A mark is sent apart from its write and may be lost, so
 
 import math
 from dataclasses import dataclass
-from time import time
 
 from topicwire.store.connection import Store
 from topicwire.store.streams import read_marks
@@ -41,7 +40,10 @@ class Agenda:
     async def begin_round(self) -> list[str]:
         """The streams that are due. After Redis has been away all are, since it may have lost marks or writes."""
         known, self._entries = self._entries, {}
-        marks, self._began = await read_marks(self._store), time()
+        marks, now = await read_marks(self._store), self._store.clock.seconds()
+        if now < self._began:  # The clock has gone back, so the rests would be too long.
+            known = {}
+        self._began = now
         for stream, mark in marks.items():
             entry = known.get(stream)
             self._entries[stream] = (

@@ -11,6 +11,7 @@ from pydantic_settings import NoDecode, SettingsConfigDict
 
 from topicwire.encoders.catalogue import EncoderConfig
 from topicwire.store.clients import checked_url
+from topicwire.store.wall_clock import SETTLE_SECONDS
 
 MEGABYTE = 1024 * 1024
 SQLITE_SCHEME = "sqlite:///"
@@ -97,6 +98,7 @@ class ServerConfig(EncoderConfig):
     idle_seconds: PositiveFloat = 600
     upkeep_seconds: PositiveFloat = 5
     quiet_seconds: PositiveFloat = 900
+    clock_settle_seconds: PositiveFloat = SETTLE_SECONDS
     upload_timeout_seconds: PositiveFloat = 20
     feed_timeout_seconds: PositiveFloat = 30
     webhook_timeout_seconds: PositiveFloat = 15

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split, movable_by_original
 from topicwire.service.compute import LONG
@@ -33,7 +32,7 @@ async def merge_topics(store: Store, stream: str, replica: Replica, topic_id: st
         if ids[0] != ids[1]:
             with _as_refusal():
                 engine.apply([editors_merge(engine.state, ids[0], ids[1])])
-            transaction.writes.keep_correction(Correction(True, sides, datetime.now(UTC)))
+            transaction.writes.keep_correction(Correction(True, sides, store.clock.now()))
         return ids[1] if ids[1] in engine.state.topics_by_id else ids[0]
 
     return await replica.amend_after(look, decide, LONG)
@@ -55,7 +54,7 @@ async def split_topic(
         with _as_refusal():
             split = editors_split(transaction.engine.state, family[0], document_ids)
         transaction.engine.apply([split])
-        transaction.writes.keep_correction(Correction(False, sides, datetime.now(UTC)))
+        transaction.writes.keep_correction(Correction(False, sides, store.clock.now()))
         return family[0], split.new_topic_id
 
     return await replica.amend_after(look, decide, LONG)

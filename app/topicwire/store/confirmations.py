@@ -1,9 +1,10 @@
 """The stories that were confirmed last, from the event log."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from topicwire.store.connection import Store
+from topicwire.store.events import time_at
 
 _STRIDE = 500
 _MOST_STRIDES = 100
@@ -27,7 +28,7 @@ async def latest_confirmations(store: Store, stream: str, limit: int, min_source
     for _ in range(_MOST_STRIDES):
         last, rows = await store.run("read_confirmations", stream, before, _STRIDE, min_sources or 0)
         for position, topic_id, current in rows:
-            time = datetime.fromtimestamp(int(position.partition(b"-")[0]) / 1000, UTC)
+            time = time_at(position.decode())
             found.pop(current.decode(), None)
             found[current.decode()] = Confirmation(topic_id.decode(), current.decode(), time)
         if not last or len(found) >= limit:

@@ -17,6 +17,7 @@ from topicwire.store.clients import TIMEOUT_SECONDS, close_client, open_client, 
 from topicwire.store.errors import ShelfUnavailable, StoreError, StoreUnavailable, UnusableStore
 from topicwire.store.failures import translated, translation
 from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, STREAM_NAMES, VERSION_LENGTH, Keys, keys_of
+from topicwire.store.wall_clock import WallClock
 
 Argument = str | bytes | int | float
 
@@ -24,8 +25,10 @@ _MARK_SECONDS = 1
 # Every look at a stream runs these, so a mark for them would never let it rest.
 _UNMARKED = ("trim_events", "trim_jobs")
 _WANTS = "BORROW"
-# Every script runs inside this. Its last arguments are the records lent to it, each after its stub, and their count.
+# Every script runs inside this. Its last arguments are the records lent to it, each after its stub, their count,
+# and the time. Redis's own clock is not used, since nothing checks it.
 _FRAME = f"""
+local now_ms = tonumber(table.remove(ARGV))
 local loans = {{records = {{}}, asked = {{}}, wanted = {{}}, bytes = 0}}
 for _ = 1, table.remove(ARGV) do
   local record = table.remove(ARGV)
@@ -91,6 +94,7 @@ class Store:
         """`folder` has the server's files, if it is the embedded one."""
         self._url = url
         self._folder = folder
+        self.clock = WallClock()
         self._lender = lender
         self._quick = _Lane(url, connections=64)
         # Blocking reads hold their connections, so they must not share a pool with writes.
@@ -108,12 +112,13 @@ class Store:
         """Run `lua/<script>.lua` on a stream's keys. It is run again with any shelved records that it asks for."""
         keys = (*keys_of(stream), extra_key) if extra_key else keys_of(stream)
         loans: list[Argument] = []
+        now = int(self.clock.seconds() * 1000)
         if _scripts()[script].is_write and script not in _UNMARKED and stream not in self._marking:
             self._marking[stream] = asyncio.create_task(self._mark(stream))
         while True:
             with translated(stream, self._folder):
                 try:
-                    return await self._evaluate(script, len(keys), *keys, *arguments, *loans, len(loans) // 2)
+                    return await self._evaluate(script, len(keys), *keys, *arguments, *loans, len(loans) // 2, now)
                 except exceptions.ResponseError as error:
                     if not str(error).startswith(_WANTS):
                         raise

@@ -17,6 +17,8 @@ _ORIGIN_CURSOR = "0"
 _ORIGIN = "0-0"
 _CURSOR = re.compile(r"(?P<epoch>[0-9a-f]{8})-(?P<position>[0-9]{1,18}-[0-9]{1,18})")
 _LAST_SEQUENCE = 10**18
+# A larger sequence number is a time: see `add_event` in `prelude.lua`.
+_LARGEST_COUNT = 10**15
 
 # These fields hold documents' words, which must be erasable. The log cannot be edited, so they are empty in it,
 # and their values are kept in the hash `captions`.
@@ -63,8 +65,19 @@ async def check_cursor(store: Store, stream: str, cursor: str) -> None:
 
 async def cursor_before(store: Store, stream: str, time: datetime, at_most: str) -> str:
     """The cursor that the events from this time on follow, or `at_most` if that is earlier."""
-    wanted = min((max(int(time.timestamp() * 1000) - 1, 0), _LAST_SEQUENCE), _numbers(at_most))
+    milliseconds, last = int(time.timestamp() * 1000), _numbers(at_most)
+    if last[1] > _LARGEST_COUNT:
+        cursor = await _nearest_cursor(store, stream, f"{last[0]}-{min(max(milliseconds * 1000 - 1, 0), last[1])}")
+        if _numbers(cursor)[1] > _LARGEST_COUNT:
+            return cursor
+    wanted = min((max(milliseconds - 1, 0), _LAST_SEQUENCE), last)
     return await _nearest_cursor(store, stream, "{}-{}".format(*wanted))
+
+
+def time_at(position: str) -> datetime:
+    """When the event at a position in the log happened."""
+    milliseconds, sequence = map(int, position.split("-"))
+    return datetime.fromtimestamp((sequence // 1000 if sequence > _LARGEST_COUNT else milliseconds) / 1000, UTC)
 
 
 async def latest_cursor(store: Store, stream: str) -> str:
@@ -103,11 +116,10 @@ def _cursor(epoch: bytes, position: bytes) -> str:
 
 
 def _event(stream: str, epoch: bytes, position: bytes, kind: bytes, *parts: bytes) -> Event:
-    milliseconds = int(position.partition(b"-")[0])
     return Event(
         id=_cursor(epoch, position),
         type=cast(EventType, kind.decode()),
-        timestamp=datetime.fromtimestamp(milliseconds / 1000, UTC),
+        timestamp=time_at(position.decode()),
         stream=stream,
         data=_data(*parts),
     )

@@ -14,6 +14,7 @@ from topicwire.store.layout import keys_of
 from topicwire.store.pages import all_rows
 from topicwire.store.records import pack_fields, unpack_fields
 from topicwire.store.streams import read_stream
+from topicwire.store.wall_clock import TOLERANCE_SECONDS
 
 _FEED = TypeAdapter(Feed)
 _UNPOLLED = dict.fromkeys(field.name for field in fields(Feed)) | {"status": "pending", "failures": 0}
@@ -32,7 +33,7 @@ async def add_feed(
     store: Store, stream: str, id: str, defaults: Mapping[str, object], changes: Mapping[str, object], most: int
 ) -> tuple[Feed, bool] | None:
     """Add or change a feed, and make it due. Returns it and whether it is new, or None if it would exceed `most`."""
-    now = datetime.now(UTC)
+    now = store.clock.now()
     new = pack_fields({**_UNPOLLED, **defaults, "id": id, "created_at": now, "conditions": {}})
     reply = await store.run("add_feed", stream, id, new, pack_fields(changes), now.timestamp(), most)
     return (_record(reply[1], b"%f" % now.timestamp()).feed, bool(reply[0])) if reply else None
@@ -59,6 +60,22 @@ async def due_feeds(store: Store, stream: str, now: datetime, limit: int) -> lis
     """Those that have waited longest."""
     command = ("ZRANGE", keys_of(stream).feeds_due, "-inf", now.timestamp(), "BYSCORE", "LIMIT", 0, limit)
     return [id.decode() for id in await store.call(*command)]
+
+
+async def bring_feeds_back(store: Store, stream: str, now: datetime) -> None:
+    """Make due the feeds whose next poll was set by a clock that was ahead. They are found among the last due."""
+    key, soon = keys_of(stream).feeds_due, now.timestamp() + TOLERANCE_SECONDS
+    while ids := await store.call("ZRANGE", key, "(+inf", soon, "BYSCORE", "REV", "LIMIT", 0, 1):
+        rows = await all_rows(store, "read_feeds", stream, ids)
+        if not any(_last_set(_record(*row).feed) > soon for row in rows):
+            return
+        await store.call("ZADD", key, "XX", now.timestamp(), *ids)
+
+
+def _last_set(feed: Feed) -> float:
+    """When its next poll was set. That is now or later if it has never been polled, since a new feed is due at once."""
+    polled_at = feed.last_error_at if feed.failures else feed.last_success_at
+    return polled_at.timestamp() if polled_at else math.inf
 
 
 async def next_poll(store: Store, stream: str) -> float:

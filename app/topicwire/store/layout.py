@@ -10,6 +10,7 @@ FORMAT_VERSION = 3
 
 STREAM_NAMES = "topicwire:streams"  # sorted set: each name with its mark, which is about the time of its last write
 API_KEYS = "topicwire:keys"  # hash: id -> what a key allows, and its hash
+LAST_KNOWN_TIME = "topicwire:time"  # hash: see `LastKnown`
 QUEUE_NAME = "topicwire:queue"
 OUTBOUND_QUEUE_NAME = "topicwire:outbound"
 

@@ -13,6 +13,7 @@ from topicwire.domain.page import Page
 from topicwire.domain.watch import Watch
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
+from topicwire.store.events import time_at
 from topicwire.store.layout import keys_of
 from topicwire.store.pages import Json, all_rows, read_index
 
@@ -79,10 +80,7 @@ async def scan_watches(store: Store, stream: str) -> AsyncIterator[list[Watch]]:
 async def latest_alerts(store: Store, stream: str, watch_id: str, limit: int) -> list[Alert]:
     """Newest first. A watch keeps its last 200."""
     entries = await read_index(store, stream, keys_of(stream).alerts, [f"raised:{watch_id}"], None, limit, True)
-    return [
-        Alert(datetime.fromtimestamp(int(position.partition("-")[0]) / 1000, UTC), topic_id, digest)
-        for position, topic_id, digest in map(str.split, entries)
-    ]
+    return [Alert(time_at(position), topic_id, digest) for position, topic_id, digest in map(str.split, entries)]
 
 
 def _packed(id: str, fields: Mapping[str, object]) -> bytes:

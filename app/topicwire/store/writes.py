@@ -26,7 +26,7 @@ from topicwire.store.tuning import MOST_CORRECTIONS, Correction
 # What an entry costs to keep and to replay, beyond its effects.
 _ENTRY_OVERHEAD_BYTES = 128
 # Updates and expiry never end, so they must not cost a snapshot every round.
-_PURGE_DELAY = timedelta(hours=1)
+PURGE_DELAY = timedelta(hours=1)
 
 
 class Writes:
@@ -127,7 +127,7 @@ class Writes:
 
     def purge_later(self, now: datetime) -> None:
         """The same, within an hour."""
-        self._add("purge_by", int((now + _PURGE_DELAY).timestamp()), "later")
+        self._add("purge_by", int((now + PURGE_DELAY).timestamp()), "later")
 
     def forget_topic(self, topic_id: str) -> None:
         """With all the ids that were merged into it."""
@@ -157,7 +157,7 @@ class Writes:
         if caption:
             self._add("HSET", self._keys.captions, f"{notice.data['topic_id']}/{notice.type}", orjson.dumps(caption))
         data = orjson.dumps(notice.data | dict.fromkeys(caption, ""))
-        self._add("XADD", self._keys.events, "*", "type", notice.type, "data", data, "document", document)
+        self._add("add_event", notice.type, data, document)
         if notice.type == "topic.split":
             self._add("split_alerts", notice.data["topic_id"], notice.data["new_topic_id"])
         elif notice.type == "topic.merged":

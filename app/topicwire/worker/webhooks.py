@@ -1,7 +1,6 @@
 """Delivering events to webhooks. Each has a task of its own, so one dead receiver delays no other."""
 
 import math
-from time import time
 
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import next_delivery
@@ -16,8 +15,9 @@ async def check(service: Service, stream: StreamRecord) -> float:
     if not (records := await read_webhooks(service.store, stream.name)):
         return math.inf
     latest = await latest_cursor(service.store, stream.name)
-    times = {record.webhook.id: next_delivery(record, latest) for record in records}
+    now, delays = service.store.clock.seconds(), service.config.webhook_retry_seconds
+    times = {record.webhook.id: next_delivery(record, latest, now, delays) for record in records}
     for id, due in times.items():
-        if due <= time():
+        if due <= now:
             await service.outbound_queue.add(TASK, stream.name, id)
     return min(times.values())

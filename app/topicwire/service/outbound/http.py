@@ -16,7 +16,7 @@ import httpx
 from topicwire.service.outbound.addresses import AddressRefused
 from topicwire.service.outbound.guard import GuardedNetwork, UnknownHost
 
-_LONGEST_RETRY_AFTER = 86400
+LONGEST_RETRY_AFTER = 86400
 _USER_AGENT = f"topicwire/{version('topicwire')}"
 
 # They log every URL and header, which may be secrets.
@@ -73,10 +73,10 @@ def seconds_to_wait(retry_after: str, now: datetime) -> float:
     [90.0, 120.0, 0, 86400]
     """
     if retry_after.isdecimal():
-        return min(float(retry_after), _LONGEST_RETRY_AFTER)
+        return min(float(retry_after), LONGEST_RETRY_AFTER)
     try:
         moment = parsedate_to_datetime(retry_after)
-        return min(max((moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds(), 0), _LONGEST_RETRY_AFTER)
+        return min(max((moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds(), 0), LONGEST_RETRY_AFTER)
     except (ValueError, OverflowError):
         return 0
 

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from time import monotonic, time
+from time import monotonic
 
 import httpx
 
@@ -18,7 +19,7 @@ from topicwire.service.service import Service
 from topicwire.service.watches.snippets import add_snippets
 from topicwire.service.webhooks.chat import link_for
 from topicwire.service.webhooks.request import send
-from topicwire.service.webhooks.retries import progress_after
+from topicwire.service.webhooks.retries import pause_end, progress_after, retry_time
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StaleCursor
 from topicwire.store.events import read_event, read_events, wait_for_event
@@ -36,11 +37,10 @@ _STRIDE = 32
 _EVENTS_LOST = "some events left the log before they could be delivered"
 
 
-def next_delivery(record: WebhookRecord, latest_cursor: str) -> float:
+def next_delivery(record: WebhookRecord, latest_cursor: str, now: float, delays: Sequence[float]) -> float:
     """When a webhook has something to send, if no more events come."""
-    retry_at = record.first_retry.due if record.first_retry else math.inf
-    due = 0 if record.cursor != latest_cursor else retry_at
-    return max(due, record.paused_until) if record.webhook.enabled else math.inf
+    due = 0 if record.cursor != latest_cursor else retry_time(record, now, delays)
+    return max(due, pause_end(record, now)) if record.webhook.enabled else math.inf
 
 
 async def deliver(service: Service, stream: str, id: str) -> None:
@@ -57,28 +57,33 @@ async def deliver(service: Service, stream: str, id: str) -> None:
 class _Courier:
     def __init__(self, service: Service, stream: str, client: httpx.AsyncClient) -> None:
         self._store, self._config = service.store, service.config
+        self._now = service.store.clock.seconds
         self._stream = stream
         self._client = client
         self._was_refused = False
 
     async def step(self, record: WebhookRecord) -> Progress | None:
         """Make the next attempt, if one is due."""
-        if record.paused_until > time():
-            return None
+        if record.paused_until > (now := self._now()):
+            return None if pause_end(record, now) else Progress({"paused_until": 0})
         # After a refusal a new event goes first, or many refused ones could take every turn.
         first, second = (self._send_next, self._retry) if self._was_refused else (self._retry, self._send_next)
         return await first(record) or await second(record)
 
     async def wait(self, record: WebhookRecord) -> None:
         """Wait for an event or a retry, but not for long, since the webhook may be changed meanwhile."""
-        if (pause := record.paused_until - time()) > 0:
+        if (pause := record.paused_until - self._now()) > 0:
             await asyncio.sleep(min(pause, _LONGEST_WAIT_SECONDS))
             return
-        seconds = record.first_retry.due - time() if record.first_retry else _LONGEST_WAIT_SECONDS
+        seconds = self._until_retry(record)
         await wait_for_event(self._store, self._stream, record.cursor, min(seconds, _LONGEST_WAIT_SECONDS))
 
+    def _until_retry(self, record: WebhookRecord) -> float:
+        now = self._now()
+        return retry_time(record, now, self._config.webhook_retry_seconds) - now
+
     async def _retry(self, record: WebhookRecord) -> Progress | None:
-        if (retry := record.first_retry) is None or retry.due > time():
+        if (retry := record.first_retry) is None or self._until_retry(record) > 0:
             return None
         event = await read_event(self._store, self._stream, retry.event_id)
         return await self._attempt(record, event, retry) if event else Progress(_loss(), retried=retry)
@@ -104,7 +109,9 @@ class _Courier:
     async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
         await add_snippets(self._store, self._stream, [event])
         link = await link_for(self._store, event) if record.webhook.format != "event" else None
-        attempt = await send(self._client, record, event, self._config.webhook_timeout_seconds, link)
+        attempt = await send(
+            self._client, record, event, self._store.clock.now(), self._config.webhook_timeout_seconds, link
+        )
         progress = progress_after(attempt, record.webhook, retry, self._config.webhook_retry_seconds)
         WEBHOOK_DELIVERIES.labels((progress.delivery or attempt.delivery).outcome).inc()
         # After a pause or a disabling, the failed event must still go first.

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
-from time import time
 from typing import cast
 
 from topicwire.domain.event import Event, EventType
@@ -74,7 +73,11 @@ async def rotate_secret(service: Service, stream: str, id: str, overlap_seconds:
     Not only the last one: if an answer is lost and the caller asks again, the receiver still has the one before.
     """
     while True:
-        record, secret, now = await read_webhook(service.store, stream, id), _new_secret(), time()
+        record, secret, now = (
+            await read_webhook(service.store, stream, id),
+            _new_secret(),
+            service.store.clock.seconds(),
+        )
         last_end = now + overlap_seconds
         earlier = record.old_secrets_at(now) | {record.secret: last_end} if overlap_seconds else {}
         if len(earlier) > MOST_OLD_SECRETS:
@@ -92,9 +95,9 @@ async def remove_webhook(service: Service, stream: str, id: str) -> None:
 async def ping(service: Service, stream: str, id: str) -> Delivery:
     """One attempt, made now by this process, even if the webhook is disabled."""
     record, config = await read_webhook(service.store, stream, id), service.config
-    event = Event(f"ping-{secrets.token_hex(8)}", cast(EventType, _PING_TYPE), datetime.now(UTC), stream, {})
+    event = Event(f"ping-{secrets.token_hex(8)}", cast(EventType, _PING_TYPE), service.store.clock.now(), stream, {})
     async with guarded_client(GuardedNetwork(config.allow_private_addresses)) as client:
-        attempt = await send(client, record, event, config.webhook_timeout_seconds)
+        attempt = await send(client, record, event, event.timestamp, config.webhook_timeout_seconds)
     await edit_webhook(service.store, stream, id, Progress(delivery=attempt.delivery))
     return attempt.delivery
 
@@ -108,7 +111,7 @@ async def replay_since(service: Service, stream: str, id: str, since: datetime) 
 
 
 async def replay_events(service: Service, stream: str, id: str, event_ids: Iterable[str]) -> None:
-    now, ids = time(), list(dict.fromkeys(event_ids))
+    now, ids = service.store.clock.seconds(), list(dict.fromkeys(event_ids))
     for event_id in ids:
         if not await read_event(service.store, stream, event_id):
             raise NotFound(f"stream {stream!r} has no event {event_id!r}")

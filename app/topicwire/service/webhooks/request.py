@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from time import monotonic
 from typing import NamedTuple
 
@@ -27,10 +27,15 @@ class Attempt(NamedTuple):
 
 
 async def send(
-    client: httpx.AsyncClient, record: WebhookRecord, event: Event, seconds: float, link: str | None = None
+    client: httpx.AsyncClient,
+    record: WebhookRecord,
+    event: Event,
+    now: datetime,
+    seconds: float,
+    link: str | None = None,
 ) -> Attempt:
     """`link` is for a message to a chat."""
-    now, began = datetime.now(UTC), monotonic()
+    began = monotonic()
     try:
         status, failure = await _post(client, record, event, now, seconds, link), None
     except RequestFailed as error:

@@ -1,18 +1,36 @@
 """When to retry an event, pause a webhook or disable it. This does no I/O."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from topicwire.domain.webhook import Webhook
+from topicwire.service.outbound.http import LONGEST_RETRY_AFTER
 from topicwire.service.webhooks.request import Attempt
 from topicwire.store.pages import Json
-from topicwire.store.webhooks import Progress, Retry
+from topicwire.store.wall_clock import TOLERANCE_SECONDS
+from topicwire.store.webhooks import Progress, Retry, WebhookRecord
 
 # These mean that the receiver is in trouble, so all its events wait. Any other failure delays only one event.
 _DOWN_OR_BUSY = (None, 408, 429, 502, 503, 504)
 # After this long the next event is tried, in case the failed event was itself the cause.
 _LONGEST_PAUSE_SECONDS = 60
+
+
+def pause_end(record: WebhookRecord, now: float) -> float:
+    failed_at = record.webhook.last_error_at
+    return _unless_ahead(record.paused_until, failed_at.timestamp() if failed_at else 0, now, LONGEST_RETRY_AFTER)
+
+
+def retry_time(record: WebhookRecord, now: float, delays: Sequence[float]) -> float:
+    retry = record.first_retry
+    return _unless_ahead(retry.due, retry.began, now, max([LONGEST_RETRY_AFTER, *delays])) if retry else math.inf
+
+
+def _unless_ahead(due: float, began: float, now: float, longest_wait: float) -> float:
+    """A wait that was set by a clock that was ahead is over."""
+    return 0 if max(began, due - longest_wait) > now + TOLERANCE_SECONDS else due
 
 
 def progress_after(attempt: Attempt, webhook: Webhook, retry: Retry | None, delays: Sequence[float]) -> Progress:

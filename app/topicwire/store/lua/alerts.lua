@@ -93,7 +93,7 @@ local function raise_alerts(digests, topic_ids)
     end
     if is_news then
       local data = {watch_id = watch.id, topic_id = topic, label = '', document = {id = match_of[digest].id}}
-      local id = redis.call('XADD', events, '*', 'type', 'watch.matched', 'data', cjson.encode(data), 'document', digest)
+      local id = add_event('watch.matched', cjson.encode(data), digest)
       local group, milliseconds, order = 'raised:' .. watch.id, string.match(id, '(%d+)-(%d+)')
       redis.call('ZADD', alerts, 0, string.format('%s/%s-%06d %s %s', group, milliseconds, order, topic, digest))
       if redis.call('ZLEXCOUNT', alerts, '(' .. group .. '/', '(' .. group .. '0') > MOST_RAISED then

@@ -8,6 +8,12 @@ if brings_documents and nearly_full() then
   return redis.error_reply('OOM the rest is kept for upkeep')
 end
 
+-- One that was taken while Redis's clock was ahead would hold until then.
+for _, key in ipairs({lock, turn}) do
+  if redis.call('PTTL', key) > LOCK_MS then
+    redis.call('DEL', key)
+  end
+end
 if (redis.call('GET', lock) or redis.call('GET', turn) or owner) ~= owner then
   redis.call('SET', turn, owner, 'NX', 'PX', TURN_MS)
   return false

@@ -9,7 +9,7 @@ if head_token() ~= previous then
   return journal_holds(sequence, token)
 end
 
-local steps = {edit_job = edit_job, put_answer = put_answer}
+local steps = {add_event = add_event, edit_job = edit_job, put_answer = put_answer}
 
 -- include alerts.lua
 

@@ -46,6 +46,30 @@ local function last_event_up_to(position)
     and redis.call('XREVRANGE', events, position, '-', 'COUNT', 1)[1]
 end
 
+-- The two numbers of an event's position: its millisecond and its sequence.
+local function numbers_of(position)
+  local ms, sequence = string.match(position, '(%d+)-(%d+)')
+  return tonumber(ms), tonumber(sequence)
+end
+
+local function newest_position()
+  local newest = redis.call('XREVRANGE', events, '+', '-', 'COUNT', 1)[1]
+  return newest and newest[1] or redis.call('HGET', meta, 'events_trimmed_to') or '0-0'
+end
+
+-- A position cannot go back. So once a wrong clock has put the millisecond in the future, the sequence holds the time,
+-- in microseconds.
+local last_added
+local function add_event(kind, data, digest)
+  local ms, sequence = numbers_of(last_added or newest_position())
+  local position = string.format('%d-*', math.max(ms, now_ms))
+  if ms > now_ms + 60000 then
+    position = string.format('%d-%d', ms, math.max(sequence + 1, now_ms * 1000))
+  end
+  last_added = redis.call('XADD', events, position, 'type', kind, 'data', data, 'document', digest)
+  return last_added
+end
+
 -- Calls `visit` with each entry of a Redis stream after `start`: forwards with XRANGE, backwards with XREVRANGE.
 -- Stops after `most` entries or `most_bytes`. `visit` returns the bytes that it read itself, and true to stop.
 -- Returns the last position visited, and whether that was the end.
@@ -273,9 +297,9 @@ local function edit_job(id, new, changes, attempt)
   end
   if changes.finished_at then
     local data = cjson.encode({job_id = id, status = job.status})
-    redis.call('XADD', events, '*', 'type', job.kind .. '.finished', 'data', data, 'document', '')
+    add_event(job.kind .. '.finished', data, '')
     if job.kind ~= 'analysis' then
-      redis.call('ZADD', job_ends, redis.call('TIME')[1], id)
+      redis.call('ZADD', job_ends, math.floor(now_ms / 1000), id)
     else -- It is kept until it is deleted.
       redis.call('ZREM', job_ends, id)
       if job.status ~= 'succeeded' then
@@ -283,7 +307,7 @@ local function edit_job(id, new, changes, attempt)
       end
     end
     if job.kind == 'recluster' and job.status == 'succeeded' then
-      redis.call('HSET', meta, 'reclustered_at', redis.call('TIME')[1])
+      redis.call('HSET', meta, 'reclustered_at', math.floor(now_ms / 1000))
     end
   end
   packed = cjson.encode(job)
