@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
 
-from topicwire.domain.feed import Feed
+from topicwire.domain.feed import LONGEST_INTERVAL_SECONDS, Feed
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.layout import keys_of
@@ -73,9 +73,9 @@ async def bring_feeds_back(store: Store, stream: str, now: datetime) -> None:
 
 
 def _last_set(feed: Feed) -> float:
-    """When its next poll was set. That is now or later if it has never been polled, since a new feed is due at once."""
-    polled_at = feed.last_error_at if feed.failures else feed.last_success_at
-    return polled_at.timestamp() if polled_at else math.inf
+    """The earliest that its next poll can have been set. No pause is twice the longest interval."""
+    polled_at = (feed.last_error_at if feed.failures else feed.last_success_at) or feed.created_at
+    return max(polled_at.timestamp(), (feed.next_poll_at or polled_at).timestamp() - 2 * LONGEST_INTERVAL_SECONDS)
 
 
 async def next_poll(store: Store, stream: str) -> float:
