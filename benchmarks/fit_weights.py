@@ -13,27 +13,21 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from fitting_report import print_report
-from fitting_streams import BROAD_SHARES, DERIVED, EVENT, STAGGERED, Round, run_all, weighted
+from fitting_streams import DERIVED, EVENT, STAGGERED, Round, run_all, weighted
 
 from topicwire.detection.scoring.weights import WEIGHTS_FILE, Weights
-from topicwire.evaluation.fitting.procedure import first_broad_guess, first_guess, fit_broad, fit_events, tempered
+from topicwire.evaluation.fitting.procedure import first_guess, fit_events
 
 ROUNDS = 4
-BROAD_ROUNDS = 4
 
 
-def fit_all(pool: ProcessPoolExecutor, data: Path) -> tuple[Weights, list[Round], list[Round]]:
-    fit, rounds, broad_rounds = first_guess(), list[Round](), list[Round]()
+def fit_all(pool: ProcessPoolExecutor, data: Path) -> tuple[Weights, list[Round]]:
+    fit, rounds = first_guess(), list[Round]()
     for number in range(ROUNDS):
         print("round", number + 1, file=sys.stderr)
         rounds.append(run_all(pool, data, EVENT + STAGGERED + DERIVED, fit))
         fit = fit_events(weighted(rounds[1:] or rounds))
-    fit = first_broad_guess(fit)
-    for number in range(BROAD_ROUNDS):
-        print("broad round", number + 1, file=sys.stderr)
-        broad_rounds.append(run_all(pool, data, BROAD_SHARES, fit, "broad"))
-        fit = fit_broad(fit, weighted(broad_rounds, BROAD_SHARES))
-    return tempered(fit), rounds[1:], broad_rounds
+    return fit, rounds[1:]
 
 
 def main() -> None:
@@ -43,13 +37,13 @@ def main() -> None:
     parser.add_argument("--report", action="store_true", help="also leave out streams and signals, and check novelty")
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:
-        fit, rounds, broad_rounds = fit_all(pool, options.data)
+        fit, rounds = fit_all(pool, options.data)
         text = json.dumps(fit.as_tables(), indent=2) + "\n"
         print("The shipped weights are", "the same." if WEIGHTS_FILE.read_text() == text else "different.", flush=True)
         if options.write:
             WEIGHTS_FILE.write_text(text)
         if options.report:
-            print_report(pool, options.data, fit, rounds, broad_rounds)
+            print_report(pool, options.data, fit, rounds)
 
 
 if __name__ == "__main__":

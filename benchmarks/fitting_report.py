@@ -8,10 +8,10 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from fitting_streams import BROAD, BROAD_SHARES, EVENT, STAGGERED, Round, run_all, scorecard, stream_named, weighted
+from fitting_streams import EVENT, STAGGERED, Round, run_all, scorecard, stream_named, weighted
 
 from topicwire.detection.scoring.weights import Weights
-from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
+from topicwire.evaluation.fitting.procedure import fit_events
 from topicwire.evaluation.fitting.views import Labelled
 from topicwire.evaluation.scores import first_stories
 
@@ -38,14 +38,11 @@ BANDS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 WEEKS = ((0, 10), (10, 45), (45, 55), (55, 999))
 
 
-def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: list[Round], broad: list[Round]) -> None:
-    fitted = run_all(pool, data, EVENT + STAGGERED + OTHERS, fit) | run_all(pool, data, BROAD, fit, "broad")
+def print_report(pool: ProcessPoolExecutor, data: Path, fit: Weights, rounds: list[Round]) -> None:
+    fitted = run_all(pool, data, EVENT + STAGGERED + OTHERS, fit)
     left_out = Round()
     for family in FAMILIES:
         left_out |= run_all(pool, data, family, fit_events(weighted(without(rounds, family))))
-    for name in BROAD:
-        others = tempered(fit_broad(fit, weighted(without(broad, [name]), BROAD_SHARES)))
-        left_out |= run_all(pool, data, [name], others, "broad")
     _print_streams(data, fitted, left_out)
     _print_repeats(data, fitted, left_out)
     _print_reliability(data, fitted)

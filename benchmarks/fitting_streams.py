@@ -10,7 +10,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from topicwire.detection.scoring.weights import Weights
-from topicwire.domain.settings import Granularity, StreamSettings
+from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.fitting.procedure import Recordings
 from topicwire.evaluation.fitting.recording import Recording, recorded_run
 from topicwire.evaluation.fitting.views import VIEWS, Labelled
@@ -20,7 +20,6 @@ from topicwire.sources.labels import Labels
 
 EVENT = ("politics", "shootings", "lookalikes", "headlines", "outlets")
 STAGGERED = ("staggered", "staggered-headlines")
-BROAD = ("world", "chinese", "crises")
 # After each colon comes a view from `topicwire.evaluation.fitting.views`.
 DERIVED = (
     "politics:titles",
@@ -41,10 +40,6 @@ DERIVED = (
 )
 # Only these two have both real first stories to tell apart and too little to tell them by.
 SHARES = dict.fromkeys(DERIVED, 0.5) | {"politics": 2.0, "staggered-headlines": 1.5, "dense:titles": 0.2}
-# Without some event streams, broad weights put all of a dense stream in a handful of topics.
-BROAD_SHARES = {"world": 2.0, "chinese": 1.0, "crises": 1.0} | dict.fromkeys(
-    ("politics", "outlets", "staggered", "staggered-headlines:thinned"), 0.25
-)
 
 _TICKER = re.compile(r"<([^<>]+)>")
 _TICKER_DOCUMENTS = 3000
@@ -61,10 +56,8 @@ def stream_named(data: Path, name: str) -> Labelled:
     return stream
 
 
-def run_all(
-    pool: ProcessPoolExecutor, data: Path, names: Collection[str], fit: Weights, granularity: Granularity = "event"
-) -> Round:
-    return dict(zip(names, pool.map(partial(_run, data, fit, granularity), names), strict=True))
+def run_all(pool: ProcessPoolExecutor, data: Path, names: Collection[str], fit: Weights) -> Round:
+    return dict(zip(names, pool.map(partial(_run, data, fit), names), strict=True))
 
 
 def weighted(rounds: Sequence[Round], shares: dict[str, float] = SHARES) -> Recordings:
@@ -76,8 +69,8 @@ def scorecard(data: Path, name: str, recording: Recording) -> Scorecard:
     return score_run(Run("dpm", 0.0, recording.assignments, recording.final_topics, 0.0), stories)
 
 
-def _run(data: Path, fit: Weights, granularity: Granularity, name: str) -> Recording:
-    return recorded_run(stream_named(data, name), StreamSettings(granularity=granularity), fit)
+def _run(data: Path, fit: Weights, name: str) -> Recording:
+    return recorded_run(stream_named(data, name), StreamSettings(), fit)
 
 
 @cache

@@ -37,7 +37,7 @@ def read(path: Path) -> LabelledStream:
 
 
 def runs_of(model: ModelName, stream: LabelledStream, shifts: Sequence[float]) -> Runs:
-    thresholds = [shifted(MODELS[model].thresholds["event"], shift) for shift in shifts]
+    thresholds = [shifted(MODELS[model].threshold, shift) for shift in shifts]
     thresholds = sorted({*thresholds, *FURTHER_THRESHOLDS.get(model, ())})
     cards = [stream.score(StreamSettings(model=model, threshold=threshold)) for threshold in thresholds]
     print(model, *(f"{card.threshold:g}: {card.misses:.1%} {card.false_alarms:.1%}" for card in cards), file=sys.stderr)

@@ -12,35 +12,29 @@ from pathlib import Path
 from statistics import fmean
 
 from fitting_report import without
-from fitting_streams import BROAD_SHARES, DERIVED, EVENT, STAGGERED, Round, run_all, stream_named, weighted
+from fitting_streams import DERIVED, EVENT, STAGGERED, run_all, stream_named, weighted
 from reporting import data_folder, print_header, print_row
 
 from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
-from topicwire.domain.settings import Granularity, StreamSettings
+from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TuningScores
-from topicwire.evaluation.fitting.procedure import fit_broad, fit_events, tempered
+from topicwire.evaluation.fitting.procedure import fit_events
 from topicwire.evaluation.fitting.recording import Post, recorded_replay
 from topicwire.evaluation.scorecard import Run, score_run
 from topicwire.evaluation.tuning.examples import Examples
 from topicwire.evaluation.tuning.procedure import tune_weights
 from topicwire.text.prepared import Languages, prepare
 
-STREAMS: dict[str, Granularity] = {"dense": "event", "chinese": "broad", "crises": "broad"}
+STREAMS = ("dense",)
 SEED = 0
-
-
-def weights_without(name: str, rounds: list[Round], broad_rounds: list[Round]) -> Weights:
-    if STREAMS[name] == "event":
-        return fit_events(weighted(without(rounds, [name])))
-    return tempered(fit_broad(SHIPPED_WEIGHTS, weighted(without(broad_rounds, [name]), BROAD_SHARES)))
 
 
 def print_table(data: Path, starts: dict[str, Weights]) -> None:
     print_header("Stream", "Stories", "Reported gain", "Kept", "Online F1", "tuned", "Final F1", "tuned")
     gains = []
     for name, start in starts.items():
-        settings, stream = StreamSettings(granularity=STREAMS[name]), stream_named(data, name)
+        settings, stream = StreamSettings(), stream_named(data, name)
         posts = [Post(prepare(document, Languages())) for document, _ in stream]
         labels = {document.id: label for document, label in stream}
         stories = sorted(set(labels.values()))
@@ -72,8 +66,7 @@ def main() -> None:
     data = data_folder(__doc__)
     with ProcessPoolExecutor() as pool:
         rounds = [run_all(pool, data, EVENT + STAGGERED + DERIVED, SHIPPED_WEIGHTS)]
-        broad_rounds = [run_all(pool, data, BROAD_SHARES, SHIPPED_WEIGHTS, "broad")]
-    print_table(data, {name: weights_without(name, rounds, broad_rounds) for name in STREAMS})
+    print_table(data, {name: fit_events(weighted(without(rounds, [name]))) for name in STREAMS})
 
 
 if __name__ == "__main__":

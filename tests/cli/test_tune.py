@@ -5,7 +5,7 @@ import pytest
 from tests.support.command import json_lines, run
 from tests.support.meanings import story_of, translated_records
 from tests.support.news import invented_stream
-from tests.support.weights import LONELY, meaning_file, weights_file
+from tests.support.weights import LONELY, meaning_file, old_weights_file, weights_file
 
 
 def write_news(path, documents):
@@ -47,13 +47,14 @@ def test_with_an_encoder_the_weights_of_meaning_are_fitted_and_those_of_words_st
     assert json.loads(run("evaluate", news, *options, "--no-suggest").stdout)["models"][0]["final_f1"] > 0.9
 
 
-def test_detect_takes_its_granularity_from_the_weights(news, tmp_path):
-    (weights := tmp_path / "weights.json").write_bytes(weights_file(-50, "broad"))
+def test_detect_uses_weights_unless_they_were_for_broad_topics(news, tmp_path):
+    (weights := tmp_path / "weights.json").write_bytes(weights_file(-50))
     answers = json_lines(run("detect", news, "--weights", weights, "--fallback", "none", check=True).stdout)
     assert {answer["is_new"] for answer in answers} == {True}
-    refused = run("detect", news, "--weights", weights, "--granularity", "event")
+    weights.write_bytes(old_weights_file(-50, "broad"))
+    refused = run("detect", news, "--weights", weights)
     assert (refused.returncode, refused.stdout) == (2, "")
-    assert f"{weights}: these weights were tuned for the granularity broad" in refused.stderr
+    assert f"{weights}: these weights were tuned for broad topics" in refused.stderr
 
 
 def test_too_few_examples_leave_an_earlier_file_as_it_was(tmp_path):

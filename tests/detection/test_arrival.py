@@ -58,6 +58,6 @@ def test_a_story_that_a_confirmed_topic_had_hidden_is_announced_when_the_night_f
             if isinstance(effect, Filed)
         ]
         detector.apply(replace(filed, topic_id=topic_id))
-    split, confirmed = detector.recluster()
+    split, _, confirmed = detector.recluster()
     assert split.data["document_ids"] == [document.id for document in later[:5]]
     assert (confirmed.type, confirmed.data["topic_id"]) == ("topic.confirmed", split.data["new_topic_id"])

@@ -47,7 +47,7 @@ def test_a_story_in_two_pieces_is_merged_into_the_larger(filed):
 def test_two_stories_in_one_topic_are_split(filed):
     detector, topics, groups = filed
     detector.apply(Merged(topics))
-    [(kind, data), (next_kind, announced)] = night(detector)
+    [(kind, data), _, (next_kind, announced)] = night(detector)
     assert kind == "topic.split"
     # The second story began after the topic was announced, so it is news.
     assert (next_kind, announced["topic_id"]) == ("topic.confirmed", data["new_topic_id"])
@@ -73,7 +73,11 @@ def test_planning_changes_nothing_and_a_plan_applies_once(filed):
     detector.engine.take_news()
     for operation in plan + plan:
         detector.apply(operation)
-    assert [notice.type for notice in detector.engine.take_news().notices] == ["topic.split", "topic.confirmed"]
+    assert [notice.type for notice in detector.engine.take_news().notices] == [
+        "topic.split",
+        "storyline.changed",
+        "topic.confirmed",
+    ]
     assert detector.engine.plan_night() == []
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support.news import invented_stream
-from tests.support.weights import LONELY, weights_file
+from tests.support.weights import LONELY, old_weights_file, weights_file
 from topicwire import Detector, StreamSettings
 from topicwire.detection.scoring.tuned import dump_weights, parse_weights, with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
@@ -134,9 +134,9 @@ def edited(part, **weights):
         (LONELY[:-40], "not valid JSON"),
         (b"\xff\x00\x81", "not valid JSON"),
         (b"[]", "no format number"),
-        (b'{"format": 1, "granularity": "event"}', "documents: Field required"),
+        (b'{"format": 1}', "documents: Field required"),
         (LONELY.replace(b'"format": 1', b'"format": 2'), "upgrade topicwire"),
-        (weights_file(0, "broad"), "granularity broad, not event"),
+        (old_weights_file(0, "broad"), "storylines have replaced"),
         (edited("pairs", colour=1), "feature 'colour'"),
         (LONELY.replace(b'"constant"', b'"offset"'), "feature 'constant'"),
         (edited("documents", constant="1"), "documents.constant"),

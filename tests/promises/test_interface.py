@@ -1,9 +1,12 @@
-"""The first promise: a program written against a release works with every later one."""
+"""The first promise: a program that follows a release's docs keeps working, unless the changelog gives the step."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from tests.promises.allowed_breaks import ALLOWED_BREAKS
 from tests.promises.breaks import breaks
 from tests.promises.interface import describe, present_interface
 from tests.promises.records import PRESENT, RELEASES
@@ -15,10 +18,28 @@ def test_this_version_is_recorded():
     assert PRESENT in RELEASES, "run `make promises`"
 
 
+def breaks_since(release):
+    interface = json.loads(json.dumps(present_interface()))
+    return [
+        line
+        for name, now in interface.items()
+        for line in breaks(json.loads((release / f"{name}.json").read_text()), now)
+    ]
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 def test_nothing_that_a_release_offered_is_gone_or_changed(release):
-    for name, present in json.loads(json.dumps(present_interface())).items():
-        assert breaks(json.loads((release / f"{name}.json").read_text()), present) == []
+    allowed = ALLOWED_BREAKS.values()
+    assert [line for line in breaks_since(release) if not any(re.search(pattern, line) for pattern in allowed)] == []
+
+
+def test_each_allowed_break_is_real_and_has_its_step_in_the_changelog():
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
+    steps = " ".join(re.findall(r"^### You must do$(.*?)(?=^#|\Z)", changelog, re.DOTALL | re.MULTILINE))
+    lines = [line for release in RELEASES for line in breaks_since(release)]
+    for phrase, pattern in ALLOWED_BREAKS.items():
+        assert phrase in steps
+        assert any(re.search(pattern, line) for line in lines), phrase
 
 
 def body(required=(), **properties):

@@ -10,6 +10,7 @@ import pytest
 from redis import Redis
 from standardwebhooks import Webhook
 
+from tests.promises.allowed_breaks import GONE_FIELDS
 from tests.promises.dumps import load
 from tests.promises.records import PRESENT, RELEASES, read_stored
 from tests.promises.stored import FEED, NAME, SETTINGS, STREAM
@@ -53,7 +54,8 @@ def assert_holds(new, old, path):
     """`new` may have further fields."""
     if isinstance(old, dict):
         for name, value in old.items():
-            assert_holds(new[name], value, f"{path}.{name}")
+            if name not in GONE_FIELDS:
+                assert_holds(new[name], value, f"{path}.{name}")
     elif isinstance(old, list):
         for number, pair in enumerate(zip(new, old, strict=True)):
             assert_holds(*pair, f"{path}[{number}]")

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from topicwire import Detector, StreamSettings
-from topicwire.detection.corrections import editors_merge, editors_split
+from topicwire.detection.corrections import editors_merge, editors_move, editors_split
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.revisions import Version, erasure_of, revision_in_window
 from topicwire.detection.state.stream import StreamState
@@ -44,3 +44,7 @@ class ServedDetector(Detector):
     def split(self, topic_id, document_ids):
         self.apply(split := editors_split(self.state, topic_id, document_ids))
         return split.new_topic_id
+
+    def move(self, topic_id, storyline_id):
+        self.apply(editors_move(self.state, topic_id, storyline_id))
+        return self.state.topics_by_id[topic_id].storyline_id

@@ -10,7 +10,7 @@ from redis import Redis
 from tests.support.meanings import story_of, translated_records
 from tests.support.news import invented_stream
 from tests.support.servers import ApiProcess
-from tests.support.weights import LONELY, meaning_file, weights_file
+from tests.support.weights import LONELY, meaning_file, old_weights_file, weights_file
 from tests.support.wire import START, all_items, stream_name
 from topicwire import Detector, StreamSettings
 from topicwire.client import Client, ServiceError
@@ -137,18 +137,9 @@ def test_another_process_and_the_library_answer_alike(news, url):
     assert answers == [detector.assign(document) for document in DOCUMENTS]
 
 
-def test_weights_rest_while_the_granularity_is_another(news):
-    news.post_many(DOCUMENTS[:30])
-    follow_up = {"title": DOCUMENTS[29].title + " today", "published_at": DOCUMENTS[29].published_at}
-    news.tuning.load(LONELY)
-    for granularity, is_tuned in (("broad", False), ("event", True)):
-        news.configure(granularity=granularity)
-        assert news.tuning.describe().is_tuned == (news.match(follow_up).novelty > 0.999999) == is_tuned
-
-
 def test_refusals(http, news):
     path = f"{path_of(news)}/tune"
-    for body in (b"", b"{}", weights_file(0, "broad")):
+    for body in (b"", b"{}", old_weights_file(0, "broad")):
         assert http.put(path, content=body).json()["code"] == "invalid_weights"
     assert http.post(path, content=LONELY).json()["code"] == "invalid_body"
     assert not news.tuning.describe().is_tuned

@@ -21,6 +21,7 @@ def write_json_lines(answers: Iterable[Answer], *, final: bool, live: bool) -> N
         record = {name: getattr(answer.assignment, name) for name in _FIELDS}
         if final:
             record["current_topic_id"] = answer.current_topic_id
+            record["current_storyline_id"] = answer.current_storyline_id
         write_json_line(record)
         if live:
             sys.stdout.flush()

@@ -23,12 +23,13 @@ _BATCH = 200
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """An assignment, and what a table shows beside it. `current_topic_id` is where the document is now."""
+    """An assignment, and what a table shows beside it. The two ids are where the document is now."""
 
     assignment: Assignment
     published_at: datetime | None
     opening: str
     current_topic_id: str | None
+    current_storyline_id: str | None
 
 
 class DetectionRun:
@@ -66,8 +67,9 @@ class DetectionRun:
             placements.record(answer.assignment)
         detector.recluster()
         for answer in answers:
-            topic_id = placements.current_topic_id(answer.assignment.id)
-            yield Answer(answer.assignment, answer.published_at, answer.opening, topic_id)
+            id = answer.assignment.id
+            now = placements.current_topic_id(id), placements.current_storyline_id(id)
+            yield Answer(answer.assignment, answer.published_at, answer.opening, *now)
 
     def _detector(self, on_notice: Listener | None = None) -> BatchDetector:
         return BatchDetector(self._settings, self._embedding_of, on_notice, self._weights)
@@ -90,7 +92,7 @@ class DetectionRun:
                 self._refuse(f"{document.id}: {error}")
                 continue
             opening = (document.title.strip() or document.text.strip())[:200]
-            yield Answer(assignment, document.published_at, opening, assignment.topic_id)
+            yield Answer(assignment, document.published_at, opening, assignment.topic_id, assignment.storyline_id)
 
     def _encoded(self, documents: Iterable[Document]) -> Iterator[Document]:
         from topicwire.cli.encoding import embedded

@@ -8,7 +8,7 @@ from typer import Option
 from topicwire.cli.messages import fail_on_settings
 from topicwire.cli.option_groups import option_group
 from topicwire.cli.setting_defaults import DEFAULT, help_for
-from topicwire.domain.settings import FallbackName, Granularity, StreamSettings
+from topicwire.domain.settings import FallbackName, StreamSettings
 
 
 def with_model(chosen: StreamSettings, model: str) -> StreamSettings:
@@ -26,7 +26,6 @@ def _settings(
     recluster: Annotated[bool, Option(help=help_for("recluster"))] = DEFAULT.recluster,
     fallback: Annotated[FallbackName, Option(help=help_for("fallback"))] = DEFAULT.fallback,
     threshold: Annotated[float | None, Option(help=help_for("threshold"))] = DEFAULT.threshold,
-    granularity: Annotated[Granularity, Option(help=help_for("granularity"))] = DEFAULT.granularity,
     language: Annotated[str, Option(help=help_for("language"))] = DEFAULT.language,
     timezone: Annotated[str, Option(help=help_for("timezone"))] = DEFAULT.timezone,
     encoder: Annotated[

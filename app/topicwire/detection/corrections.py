@@ -1,8 +1,8 @@
-"""An editor's merge or split, checked and turned into an effect. It only reads the state."""
+"""An editor's merge, split or move, checked and turned into an effect. It only reads the state."""
 
 import xxhash
 
-from topicwire.detection.effects.kinds import Joined, Parted
+from topicwire.detection.effects.kinds import Joined, Parted, Placed
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 
@@ -32,6 +32,15 @@ def editors_split(state: StreamState, topic_id: str, document_ids: list[str]) ->
     if chosen_stay:
         leaving = dict.fromkeys(member for member in members if member not in leaving)
     return Parted(topic_id, part_id(state, topic_id, min(leaving)), list(leaving), are_chosen=not chosen_stay)
+
+
+def editors_move(state: StreamState, topic_id: str, storyline_id: str | None) -> Placed:
+    _known(state, topic_id)
+    if storyline_id is not None and storyline_id not in state.storylines:
+        raise CorrectionError(
+            f"Storyline {storyline_id} is empty, or has been archived for over {state.settings.revive_days} days."
+        )
+    return Placed(topic_id, storyline_id)
 
 
 def movable_by_original(state: StreamState, topic_id: str) -> dict[str, list[str]]:

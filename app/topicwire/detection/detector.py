@@ -1,7 +1,7 @@
 """The engine as a library: a document in, its topic out."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Self
 
@@ -17,11 +17,13 @@ from topicwire.detection.scoring.tuned import weights_for
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member
+from topicwire.detection.storylines import summary_of
 from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.encoders.local import embedder_in_process
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
@@ -99,6 +101,20 @@ class Detector:
         """The active topics, highest trend first."""
         active = (topic for topic in self._engine.state.topics.values() if topic.status == "active")
         return sorted(map(self._engine.summary, active), key=lambda topic: (-topic.trend, topic.id))
+
+    def storyline(self, storyline_id: str) -> Storyline | None:
+        """A storyline with those of its topics that `topic` gives, oldest first. A merged id leads to its survivor."""
+        state = self._engine.state
+        if not (storyline := state.storylines.follow(storyline_id)):
+            return None
+        topics = sorted(state.storylines.topics_in(storyline), key=lambda topic: (topic.first_seen, topic.id))
+        return replace(summary_of(state, storyline), topics=[self._engine.summary(topic) for topic in topics])
+
+    def storylines(self) -> list[Storyline]:
+        """The active storylines of two topics or more, highest trend first."""
+        state = self._engine.state
+        summaries = (summary_of(state, one) for one in state.storylines.kept.values() if one.topic_count > 1)
+        return sorted((one for one in summaries if one.status == "active"), key=lambda one: (-one.trend, one.id))
 
     def bursts(self, limit: int = 20) -> list[Burst]:
         """The words that are bursting now, strongest first."""

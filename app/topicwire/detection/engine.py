@@ -9,7 +9,7 @@ import xxhash
 
 from topicwire.detection.effects.apply import apply_effects
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Merged
+from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Merged, Tied
 from topicwire.detection.labels import words_behind
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict
 from topicwire.detection.models.choice import choose, online_models
@@ -85,18 +85,32 @@ class Engine:
             model, verdict, is_new = older
         likeliest = zip(verdict.topics[:_SHOWN_CANDIDATES], verdict.probabilities, strict=False)
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
-        effects: list[Effect] = []
-        if not is_new and (partner := self._partner(verdict, prepared)):
-            ids = [topic.id for topic in by_seniority([state.topics[verdict.topics[0]], partner])]
-            effects, candidates = [Merged(ids)], _after_merge(candidates, ids)
+        effects: list[Effect] = [Tied()] if state.was_broad else []
+        if is_new:
+            storyline_id = self._storyline_for_new_topic(query, verdict)
+        elif partner := self._partner(verdict, prepared):
+            topics = by_seniority([state.topics[verdict.topics[0]], partner])
+            ids, storyline_id = [topic.id for topic in topics], state.storylines.in_merge(*topics)[1].id
+            effects, candidates = [*effects, Merged(ids)], _after_merge(candidates, ids)
+        else:
+            storyline_id = state.topics[verdict.topics[0]].storyline_id
         topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
         copied = None if query.copied_row is None else state.members[query.copied_row]
         original = (copied.duplicate_of or copied.id) if copied else None
         warnings = [*timing.warnings, caveat] if (caveat := prepared.embedding.caveat) else timing.warnings
         assignment = Assignment(
-            document.id, topic_id, is_new, verdict.novelty, candidates, model, None, original, warnings
+            document.id,
+            topic_id,
+            is_new,
+            verdict.novelty,
+            candidates,
+            model,
+            None,
+            original,
+            warnings,
+            storyline_id=storyline_id,
         )
-        effects.append(_filed(state, query, timing, topic_id, original))
+        effects.append(_filed(state, query, timing, topic_id, storyline_id if is_new else None, original))
         return Decision(assignment, effects, timing.time, query, verdict)
 
     def plan_night(self) -> list[Effect]:
@@ -117,10 +131,11 @@ class Engine:
         return changes
 
     def labelled(self, assignment: Assignment) -> Assignment:
-        """A decision's answer with its topic's label, once its effects have been applied."""
+        """A decision's answer with its topic's label and storyline, once its effects have been applied."""
         if assignment.topic_id is None:
             return assignment
-        return replace(assignment, label=self.state.topics_by_id[assignment.topic_id].label)
+        topic = self.state.topics_by_id[assignment.topic_id]
+        return replace(assignment, label=topic.label, storyline_id=topic.storyline_id)
 
     def match(self, prepared: Prepared, received_at: datetime | None = None) -> Match:
         """The answer that a document would get, with the words behind it."""
@@ -142,6 +157,10 @@ class Engine:
         self._models = online_models(weights)
         self._judge = self._given_judge or PairJudge(weights)
 
+    def _storyline_for_new_topic(self, query: Query, verdict: Verdict) -> str | None:
+        """The id of the storyline that a document's new topic starts in. None is one of its own."""
+        return None
+
     def _partner(self, verdict: Verdict, prepared: Prepared) -> TopicState | None:
         settings = self.state.settings
         if not settings.recluster or settings.model != "dpm" or len(verdict.topics) < 2:
@@ -155,7 +174,7 @@ class Engine:
         topic_id = xxhash.xxh3_64_hexdigest(
             f"{document.id}\n{document.published_at}\n{document.title}\n{document.text[:200]}".encode()
         )
-        while topic_id in self.state.topics_by_id:
+        while topic_id in self.state.topics_by_id or self.state.storylines.is_taken(topic_id):
             topic_id = xxhash.xxh3_64_hexdigest(topic_id.encode())
         return topic_id
 
@@ -167,7 +186,9 @@ def _after_merge(candidates: list[Candidate], merged_ids: list[str]) -> list[Can
     return [Candidate(merged_ids[0], min(chance, 1.0)), *others]
 
 
-def _filed(state: StreamState, query: Query, timing: Timing, topic_id: str, duplicate_of: str | None) -> Filed:
+def _filed(
+    state: StreamState, query: Query, timing: Timing, topic_id: str, storyline_id: str | None, duplicate_of: str | None
+) -> Filed:
     prepared = query.prepared
     return Filed(
         id=prepared.document.id,
@@ -182,6 +203,7 @@ def _filed(state: StreamState, query: Query, timing: Timing, topic_id: str, dupl
         source_name=prepared.source_name,
         duplicate_of=duplicate_of,
         topic_id=topic_id,
+        storyline_id=storyline_id,
         forms=query.words(REMEMBERED_FORMS),
         terms=query.terms,
         fingerprints=query.screening.fingerprints,

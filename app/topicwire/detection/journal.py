@@ -4,19 +4,22 @@ An entry is a line of JSON, and then the arrays whose lengths it gives.
 """
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import orjson
 
-from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.changes import Changes, Link
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.engine import Engine
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.storylines import has_active_topic, totals_of
 from topicwire.domain.event import EventType, Notice
+from topicwire.domain.old_formats import OLD_EFFECT_FIELDS
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.text.terms import TERM
 
@@ -50,16 +53,21 @@ def decode_effects(entry: bytes) -> list[Effect]:
         for name in filter(values.__contains__, _ARRAYS):
             # Writable, like the arrays that were encoded: a read-only one would compile every kernel a second time.
             values[name] = np.frombuffer(bytearray(data.read(values[name])), _ARRAYS[name])
-        effects.append(_KINDS[kind](**values))
+        effects.append(_KINDS[kind](**OLD_EFFECT_FIELDS.get(kind, {}) | values))
     return effects
 
 
 class News(NamedTuple):
-    """Changes, with each topic's summary and its heat (see `trend_at`) as they are now."""
+    """Changes, with each topic's summary and its heat (see `trend_at`) as they are now.
+
+    `storylines` has the same for each changed storyline, without words. It is None for one of fewer than two topics.
+    """
 
     topics: list[tuple[Topic, float]]
     notices: list[Notice]
     moves: dict[str, str]
+    storylines: Mapping[str, tuple[Storyline, float] | None] = {}
+    links: Sequence[Link] = ()
 
 
 class JournalledEngine(Engine):
@@ -90,7 +98,14 @@ class JournalledEngine(Engine):
         """What has changed since the last call."""
         changes, self._changes = self._changes, Changes()
         topics = [(self.summary(topic), topic.heat) for topic in changes.topics.values()]
-        return News(topics, changes.notices, changes.moves)
+        # These spare a post to a large storyline the search for an active topic.
+        active = {topic.storyline_id for topic in changes.topics.values() if topic.status == "active"}
+        storylines: dict[str, tuple[Storyline, float] | None] = dict.fromkeys(changes.storylines)
+        for one in changes.storylines.values():
+            if one.topic_count > 1 and not one.merged_into:
+                is_active = one.id in active or has_active_topic(self.state, one)
+                storylines[one.id] = totals_of(self.state, one, is_active), one.heat
+        return News(topics, changes.notices, changes.moves, storylines, changes.links)
 
     def replay(self, entry: bytes) -> None:
         """Apply what another process decided, and has told of."""

@@ -21,8 +21,7 @@ from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import ENTRY
 from topicwire.detection.state.vocabulary import SHARE_UNIT, STATISTICS
 from topicwire.detection.state.window import ROW
-from topicwire.domain.settings import StreamSettings
-from topicwire.domain.tuning import TunedWeights
+from topicwire.domain.old_formats import is_broad, stored_settings, stored_weights
 
 FORMAT_VERSION = 3
 
@@ -105,6 +104,8 @@ def _details(state: StreamState) -> dict[str, Any]:
         "days": [[day.ordinal, day.documents] for day in state.trajectories.days],
         "members": [member and _member_values(member) for member in state.members],
         "stories": list(state.topics.values()),
+        "storylines": state.storylines.as_details(),
+        "was_broad": state.was_broad,
         "outlets": list(state.outlets.sites.items()),
         "free_numbers": state.free_numbers,
         "last_group": state.constraints.last_number,
@@ -113,8 +114,9 @@ def _details(state: StreamState) -> dict[str, Any]:
 
 
 def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
-    state = StreamState(StreamSettings(**details["settings"]))
-    state.tuned = TunedWeights(**details["tuned"]) if details.get("tuned") else None
+    state = StreamState(stored_settings(details["settings"]))
+    state.was_broad = is_broad(details["settings"], otherwise=details.get("was_broad", False))
+    state.tuned = stored_weights(details.get("tuned"))
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
     state.usual_language, state.language_lead = details["language"]
@@ -134,6 +136,8 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
         topic = _TOPIC.validate_python(values)
         state.topics[topic.number] = state.topics_by_id[topic.id] = topic
         state.constraints.groups.update((group.number, group) for group in topic.groups)
+    if "storylines" in details:
+        state.storylines.restore(details["storylines"])
     state.outlets = Outlets(details.get("outlets", ()))
     state.constraints.last_number = details.get("last_group", 0)
     state.free_numbers = details["free_numbers"]

@@ -1,6 +1,6 @@
 """The answer to a document."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Caveat:
 
 @dataclass(frozen=True, slots=True)
 class Assignment:
-    """A document's topic as first answered. It never changes."""
+    """A document's topic and storyline as first answered. It never changes."""
 
     id: str
     topic_id: str | None
@@ -32,6 +32,12 @@ class Assignment:
     label: str | None
     duplicate_of: str | None
     warnings: list[Caveat]
+    storyline_id: str | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        # Unless it is told otherwise, a topic is in the storyline of its own id.
+        if self.storyline_id is None:
+            object.__setattr__(self, "storyline_id", self.topic_id)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ EventType = Literal[
     "documents.moved",
     "topic.archived",
     "topic.reactivated",
+    "storyline.changed",
     "recluster.finished",
     "analysis.finished",
     "tune.finished",
@@ -22,7 +23,7 @@ EventType = Literal[
 ]
 
 # These can come with every post, which would flood a reader who asked for nothing in particular.
-_ONLY_WHEN_NAMED: frozenset[EventType] = frozenset({"document.added", "document.updated"})
+_ONLY_WHEN_NAMED: frozenset[EventType] = frozenset({"document.added", "document.updated", "storyline.changed"})
 
 
 @dataclass(frozen=True, slots=True)

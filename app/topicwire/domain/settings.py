@@ -1,15 +1,23 @@
 """What a user may choose for a stream."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 ModelName = Literal[
     "dpm", "dpm-printed", "single-link", "single-link-all", "incre-mean", "spk", "vmf", "vmf-printed", "lda"
 ]
 FallbackName = Literal["single-link", "vmf", "none"]
-Granularity = Literal["event", "broad"]
 
 STREAM_NAME_PATTERN = r"[a-z0-9][a-z0-9_-]{0,63}"
 
@@ -28,7 +36,6 @@ class StreamSettings(BaseModel):
 
     model: ModelName = Field(default="dpm", description="The online model that assigns documents.")
     fallback: FallbackName = Field(default="single-link", description="Decides when DPM has nothing to go on.")
-    granularity: Granularity = Field(default="event", description="`broad` joins more readily, and looks further back.")
     threshold: float | None = Field(
         default=None, ge=0, le=1, description="A topic starts when novelty exceeds it. Default: the model's own."
     )
@@ -51,6 +58,25 @@ class StreamSettings(BaseModel):
         default=None, ge=1, le=36500, description="How long documents are kept. Default: for ever."
     )
     event_retention_days: int = Field(default=30, ge=1, le=36500, description="How long events are kept.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_granularity(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "granularity" in values:
+            cause = ValueError("this setting is gone: a topic is one event, and storylines take the place of `broad`")
+            # Raised in this form so that the error names the field.
+            raise ValidationError.from_exception_data(
+                cls.__name__,
+                [
+                    {
+                        "type": "value_error",
+                        "loc": ("granularity",),
+                        "input": values["granularity"],
+                        "ctx": {"error": cause},
+                    }
+                ],
+            )
+        return values
 
     @field_validator("timezone")
     @classmethod

@@ -35,6 +35,11 @@ class ListedDocument:
         str | None, Field(description="The language that it was read in. Null if release 0.1.0 stored it.")
     ] = None
     feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
+    storyline_id: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.storyline_id is None:
+            object.__setattr__(self, "storyline_id", self.topic_id)
 
     @property
     def time(self) -> datetime:

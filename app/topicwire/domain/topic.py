@@ -88,6 +88,11 @@ class Topic:
     summary: list[Quotation] | None = field(default=None, compare=False)
     languages: list[LanguageCount] = field(default_factory=list, hash=False)
     headlines: dict[str, Headline] = field(default_factory=dict, hash=False)
+    storyline_id: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.storyline_id:
+            object.__setattr__(self, "storyline_id", self.id)
 
 
 def trend_at(heat: float, clock: float) -> float:

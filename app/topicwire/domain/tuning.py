@@ -6,15 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from topicwire.domain.settings import Granularity
-
 
 @dataclass(frozen=True, slots=True)
 class TunedWeights:
-    """The weights of `dpm` for one granularity, by feature. As JSON, this is a weights file."""
+    """The weights of `dpm`, by feature. As JSON, this is a weights file."""
 
     format: Annotated[int, Field(description="The version of this layout.")]
-    granularity: Granularity
     documents: Annotated[dict[str, float], Field(description="They weigh a document against a topic.")]
     pairs: Annotated[dict[str, float], Field(description="They weigh one topic against another.")]
 

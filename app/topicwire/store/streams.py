@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from time import time
 
+import orjson
+
+from topicwire.domain.old_formats import stored_settings
 from topicwire.domain.settings import StreamSettings
 from topicwire.store.connection import Store, as_dict
 from topicwire.store.errors import NotFound
@@ -45,7 +48,7 @@ async def read_stream(store: Store, stream: str) -> StreamRecord:
     meta = as_dict(fields)
     return StreamRecord(
         name=stream,
-        settings=StreamSettings.model_validate_json(meta["settings"]),
+        settings=stored_settings(orjson.loads(meta["settings"])),
         created_at=datetime.fromisoformat(meta["created_at"].decode()),
         clock=_moment(meta.get("clock")),
         document_count=document_count,

@@ -4,15 +4,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 import orjson
-from pydantic import TypeAdapter
 
+from topicwire.domain.old_formats import stored_weights
 from topicwire.domain.tuning import TunedWeights
 from topicwire.store.connection import Store
 from topicwire.store.layout import keys_of
 
 MOST_CORRECTIONS = 2000
-
-_WEIGHTS = TypeAdapter(TunedWeights)
 
 
 class Correction(NamedTuple):
@@ -42,8 +40,9 @@ async def trim_corrections(store: Store, stream: str, before: datetime) -> None:
 
 async def read_tuned(store: Store, stream: str) -> tuple[TunedWeights, datetime] | tuple[None, None]:
     """The stream's own weights, and when it got them. This is a copy for readers: engines follow the journal."""
-    weights, time = await store.call("HMGET", keys_of(stream).meta, "weights", "tuned_at")
-    return (_WEIGHTS.validate_json(weights), datetime.fromtimestamp(float(time), UTC)) if weights else (None, None)
+    packed, time = await store.call("HMGET", keys_of(stream).meta, "weights", "tuned_at")
+    weights = stored_weights(packed and orjson.loads(packed))
+    return (weights, datetime.fromtimestamp(float(time), UTC)) if weights else (None, None)
 
 
 async def arrival_before(store: Store, stream: str, time: datetime, count: int) -> datetime | None:

@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from topicwire.cli.detector_options import tunes_detector, with_model
 from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
@@ -16,16 +16,18 @@ from topicwire.domain.settings import ModelName, StreamSettings
 @reads_files
 @tunes_detector
 def detect(
-    context: Context,
     reader: InputReader,
     chosen: StreamSettings,
     files: Annotated[list[str], Argument(help=FILES_HELP)],
-    final: Annotated[bool, Option("--final", help="End with a re-clustering, and add current_topic_id.")] = False,
+    final: Annotated[
+        bool, Option("--final", help="End with a re-clustering, and add where each document then is.")
+    ] = False,
     model: Annotated[ModelName, Option(help=help_for("model"))] = DEFAULT.model,
     weights: WeightsFile = None,
 ) -> None:
     """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
-    given, settings = read_weights(context, weights, with_model(chosen, model))
+    settings = with_model(chosen, model)
+    given = read_weights(weights, settings)
     live = is_live(files)
     documents = reader.standard_input(settings.zone) if live else reader.files(files, settings.zone)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, get_args
 
 from pydantic import ValidationError
-from typer import Context, Option
+from typer import Option
 
 from topicwire.cli.analysis_options import Tuning, tunes_analyses
 from topicwire.cli.detector_options import tunes_detector, with_model
@@ -26,7 +26,6 @@ _ANALYSES = get_args(AnalysisModel)
 @tunes_analyses
 @tunes_detector
 def evaluate(
-    context: Context,
     reader: InputReader,
     tuning: Tuning,
     chosen: StreamSettings,
@@ -44,7 +43,7 @@ def evaluate(
     weights: WeightsFile = None,
 ) -> None:
     """Score models against labelled news. Writes JSON to a pipe and a table to a terminal."""
-    given, chosen = read_weights(context, weights, chosen)
+    given = read_weights(weights, chosen)
     choices = [with_model(chosen, name) for name in _names(model or [DEFAULT.model], _MODELS)]
     untuned = AnalysisOptions(language=chosen.language, timezone=chosen.timezone)
     try:

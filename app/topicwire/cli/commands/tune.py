@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
 from topicwire.cli.detector_options import tunes_detector
 from topicwire.cli.input_options import InputReader, reads_files
@@ -22,7 +22,6 @@ from topicwire.sources.ordering import with_last_dated
 @reads_files
 @tunes_detector
 def tune(
-    context: Context,
     reader: InputReader,
     chosen: StreamSettings,
     files: LabelledFiles,
@@ -32,8 +31,8 @@ def tune(
 ) -> None:
     """Fit the detector's weights to labelled news. Reports the gain as JSON to a pipe and as a table to a terminal."""
     _check_output(output, files)
-    given, settings = read_weights(context, weights, chosen)
-    documents, labels = read_labelled(reader, files, settings.zone, label_field)
+    given = read_weights(weights, chosen)
+    documents, labels = read_labelled(reader, files, chosen.zone, label_field)
 
     from topicwire.cli.encoding import embeddings_by_id
     from topicwire.detection.scoring.tuned import dump_weights, named_weights, parse_weights, with_tuned
@@ -44,20 +43,20 @@ def tune(
     from topicwire.text.embedding import NO_EMBEDDING
     from topicwire.text.prepared import Languages, prepare
 
-    embeddings = {} if settings.encoder == "none" else embeddings_by_id(documents, settings.encoder)
-    now, languages, posts = datetime.now(UTC), Languages(settings.language), []
+    embeddings = {} if chosen.encoder == "none" else embeddings_by_id(documents, chosen.encoder)
+    now, languages, posts = datetime.now(UTC), Languages(chosen.language), []
     for one, dated in with_last_dated(documents):
         prepared = prepare(one, languages)._replace(embedding=embeddings.get(one.id, NO_EMBEDDING))
         posts.append(Post(prepared, now, dated.published_at if dated else None))
-    start = with_tuned(SHIPPED_WEIGHTS, parse_weights(given) if given else None, settings)
+    start = with_tuned(SHIPPED_WEIGHTS, parse_weights(given) if given else None, chosen)
     try:
         with progress_bar("Tuning") as on_progress:
             examples = Examples(posts, labels.stories, set(labels.stories.values()))
-            report, tuned = tune_weights(examples, settings, start, start, on_progress)
+            report, tuned = tune_weights(examples, chosen, start, start, on_progress)
     except CannotTune as error:
         fail(str(error))
     with whole_file(output) as file:
-        file.write(dump_weights(tuned or named_weights(start, settings.granularity)))
+        file.write(dump_weights(tuned or named_weights(start)))
     _write_report(report)
     say(f"Wrote the {'new' if tuned else 'old'} weights to {output}.")
     reader.rejections.fail_if_any()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup
+from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup, tie_broad_topics
 from topicwire.detection.effects.documents import file_document
 from topicwire.detection.effects.expiry import follow_clock
 from topicwire.detection.effects.kinds import (
@@ -14,27 +14,33 @@ from topicwire.detection.effects.kinds import (
     Erased,
     Filed,
     Joined,
+    Linked,
     Merged,
     Moved,
     Parted,
+    Placed,
     Regrouped,
     Retitled,
     Reviewed,
     Revised,
     Split,
+    Tied,
     Tuned,
 )
 from topicwire.detection.effects.revisions import erase_document, redescribe, retitle_document, revise_document
+from topicwire.detection.effects.storylines import apply_link, apply_placing
 from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, recount_sources
 from topicwire.detection.state.stream import StreamState
-from topicwire.domain.settings import StreamSettings
-from topicwire.domain.tuning import TunedWeights
+from topicwire.domain.old_formats import is_broad, stored_settings, stored_weights
 
 
 def apply_effects(state: StreamState, effects: Iterable[Effect]) -> Changes:
     changes = Changes()
     for effect in effects:
         _apply(state, changes, effect)
+    for topic_id in changes.topics:
+        if storyline := state.storylines.kept_for(topic_id):
+            changes.storylines[storyline.id] = storyline
     return changes
 
 
@@ -56,13 +62,14 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             state.clock.advance(effect.time)
             follow_clock(state, changes)
         case Configured():
-            old, state.settings = state.settings, StreamSettings(**effect.settings)
+            old, state.settings = state.settings, stored_settings(effect.settings)
+            state.was_broad = is_broad(effect.settings, otherwise=state.was_broad)
             if state.settings.source_aliases != old.source_aliases:
                 recount_sources(state, changes)
             if state.settings.encoder != old.encoder:
                 state.embeddings = None
         case Tuned():
-            state.tuned = TunedWeights(**effect.weights) if effect.weights else None
+            state.tuned = stored_weights(effect.weights)
         case Merged():
             apply_merge(state, changes, effect)
         case Split():
@@ -73,6 +80,12 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             apply_parting(state, changes, effect)
         case Regrouped():
             regroup(state)
+        case Tied():
+            tie_broad_topics(state)
+        case Linked():
+            apply_link(state, changes, effect)
+        case Placed():
+            apply_placing(state, changes, effect)
         case Moved():
             apply_move(state, changes, effect)
         case Reviewed():

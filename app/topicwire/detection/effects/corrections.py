@@ -1,8 +1,8 @@
 """How an editor's merge or split is carried out, and becomes constraints on the documents concerned."""
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Joined, Merged, Parted
-from topicwire.detection.effects.topics import apply_merge, members_in, split_off
+from topicwire.detection.effects.kinds import Joined, Parted
+from topicwire.detection.effects.topics import members_in, merge_topics, split_off
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Alias, TopicState
 
@@ -13,7 +13,7 @@ def apply_join(state: StreamState, changes: Changes, joined: Joined) -> None:
     for topic in topics:
         state.constraints.cover(topic.groups, state.document_ids(topic))
     state.constraints.tie([group for topic in topics for group in topic.groups])
-    apply_merge(state, changes, Merged(joined.topic_ids))
+    merge_topics(state, changes, topics, is_forced=True)
 
 
 def apply_parting(state: StreamState, changes: Changes, parted: Parted) -> None:
@@ -23,7 +23,8 @@ def apply_parting(state: StreamState, changes: Changes, parted: Parted) -> None:
     # Each alias as it is now: the split takes the leaving documents off its list.
     aliases = [(alias, alias.document_ids) for alias in topic.aliases]
     following = {alias.id for alias in topic.aliases if alias.is_mostly_in(leaving)}
-    part = split_off(state, changes, topic, parted.new_topic_id, members_in(state, topic, parted.document_ids))
+    members = members_in(state, topic, parted.document_ids)
+    part = split_off(state, changes, topic, parted, members)
     chosen, rest = (part, topic) if parted.are_chosen else (topic, part)
     state.constraints.tie(chosen.groups)
     state.constraints.part(chosen.groups, rest.groups)
@@ -66,3 +67,11 @@ def regroup(state: StreamState) -> None:
         for other in (edited.keys() & topic.apart) - {topic.id}:
             state.constraints.part(topic.groups, edited[other].groups)
         topic.is_edited, topic.apart = False, []
+
+
+def tie_broad_topics(state: StreamState) -> None:
+    for topic in state.topics.values():
+        if topic.documents > 1:
+            state.constraints.cover(topic.groups, state.document_ids(topic))
+            state.constraints.tie(topic.groups)
+    state.was_broad = False

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Filed
+from topicwire.detection.effects.storylines import announce_start, start_in
 from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT
@@ -22,12 +23,14 @@ _GROWTH_TO_REDESCRIBE = 1.2
 def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     is_new = filed.topic_id not in state.topics_by_id
     topic = state.open_topic(filed.topic_id, filed.time) if is_new else state.topics_by_id[filed.topic_id]
+    if is_new and filed.storyline_id:
+        start_in(state, changes, topic, filed.storyline_id)
     _add_row(state, filed, topic)
     _hear_language(state, filed.language)
     if filed.in_pairs:
         state.note_pairs(filed.time, filed.forms)
     state.outlets.learn(filed.credit or "")
-    topic.add(filed.time, filed.credit or filed.source, filed.source_name)
+    state.add_document(topic, filed.time, filed.credit or filed.source, filed.source_name)
     topic.add_language(filed.language)
     topic.headlines.setdefault(filed.language, Headline(filed.headline, filed.id))
     if len(filed.embedding):
@@ -37,7 +40,14 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
     if topic.documents >= topic.described_at * _GROWTH_TO_REDESCRIBE:
         describe(state, topic)
     if is_new:
-        changes.announce("topic.created", topic_id=topic.id, label=topic.label, document={"id": filed.id})
+        changes.announce(
+            "topic.created",
+            topic_id=topic.id,
+            label=topic.label,
+            document={"id": filed.id},
+            storyline_id=topic.storyline_id,
+        )
+        announce_start(changes, topic)
     topic.has_late_documents |= filed.is_late
     update_status(state, changes, topic)
     confirm_if_due(state, changes, topic)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
+from topicwire.detection.effects.storylines import forget
 from topicwire.detection.effects.topics import archive, archive_stale
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.constraints import PAST
@@ -71,7 +72,7 @@ def _expire_in(state: StreamState, changes: Changes, topic: TopicState, now: flo
     if len(leaving) == len(rows):
         archive(changes, topic)
         if not len(remembered):
-            state.forget_topic(topic)
+            forget(state, changes, topic)
 
 
 def _let_go(topic: TopicState, leaving: set[str]) -> None:

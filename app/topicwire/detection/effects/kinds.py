@@ -42,6 +42,8 @@ class Filed:
     embedding: Packed = field(default_factory=NO_VECTOR.copy)
     # Only with an encoder's first vector in the stream: those of its reference texts. Earlier vectors are dropped.
     references: Packed = field(default_factory=NO_VECTOR.copy)
+    # Where the topic starts, if it is new. None is a storyline of its own.
+    storyline_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +130,7 @@ class Split:
     by_editor: bool = False
     # Whether the part is a later story that the topic had hidden, and so has never been announced.
     is_news: bool = False
+    keeps_storyline: bool = True  # False before format 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,11 +148,36 @@ class Parted:
     new_topic_id: str
     document_ids: list[str]
     are_chosen: bool
+    keeps_storyline: bool = True  # False before format 3
 
 
 @dataclass(frozen=True, slots=True)
 class Regrouped:
     """Corrections of format 1 become constraints. Loading cannot do it: the journal must replay as it first ran."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tied:
+    """Each topic of a stream that an older release made broad has its documents tied, so that nights leave it whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Linked:
+    """The model puts topics in a storyline, or with None together in a new one, as far as editors allow.
+
+    If they are all of a storyline's topics that it may move, that storyline is merged into the other as a whole.
+    """
+
+    topic_ids: list[str]
+    storyline_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """An editor moved a topic to a storyline, or with None to stand alone."""
+
+    topic_id: str
+    storyline_id: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +222,9 @@ Effect = (
     | Joined
     | Parted
     | Regrouped
+    | Tied
+    | Linked
+    | Placed
     | Moved
     | Reviewed
     | Erased

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.expiry import SIGNATURE_TERMS
 from topicwire.detection.effects.kinds import Described, Erased, Retitled, Revised
+from topicwire.detection.effects.storylines import settle_storyline
 from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT, Records
@@ -53,11 +54,14 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
     state.index.catch_up(vocabulary.statistics.count)
     _release_forms(state, old_slots)
     if (old_credit := member.source_key if member else revised.old_credit) != revised.credit:
-        _uncount(state, topic, revised.time, old_credit)
+        _uncount(state, topic.id if topic else revised.topic_id, revised.time, old_credit)
         state.outlets.learn(revised.credit or "")
         if topic:
-            topic.add(revised.time, revised.credit, revised.source_name)
+            state.add_document(topic, revised.time, revised.credit, revised.source_name)
             state.count_outlets(topic)
+        else:
+            state.storylines.count(revised.topic_id, 1, revised.time, revised.credit)
+            settle_storyline(state, changes, revised.topic_id)
     if topic:
         topic.add_language(revised.language)
         topic.remove_language(member.language if member else revised.old_language)
@@ -73,8 +77,9 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
     if member := state.member(erased.id):
         topic, time, credit = state.topic_of(state.rows_by_id[erased.id]), member.time, member.source_key
     words = _release_forms(state, _withdraw(state, erased.id, erased.keys))
-    _uncount(state, topic, time, credit)
+    _uncount(state, topic.id if topic else erased.topic_id, time, credit)
     if topic is None:
+        settle_storyline(state, changes, erased.topic_id)
         return
     topic.remove_language(member.language if member else erased.language)
     topic.headlines = {}
@@ -148,11 +153,16 @@ def _release_forms(state: StreamState, slots: NDArray[np.int32]) -> set[str]:
     }
 
 
-def _uncount(state: StreamState, topic: TopicState | None, time: float, credit: str | None) -> None:
+def _uncount(state: StreamState, topic_id: str, time: float, credit: str | None) -> None:
     state.outlets.forget(credit or "")
+    topic = state.topics_by_id.get(topic_id)
+    counted = topic or state.storylines.kept_for(topic_id)
+    if counted and credit and credit not in counted.sources:
+        credit = Credit.from_key(credit).key_in_format_1
     if topic:
-        is_of_format_1 = credit and credit not in topic.sources
-        topic.remove(time, Credit.from_key(credit).key_in_format_1 if credit and is_of_format_1 else credit)
+        state.remove_document(topic, time, credit)
+    else:
+        state.storylines.count(topic_id, -1, time, credit)
 
 
 def _revise_signature(state: StreamState, topic: TopicState, vector: Records, lost: NDArray[np.int32]) -> None:

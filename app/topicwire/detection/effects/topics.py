@@ -6,7 +6,8 @@ Each effect checks that it still holds, since documents arrive, and editors corr
 import numpy as np
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Merged, Moved, Split
+from topicwire.detection.effects.kinds import Merged, Moved, Parted, Split
+from topicwire.detection.effects.storylines import announce_start, forget, settle_storyline, start_in, unite
 from topicwire.detection.labels import describe
 from topicwire.detection.state.constraints import PAST, free_to_move
 from topicwire.detection.state.stream import StreamState
@@ -15,14 +16,18 @@ from topicwire.detection.state.topics import Alias, Member, TopicState, by_senio
 
 def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
     topics = [state.topics_by_id[topic_id] for topic_id in merged.topic_ids if topic_id in state.topics_by_id]
-    if len(topics) < 2:
-        return
+    if len(topics) > 1:
+        merge_topics(state, changes, topics, merged.by_editor).is_edited |= merged.by_editor
+
+
+def merge_topics(state: StreamState, changes: Changes, topics: list[TopicState], is_forced: bool) -> TopicState:
+    """Returns the survivor."""
     survivor, *others = by_seniority(topics)
     for topic in others:
-        if merged.by_editor or state.may_merge(survivor, topic):
+        if is_forced or state.may_merge(survivor, topic):
             _absorb(state, changes, survivor, topic)
-    survivor.is_edited |= merged.by_editor
     _settle(state, changes, survivor)
+    return survivor
 
 
 def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
@@ -32,7 +37,7 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
     members = _movable(state, topic, None, split.document_ids)
     if not members:
         return
-    part = split_off(state, changes, topic, split.new_topic_id, members, split.is_news)
+    part = split_off(state, changes, topic, split, members)
     if split.by_editor:
         topic.is_edited = part.is_edited = True
         topic.apart.append(part.id)
@@ -40,12 +45,16 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
 
 
 def split_off(
-    state: StreamState, changes: Changes, topic: TopicState, part_id: str, members: list[Member], is_news: bool = False
+    state: StreamState, changes: Changes, topic: TopicState, split: Split | Parted, members: list[Member]
 ) -> TopicState:
-    part = state.open_topic(part_id, members[0].time)
-    part.confirmed = topic.confirmed and not is_news
+    part = state.open_topic(split.new_topic_id, members[0].time)
+    part.confirmed = topic.confirmed and not (isinstance(split, Split) and split.is_news)
+    if split.keeps_storyline:
+        part.is_placed, part.sides = topic.is_placed, topic.sides
+        start_in(state, changes, part, topic.storyline_id)
     state.splits += 1
     changes.announce("topic.split", topic_id=topic.id, new_topic_id=part.id, document_ids=[m.id for m in members])
+    announce_start(changes, part)
     _transfer(state, changes, members, topic, part)
     return part
 
@@ -63,6 +72,8 @@ def apply_move(state: StreamState, changes: Changes, moved: Moved) -> None:
 
 def recount_sources(state: StreamState, changes: Changes) -> None:
     """Count every topic's sources under new aliases."""
+    for storyline in state.storylines.kept.values():
+        storyline.outlets, changes.storylines[storyline.id] = None, storyline
     for topic in state.topics.values():
         before, topic.outlets = topic.source_count, None
         state.count_outlets(topic)
@@ -76,11 +87,12 @@ def settle_after_loss(state: StreamState, changes: Changes, topic: TopicState) -
     rows = state.window.rows_of(topic.number)
     _forget_lost_documents(state, topic)
     topic.narrow(state.window.rows.array["time"][rows].tolist())
+    settle_storyline(state, changes, topic.id)
     _settle(state, changes, topic)
     if _is_stale(state, topic) or not any(state.members[row] for row in rows.tolist()):
         archive(changes, topic)
     if not len(rows):
-        state.forget_topic(topic)
+        forget(state, changes, topic)
 
 
 def _forget_lost_documents(state: StreamState, topic: TopicState) -> None:
@@ -113,8 +125,8 @@ def _transfer(
     state.window.move(np.array([state.rows_by_id[member.id] for member in members], np.int32), target.number)
     target.groups += state.constraints.take(topic.groups, {member.id for member in members})
     for member in members:
-        target.add(member.time, member.source_key, topic.source_names.get(member.source_key or "", ""))
-        topic.remove(member.time, member.source_key)
+        state.add_document(target, member.time, member.source_key, topic.source_names.get(member.source_key or "", ""))
+        state.remove_document(topic, member.time, member.source_key)
         topic.remove_language(member.language)
         target.add_language(member.language)
         changes.moves[member.id] = target.id
@@ -127,6 +139,7 @@ def _transfer(
 
 def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: TopicState) -> None:
     changes.announce("topic.merged", topic_id=topic.id, merged_into=survivor.id)
+    unite(state, changes, survivor, topic)
     if topic.status == "active":
         _reactivate(changes, survivor)
     if PAST not in (ids := state.document_ids(topic)):
@@ -135,7 +148,7 @@ def _absorb(state: StreamState, changes: Changes, survivor: TopicState, topic: T
     for other in filter(None, map(state.topics_by_id.get, topic.apart)):
         other.apart.append(survivor.id)
     survivor.absorb(topic)
-    state.forget_topic(topic)
+    forget(state, changes, topic)
     changes.touch(topic)
 
 
@@ -148,13 +161,17 @@ def _settle(state: StreamState, changes: Changes, topic: TopicState) -> None:
 
 def confirm_if_due(state: StreamState, changes: Changes, topic: TopicState) -> None:
     if not topic.confirmed and topic.source_count >= state.settings.confirm_sources:
-        topic.confirmed = True
+        storyline = state.storylines.of(topic)
+        is_follow_up, topic.confirmed = storyline.confirmed, True
+        storyline.note(topic)
         changes.announce(
             "topic.confirmed",
             topic_id=topic.id,
             label=topic.label,
             headline=topic.headline,
             source_count=topic.source_count,
+            storyline_id=storyline.id,
+            is_follow_up=is_follow_up,
         )
 
 

@@ -12,7 +12,7 @@ from topicwire.detection.scoring.query import Query
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
-from topicwire.domain.settings import Granularity, ModelName, StreamSettings
+from topicwire.domain.settings import ModelName, StreamSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ NOTHING_NEAR = Verdict([], [], 1.0)
 
 class OnlineModel(Protocol):
     name: ModelName
-    thresholds: dict[Granularity, float]
+    threshold: float
 
     @property
     def reassign(self) -> Callable[[Draft], None] | None:
@@ -58,7 +58,7 @@ def verdict_by_cosine(
 
 
 def threshold_of(model: OnlineModel, settings: StreamSettings) -> float:
-    return model.thresholds[settings.granularity] if settings.threshold is None else settings.threshold
+    return model.threshold if settings.threshold is None else settings.threshold
 
 
 def topics_near(probe: Probe, state: StreamState, window: Window) -> NDArray[np.int32]:

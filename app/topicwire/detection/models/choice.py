@@ -54,12 +54,12 @@ class Choice(NamedTuple):
 def choose(query: Query, state: StreamState, models: Models) -> Choice:
     settings = state.settings
     model = models[settings.model]
-    default, threshold = model.thresholds[settings.granularity], threshold_of(model, settings)
+    default, threshold = model.threshold, threshold_of(model, settings)
     if query.copied_row is not None:
         verdict = Verdict([state.window.topic_of(query.copied_row)], [1.0], 0.0)
     elif fallen_back := _fallbacks_verdict(query, state, models):
         model = models[settings.fallback]
-        verdict = _rescaled(fallen_back, model.thresholds[settings.granularity], default)
+        verdict = _rescaled(fallen_back, model.threshold, default)
     else:
         verdict = model.judge(query, state)
     return Choice(model.name, verdict, verdict.novelty > threshold or not verdict.topics)
@@ -72,7 +72,7 @@ def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verd
     verdict = models[state.settings.fallback].judge(query, state)
     if query.gist and _only_dpm_joins(query, state, models, verdict):
         return None
-    if not verdict.topics or (state.settings.model, state.settings.granularity) != ("dpm", "event"):
+    if not verdict.topics or state.settings.model != "dpm":
         return verdict
     chosen = measure(query.probe, np.array(verdict.topics[:1], np.int32), state, state.window)
     return None if any_ruled_out(chosen.signals) else verdict
@@ -81,7 +81,7 @@ def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verd
 def _only_dpm_joins(query: Query, state: StreamState, models: Models, fallen_back: Verdict) -> bool:
     """An embedding gives DPM something to go on, which the fallback cannot see."""
     settings, dpm = state.settings, models["dpm"]
-    is_new_by_words = fallen_back.novelty > models[settings.fallback].thresholds[settings.granularity]
+    is_new_by_words = fallen_back.novelty > models[settings.fallback].threshold
     return is_new_by_words and dpm.judge(query, state).novelty <= threshold_of(dpm, settings)
 
 

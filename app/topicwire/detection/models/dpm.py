@@ -21,7 +21,7 @@ from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import NONE, Window
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 from topicwire.text.compiled import compiled
 
 # A document moves only to a topic this many times likelier than its own, and than a new one.
@@ -35,7 +35,7 @@ class CalibratedDpm:
     name: ModelName = "dpm"
 
     def __init__(self, weights: Weights) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.55, "broad": 0.23}
+        self.threshold = 0.55
         self._weights, self._meaning_weights = weights.documents, weights.meaning.documents
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
@@ -73,14 +73,14 @@ class CalibratedDpm:
         skipped_row: int = NONE,
     ) -> Verdict:
         """Weigh the topics that words propose, and those within `reach` that the embedding does."""
-        embeddings, weights = state.embeddings, self._weights[state.settings.granularity]
+        embeddings, weights = state.embeddings, self._weights
         neighbours = embeddings.neighbours(window, gist, probe.time, reach) if gist and embeddings else None
         if neighbours:
             topics = neighbours.added_to(topics, MOST_PROPOSED)
         if not len(topics):
             return NOTHING_NEAR
         near = measure(probe, topics, state, window, skipped_row)
-        features = document_features(near.signals, state.settings.granularity == "event")
+        features = document_features(near.signals)
         if neighbours and embeddings:
             nearness = embeddings.measure(window, neighbours.gist, topics, skipped_row)
             features = _MEANING.of(embeddings, neighbours.crowd, nearness, near.signals, features, weights)

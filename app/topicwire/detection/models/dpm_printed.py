@@ -26,7 +26,7 @@ from topicwire.detection.state.arrays import Places, Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_ENTRIES, count_of
 from topicwire.detection.state.window import NONE, Window
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 from topicwire.text.compiled import compiled
 
 
@@ -41,7 +41,7 @@ class PrintedDpm:
     name: ModelName = "dpm-printed"
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.9, "broad": 0.997}
+        self.threshold = 0.9
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         probe = query.probe

@@ -8,7 +8,7 @@ from topicwire.detection.scoring.query import Query
 from topicwire.detection.scoring.signals import Probe, measure
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 
 
 class IncreMean:
@@ -16,7 +16,7 @@ class IncreMean:
     reassign = None
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.83, "broad": 0.94}
+        self.threshold = 0.83
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         return verdict_by_centroid(query.probe, topics_near(query.probe, state, state.window), state, state.window)

@@ -25,7 +25,7 @@ from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_ENTRIES, count_of, row_weight
 from topicwire.detection.state.window import NONE, Window
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 from topicwire.text.compiled import compiled
 
 # The paper's, from section 6.1.
@@ -56,7 +56,7 @@ class Lda:
     name: ModelName = "lda"
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.85, "broad": 0.94}
+        self.threshold = 0.85
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         vector, topics = query.probe.vector, topics_near(query.probe, state, state.window)

@@ -14,7 +14,7 @@ from topicwire.detection.state.arrays import Places, Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.detection.state.window import NONE
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 from topicwire.text.compiled import compiled
 
 # The newest of each topic. A chain of neighbours can grow one topic to the size of the window.
@@ -26,7 +26,7 @@ class SingleLink:
     reassign = None
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.76, "broad": 0.89}
+        self.threshold = 0.76
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         probe, window = query.probe, state.window
@@ -44,7 +44,7 @@ class SingleLinkAll:
     reassign = None
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.72, "broad": 0.89}
+        self.threshold = 0.72
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         rows = np.flatnonzero(state.window.rows.used["topic"] != NONE).astype(np.int32)

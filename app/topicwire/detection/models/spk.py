@@ -10,14 +10,14 @@ from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.recluster.reassign import iterate
 from topicwire.detection.scoring.query import Query
 from topicwire.detection.state.stream import StreamState
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 
 
 class SphericalKMeans:
     name: ModelName = "spk"
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.83, "broad": 0.94}
+        self.threshold = 0.83
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         return verdict_by_centroid(query.probe, topics_near(query.probe, state, state.window), state, state.window)

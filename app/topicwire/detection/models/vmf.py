@@ -13,7 +13,7 @@ from topicwire.detection.recluster.reassign import iterate
 from topicwire.detection.scoring.query import Query
 from topicwire.detection.scoring.signals import Candidates, Probe, measure
 from topicwire.detection.state.stream import StreamState
-from topicwire.domain.settings import Granularity, ModelName
+from topicwire.domain.settings import ModelName
 
 # The expansion in `log_normaliser` needs some dimensions, and a language has more words than a young stream has met.
 _FEWEST_DIMENSIONS = 100
@@ -27,7 +27,7 @@ class VonMisesFisher:
     name: ModelName = "vmf"
 
     def __init__(self) -> None:
-        self.thresholds: dict[Granularity, float] = {"event": 0.83, "broad": 0.95}
+        self.threshold = 0.83
 
     def judge(self, query: Query, state: StreamState) -> Verdict:
         topics = topics_near(query.probe, state, state.window)
@@ -57,7 +57,7 @@ class PrintedVonMisesFisher(VonMisesFisher):
     name: ModelName = "vmf-printed"
 
     def __init__(self) -> None:
-        self.thresholds = {"event": 0.83, "broad": 0.94}
+        self.threshold = 0.83
 
     def _kappas(self, cohesions: NDArray[np.float64], dimensions: int) -> NDArray[np.float64]:
         return np.ones(len(cohesions))

@@ -48,6 +48,9 @@ class Draft:
 
     def may_join(self, topic: int, other: int) -> bool:
         """What an editor has parted stays apart."""
+        one, two = self.state.topics.get(topic), self.state.topics.get(other)
+        if one and two and not self.state.storylines.may_merge(one, two):
+            return False
         return not len(self._rows) or not are_apart(self._groups_at(self._in(topic)), self._groups_at(self._in(other)))
 
     def may_move(self, row: int, topic: int) -> bool:

@@ -69,7 +69,7 @@ class PairJudge:
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
         features = self.meaning_features(state, pairs)
         if features is None:
-            return pairs.features @ self._weights[state.settings.granularity]
+            return pairs.features @ self._weights
         return features @ self._meaning_weights
 
     def meaning_features(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64] | None:
@@ -77,8 +77,7 @@ class PairJudge:
         if not (embeddings and neighbours):
             return None
         nearness = embeddings.measure(pairs.window, neighbours.gist, pairs.others)
-        weights = self._weights[state.settings.granularity]
-        return _MEANING.of(embeddings, neighbours.crowd, nearness, pairs.signals, pairs.features, weights)
+        return _MEANING.of(embeddings, neighbours.crowd, nearness, pairs.signals, pairs.features, self._weights)
 
 
 def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:

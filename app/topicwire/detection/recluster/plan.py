@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from topicwire.detection.corrections import part_id
-from topicwire.detection.effects.kinds import Effect, Merged, Moved, Regrouped, Reviewed, Split
+from topicwire.detection.effects.kinds import Effect, Merged, Moved, Regrouped, Reviewed, Split, Tied
 from topicwire.detection.models.base import OnlineModel, threshold_of
 from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.recluster.merge import merge_topics
@@ -33,6 +33,8 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
     """It only reads the state. With no document filed since the last night, there is nothing to do."""
     if model.reassign is None or state.reviewed == state.filed:
         return []
+    if state.was_broad:
+        return [Tied(), Reviewed(state.filed)]
     bias = bias_of(model, state.settings)
     draft = Draft(state)
     topics = draft.take_changed()
@@ -49,7 +51,7 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
 
 def bias_of(model: OnlineModel, settings: StreamSettings) -> float:
     """What is added to every pair's score. Topics that were started more readily must not be merged back."""
-    return _log_odds(threshold_of(model, settings)) - _log_odds(model.thresholds[settings.granularity])
+    return _log_odds(threshold_of(model, settings)) - _log_odds(model.threshold)
 
 
 def _log_odds(chance: float) -> float:

@@ -24,7 +24,8 @@ def still_of(state: StreamState) -> StreamState:
     no_groups: list[Any] = []
     for topic in topics.values():
         topic.groups = deepcopy(topic.groups, copies) if topic.groups else no_groups
-    copies[id(state.topics)] = topics
-    copies[id(state.topics_by_id)] = {topic.id: topic for topic in topics.values()}
+    by_id = {topic.id: topic for topic in topics.values()}
+    copies[id(state.topics)], copies[id(state.topics_by_id)] = topics, by_id
+    copies[id(state.storylines)] = state.storylines.copy_for(topics, by_id)
     copies[id(state.members)], copies[id(state.rows_by_id)] = list(state.members), dict(state.rows_by_id)
     return deepcopy(state, copies)

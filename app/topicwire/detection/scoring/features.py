@@ -101,14 +101,14 @@ _DOCUMENT_WIDTH, _PAIR_WIDTH = len(DOCUMENT_FEATURES), len(PAIR_FEATURES)
 
 
 @compiled
-def document_features(signals: Records, has_rules: bool) -> NDArray[np.float64]:
-    """A row of `DOCUMENT_FEATURES` for each candidate. Broad topics have no rules."""
+def document_features(signals: Records) -> NDArray[np.float64]:
+    """A row of `DOCUMENT_FEATURES` for each candidate."""
     features = np.empty((len(signals), _DOCUMENT_WIDTH))
     all_nearest = signals["nearest"].sum()
     for i, signal in enumerate(signals):
         # A template draws many topics near at once; a story draws one, or the pieces of one.
         crowd = max(all_nearest - signal["nearest"], 0.0) / (MOST_CANDIDATES - 1)
-        table = _document_table(signal, has_rules and is_ruled_out(signal), has_rules and has_returned(signal), crowd)
+        table = _document_table(signal, is_ruled_out(signal), has_returned(signal), crowd)
         for j in range(_DOCUMENT_WIDTH):
             features[i, j] = table[j][1]
     return features

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
 from topicwire.detection.scoring.meaning import MEANING_FEATURES, SHIPPED_MEANING, MeaningWeights
 from topicwire.detection.scoring.weights import Weights
-from topicwire.domain.settings import Granularity, StreamSettings
+from topicwire.domain.old_formats import is_broad
+from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
 
 WEIGHTS_FORMAT = 1
@@ -29,13 +30,12 @@ class InvalidWeights(ValueError):
     """The message is for the user."""
 
 
-def named_weights(weights: Weights, granularity: Granularity) -> TunedWeights:
-    documents = dict(zip(DOCUMENT_FEATURES, weights.documents[granularity].round(3).tolist(), strict=True))
-    pairs = dict(zip(PAIR_FEATURES, weights.pairs[granularity].round(3).tolist(), strict=True))
+def named_weights(weights: Weights) -> TunedWeights:
+    documents, pairs = weights.as_tables().values()
     if weights.meaning is not SHIPPED_MEANING:
         for table, own in zip((documents, pairs), weights.meaning.as_tables().values(), strict=True):
             table.update(zip(_MEANING_NAMES, own.values(), strict=True))
-    return TunedWeights(WEIGHTS_FORMAT, granularity, documents, pairs)
+    return TunedWeights(WEIGHTS_FORMAT, documents, pairs)
 
 
 def with_tuned(weights: Weights, tuned: TunedWeights | None, settings: StreamSettings) -> Weights:
@@ -44,12 +44,7 @@ def with_tuned(weights: Weights, tuned: TunedWeights | None, settings: StreamSet
         return weights
     documents = np.array([tuned.documents[name] for name in DOCUMENT_FEATURES], np.float64)
     pairs = np.array([tuned.pairs[name] for name in PAIR_FEATURES], np.float64)
-    return replace(
-        weights,
-        documents=weights.documents | {tuned.granularity: documents},
-        pairs=weights.pairs | {tuned.granularity: pairs},
-        meaning=_meaning_of(tuned) or weights.meaning,
-    )
+    return replace(weights, documents=documents, pairs=pairs, meaning=_meaning_of(tuned) or weights.meaning)
 
 
 def _meaning_of(tuned: TunedWeights) -> MeaningWeights | None:
@@ -62,8 +57,6 @@ def _meaning_of(tuned: TunedWeights) -> MeaningWeights | None:
 def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:
     if settings.model != "dpm":
         return f"only the model dpm has weights, not {settings.model}"
-    if tuned.granularity != settings.granularity:
-        return f"these weights were tuned for the granularity {tuned.granularity}, not {settings.granularity}"
     meaning = () if tuned.documents.keys().isdisjoint(_MEANING_NAMES) else _MEANING_NAMES
     documents, pairs = DOCUMENT_FEATURES + meaning, PAIR_FEATURES + meaning
     if odd := (tuned.documents.keys() ^ documents) | (tuned.pairs.keys() ^ pairs):
@@ -99,6 +92,8 @@ def parse_weights(data: bytes) -> TunedWeights:
         raise InvalidWeights("these are not weights from `topicwire tune`: there is no format number")
     if version > WEIGHTS_FORMAT:
         raise InvalidWeights(f"these weights are in format {version}: upgrade topicwire, which reads {WEIGHTS_FORMAT}")
+    if is_broad(values):
+        raise InvalidWeights("these weights were tuned for broad topics, which storylines have replaced: tune again")
     try:
         tuned = _TUNED.validate_json(json.dumps(values), strict=True)
     except ValidationError as error:

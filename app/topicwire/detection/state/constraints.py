@@ -64,10 +64,9 @@ class Constraints:
 
     def tie(self, groups: list[Group]) -> None:
         """These belong together, whatever was said before."""
-        self.last_number += 1
-        numbers = {group.number for group in groups}
+        tie, numbers = self.next_number(), {group.number for group in groups}
         for group in groups:
-            group.tie, group.apart = self.last_number, [number for number in group.apart if number not in numbers]
+            group.tie, group.apart = tie, [number for number in group.apart if number not in numbers]
 
     def part(self, groups: list[Group], others: list[Group]) -> None:
         for these, those in ((groups, others), (others, groups)):
@@ -79,7 +78,11 @@ class Constraints:
             for number in self.groups.pop(group.number).apart:
                 self.groups[number].apart.remove(group.number)
 
-    def _open(self, document_ids: list[str]) -> Group:
+    def next_number(self) -> int:
         self.last_number += 1
-        group = self.groups[self.last_number] = Group(self.last_number, document_ids)
+        return self.last_number
+
+    def _open(self, document_ids: list[str]) -> Group:
+        group = Group(self.next_number(), document_ids)
+        self.groups[group.number] = group
         return group

@@ -10,6 +10,7 @@ from topicwire.detection.state.constraints import PAST, Constraints, are_apart
 from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.index import Index
 from topicwire.detection.state.outlets import Outlets
+from topicwire.detection.state.storylines import Storylines, StorylineState
 from topicwire.detection.state.topics import Member, TopicState
 from topicwire.detection.state.vectors import centroid_of, heaviest_first
 from topicwire.detection.state.vocabulary import Vocabulary
@@ -38,6 +39,8 @@ class StreamState:
         self.language_lead = 0
         # The time of the newest document whose terms are pairs of characters: see `older_stories`.
         self.last_in_pairs: float | None = None
+        # Whether an older release made its topics broad, until they are `Tied`.
+        self.was_broad = False
         self.vocabulary = Vocabulary()
         self.trajectories = Trajectories()
         self.window = Window()
@@ -55,6 +58,7 @@ class StreamState:
         self.topics_by_id: dict[str, TopicState] = {}
         self.free_numbers: list[int] = []
         self.constraints = Constraints()
+        self.storylines = Storylines(self.topics, self.topics_by_id)
 
     @property
     def languages(self) -> Languages:
@@ -90,15 +94,30 @@ class StreamState:
         topic = self.topics[number] = self.topics_by_id[topic_id] = TopicState(topic_id, number, time, time)
         return topic
 
+    def add_document(self, topic: TopicState, time: float, source: str | None, name: str) -> None:
+        """Count a document in a topic and its storyline."""
+        topic.add(time, source, name)
+        self.storylines.count(topic.id, 1, time, source)
+
+    def remove_document(self, topic: TopicState, time: float, source: str | None) -> None:
+        self.storylines.count(topic.id, -1, time, source if source in topic.sources else None)
+        topic.remove(time, source)
+
     def forget_topic(self, topic: TopicState) -> None:
+        self.storylines.forget(topic)
         del self.topics[topic.number], self.topics_by_id[topic.id]
         self.free_numbers.append(topic.number)
         self.constraints.forget(topic.groups)
         topic.groups = []
 
     def may_merge(self, topic: TopicState, other: TopicState) -> bool:
-        """False if an editor has parted a document of one from a document of the other."""
-        return other.id not in topic.apart and not are_apart(topic.groups, other.groups)
+        """False if an editor has parted a document of one from a document of the other, or has placed them apart."""
+        is_parted = other.id in topic.apart or are_apart(topic.groups, other.groups)
+        return not is_parted and self.storylines.may_merge(topic, other)
+
+    def may_link(self, topic: TopicState, storyline: StorylineState) -> bool:
+        """Whether editors' moves let the model put a topic in a storyline."""
+        return self.storylines.may_link(topic, storyline)
 
     def document_ids(self, topic: TopicState) -> list[str]:
         """A topic's documents in the window, and `PAST` if it has others."""

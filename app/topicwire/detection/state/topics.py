@@ -1,15 +1,13 @@
 """What is known of a topic and its documents besides their vectors."""
 
-import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
+from topicwire.detection.state.counts import count_down, count_up, heat_of, is_recount_due, move_counts, source_count_of
 from topicwire.domain.topic import (
-    TREND_HALF_LIFE_SECONDS,
     Headline,
     LanguageCount,
     SourceCount,
@@ -18,13 +16,9 @@ from topicwire.domain.topic import (
     TopicStatus,
     trend_at,
 )
-from topicwire.text.source import UNNAMED_SOURCE, Credit
-
-_Key = TypeVar("_Key")
+from topicwire.text.source import Credit
 
 _LONGEST_HOURLY_TIMELINE = 3 * DAY
-# A topic with hundreds of sources is counted again only when they have changed by one part in this many.
-_RECOUNT_PARTS = 100
 _MOST_LISTED_SOURCES = 100
 # Every zone in use begins its days on a quarter of an hour.
 _QUARTER = HOUR // 4
@@ -112,14 +106,25 @@ class TopicState:
     languages: dict[str, int] = field(default_factory=dict)
     # By language. `describe` makes them again from the window.
     headlines: dict[str, Headline] = field(default_factory=dict)
+    # Its own id, unless it is told otherwise.
+    storyline_id: str = ""
+    # True while no storyline has ever had this topic's id.
+    is_id_unused: bool = False
+    # Whether an editor chose its storyline.
+    is_placed: bool = False
+    # An editor's move gives the topic a number, and those that it left the negative. The model keeps the two apart.
+    sides: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.storyline_id = self.storyline_id or self.id
 
     def add(self, time: float, source: str | None, name: str = "") -> None:
         self.documents += 1
         self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
-        _count_up(self.hours, int(time // HOUR))
-        _count_up(self.quarters, int(time // _QUARTER))
+        count_up(self.hours, int(time // HOUR))
+        count_up(self.quarters, int(time // _QUARTER))
         if source is not None:
-            _count_up(self.sources, source)
+            count_up(self.sources, source)
             if name:
                 self.source_names[source] = name
             if self.sources[source] == 1:
@@ -127,28 +132,28 @@ class TopicState:
 
     def remove(self, time: float, source: str | None) -> None:
         self.documents -= 1
-        _count_down(self.hours, int(time // HOUR))
-        _count_down(self.quarters, int(time // _QUARTER))
+        count_down(self.hours, int(time // HOUR))
+        count_down(self.quarters, int(time // _QUARTER))
         if source is not None:
-            _count_down(self.sources, source)
+            count_down(self.sources, source)
             if source not in self.sources:
                 self.source_names.pop(source, None)
                 self.outlet_numbers.pop(source, None)
                 self._note_change_of_sources()
 
     def add_language(self, language: str) -> None:
-        _count_up(self.languages, language)
+        count_up(self.languages, language)
 
     def remove_language(self, language: str | None) -> None:
         """Call it after `remove`."""
         if language is not None and language in self.languages:
-            _count_down(self.languages, language)
+            count_down(self.languages, language)
         elif sum(self.languages.values()) > self.documents:
             # An old document's language is guessed again, and the guess may have changed with the stream's usual one.
-            _count_down(self.languages, max(self.languages, key=self.languages.__getitem__))
+            count_down(self.languages, max(self.languages, key=self.languages.__getitem__))
 
     def _note_change_of_sources(self) -> None:
-        if len(self.sources) % max(len(self.sources) // _RECOUNT_PARTS, 1) == 0:
+        if is_recount_due(self.sources):
             self.outlets = None
 
     def narrow(self, known_times: list[float]) -> None:
@@ -157,8 +162,8 @@ class TopicState:
             first, last = min(self.hours), max(self.hours)
             in_first, in_last = ([time for time in known_times if time // HOUR == hour] for hour in (first, last))
             is_first_known = len(in_first) >= self.hours[first]
-            self.first_seen = min(in_first) if is_first_known else max(self.first_seen, first * HOUR)
-            self.last_seen = max(in_last, default=max(self.first_seen, last * HOUR))
+            self.first_seen = min(in_first) if is_first_known else max(self.first_seen, float(first * HOUR))
+            self.last_seen = max(in_last, default=max(self.first_seen, float(last * HOUR)))
 
     def absorb(self, other: "TopicState") -> None:
         """Take over another topic's totals, and leave it as an empty alias."""
@@ -169,10 +174,11 @@ class TopicState:
         self.groups, self.aliases = self.groups + other.groups, self.aliases + other.aliases
         other.groups, other.aliases = [], []
         self.has_late_documents |= other.has_late_documents
-        _move_counts(other.languages, self.languages)
-        _move_counts(other.hours, self.hours)
-        _move_counts(other.quarters, self.quarters)
-        _move_counts(other.sources, self.sources)
+        self.is_placed, self.sides = self.is_placed or other.is_placed, tuple(sorted({*self.sides, *other.sides}))
+        move_counts(other.languages, self.languages)
+        move_counts(other.hours, self.hours)
+        move_counts(other.quarters, self.quarters)
+        move_counts(other.sources, self.sources)
         self.source_names, other.source_names, other.headline_id = other.source_names | self.source_names, {}, None
         other.status, other.merged_into, other.documents = "merged", self.id, 0
         self.outlets = other.outlets = None
@@ -181,17 +187,11 @@ class TopicState:
 
     @property
     def source_count(self) -> int:
-        unnamed = self.sources.get(UNNAMED_SOURCE, 0)
-        named = len(self.sources) - bool(unnamed)
-        return max(min(self.outlets or named, named) + unnamed, min(self.documents, 1))
+        return source_count_of(self.sources, self.outlets, self.documents)
 
     @property
     def heat(self) -> float:
-        """See `trend_at`. A document counts from the start of its hour."""
-        latest = max(self.hours, default=0)
-        per_hour = HOUR / TREND_HALF_LIFE_SECONDS
-        total = sum(count * 2 ** ((hour - latest) * per_hour) for hour, count in self.hours.items())
-        return latest * per_hour + math.log2(total or 1)
+        return heat_of(self.hours)
 
     def summary(self, clock: float, zone: ZoneInfo) -> Topic:
         return Topic(
@@ -211,6 +211,7 @@ class TopicState:
             headline_id=self.headline_id,
             languages=[LanguageCount(*pair) for pair in sorted(self.languages.items(), key=_largest_first)],
             headlines=dict(self.headlines) if len(self.languages) > 1 else {},
+            storyline_id=self.storyline_id,
         )
 
     def _source_counts(self) -> list[SourceCount]:
@@ -219,7 +220,7 @@ class TopicState:
         counts: dict[str, int] = {}
         for key, count in sorted(self.sources.items(), key=lambda pair: (-pair[1], pair[0])):
             if name := self.source_names.get(key) or Credit.from_key(key).source:
-                _count_up(counts, names.setdefault(self.outlet_numbers.get(key, key), name), count)
+                count_up(counts, names.setdefault(self.outlet_numbers.get(key, key), name), count)
         return [SourceCount(*pair) for pair in sorted(counts.items(), key=lambda pair: -pair[1])[:_MOST_LISTED_SOURCES]]
 
     def _timeline(self, zone: ZoneInfo) -> list[TimelineBin]:
@@ -232,8 +233,8 @@ class TopicState:
             day = _day_of((hour + 1) * HOUR - 1, zone)
             early = range(hour * HOUR // _QUARTER, int(day.timestamp() // _QUARTER))
             if before := min(count, sum(self.quarters.get(quarter, 0) for quarter in early)):
-                _count_up(days, _day_of(hour * HOUR, zone), before)
-            _count_up(days, day, count - before)
+                count_up(days, _day_of(hour * HOUR, zone), before)
+            count_up(days, day, count - before)
         return [TimelineBin(day.astimezone(UTC), count) for day, count in days.items() if count]
 
 
@@ -243,23 +244,6 @@ def _largest_first(pair: tuple[str, int]) -> tuple[int, str]:
 
 def _day_of(time: float, zone: ZoneInfo) -> datetime:
     return datetime.fromtimestamp(time, zone).replace(hour=0, minute=0, second=0, fold=0)
-
-
-def _count_up(counts: dict[_Key, int], key: _Key, count: int = 1) -> None:
-    counts[key] = counts.get(key, 0) + count
-
-
-def _move_counts(counts: dict[_Key, int], into: dict[_Key, int]) -> None:
-    for key, count in counts.items():
-        _count_up(into, key, count)
-    counts.clear()
-
-
-def _count_down(counts: dict[_Key, int], key: _Key) -> None:
-    if counts.get(key, 0) > 1:
-        counts[key] -= 1
-    else:
-        counts.pop(key, None)
 
 
 def by_seniority(topics: list[TopicState]) -> list[TopicState]:

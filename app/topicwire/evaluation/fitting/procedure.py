@@ -10,14 +10,12 @@ from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURE
 from topicwire.detection.scoring.meaning import MEANING_FEATURES, MeaningWeights
 from topicwire.detection.scoring.rules import RULED_OUT_WEIGHT
 from topicwire.detection.scoring.weights import Weights
-from topicwire.domain.settings import Granularity
 from topicwire.evaluation.fitting.logit import Choices, Floats, fit_logit, pooled
 from topicwire.evaluation.fitting.recording import FIRST_STORY_WEIGHT, Recording
 
 _RIDGE = 4e-5
 # Few streams have many pairs to learn from. Ten times less fits them better, and fails on a stream that is left out.
 _PAIR_RIDGE = 2e-4
-_BROAD_RIDGE = 1e-4
 _MEANING_RIDGE = 1e-4
 # A document is measured by its nearest member, and a topic by its centroid. Only a tuning moves the constant.
 _NOT_ON_ARRIVAL = ("constant", "far_centroid", "foreign*centroid", "foreign*short*single")
@@ -35,7 +33,6 @@ _CAUTION = MeaningWeights.from_tables(
 )
 # The whole of the fitted `brief` weights does harm on streams that are left out of the fit.
 _BRIEF_SHARE = 0.5
-_TIME_FEATURES = ("days", "span")
 
 Recordings = Sequence[tuple[Recording, float]]
 
@@ -44,7 +41,7 @@ def first_guess() -> Weights:
     """Plain cosines with a threshold, for the first round to run with."""
     documents = _vector(DOCUMENT_FEATURES, {"constant": -6.1, "centroid": 20, "span": -1})
     pairs = _vector(PAIR_FEATURES, {"constant": -9, "ratio": 10, "days": -1, "halves": 3})
-    return Weights({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
+    return Weights(documents, pairs)
 
 
 def fit_events(recordings: Recordings, without: Collection[str] = ()) -> Weights:
@@ -54,50 +51,28 @@ def fit_events(recordings: Recordings, without: Collection[str] = ()) -> Weights
     )
     pairs = _fitted(PAIR_FEATURES, pooled([(run.pairs, share) for run, share in recordings]), without, _PAIR_RIDGE)
     documents = documents + _recalibration()
-    return Weights({"event": documents, "broad": documents}, {"event": pairs, "broad": pairs})
+    return Weights(documents, pairs)
 
 
-def first_broad_guess(fit: Weights) -> Weights:
-    """The event weights, readier to join and slower to forget."""
-    documents, pairs = fit.documents["event"], fit.pairs["event"]
-    return _with_broad(fit, _loosened(DOCUMENT_FEATURES, documents, 1), _loosened(PAIR_FEATURES, pairs, 2))
-
-
-def fit_broad(fit: Weights, recordings: Recordings) -> Weights:
-    """Shift the event weights. No rule applies: two hurricanes may well be one broad topic."""
-    documents = pooled([(run.documents, share) for run, share in recordings])
-    pairs = pooled([(run.pairs, share) for run, share in recordings])
-    shifted = _shifted(DOCUMENT_FEATURES, documents, fit.documents["event"] - _recalibration())
-    return _with_broad(fit, shifted + _recalibration(), _shifted(PAIR_FEATURES, pairs, fit.pairs["event"]))
-
-
-def tempered(fit: Weights) -> Weights:
-    """Broad weights for arrivals, halfway back to loosened event weights. Three streams are too few to trust whole."""
-    halfway = (fit.documents["broad"] + _loosened(DOCUMENT_FEATURES, fit.documents["event"], 2)) / 2
-    return _with_broad(fit, halfway.round(3), fit.pairs["broad"])
-
-
-def fit_near(
-    start: Weights, granularity: Granularity, documents: list[Choices], pairs: list[Choices], ridge: float
-) -> Weights:
+def fit_near(start: Weights, documents: list[Choices], pairs: list[Choices], ridge: float) -> Weights:
     """Weights for one stream, from its choices in several runs. `ridge` holds them towards `start`."""
-    base = start.documents[granularity] - _recalibration()
+    base = start.documents - _recalibration()
     on_arrival = _near(_free(DOCUMENT_FEATURES, ()), documents, base, ridge) + _recalibration()
-    between_topics = _near(_free(PAIR_FEATURES, ()), pairs, start.pairs[granularity], ridge)
+    between_topics = _near(_free(PAIR_FEATURES, ()), pairs, start.pairs, ridge)
     return replace(
         start,
-        documents=start.documents | {granularity: on_arrival.round(3)},
-        pairs=start.pairs | {granularity: between_topics.round(3)},
+        documents=on_arrival.round(3),
+        pairs=between_topics.round(3),
     )
 
 
-def widened(weights: Weights, granularity: Granularity, log_odds: float) -> Weights:
+def widened(weights: Weights, log_odds: float) -> Weights:
     """Readier to join and to merge, or less ready if `log_odds` is negative."""
     shift = {"constant": log_odds, "ruled_out": 0}
     return replace(
         weights,
-        documents=weights.documents | {granularity: weights.documents[granularity] + _vector(DOCUMENT_FEATURES, shift)},
-        pairs=weights.pairs | {granularity: weights.pairs[granularity] + _vector(PAIR_FEATURES, shift)},
+        documents=weights.documents + _vector(DOCUMENT_FEATURES, shift),
+        pairs=weights.pairs + _vector(PAIR_FEATURES, shift),
     )
 
 
@@ -152,15 +127,6 @@ def _meaning_free(without: Collection[str] = ()) -> list[int]:
     return [place for place, name in enumerate(MEANING_FEATURES, 1) if name not in without]
 
 
-def _with_broad(fit: Weights, documents: Floats, pairs: Floats) -> Weights:
-    return Weights(fit.documents | {"broad": documents}, fit.pairs | {"broad": pairs})
-
-
-def _loosened(names: Sequence[str], weights: Floats, bonus: float) -> Floats:
-    factors = np.array([0.5 if name in _TIME_FEATURES else name != "ruled_out" for name in names], np.float64)
-    return weights * factors + _vector(names, {"constant": bonus, "ruled_out": 0})
-
-
 def _recalibration() -> Floats:
     """Undoes the extra weight that first stories had in the fit, so that novelty is a probability again."""
     return np.array([math.log(FIRST_STORY_WEIGHT) * (name == "constant") for name in DOCUMENT_FEATURES])
@@ -168,11 +134,6 @@ def _recalibration() -> Floats:
 
 def _fitted(names: Sequence[str], choices: Choices, without: Collection[str], ridge: float) -> Floats:
     return fit_logit(choices, _vector(names, {}), _free(names, without), ridge).round(3)
-
-
-def _shifted(names: Sequence[str], choices: Choices, event: Floats) -> Floats:
-    base = np.where(np.array(names) == "ruled_out", 0.0, event)
-    return fit_logit(choices, base, _free(names, ()), _BROAD_RIDGE).round(3)
 
 
 def _free(names: Sequence[str], without: Collection[str]) -> list[int]:

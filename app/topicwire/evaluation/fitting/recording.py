@@ -93,7 +93,7 @@ def recorded_replay(
             allowed = (
                 features[:, _TRUST] > 0 if notes_meaning else features[:, DOCUMENT_FEATURES.index("ruled_out")] == 0
             )
-            _note_choice(notes, features, allowed.tolist(), topics, label, truth.first_story_weight(label, settings))
+            _note_choice(notes, features, allowed.tolist(), topics, label, truth.first_story_weight(label))
         truth.record(decision.assignment)
         truth.follow(engine.apply(decision.effects))
         assignments.append(engine.labelled(decision.assignment))
@@ -117,12 +117,11 @@ class _Truth:
         self.placements = Placements()
         self.announced: list[str] = []
 
-    def first_story_weight(self, label: str, settings: StreamSettings) -> float | None:
+    def first_story_weight(self, label: str) -> float | None:
         """None if the story has had its first document."""
         if label in self.seen:
             return None
-        power = _STORY_SIZE_POWER if settings.granularity == "event" else 0.0
-        return FIRST_STORY_WEIGHT * math.pow(max(self.sizes[label] / _USUAL_STORY_SIZE, 1), power)
+        return FIRST_STORY_WEIGHT * math.pow(max(self.sizes[label] / _USUAL_STORY_SIZE, 1), _STORY_SIZE_POWER)
 
     def record(self, assignment: Assignment) -> None:
         self.placements.record(assignment)

@@ -78,7 +78,7 @@ def tune_weights(
         stories=len(stories),
         documents=len(examples.posts),
     )
-    return Outcome(report, named_weights(new.weights, settings.granularity) if new else None)
+    return Outcome(report, named_weights(new.weights) if new else None)
 
 
 def check_model(settings: StreamSettings) -> None:
@@ -104,14 +104,14 @@ def _best_fit(trials: Trials, start: Weights, stories: Collection[str]) -> Trial
         return max(candidates, key=lambda trial: trial.score(stories))
 
     def of_width(width: float) -> Weights:
-        return widened_meaning(start, width) if trials.has_embeddings else widened(start, trials.granularity, width)
+        return widened_meaning(start, width) if trials.has_embeddings else widened(start, width)
 
     def fitted(tried: list[Trial]) -> Weights:
         documents = [trial.documents.about(stories).choices for trial in tried]
         pairs = [trial.pairs.about(stories).choices for trial in tried]
         if trials.has_embeddings:
             return fit_meaning_near(start, documents, pairs, _RIDGE)
-        return fit_near(start, trials.granularity, documents, pairs, _RIDGE)
+        return fit_near(start, documents, pairs, _RIDGE)
 
     tried = [best([trials.of(of_width(width)) for width in _WIDTHS])]
     for _ in range(_ROUNDS):

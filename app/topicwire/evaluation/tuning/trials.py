@@ -63,12 +63,12 @@ class Trials:
     """Runs each set of weights once. `on_document` is called for each document of each run."""
 
     def __init__(self, examples: Examples, settings: StreamSettings, on_document: Callable[[], None]) -> None:
-        self.granularity, self.has_embeddings = settings.granularity, examples.has_embeddings
+        self.has_embeddings = examples.has_embeddings
         self._examples, self._settings, self._on_document = examples, settings, on_document
         self._done: dict[bytes, Trial] = {}
 
     def of(self, weights: Weights) -> Trial:
-        parts = weights.documents[self.granularity], weights.pairs[self.granularity], *weights.meaning
+        parts = weights.documents, weights.pairs, *weights.meaning
         key = np.concatenate(parts).tobytes()
         if key not in self._done:
             self._done[key] = self._run(weights)

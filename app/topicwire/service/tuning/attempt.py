@@ -24,7 +24,7 @@ from topicwire.store.tuning import read_tuned
 
 _REPORT_SECONDS = 0.5
 # Weights that were judged under other values of these may be no better.
-_JUDGED_UNDER = {"granularity", "threshold", "window_days", "recluster", "encoder"}
+_JUDGED_UNDER = {"threshold", "window_days", "recluster", "encoder"}
 
 
 def attempt_tuning(runner: asyncio.Runner, store: Store, stream: str, job_id: str, number: int) -> None:

@@ -13,7 +13,7 @@ import { readOnlyNote, toast } from "../parts/states.js";
 
 // All other settings come last, under "Detection".
 const GROUPS = {
-  Topics: ["granularity", "confirm_sources", "window_days", "revive_days", "recluster"],
+  Topics: ["confirm_sources", "window_days", "revive_days", "recluster"],
   Articles: ["timezone", "language", "source_aliases"],
   Keeping: ["retention_days", "event_retention_days"],
 };

@@ -5,7 +5,6 @@ import { button, checkbox, field, select } from "./forms.js";
 
 // Each setting's name and hint. One that is not listed here keeps the API's words.
 const WORDS = {
-  granularity: ["What a topic is", "An event, or a broad affair that runs for weeks."],
   confirm_sources: ["Sources to confirm a topic", "With this many, a topic is announced as confirmed."],
   window_days: ["Days until a topic is archived", "Counted from its last article. Older articles cannot be moved."],
   revive_days: ["Days in which it can come back", "An archived topic can take new articles, or be merged, this long."],

@@ -1,0 +1,27 @@
+"""Reading what formats 1 and 2 stored: they had the setting `granularity`, and no storylines."""
+
+from typing import Any
+
+from topicwire.domain.settings import StreamSettings
+from topicwire.domain.tuning import TunedWeights
+
+# By kind of effect, what an entry that lacks a field meant.
+OLD_EFFECT_FIELDS = {kind: {"keeps_storyline": False} for kind in ("Split", "Parted")}
+
+
+def is_broad(values: dict[str, Any], otherwise: bool = False) -> bool:
+    """Whether stored settings or weights are for broad topics. Those of format 3 do not say."""
+    return values["granularity"] == "broad" if "granularity" in values else otherwise
+
+
+def stored_settings(values: dict[str, Any]) -> StreamSettings:
+    return StreamSettings(**_without_granularity(values))
+
+
+def stored_weights(values: dict[str, Any] | None) -> TunedWeights | None:
+    """Weights for broad topics are of no use now."""
+    return TunedWeights(**_without_granularity(values)) if values and not is_broad(values) else None
+
+
+def _without_granularity(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != "granularity"}

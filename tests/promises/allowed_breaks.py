@@ -1,0 +1,9 @@
+"""The only ways in which this version may break a program that was written for a release."""
+
+# Under a phrase that CHANGELOG.md must have in "You must do": a pattern for the lines of `breaks` that it explains.
+ALLOWED_BREAKS = {
+    "`granularity`": r"\bgranularity( is gone)?$|\.TunedWeights/.*/(documents|pairs)/position ",
+}
+
+# Fields of a release's recorded answers that those breaks have taken away.
+GONE_FIELDS = {"granularity"}
