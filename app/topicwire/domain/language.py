@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, WithJsonSchema
 
 AUTO = "auto"
 _LONGEST_TAG = 35
@@ -37,4 +37,5 @@ def _chosen(tag: str) -> str:
     raise ValueError(f"{tag[:_LONGEST_TAG]!r} is not a known language: give a code such as en, de or pt-BR, or auto")
 
 
-LanguageChoice = Annotated[str, AfterValidator(_chosen)]
+_AS_GIVEN_BACK = WithJsonSchema({"type": "string", "pattern": "^(auto|[a-z]{2,3})$"}, mode="serialization")
+LanguageChoice = Annotated[str, AfterValidator(_chosen), _AS_GIVEN_BACK]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from topicwire.domain.language import AUTO, language_code
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
 
@@ -15,7 +16,10 @@ def is_broad(values: dict[str, Any], otherwise: bool = False) -> bool:
 
 
 def stored_settings(values: dict[str, Any]) -> StreamSettings:
-    return StreamSettings(**_without_granularity(values))
+    """Any two or three letters were taken for a language. In place of an unknown one, each document's is detected."""
+    language = values.get("language", AUTO)
+    known = AUTO if language == AUTO else language_code(language) or AUTO
+    return StreamSettings(**_without_granularity(values) | {"language": known})
 
 
 def stored_weights(values: dict[str, Any] | None) -> TunedWeights | None:

@@ -14,6 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from topicwire.domain.language import LanguageChoice
+
 ModelName = Literal[
     "dpm", "dpm-printed", "single-link", "single-link-all", "incre-mean", "spk", "vmf", "vmf-printed", "lda"
 ]
@@ -41,7 +43,7 @@ class StreamSettings(BaseModel):
     )
     window_days: int = Field(default=7, ge=1, le=365, description="A topic is archived after this many quiet days.")
     revive_days: int = Field(default=60, ge=0, le=3650, description="How long an archived topic can come back.")
-    language: str = Field(default="auto", pattern=r"^(auto|[a-z]{2,3})$", description="An ISO 639-1 code, or `auto`.")
+    language: LanguageChoice = Field(default="auto", description="A code such as `en`, `eng` or `en-GB`, or `auto`.")
     timezone: str = Field(default="UTC", description="An IANA zone: where days begin, and dates without a zone.")
     recluster: bool = Field(default=True, description="Whether to re-cluster the window every night.")
     confirm_sources: int = Field(default=2, ge=1, le=1000, description="Sources needed for `topic.confirmed`.")

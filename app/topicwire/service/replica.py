@@ -44,7 +44,7 @@ class Transaction:
     watches_token: str | None
 
     def configure(self, settings: StreamSettings) -> None:
-        self.engine.apply([Configured(settings.model_dump())])
+        self.engine.apply([Configured(settings.model_dump(), at_once=True)])
         self.writes.set_settings(settings)
 
     def edit_job(self, *edits: JobEdit) -> None:

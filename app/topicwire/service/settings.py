@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
+from topicwire.domain.language import language_code
 from topicwire.domain.settings import FIXED_ONCE_THERE_IS_DATA, StreamSettings
 from topicwire.service.errors import InvalidSettings, SettingIsFixed
 from topicwire.service.replica import Transaction
@@ -13,8 +14,10 @@ def change_settings(changes: Mapping[str, object], transaction: Transaction) -> 
     """Change the settings named and no others. True if that creates the stream."""
     old = transaction.engine.state.settings
     new = _validated({**old.model_dump(), **changes})
+    # An older release may have read the documents in a language such as `zz`. No terms of theirs are worth keeping.
+    free = () if language_code(transaction.engine.state.usual_language) else ("language",)
     for field in FIXED_ONCE_THERE_IS_DATA if transaction.has_documents else ():
-        if getattr(new, field) != getattr(old, field):
+        if getattr(new, field) != getattr(old, field) and field not in free:
             raise SettingIsFixed(field)
     if new != old:
         transaction.configure(new)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup, tie_broad_topics
 from topicwire.detection.effects.documents import file_document
-from topicwire.detection.effects.expiry import follow_clock
+from topicwire.detection.effects.expiry import follow_clock, set_clock, trim_window
 from topicwire.detection.effects.kinds import (
     Advanced,
     Configured,
@@ -29,7 +29,7 @@ from topicwire.detection.effects.kinds import (
 )
 from topicwire.detection.effects.revisions import erase_document, redescribe, retitle_document, revise_document
 from topicwire.detection.effects.storylines import apply_link, apply_placing
-from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, recount_sources
+from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, confirm_if_due, recount_sources
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.old_formats import is_broad, stored_settings, stored_weights
 
@@ -59,15 +59,9 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
         case Retitled():
             retitle_document(state, changes, effect)
         case Advanced():
-            state.clock.advance(effect.time)
-            follow_clock(state, changes)
+            set_clock(state, changes, effect.time)
         case Configured():
-            old, state.settings = state.settings, stored_settings(effect.settings)
-            state.was_broad = is_broad(effect.settings, otherwise=state.was_broad)
-            if state.settings.source_aliases != old.source_aliases:
-                recount_sources(state, changes)
-            if state.settings.encoder != old.encoder:
-                state.embeddings = None
+            _configure(state, changes, effect)
         case Tuned():
             state.tuned = stored_weights(effect.weights)
         case Merged():
@@ -92,3 +86,22 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             state.reviewed = max(state.reviewed, min(effect.documents, state.filed))
         case Erased():
             erase_document(state, changes, effect)
+
+
+def _configure(state: StreamState, changes: Changes, effect: Configured) -> None:
+    old, state.settings = state.settings, stored_settings(effect.settings)
+    state.was_broad = is_broad(effect.settings, otherwise=state.was_broad)
+    if state.settings.source_aliases != old.source_aliases:
+        recount_sources(state, changes)
+    if state.settings.encoder != old.encoder:
+        state.embeddings = None
+    if not effect.at_once:
+        return
+    if state.settings.window_days < old.window_days or state.settings.revive_days < old.revive_days:
+        trim_window(state, changes)
+    if state.settings.confirm_sources < old.confirm_sources:
+        for topic in sorted(state.topics.values(), key=lambda topic: topic.first_seen):
+            if topic.status == "active" and not topic.confirmed:
+                confirm_if_due(state, changes, topic)
+                if topic.confirmed:
+                    changes.touch(topic)

@@ -25,14 +25,29 @@ def follow_clock(state: StreamState, changes: Changes) -> None:
     day = datetime.fromtimestamp(state.clock.now, state.settings.zone).toordinal()
     if state.day is not None and day > state.day:
         state.trajectories.close_day(state.day, state.vocabulary.statistics.used)
-        if state.settings.model == "single-link-all":
-            _archive_quiet(state, changes, state.clock.now)
-        else:
-            _expire(state, changes, state.clock.now)
-        archive_stale(state, changes)
+        trim_window(state, changes)
     state.day = day
     if state.vocabulary.is_full:
         state.compact()
+
+
+def set_clock(state: StreamState, changes: Changes, time: float) -> None:
+    if time < (state.clock.now or 0):
+        state.clock.turn_back(time)
+        rows = state.window.rows.used
+        rows["entered"] = np.minimum(rows["entered"], np.maximum(rows["time"], time))
+    state.clock.advance(time)
+    follow_clock(state, changes)
+
+
+def trim_window(state: StreamState, changes: Changes) -> None:
+    if state.clock.now is None:
+        return
+    if state.settings.model == "single-link-all":
+        _archive_quiet(state, changes, state.clock.now)
+    else:
+        _expire(state, changes, state.clock.now)
+    archive_stale(state, changes)
 
 
 def _archive_quiet(state: StreamState, changes: Changes, now: float) -> None:

@@ -93,16 +93,17 @@ class Retitled:
 
 @dataclass(frozen=True, slots=True)
 class Advanced:
-    """Time passed without documents."""
+    """Time passed without documents. A time behind the clock turns it back, after a wrong wall clock."""
 
     time: float
 
 
 @dataclass(frozen=True, slots=True)
 class Configured:
-    """The stream's settings changed."""
+    """The stream's settings changed. Before format 3, a new window or `confirm_sources` waited for the next change."""
 
     settings: dict[str, Any]
+    at_once: bool = False
 
 
 @dataclass(frozen=True, slots=True)

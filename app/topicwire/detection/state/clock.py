@@ -12,7 +12,7 @@ _DATES_HEARD = 5
 class StreamClock:
     """The median of the last five dates. Once it has heard five, it never goes back.
 
-    A live stream's clock does not hear the dates of a backlog (see `timing.py`), so it never goes back at all.
+    A live stream's clock does not hear the dates of a backlog (see `timing.py`), so only `turn_back` takes it back.
 
     `hours` counts the whole hours that have passed on it. Statistics decay by that count, so a few seconds'
     difference in arrival changes no answer.
@@ -42,6 +42,11 @@ class StreamClock:
         if self.now is None or (len(self.recent) < _DATES_HEARD and median < self.now):
             self.now = self.hour_began = median
         self.advance(median)
+
+    def turn_back(self, moment: float) -> None:
+        """`hours` stays, since statistics that have decayed cannot grow again."""
+        self.now = self.hour_began = moment
+        self.recent = [min(heard, moment) for heard in self.recent]
 
     def advance(self, moment: float) -> None:
         if self.now is not None and moment > self.now:
