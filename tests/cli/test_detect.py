@@ -86,9 +86,21 @@ def test_a_repeated_id_is_answered_once(detect):
     assert [answer["id"] for answer in json_lines(result.stdout)] == ["a", "b"]
 
 
+@pytest.mark.parametrize(
+    "command", [["detect"], ["evaluate", "--no-suggest", "--label-field", "metadata"], ["analyze"]]
+)
+def test_another_article_under_a_known_id_fails_the_command(tmp_path, command):
+    documents = invented_stream(days=2)
+    documents.append(documents[0].model_copy(update={"title": "Bakers strike in Lindau"}))
+    (tmp_path / "news.jsonl").write_text("\n".join(document.model_dump_json() for document in documents))
+    result = CliRunner().invoke(app, [*command, str(tmp_path / "news.jsonl")])
+    assert (result.exit_code, result.stderr.splitlines()[-1].endswith("records skipped: 1")) == (1, True)
+    assert "0-0: skipped, since an earlier record with another title or text has this id" in result.stderr
+
+
 @pytest.mark.parametrize(("live", "answered"), [(True, "abcdefa"), (False, "abcdef")])
 def test_only_a_pipe_forgets_its_oldest_ids(monkeypatch, live, answered):
-    monkeypatch.setattr("topicwire.cli.detection_run._REMEMBERED_IDS", 2)
+    monkeypatch.setattr("topicwire.cli.repeated_ids._REMEMBERED_IDS", 2)
     answers = DetectionRun(StreamSettings(), live=live).answers(Document(id=id, title="Ferry") for id in "abcadefa")
     assert "".join(answer.assignment.id for answer in answers) == answered
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from topicwire.cli.batches import in_batches
 from topicwire.cli.messages import say
+from topicwire.cli.repeated_ids import with_repeats_marked
 from topicwire.cli.second_core import prepared_ahead
 from topicwire.detection.detector import BatchDetector, Listener
 from topicwire.detection.placements import Placements
@@ -16,8 +17,6 @@ from topicwire.sources.ordering import with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 from topicwire.text.prepared import Languages, Prepared, prepare
 
-# Endless input must not fill the memory, so a pipe's ids are remembered in two generations of this many.
-_REMEMBERED_IDS = 250_000
 _BATCH = 200
 
 
@@ -35,7 +34,7 @@ class Answer:
 class DetectionRun:
     """On `live` input each document arrives when it is read; otherwise all arrived when the run began.
 
-    `embeddings`, by document id, save encoding again. `refuse` hears of a document whose own embedding is unusable.
+    `embeddings`, by document id, save encoding again. `refuse` hears of a document whose id or embedding is unusable.
     With `has_second_core`, another process prepares the documents.
     """
 
@@ -78,7 +77,7 @@ class DetectionRun:
         return self._embeddings[document.id] if self._embeddings else self._ahead.pop(document.id, NO_EMBEDDING)
 
     def _answers(self, detector: BatchDetector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
-        distinct = _without_repeats(documents, may_forget=may_forget)
+        distinct = _without_repeats(with_repeats_marked(documents, self._refuse, may_forget=may_forget))
         if self._settings.encoder != "none" and not self._embeddings:
             distinct = self._encoded(distinct)
         elif self._arrival is not None:
@@ -117,14 +116,9 @@ def _handed_over(pairs: Iterable[tuple[Document, Prepared | None]], detector: Ba
         yield document
 
 
-def _without_repeats(documents: Iterable[Document], *, may_forget: bool) -> Iterator[Document]:
-    seen: set[str] = set()
-    seen_earlier: set[str] = set()
-    for document in documents:
-        if document.id in seen or document.id in seen_earlier:
+def _without_repeats(marked: Iterable[tuple[Document, bool]]) -> Iterator[Document]:
+    for document, is_repeat in marked:
+        if is_repeat:
             say(f"warning: skipped a repeat of the id {document.id!r}")
-            continue
-        if may_forget and len(seen) >= _REMEMBERED_IDS:
-            seen_earlier, seen = seen, set()
-        seen.add(document.id)
-        yield document
+        else:
+            yield document

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from topicwire.cli.input_options import InputReader
 from topicwire.cli.messages import fail, say
+from topicwire.cli.repeated_ids import with_repeats_marked
 from topicwire.domain.document import Document
 from topicwire.sources.labels import Labels
 
@@ -21,7 +22,10 @@ def read_labelled(
 ) -> tuple[list[Document], Labels]:
     """The documents in time order, each id once. Fails if none has a label."""
     labels = Labels(field)
-    documents = _without_repeats(reader.files(files, zone, labels.read))
+    marked = list(with_repeats_marked(reader.files(files, zone, labels.read), reader.rejections.report))
+    documents = [document for document, is_repeat in marked if not is_repeat]
+    if repeats := len(marked) - len(documents):
+        say(f"warning: repeats of an id skipped: {repeats:,}")
     if not documents:
         fail("there are no documents to score")
     if not labels.stories:
@@ -31,12 +35,3 @@ def read_labelled(
     if pair := labels.differing_only_in_case():
         say(f"warning: the labels {pair[0]!r} and {pair[1]!r} differ only in case, and count as two stories")
     return documents, labels
-
-
-def _without_repeats(documents: list[Document]) -> list[Document]:
-    by_id: dict[str, Document] = {}
-    for document in documents:
-        by_id.setdefault(document.id, document)
-    if repeats := len(documents) - len(by_id):
-        say(f"warning: repeats of an id skipped: {repeats:,}")
-    return list(by_id.values())
