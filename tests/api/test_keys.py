@@ -190,8 +190,8 @@ def test_a_server_that_has_lost_its_own_keys_does_not_open_the_streams_of_stored
         server.client.post("/v1/streams/theirs/documents", json=FERRY).raise_for_status()
         with earlier.client.stream("GET", "/v1/streams/theirs/events/live") as live:
             made = make_key(server.client, "ours")
+            wait_until(lambda: status(earlier.client, "/v1/streams/theirs", made["key"]) == 503)
             live.raise_for_status().read()
-        assert status(earlier.client, "/v1/streams/theirs", made["key"]) == 503
     result = run("serve", "--data-dir", tmp_path, "--port", free_port())
     assert result.returncode == 1 and "TOPICWIRE_API_KEYS" in result.stderr
 

@@ -57,7 +57,7 @@ async def test_outages_of_redis_use_up_no_attempt(service, attempt, tmp_path):
                 with pytest.raises(StoreUnavailable):
                     await running
             running = attempt(work)
-            await steps.wait()
+            await asyncio.wait_for(steps.wait(), 60)  # A job that has failed never begins its work.
         await steps.wait()
         await steps.wait()
     with embedded_redis(tmp_path):
