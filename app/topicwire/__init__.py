@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from topicwire.domain.assignment import Assignment, Match
     from topicwire.domain.document import Document
     from topicwire.domain.event import Notice
+    from topicwire.domain.receipt import IdConflict, Receipt
     from topicwire.domain.settings import StreamSettings
     from topicwire.domain.topic import Topic
 
@@ -24,8 +25,10 @@ __all__ = [
     "Assignment",
     "Detector",
     "Document",
+    "IdConflict",
     "Match",
     "Notice",
+    "Receipt",
     "StreamSettings",
     "Topic",
     "analyze",
@@ -38,8 +41,10 @@ _MODULES = {
     "Assignment": "domain.assignment",
     "Detector": "detection.detector",
     "Document": "domain.document",
+    "IdConflict": "domain.receipt",
     "Match": "domain.assignment",
     "Notice": "domain.event",
+    "Receipt": "domain.receipt",
     "StreamSettings": "domain.settings",
     "Topic": "domain.topic",
     "analyze": "analysis.pipeline",

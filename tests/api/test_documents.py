@@ -27,6 +27,7 @@ def test_a_first_document_starts_a_topic_and_is_announced_without_its_text(clien
 
 def test_a_document_is_read_back_with_its_assignment(client, stream):
     assignment = client.post(f"{stream}/documents", json=FERRY).json()
+    assert assignment.pop("outcome") == "created"
     stored = client.get(f"{stream}/documents/a").json()
     assert stored.items() >= (FERRY | assignment | {"current_topic_id": assignment["topic_id"]}).items()
     assert stored.keys() == {field.name for field in fields(StoredDocument)}
@@ -37,7 +38,7 @@ def test_a_document_is_read_back_with_its_assignment(client, stream):
 def test_the_same_fields_again_get_the_first_answer(client, stream):
     first = client.post(f"{stream}/documents", json=FERRY)
     again = client.post(f"{stream}/documents", json=FERRY | {"text": "", "published_at": "2026-03-02T09:15:00+01:00"})
-    assert (again.status_code, again.json()) == (200, first.json())
+    assert (again.status_code, again.json()) == (200, first.json() | {"outcome": "unchanged"})
     assert client.get(f"{stream}/documents/a").json()["published_at"] == FERRY["published_at"]
     assert len(created(client, stream)) == 1
 
@@ -45,10 +46,10 @@ def test_the_same_fields_again_get_the_first_answer(client, stream):
 def test_an_edit_is_stored_and_keeps_its_topic(client, stream):
     first = client.post(f"{stream}/documents", json=FERRY)
     received_at = client.get(f"{stream}/documents/a").json()["received_at"]
-    edited = client.post(f"{stream}/documents", json=FERRY | {"title": "Bakers strike in Lindau"})
-    assert (edited.status_code, edited.json()) == (200, first.json())
+    edited = client.post(f"{stream}/documents", json=FERRY | {"title": "Skarvik ferry is refloated"})
+    assert (edited.status_code, edited.json()) == (200, first.json() | {"outcome": "updated"})
     stored = client.get(f"{stream}/documents/a").json()
-    assert (stored["title"], stored["received_at"]) == ("Bakers strike in Lindau", received_at)
+    assert (stored["title"], stored["received_at"]) == ("Skarvik ferry is refloated", received_at)
     assert len(created(client, stream)) == 1
 
 
@@ -91,5 +92,5 @@ def test_a_batch_goes_in_time_order_and_answers_in_request_order(client, stream,
 
 def test_an_id_twice_in_a_batch_is_one_document(client, stream):
     first, second = client.post(f"{stream}/documents/batch", json=[FERRY, FERRY]).json()["items"]
-    assert first == second
+    assert first | {"outcome": "unchanged"} == second
     assert client.get(stream).json()["document_count"] == len(created(client, stream)) == 1

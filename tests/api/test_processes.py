@@ -47,7 +47,7 @@ def test_a_kill_in_mid_batch_and_a_resend_change_no_answer(client, other, stream
     unbroken = Detector()
     expected = [unbroken.assign(Document(**record)) for record in RECORDS]
     assert [(a["topic_id"], a["novelty"]) for a in answers] == [(a.topic_id, a.novelty) for a in expected]
-    assert answers[:200] == acknowledged
+    assert answers[:200] == [answer | {"outcome": "unchanged"} for answer in acknowledged]
     assert_each_topic_announced_once(client, stream, answers)
 
 
@@ -60,7 +60,7 @@ def test_the_same_ids_at_once_on_two_processes_are_stored_once(client, other, st
         replies = list(pool.map(post, [(target, r) for r in RECORDS[:100] for target in (client, other.client)]))
     for here, there in zip(replies[::2], replies[1::2], strict=True):
         assert {here.status_code, there.status_code} == {200, 201}
-        assert here.json() == there.json()
+        assert here.json() | {"outcome": ""} == there.json() | {"outcome": ""}
     assert_each_topic_announced_once(client, stream, [reply.json() for reply in replies[::2]])
     assert client.post(f"{stream}/match", json=RECORDS[100]).json() == (
         other.client.post(f"{stream}/match", json=RECORDS[100]).json()

@@ -62,7 +62,7 @@ def test_ingest_reads_dates_in_the_streams_zone_and_names_bad_rows(server, strea
     result = run("ingest", tmp_path / "news.csv", "--title-field", "rubrik", "--day-first", *options)
     assert result.returncode == 1
     assert "news.csv:3: Date: 'soon' is not a date" in result.stderr
-    assert "replace an earlier one with their id, such as 'c': 1." in result.stderr
+    assert "c: id: a different article already has this id" in result.stderr
     assert server.client.get(f"{path}/documents/a").json()["published_at"] == "2026-03-02T07:15:00Z"
 
 

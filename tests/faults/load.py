@@ -81,8 +81,8 @@ class Load:
         again = chance.random() < 0.25 and self._recent(chance)
         self._post(chance, again if again and not _is_for_updates(again["id"]) else self._take(1, date)[0])
 
-    def _post(self, chance, record):
-        if (reply := self._send(chance, "/documents", record, [record["id"]])).is_success:
+    def _post(self, chance, record, query=""):
+        if (reply := self._send(chance, f"/documents{query}", record, [record["id"]])).is_success:
             self.ledger.answers[record["id"]].append((reply.status_code, reply.json()))
 
     def _post_batch(self, chance, records):
@@ -103,7 +103,7 @@ class Load:
             id, words = ready[0]["id"], recent[-1]["title"].split()[:4]
             self.ledger.replaced[id].append(ready[0])
             self.ledger.sent[id] = ready[0] | {"title": " ".join([*words, marker(id, len(self.ledger.replaced[id]))])}
-            self._post(chance, self.ledger.sent[id])
+            self._post(chance, self.ledger.sent[id], "?replace=true")
 
     def _edit(self, chance, weights):
         found = [self._ask(chance, "GET", f"/documents/{r['id']}") for _ in "ab" if (r := self._recent(chance))]

@@ -91,13 +91,23 @@ def test_an_edited_or_redated_item_is_an_update_and_an_erased_one_stays_away(cli
     polled(client, stream, site.url("/rss"))
     bakers, ferry = exported(client, stream)
     client.delete(f"{stream}/documents", params={"id": bakers["id"]})
-    edit = {"title": "Comet lights the northern sky", "pubDate": "Tue, 03 Mar 2026 08:15:00 GMT"}
+    edit = {"title": "Skarvik ferry is refloated", "pubDate": "Tue, 03 Mar 2026 08:15:00 GMT"}
     site.pages["/rss"] = 200, {}, rss(FERRY | edit, BAKERS | edit)
     assert polled(client, stream, site.url("/rss"))["last_error"] is None
     assert [(d["id"], d["title"], d["topic_id"]) for d in exported(client, stream)] == [
         (ferry["id"], edit["title"], ferry["topic_id"])
     ]
     assert len(all_items(client, f"{stream}/events", types="topic.created")) == 2
+
+
+@pytest.mark.parametrize("link", ["", "https://courier.example/", "https://courier.example/story/{}"])
+def test_a_guid_that_is_used_again_loses_no_item(client, stream, site, link):
+    titles = [FERRY["title"], "Comet lights the northern sky", "Bakers strike in Lindau"]
+    for place, title in enumerate(titles):
+        for text in ("", "More follows."):
+            site.pages["/rss"] = 200, {}, rss(FERRY | {"title": title, "link": link.format(place), "description": text})
+            assert polled(client, stream, site.url("/rss"))["last_error"] is None
+    assert [(d["title"], d["text"]) for d in exported(client, stream)] == [(one, "More follows.") for one in titles]
 
 
 def test_a_bad_item_is_reported_and_the_rest_go_through(client, stream, site):
@@ -197,6 +207,8 @@ def test_a_document_names_its_feed_and_its_language_even_after_an_update(client,
     client.post(f"{stream}/documents", json={"title": "Bäcker streiken in Lindau", "language": "de-AT"})
     ferry, bakers = exported(client, stream)
     assert [(d["feed_id"], d["detected_language"]) for d in (ferry, bakers)] == [(feed["id"], "en"), (None, "de")]
-    client.post(f"{stream}/documents", json=ferry | {"title": "Un ferry s'échoue", "language": "fr"}).raise_for_status()
+    client.post(
+        f"{stream}/documents", json=ferry | {"title": "Un ferry à Skarvik", "language": "fr"}
+    ).raise_for_status()
     ferry, _ = exported(client, stream)
     assert (ferry["feed_id"], ferry["detected_language"], ferry["metadata"]) == (feed["id"], "fr", None)

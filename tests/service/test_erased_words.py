@@ -52,7 +52,8 @@ class Newsroom:
     async def post(self, updates=0):
         ids = self.chance.choices(list(self.live), k=updates) if self.live else []
         self.count += 1
-        await self.service.ingest_batch(self.stream, [self.version(id) for id in [f"d{self.count}", *ids, *ids[:1]]])
+        records = [self.version(id) for id in [f"d{self.count}", *ids, *ids[:1]]]
+        await self.service.ingest_batch(self.stream, records, replace=True)
 
     async def update(self):
         await self.post(updates=2)

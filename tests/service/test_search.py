@@ -61,7 +61,7 @@ async def change_at_random(service, stream, chance):
             moved = await service.queries.document(stream, chance.choice([one, updated]).id)
             await split_topic(service.store, stream, replica, moved.current_topic_id, [moved.id])
     await service.erase(stream, erased.id)
-    await service.ingest(stream, random_record(chance, updated.id))
+    await service.ingest(stream, random_record(chance, updated.id), replace=True)
 
 
 @pytest.mark.parametrize("seed", range(2))

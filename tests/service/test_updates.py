@@ -22,7 +22,7 @@ async def test_the_next_report_joins_an_updated_stub(new_service, stream, days):
     service = new_service()
     first = await service.ingest(stream, STUB)
     await service.ingest_batch(stream, invented_records(days, minutes_apart=24 * 60))
-    assert await service.ingest(stream, STORY) == (first.assignment, False)
+    assert await service.ingest(stream, STORY) == first._replace(outcome="updated")
     await service.ingest(stream, STORY)
     topic_id = orjson.loads(first.assignment)["topic_id"]
     topic = await service.queries.topic(stream, topic_id)

@@ -288,3 +288,10 @@ def test_opml_loses_no_feed_to_a_quote_after_the_url(rest):
         "https://a.example/?b&para",
         "https://b.example/",
     ]
+
+
+@pytest.mark.parametrize("link", ["https://courier.example/", "https://www.courier.example/index.html"])
+def test_items_whose_guid_and_link_are_a_front_page_have_their_own_ids(link):
+    items = [f"<guid>{link}</guid><link>{link}</link><title>{title}</title>" for title in ("Ferry", "Comet", "Chess")]
+    ids = [document.id for document in read(rss(*items))]
+    assert len(set(ids)) == 3 and ids == [read(rss(item))[0].id for item in items]

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
-from orjson import Fragment
 
 from topicwire.api import schemas
 from topicwire.api.access import READ, WRITE
@@ -12,36 +11,42 @@ from topicwire.api.bodies import decode, read_body
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.problems import Problem, problem_of
 from topicwire.api.responses import JsonResponse
-from topicwire.domain.assignment import Assignment, Match
+from topicwire.domain.assignment import Match
+from topicwire.domain.receipt import Receipt
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.service.ingest import Receipt
+from topicwire.service.ingest import PackedReceipt
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["documents"])
+
+Replace = Annotated[
+    bool, Query(description="Overwrite what is stored under the id, even a later version or a different article.")
+]
 
 
 @router.post(
     "/documents",
     dependencies=[WRITE],
     status_code=201,
-    response_model=Assignment,
-    responses={200: {"model": Assignment, "description": "The id was known."}},
+    response_model=Receipt,
+    responses={200: {"model": Receipt, "description": "The id was known."}},
     openapi_extra=schemas.DOCUMENT_BODY,
 )
-async def post_document(request: Request, stream: StreamName) -> JsonResponse:
-    """Store a document and answer with its topic. Sending it again is safe, and gets the same answer."""
-    receipt = await service_of(request).ingest(stream, await _read_record(request))
-    return JsonResponse(Fragment(receipt.assignment), 201 if receipt.created else 200)
+async def post_document(request: Request, stream: StreamName, replace: Replace = False) -> JsonResponse:
+    """Store a document and answer with its topic. Sending it again is safe, and gets the same assignment."""
+    receipt = await service_of(request).ingest(stream, await _read_record(request), replace=replace)
+    return JsonResponse(receipt.as_json(), 201 if receipt.created else 200)
 
 
 @router.post(
     "/documents/batch", dependencies=[WRITE], response_model=schemas.BatchAnswer, openapi_extra=schemas.BATCH_BODY
 )
-async def post_batch(request: Request, stream: StreamName) -> JsonResponse:
+async def post_batch(request: Request, stream: StreamName, replace: Replace = False) -> JsonResponse:
     """Store a JSON array or NDJSON of documents, in time order. One bad item does not stop the rest."""
     service = service_of(request)
     records = await read_batch(request, service.config)
-    outcomes = iter(await service.ingest_batch(stream, [r for r in records if not isinstance(r, Problem)]))
-    return JsonResponse({"items": [_item(r if isinstance(r, Problem) else next(outcomes)) for r in records]})
+    readable = [record for record in records if not isinstance(record, Problem)]
+    results = iter(await service.ingest_batch(stream, readable, replace=replace))
+    return JsonResponse({"items": [_item(r if isinstance(r, Problem) else next(results)) for r in records]})
 
 
 @router.post("/match", dependencies=[READ], response_model=Match, openapi_extra=schemas.DOCUMENT_BODY)
@@ -79,5 +84,5 @@ async def _read_record(request: Request) -> object:
     return decode(await read_body(request, service_of(request).config.max_document_bytes))
 
 
-def _item(outcome: Receipt | Exception) -> object:
-    return Fragment(outcome.assignment) if isinstance(outcome, Receipt) else {"error": problem_of(outcome).as_json()}
+def _item(result: PackedReceipt | Exception) -> object:
+    return result.as_json() if isinstance(result, PackedReceipt) else {"error": problem_of(result).as_json()}

@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from topicwire.api.methods import allowed_methods
 from topicwire.api.responses import Json, JsonResponse
+from topicwire.domain.receipt import IdConflict
 from topicwire.search.query import InvalidQuery
 from topicwire.service.errors import (
     AnalysisTooLarge,
@@ -39,6 +40,7 @@ MEDIA_TYPE = "application/problem+json"
 _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     ClientDisconnect: (400, "incomplete_body"),
     NotFound: (404, "not_found"),
+    IdConflict: (409, "id_conflict"),
     SettingIsFixed: (409, "setting_is_fixed"),
     CannotCorrect: (409, "cannot_correct"),
     LimitReached: (409, "limit_reached"),

@@ -7,9 +7,9 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from topicwire.api.problems import MEDIA_TYPE
 from topicwire.api.responses import Json
-from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document, mended
 from topicwire.domain.event import Event
+from topicwire.domain.receipt import Receipt
 from topicwire.domain.settings import StreamSettings
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class Rejection(BaseModel):
 
 
 class BatchAnswer(BaseModel):
-    items: list[Assignment | Rejection] = Field(description="In the order of the request.")
+    items: list[Receipt | Rejection] = Field(description="In the order of the request.")
 
 
 class Stream(StreamSettings):

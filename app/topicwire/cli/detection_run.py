@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 
 from topicwire.cli.batches import in_batches
 from topicwire.cli.messages import say
-from topicwire.cli.repeated_ids import with_repeats_marked
+from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.cli.second_core import prepared_ahead
 from topicwire.detection.detector import BatchDetector, Listener
 from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
+from topicwire.domain.receipt import IdConflict
 from topicwire.domain.settings import StreamSettings
 from topicwire.sources.ordering import with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
@@ -52,6 +53,8 @@ class DetectionRun:
         self._weights, self._has_second_core = weights, has_second_core
         # Of the documents that have been encoded and not yet assigned.
         self._ahead: dict[str, Embedding] = {}
+        # By their identity, the new versions that have been read and not yet assigned. They get no second answer.
+        self._updates: dict[int, Document] = {}
         self._arrival = None if live else datetime.now(UTC)
 
     def answers(self, documents: Iterable[Document]) -> Iterator[Answer]:
@@ -77,7 +80,7 @@ class DetectionRun:
         return self._embeddings[document.id] if self._embeddings else self._ahead.pop(document.id, NO_EMBEDDING)
 
     def _answers(self, detector: BatchDetector, documents: Iterable[Document], *, may_forget: bool) -> Iterator[Answer]:
-        distinct = _without_repeats(with_repeats_marked(documents, self._refuse, may_forget=may_forget))
+        distinct = self._new_or_updated(documents, may_forget)
         if self._settings.encoder != "none" and not self._embeddings:
             distinct = self._encoded(distinct)
         elif self._arrival is not None:
@@ -85,13 +88,30 @@ class DetectionRun:
             distinct = _handed_over(ahead(distinct, detector.languages), detector)
         for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
+            is_update = self._updates.pop(id(document), None) is not None
+            if is_update and not detector.is_in_window(document.id):
+                continue
             try:
-                assignment = detector.assign(document, self._arrival or datetime.now(UTC), follows=follows)
-            except InvalidEmbedding as error:
+                arrival = self._arrival or datetime.now(UTC)
+                assignment = detector.assign(document, arrival, follows=follows, replace=is_update)
+            except (IdConflict, InvalidEmbedding) as error:
                 self._refuse(f"{document.id}: {error}")
+                continue
+            if is_update:
                 continue
             opening = (document.title.strip() or document.text.strip())[:200]
             yield Answer(assignment, document.published_at, opening, assignment.topic_id, assignment.storyline_id)
+
+    def _new_or_updated(self, documents: Iterable[Document], may_forget: bool) -> Iterator[Document]:
+        """Repeats are judged here, since the detector forgets what leaves its window."""
+        for document, outcome in with_outcomes(documents, self._settings.zone, self._refuse, may_forget=may_forget):
+            if outcome == "unchanged":
+                say(f"warning: skipped a repeat of the id {document.id!r}")
+                continue
+            if outcome == "updated":
+                say(f"warning: read a new version of the id {document.id!r}")
+                self._updates[id(document)] = document
+            yield document
 
     def _encoded(self, documents: Iterable[Document]) -> Iterator[Document]:
         from topicwire.cli.encoding import embedded
@@ -114,11 +134,3 @@ def _handed_over(pairs: Iterable[tuple[Document, Prepared | None]], detector: Ba
     for document, prepared in pairs:
         detector.prepared = prepared
         yield document
-
-
-def _without_repeats(marked: Iterable[tuple[Document, bool]]) -> Iterator[Document]:
-    for document, is_repeat in marked:
-        if is_repeat:
-            say(f"warning: skipped a repeat of the id {document.id!r}")
-        else:
-            yield document

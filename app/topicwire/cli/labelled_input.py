@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from topicwire.cli.input_options import InputReader
 from topicwire.cli.messages import fail, say
-from topicwire.cli.repeated_ids import with_repeats_marked
+from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.domain.document import Document
 from topicwire.sources.labels import Labels
 
@@ -22,8 +22,8 @@ def read_labelled(
 ) -> tuple[list[Document], Labels]:
     """The documents in time order, each id once. Fails if none has a label."""
     labels = Labels(field)
-    marked = list(with_repeats_marked(reader.files(files, zone, labels.read), reader.rejections.report))
-    documents = [document for document, is_repeat in marked if not is_repeat]
+    marked = list(with_outcomes(reader.files(files, zone, labels.read), zone, reader.rejections.report))
+    documents = [document for document, outcome in marked if outcome == "created"]
     if repeats := len(marked) - len(documents):
         say(f"warning: repeats of an id skipped: {repeats:,}")
     if not documents:

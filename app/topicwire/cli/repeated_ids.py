@@ -1,27 +1,38 @@
-"""Commands with no server read each id once. Two files that both number their rows from 1 must not pass for one."""
+"""Ids that come again, for commands with no server. They follow the service's rule."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import Document
+from topicwire.domain.receipt import IdConflict, Outcome
 
-# Endless input must not fill the memory, so a pipe's ids are remembered in two generations of this many.
-_REMEMBERED_IDS = 250_000
-_TAKEN = "skipped, since an earlier record with another title or text has this id. Name a unique field with --id-field"
+# Endless input must not fill the memory, so a pipe's documents are remembered in two generations of at most this size.
+_REMEMBERED_IDS, _REMEMBERED_CHARACTERS = 50_000, 50_000_000
+_TAKEN = "skipped, since a different article already has this id. Name a unique field with --id-field"
 
 
-def with_repeats_marked(
-    documents: Iterable[Document], refuse: Callable[[str], None], *, may_forget: bool = False
-) -> Iterator[tuple[Document, bool]]:
-    """Each document, and whether it has come before. One whose id came with other words is refused."""
-    seen: dict[str, int] = {}
-    seen_earlier: dict[str, int] = {}
+def with_outcomes(
+    documents: Iterable[Document], zone: ZoneInfo, refuse: Callable[[str], None], *, may_forget: bool = False
+) -> Iterator[tuple[Document, Outcome]]:
+    """For each document that is not refused, the version to keep and what has become of it."""
+    from topicwire.text.reposts import judge_repost
+
+    recent: dict[str, Document] = {}
+    earlier: dict[str, Document] = {}
+    characters = 0
     for document in documents:
-        words, known = hash((document.title, document.text)), seen.get(document.id, seen_earlier.get(document.id))
-        if known is None:
-            if may_forget and len(seen) >= _REMEMBERED_IDS:
-                seen_earlier, seen = seen, {}
-            seen[document.id] = words
-        if known in (None, words):
-            yield document, known is not None
-        else:
-            refuse(f"{document.id}: {_TAKEN}")
+        if stored := recent.get(document.id) or earlier.get(document.id):
+            try:
+                update = judge_repost(stored, document, zone, datetime.now(UTC)).update
+            except IdConflict:
+                refuse(f"{document.id}: {_TAKEN}")
+                continue
+            if update is None:
+                yield stored, "unchanged"
+                continue
+            document = update
+        if may_forget and (len(recent) >= _REMEMBERED_IDS or characters >= _REMEMBERED_CHARACTERS):
+            earlier, recent, characters = recent, {}, 0
+        recent[document.id], characters = document, characters + len(document.title) + len(document.text)
+        yield document, "updated" if stored else "created"

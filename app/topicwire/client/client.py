@@ -19,16 +19,17 @@ from topicwire.client.subscription import Event, Subscription
 from topicwire.client.tuner import Tuner
 from topicwire.client.watches import Watches
 from topicwire.client.webhooks import Webhooks
-from topicwire.domain.assignment import Assignment, Match
+from topicwire.domain.assignment import Match
 from topicwire.domain.briefing import Briefing
 from topicwire.domain.burst import Burst
 from topicwire.domain.job import Job
+from topicwire.domain.receipt import Receipt
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Topic, TopicStatus
 from topicwire.frames import Frame
 
-_ASSIGNMENT, _MATCH, _TOPIC = TypeAdapter(Assignment), TypeAdapter(Match), TypeAdapter(Topic)
+_RECEIPT, _MATCH, _TOPIC = TypeAdapter(Receipt), TypeAdapter(Match), TypeAdapter(Topic)
 _STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
 _BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
 _BRIEFING = TypeAdapter(Briefing)
@@ -61,14 +62,17 @@ class Client:
         self.keys = Keys(self._connection.to_server())
         self.server = Server(self._connection.to_server())
 
-    def post(self, document: Postable) -> Assignment:
-        return _ASSIGNMENT.validate_python(
-            self._connection.request("POST", "/documents", content=document_json(document))
-        )
+    def post(self, document: Postable, *, replace: bool = False) -> Receipt:
+        """With `replace`, it overwrites what is stored under its id, even a later version or a different article."""
+        content, query = document_json(document), _parameters(replace=replace or None)
+        return _RECEIPT.validate_python(self._connection.request("POST", "/documents", content=content, params=query))
 
-    def post_many(self, documents: Frame | Iterable[Postable]) -> list[Assignment | ServiceError]:
+    def post_many(
+        self, documents: Frame | Iterable[Postable], *, replace: bool = False
+    ) -> list[Receipt | ServiceError]:
         """An answer for each, in the order given, which should be oldest first. A bad one does not stop the rest."""
-        return send_in_batches(self._connection, "/documents/batch", documents, _ASSIGNMENT)
+        query = _parameters(replace=replace or None)
+        return send_in_batches(self._connection, "/documents/batch", documents, _RECEIPT, **query)
 
     def match(self, document: Postable) -> Match:
         """The assignment that the document would get. Nothing is stored."""

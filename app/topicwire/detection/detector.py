@@ -1,7 +1,7 @@
 """The engine as a library: a document in, its topic out."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
+import dataclasses
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Self
 
@@ -18,16 +18,18 @@ from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member
 from topicwire.detection.storylines import summary_of
-from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
+from topicwire.domain.assignment import Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
-from topicwire.domain.document import Document
+from topicwire.domain.document import Document, former_id
 from topicwire.domain.event import Notice
+from topicwire.domain.receipt import Outcome, Receipt
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.encoders.local import embedder_in_process
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 from topicwire.text.prepared import Languages, Prepared, prepare
+from topicwire.text.reposts import judge_repost, must_be_read_again, pack_version
 
 Listener = Callable[[Notice], None]
 Embed = Callable[[Document], Embedding]
@@ -50,18 +52,24 @@ class Detector:
         self._engine = Engine(StreamState(settings or StreamSettings()))
         self._on_notice, self._embed = on_notice, self._load_encoder()
         if weights is not None:
-            self._engine.apply([Tuned(asdict(weights_for(self.settings, weights)))])
+            self._engine.apply([Tuned(dataclasses.asdict(weights_for(self.settings, weights)))])
 
     @property
     def settings(self) -> StreamSettings:
         return self._engine.state.settings
 
     def assign(
-        self, document: Document, received_at: datetime | None = None, *, follows: datetime | None = None
-    ) -> Assignment:
-        """Put a document in a topic. An id that is still in the window gets its first answer again.
+        self,
+        document: Document,
+        received_at: datetime | None = None,
+        *,
+        follows: datetime | None = None,
+        replace: bool = False,
+    ) -> Receipt:
+        """Put a document in a topic. An id that is still in the window gets its first assignment again.
 
-        If its text or source has changed, the new version takes the place of the old one, in the same topic.
+        A new version takes the place of the old one, in the same topic. A different article raises `IdConflict`, and
+        an older version changes nothing, unless `replace` is true.
 
         Give `received_at` on a live stream: undated documents take it, and future dates are held to it.
         `follows` is the last date before this document in its file. It keeps an undated one among the old news there.
@@ -69,18 +77,19 @@ class Detector:
         """
         engine, state = self._engine, self._engine.state
         if member := state.member(document.id):
-            self._update(member, document)
-            return _assignment_in(member.answer)
+            return self._repost(member, document, received_at, replace)
+        if (member := state.member(former_id(document) or "")) and member.version == _hash_in_format_2(document):
+            return _receipt_in(member.answer, "unchanged")
         day = state.day
         decision = engine.decide(self._prepare(document), received_at, follows)
         changes = engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         if member := state.member(document.id):
-            member.answer, member.version = orjson.dumps(assignment).decode(), _version_of(document)
+            member.answer, member.version = orjson.dumps(assignment).decode(), pack_version(document)
         self._tell(changes)
         if is_night_due(state.day, day, self.settings):
             self.recluster()
-        return assignment
+        return Receipt.of(assignment, "created")
 
     def match(self, document: Document, received_at: datetime | None = None) -> Match:
         """The assignment that a document would get, with the words behind it. Changes nothing."""
@@ -108,7 +117,9 @@ class Detector:
         if not (storyline := state.storylines.follow(storyline_id)):
             return None
         topics = sorted(state.storylines.topics_in(storyline), key=lambda topic: (topic.first_seen, topic.id))
-        return replace(summary_of(state, storyline), topics=[self._engine.summary(topic) for topic in topics])
+        return dataclasses.replace(
+            summary_of(state, storyline), topics=[self._engine.summary(topic) for topic in topics]
+        )
 
     def storylines(self) -> list[Storyline]:
         """The active storylines of two topics or more, highest trend first."""
@@ -150,17 +161,28 @@ class Detector:
     def _prepare_words(self, document: Document) -> Prepared:
         return prepare(document, self._engine.state.languages)
 
-    def _update(self, member: Member, document: Document) -> None:
-        state, version = self._engine.state, _version_of(document)
-        if version == member.version:
-            return
-        prepared = self._prepare(document)
-        # Format 1 kept no version, so only the headline can tell.
-        is_same, member.version = not member.version and prepared.headline == member.headline, version
-        if not is_same:
-            changes = self._engine.apply([revised := revision_in_window(state, prepared)])
-            changes.announce("document.updated", topic_id=revised.topic_id, document={"id": document.id})
-            self._tell(changes)
+    def _repost(self, member: Member, sent: Document, received_at: datetime | None, replace: bool) -> Receipt:
+        stored = self._stored_version(member, sent)
+        update, warnings = judge_repost(stored, sent, self.settings.zone, received_at, replace=replace)
+        if update is None:
+            return _receipt_in(member.answer, "unchanged", warnings)
+        prepared = self._prepare(update) if must_be_read_again(stored, update) else None
+        member.version = pack_version(update)
+        changes = self._engine.apply([revision_in_window(self._engine.state, prepared)] if prepared else [])
+        topic = self._engine.state.topic_of(self._engine.state.rows_by_id[member.id])
+        changes.announce("document.updated", topic_id=topic.id, document={"id": member.id})
+        self._tell(changes)
+        return _receipt_in(member.answer, "updated")
+
+    def _stored_version(self, member: Member, sent: Document) -> Document:
+        """Format 2 kept only a hash and the headline, and format 1 only the headline."""
+        if member.version.startswith("{"):
+            return Document.model_validate_json(member.version)
+        if member.version == _hash_in_format_2(sent):
+            return sent
+        if not member.version and self._prepare_words(sent).headline == member.headline:
+            return sent
+        return Document(id=member.id, title=member.headline or "?")
 
     def _tell(self, changes: Changes) -> None:
         if self._on_notice:
@@ -179,6 +201,9 @@ class BatchDetector(Detector):
         self._embed = embed
         super().__init__(settings, on_notice=on_notice, weights=weights)
 
+    def is_in_window(self, document_id: str) -> bool:
+        return self._engine.state.member(document_id) is not None
+
     def languages(self) -> Languages:
         return self._engine.state.languages
 
@@ -191,13 +216,13 @@ class BatchDetector(Detector):
         return super()._prepare_words(document)
 
 
-def _version_of(document: Document) -> str:
+def _hash_in_format_2(document: Document) -> str:
     fields = [document.title, document.text, document.source, document.url, document.language]
     return xxhash.xxh3_64_hexdigest(orjson.dumps(fields))
 
 
-def _assignment_in(answer: str) -> Assignment:
+def _receipt_in(answer: str, outcome: Outcome, warnings: Sequence[Caveat] = ()) -> Receipt:
     values = orjson.loads(answer)
     values["candidates"] = [Candidate(**candidate) for candidate in values["candidates"]]
-    values["warnings"] = [Caveat(**warning) for warning in values["warnings"]]
-    return Assignment(**values)
+    values["warnings"] = [*(Caveat(**warning) for warning in values["warnings"]), *warnings]
+    return Receipt(**values, outcome=outcome)

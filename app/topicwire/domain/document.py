@@ -7,6 +7,8 @@ import orjson
 import xxhash
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
+from topicwire.domain.addresses import is_page, leaves_its_path
+
 MAX_ID_LENGTH = 2048
 # Placeholders such as 9999-12-31 would overflow in another zone, so they stop just short of the calendar's ends.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC)
@@ -24,7 +26,7 @@ class Document(BaseModel):
     id: str = Field(
         default="",
         max_length=MAX_ID_LENGTH,
-        description="Unique in its stream. Default: the URL, else a hash of title, text, source and date.",
+        description="Unique in its stream. Default: the URL if it is an article's, else a hash of the content.",
     )
     title: str = ""
     text: str = ""
@@ -45,16 +47,30 @@ class Document(BaseModel):
         for name in ("title", "text", "source", "url", "language"):
             if (given := getattr(self, name)) and (whole := mended(given)) != given:
                 setattr(self, name, whole)
-        self.id = self.id or self._default_id()
+        self.id = self.id or default_id(self)
         return self
 
-    def _default_id(self) -> str:
-        if self.url and len(self.url) <= MAX_ID_LENGTH:
-            return self.url
-        moment = self.published_at
-        # One instant spelled in two zones is one date.
-        date = moment.timestamp() if moment and moment.tzinfo else moment
-        return xxhash.xxh3_128_hexdigest(orjson.dumps(self.url or [self.title, self.text, self.source, date]))
+
+def default_id(document: Document) -> str:
+    url, moment = document.url, document.published_at
+    if url and is_page(url):
+        return url if len(url) <= MAX_ID_LENGTH and not leaves_its_path(url) else _hash(url)
+    # One instant spelled in two zones is one date.
+    date = moment.timestamp() if moment and moment.tzinfo else moment
+    return _hash([document.title, document.text, document.source, date, *filter(None, [url])])
+
+
+def former_id(document: Document) -> str | None:
+    """The id that it had up to release 0.2.0, if that differs. Any link was then taken for an article's."""
+    if not document.url or document.id == document.url:
+        return None
+    if document.id.startswith("feed:"):  # Its guid may have been this link.
+        return None if is_page(document.url) else ":".join([*document.id.split(":")[:2], document.url])
+    return document.url if document.id == default_id(document) else None
+
+
+def _hash(value: object) -> str:
+    return xxhash.xxh3_128_hexdigest(orjson.dumps(value))
 
 
 def stored_fields(document: Document) -> dict[str, Any]:

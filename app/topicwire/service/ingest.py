@@ -7,16 +7,21 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from topicwire.domain.document import Document
+import orjson
+
+from topicwire.domain.addresses import leaves_its_path
+from topicwire.domain.assignment import Caveat
+from topicwire.domain.document import Document, former_id
+from topicwire.domain.receipt import IdConflict, Outcome
 from topicwire.service.compute import compute
 from topicwire.service.encoding import Encoded, StreamEncoding, refusal_of
-from topicwire.service.errors import DocumentErased
+from topicwire.service.errors import DocumentErased, Refusal
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
-from topicwire.service.updates import LabelsInAnswers, Updates, apply_updates, find_updates
+from topicwire.service.updates import LabelsInAnswers, Repost, Updates, apply_updates, find_updates, judge_reposts
 from topicwire.service.watches.watchlist import Arrival, Watchlist
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.ordering import with_last_dated
@@ -33,25 +38,50 @@ _DOCUMENT_OVERHEAD_BYTES = 1000
 _DELETED = "the stream was deleted while these documents were being stored"
 
 
-class Receipt(NamedTuple):
-    """An assignment as JSON, and whether the document's id was new."""
+class PackedReceipt(NamedTuple):
+    """A `Receipt` whose assignment is still the JSON that was stored. `warnings` are about this sending alone."""
 
     assignment: bytes
-    created: bool
+    outcome: Outcome
+    warnings: tuple[Caveat, ...] = ()
+
+    @property
+    def created(self) -> bool:
+        return self.outcome == "created"
+
+    def as_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = orjson.loads(self.assignment)
+        return fields | {"warnings": [*fields["warnings"], *self.warnings], "outcome": self.outcome}
 
 
-Outcome = Receipt | DocumentErased | InvalidDocument
+Result = PackedReceipt | DocumentErased | IdConflict | InvalidDocument
 
 
 class OtherZone(Exception):
     """The documents' dates were read in a zone that is not the stream's. Read them again in `Intake.zone`."""
 
 
-class _Stored(NamedTuple):
-    """A part's outcomes, and the epoch of the stream that has them."""
+class _OtherVersions(Refusal):
+    """Updates keep stored fields that they left out, so these documents must be prepared in place of those sent."""
 
-    outcomes: list[Outcome]
+    def __init__(self, documents: list[list[Document]]) -> None:
+        self.documents = documents
+
+
+class _Found(NamedTuple):
+    reposts: dict[str, Repost]
+    updates: Updates
+
+
+class _Stored(NamedTuple):
+    """A part's results, and the epoch of the stream that has them.
+
+    Updates are made first, so one may be `updated_ahead` of a night that leaves it without a result yet.
+    """
+
+    results: list[Result]
     epoch: str
+    updated_ahead: set[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +97,7 @@ class _Part:
     waits_for_nights: bool
     epoch: str | None  # of the only stream that may take it; with None, any will do, or a new one
     feed_id: str | None  # of the feed that brought the documents
+    may_replace: bool
     receipts: asyncio.Future[_Stored]
 
 
@@ -90,31 +121,40 @@ class Intake:
         received_at: datetime,
         epoch: str | None = None,
         feed_id: str | None = None,
-    ) -> list[Outcome]:
+        replace: bool = False,
+    ) -> list[Result]:
         """Store documents in the order given. Others' documents may come between.
 
         A batch stops for a heavy night that is due, and runs it here: waiting for a worker could be for ever.
         All go into one stream: that of `epoch`, or else the one that takes the first. If it is deleted, the rest fail.
         """
-        receipts: list[Outcome] = []
+        receipts: list[Result] = []
+        updated_ahead: set[str] = set()
         dates = [dated.published_at if dated else None for _, dated in with_last_dated(documents)]
         while len(receipts) < len(documents):
             start = len(receipts)
             chosen, size = _first_part(documents[start : start + GROUP_DOCUMENTS])
             follows = dates[start : start + len(chosen)]
             future: asyncio.Future[_Stored] = asyncio.get_running_loop().create_future()
+            is_batch = len(documents) > 1
             self._waiting.append(
-                _Part(chosen, follows, size, zone, received_at, start, len(documents) > 1, epoch, feed_id, future)
+                _Part(chosen, follows, size, zone, received_at, start, is_batch, epoch, feed_id, replace, future)
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
             try:
-                outcomes, epoch = await future
+                results, epoch, updated = await future
             except LabelsInAnswers:
                 await separate_labels(self._replica.store, self._replica.stream)
                 continue
-            receipts += outcomes
-            if len(outcomes) < len(chosen):
+            for document, result in zip(chosen, results, strict=False):
+                if document.id in updated_ahead and isinstance(result, PackedReceipt):
+                    receipts.append(result._replace(outcome="updated"))
+                else:
+                    receipts.append(result)
+                updated_ahead.discard(document.id)
+            updated_ahead |= updated
+            if len(results) < len(chosen):
                 await self._reclustering.run_due()
         return receipts
 
@@ -158,32 +198,51 @@ class Intake:
             return [outcome for part in group for outcome in await self._commit_what_can_be([part])]
 
     async def _commit(self, group: list[_Part]) -> list[_Stored | Exception]:
-        ids, size = [document.id for part in group for document in part.documents], sum(part.size for part in group)
-        prepared = await compute(size, self._prepare, group)
+        documents = [part.documents for part in group]
+        while True:
+            try:
+                return await self._commit_versions(group, documents)
+            except _OtherVersions as other:
+                documents = other.documents
+
+    async def _commit_versions(self, group: list[_Part], documents: list[list[Document]]) -> list[_Stored | Exception]:
+        flat, size = list(chain.from_iterable(documents)), sum(map(size_of, chain.from_iterable(documents)))
+        ids = [*(document.id for document in flat), *filter(None, map(former_id, flat))]
+        prepared = await compute(size, self._prepare, group, documents)
 
         async def commit(encoded: Encoded) -> list[_Stored | Exception]:
             look = partial(self._look, group, prepared, encoded)
             return await self._replica.change_after(look, partial(self._decide, group, prepared, encoded), ids, size)
 
-        return await self._encoding.run([document for part in group for document in part.documents], commit)
+        return await self._encoding.run(flat, commit)
 
     async def _look(
         self, group: list[_Part], prepared: list[list[Prepared]], encoded: Encoded, transaction: Transaction
-    ) -> Updates:
+    ) -> _Found:
+        store, stream = self._replica.store, self._replica.stream
         prepared = encoded.into(prepared, transaction.engine.state.settings)
+        sent = [document for part in group if not _refusal(transaction, part) for document in part.documents]
+        replacing = {document.id for part in group if part.may_replace for document in part.documents}
+        reposts = await judge_reposts(store, stream, transaction, sent, replacing)
+        new = {id: repost.update for id, repost in reposts.items() if repost.update}
+        versions = [[new.get(document.id, document) for document in part.documents] for part in group]
+        if versions != [[one.document for one in documents] for documents in prepared]:
+            raise _OtherVersions(versions)
         await self._watchlist.refresh(transaction, {one.language for one in chain.from_iterable(prepared)})
-        parts = (documents for part, documents in zip(group, prepared, strict=True) if not _refusal(transaction, part))
-        return await find_updates(self._replica.store, self._replica.stream, transaction, chain.from_iterable(parts))
+        return _Found(reposts, await find_updates(store, stream, transaction, reposts, chain.from_iterable(prepared)))
 
-    def _prepare(self, group: list[_Part]) -> list[list[Prepared]]:
-        return [[prepare(document, self._languages, part.feed_id) for document in part.documents] for part in group]
+    def _prepare(self, group: list[_Part], documents: list[list[Document]]) -> list[list[Prepared]]:
+        return [
+            [prepare(document, self._languages, part.feed_id) for document in own]
+            for part, own in zip(group, documents, strict=True)
+        ]
 
     def _decide(
         self,
         group: list[_Part],
         prepared: list[list[Prepared]],
         encoded: Encoded,
-        updates: Updates,
+        found: _Found,
         transaction: Transaction,
     ) -> list[_Stored | Exception]:
         if transaction.creates_stream and all(part.epoch for part in group):
@@ -191,14 +250,13 @@ class Intake:
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
         prepared = encoded.into(prepared, state.settings)
-        apply_updates(transaction, updates)
+        apply_updates(transaction, updates := found.updates)
         arrivals = [
             Arrival(updates.new[old.document.id], old.topic_ids[0], old.duplicate_of, old.feed_id)
             for old in updates.old
         ]
         stored = [
-            _refusal(transaction, part)
-            or _Stored(_accept_part(transaction, part, documents, arrivals), transaction.epoch)
+            _refusal(transaction, part) or _accept_part(transaction, part, documents, found, arrivals)
             for part, documents in zip(group, prepared, strict=True)
         ]
         self._watchlist.mark(transaction, arrivals)
@@ -241,17 +299,42 @@ def _refusal(transaction: Transaction, part: _Part) -> Exception | None:
 
 
 def _accept_part(
-    transaction: Transaction, part: _Part, documents: list[Prepared], arrivals: list[Arrival]
-) -> list[Outcome]:
-    """Fewer receipts than documents means that a night is due first. Those that get a topic join `arrivals`."""
-    receipts: list[Outcome] = []
+    transaction: Transaction, part: _Part, documents: list[Prepared], found: _Found, arrivals: list[Arrival]
+) -> _Stored:
+    """Fewer results than documents means that a night is due first. Those that get a topic join `arrivals`."""
+    results: list[Result] = []
     is_clear = start_night(transaction)
-    for place, (document, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
+    for place, (one, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
         if part.waits_for_nights and not is_clear:
             break
-        receipts.append(_accept(transaction, document, part, follows, place, arrivals))
+        known = _result_if_known(transaction, one.document, found)
+        results.append(known or _accept(transaction, one, part, follows, place, arrivals))
         is_clear = start_night(transaction)
-    return receipts
+    rest = {document.id for document in part.documents[len(results) :]}
+    return _Stored(results, transaction.epoch, rest.intersection(found.updates.new))
+
+
+def _result_if_known(transaction: Transaction, document: Document, found: _Found) -> Result | None:
+    """None if the document has yet to be decided."""
+    known, repost = transaction.answers.get(document.id), found.reposts.get(document.id)
+    if known is None:
+        return _result_under_former_id(transaction, document)
+    if known == BARRED:
+        return DocumentErased()
+    if repost is None:
+        return PackedReceipt(known.assignment, "unchanged")
+    if isinstance(repost.ruling, IdConflict):
+        return repost.ruling
+    if repost.update is None:
+        return PackedReceipt(known.assignment, "unchanged", repost.ruling.warnings)
+    return PackedReceipt(known.assignment, "updated") if document.id in found.updates.new else None
+
+
+def _result_under_former_id(transaction: Transaction, document: Document) -> Result | None:
+    known = transaction.answers.get(id := former_id(document) or "")
+    if known and known.fingerprint == fingerprint(document.model_copy(update={"id": id})):
+        return PackedReceipt(known.assignment, "unchanged")
+    return None
 
 
 def _accept(
@@ -261,20 +344,18 @@ def _accept(
     follows: datetime | None,
     place: int,
     arrivals: list[Arrival],
-) -> Outcome:
+) -> Result:
     engine, document = transaction.engine, prepared.document
-    known, fields = transaction.answers.get(document.id), fingerprint(document)
-    if known == BARRED:
-        return DocumentErased()
-    if known and known.fingerprint == fields:
-        return Receipt(known.assignment, created=False)
+    outcome: Outcome = "updated" if document.id in transaction.answers else "created"
+    if leaves_its_path(document.id):
+        return InvalidDocument("id", "HTTP clients would read this as a way out of /documents/: choose another")
     if refusal := refusal_of(engine.state, prepared):
         return refusal
     prepared = prepared.under(engine.state.languages)
     decision = engine.decide(prepared, part.received_at, follows)
     engine.apply(decision.effects)
     assignment = engine.labelled(decision.assignment)
-    answer = Answer.of(fields, assignment)
+    answer = Answer.of(fingerprint(document), assignment)
     if assignment.topic_id:
         transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
         arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of, part.feed_id))
@@ -285,4 +366,4 @@ def _accept(
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
     received_at = part.received_at + timedelta(microseconds=place)
     transaction.writes.put_document(document, Origin(prepared.language, part.feed_id), answer, received_at)
-    return Receipt(answer.assignment, created=known is None)
+    return PackedReceipt(answer.assignment, outcome)

@@ -26,7 +26,7 @@ from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, r
 from topicwire.service.erasure import erase_document
 from topicwire.service.events import Subscriptions
 from topicwire.service.health import Health
-from topicwire.service.ingest import Intake, OtherZone, Outcome, Receipt, size_of
+from topicwire.service.ingest import Intake, OtherZone, PackedReceipt, Result, size_of
 from topicwire.service.keyring import Keyring
 from topicwire.service.nights import Reclustering
 from topicwire.service.queries import Queries
@@ -39,7 +39,6 @@ from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
 from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
-from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
 from topicwire.store.embedded import server_folder, url_in
@@ -117,15 +116,21 @@ class Service:
             await asyncio.to_thread(warm_up_embeddings)
         await self.health.refresh()
 
-    async def ingest(self, stream: str, record: object) -> Receipt:
-        (outcome,) = await self.ingest_batch(stream, [record])
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+    async def ingest(self, stream: str, record: object, *, replace: bool = False) -> PackedReceipt:
+        (result,) = await self.ingest_batch(stream, [record], replace=replace)
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     async def ingest_batch(
-        self, stream: str, records: Sequence[object], epoch: str | None = None, feed_id: str | None = None
-    ) -> list[Outcome | InvalidDocument]:
+        self,
+        stream: str,
+        records: Sequence[object],
+        epoch: str | None = None,
+        feed_id: str | None = None,
+        *,
+        replace: bool = False,
+    ) -> list[Result]:
         """Store records in time order, and answer in the order given.
 
         Raises `NotFound` if the stream is deleted meanwhile, or since `epoch` was read from it.
@@ -136,7 +141,7 @@ class Service:
                 epoch = await read_epoch(self.store, stream)
             while True:
                 with suppress(OtherZone):
-                    return await self._ingest(opened.intake, records, epoch, feed_id)
+                    return await self._ingest(opened.intake, records, epoch, feed_id, replace)
 
     async def match(self, stream: str, record: object) -> Match:
         now, document = datetime.now(UTC), self._parse(record, ZoneInfo("UTC"))
@@ -246,16 +251,16 @@ class Service:
         return 0
 
     async def _ingest(
-        self, intake: Intake, records: Sequence[object], epoch: str | None, feed_id: str | None
-    ) -> list[Outcome | InvalidDocument]:
+        self, intake: Intake, records: Sequence[object], epoch: str | None, feed_id: str | None, replace: bool
+    ) -> list[Result]:
         zone = intake.zone
         documents, errors = await compute(
             _RECORD_BYTES * len(records), parse_batch, records, partial(self._parse, zone=zone)
         )
-        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch, feed_id)
-        outcomes = errors | dict(zip(documents, receipts, strict=True))
-        _count(outcomes.values())
-        return [outcomes[index] for index in range(len(records))]
+        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch, feed_id, replace)
+        results = errors | dict(zip(documents, receipts, strict=True))
+        _count(results.values())
+        return [results[index] for index in range(len(records))]
 
     def _opened(self, stream: str) -> _OpenStream:
         return _OpenStream(self.store, stream, self._encoders, self.config.encoder)
@@ -289,7 +294,7 @@ class Service:
         return self._waiting_room.total >= _MANY_DOCUMENTS or monotonic() < self._busy_until
 
 
-def _count(outcomes: Iterable[Outcome | InvalidDocument]) -> None:
-    names = ("refused" if isinstance(one, Exception) else "created" if one.created else "known" for one in outcomes)
+def _count(results: Iterable[Result]) -> None:
+    names = ("refused" if isinstance(one, Exception) else "created" if one.created else "known" for one in results)
     for name, count in Counter(names).items():
         metrics.DOCUMENTS.labels(name).inc(count)

@@ -1,13 +1,15 @@
 """Documents that come again with other fields. Each keeps its topic and its first answer."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from datetime import UTC, datetime
-from operator import attrgetter
 from typing import NamedTuple
 
 from topicwire.detection.journal import News
 from topicwire.detection.revisions import revision_of
+from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
+from topicwire.domain.receipt import IdConflict
+from topicwire.service.compute import LONG, compute
 from topicwire.service.replica import Transaction
 from topicwire.service.traces import (
     StoredTopic,
@@ -21,14 +23,23 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
 from topicwire.store.quotes import has_separate_labels
-from topicwire.store.shelf import unshelve
 from topicwire.text.prepared import Prepared
-
-_what_is_read = attrgetter("title", "text", "source", "url", "language")
+from topicwire.text.reposts import Ruling, judge_repost, must_be_read_again
 
 
 class LabelsInAnswers(Exception):
     """The stream is of format 1. Call `separate_labels`, which takes too long for the lock, and try again."""
+
+
+class Repost(NamedTuple):
+    """A stored document whose id has come again with other fields, and what is to become of it."""
+
+    filing: Filing
+    ruling: Ruling | IdConflict
+
+    @property
+    def update(self) -> Document | None:
+        return None if isinstance(self.ruling, IdConflict) else self.ruling.update
 
 
 class Updates(NamedTuple):
@@ -39,17 +50,44 @@ class Updates(NamedTuple):
     topics: dict[str, StoredTopic]
 
 
-async def find_updates(store: Store, stream: str, transaction: Transaction, documents: Iterable[Prepared]) -> Updates:
-    """Among documents with different ids. Without an update, nothing is read."""
-    languages, documents = transaction.engine.state.languages, list(documents)
-    await unshelve(store, stream, [id_digest(one.document.id) for one in documents if _is_second_try(transaction, one)])
-    new = {one.document.id: one.under(languages) for one in documents if _is_update(transaction, one)}
+async def judge_reposts(
+    store: Store, stream: str, transaction: Transaction, sent: Iterable[Document], replacing: Container[str]
+) -> dict[str, Repost]:
+    """By id, among documents with different ids. If all are new or sent exactly as stored, nothing is read."""
+    changed = {id_digest(document.id): document for document in sent if _differs(transaction, document)}
+    if not changed:
+        return {}
+    filings, zone = await read_filings(store, stream, changed), transaction.engine.state.settings.zone
+    now = datetime.now(UTC)
+
+    def judge(filing: Filing) -> Repost:
+        document = changed[filing.digest]
+        try:
+            ruling = judge_repost(filing.document, document, zone, now, replace=document.id in replacing)
+            return Repost(filing, ruling)
+        except IdConflict as conflict:
+            return Repost(filing, conflict)
+
+    return await compute(LONG, lambda: {changed[filing.digest].id: judge(filing) for filing in filings})
+
+
+async def find_updates(
+    store: Store, stream: str, transaction: Transaction, reposts: Mapping[str, Repost], documents: Iterable[Prepared]
+) -> Updates:
+    """A document that got no topic is not among them: it is decided afresh, in place of what is stored."""
+    state = transaction.engine.state
+    new = {
+        id: one.under(state.languages)
+        for one in documents
+        if (id := one.document.id) in reposts and reposts[id].update
+        if transaction.answers[id].has_topic and not state.fault_of(one.embedding)
+    }
     if not new:
         return Updates([], {}, {})
     if not await has_separate_labels(store, stream):
         raise LabelsInAnswers
-    old = await read_filings(store, stream, map(id_digest, new))
-    changed = [filing for filing in old if _must_be_read(filing, new[filing.document.id])]
+    old = [reposts[id].filing for id in new]
+    changed = [filing for filing in old if must_be_read_again(filing.document, new[filing.document.id].document)]
     return Updates(old, new, await read_stored_topics(store, stream, transaction, changed, new))
 
 
@@ -58,7 +96,7 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
     for filing in updates.old:
         new = updates.new[filing.document.id]
         id, fields = new.document.id, fingerprint(new.document)
-        if _must_be_read(filing, new):
+        if must_be_read_again(filing.document, new.document):
             _replace_text(transaction, filing, new, updates.topics)
         transaction.answers[id] = transaction.answers[id]._replace(fingerprint=fields)
         transaction.writes.replace_document(new.document, Origin(new.language, filing.feed_id), fields)
@@ -68,21 +106,9 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
         transaction.writes.purge_later(datetime.now(UTC))
 
 
-def _is_update(transaction: Transaction, prepared: Prepared) -> bool:
-    known = transaction.answers.get(prepared.document.id, BARRED)
-    if known == BARRED or transaction.engine.state.fault_of(prepared.embedding):
-        return False
-    return known.fingerprint != fingerprint(prepared.document) and known.has_topic
-
-
-def _is_second_try(transaction: Transaction, prepared: Prepared) -> bool:
-    """A document that got no topic is decided afresh when it changes, in place of what is stored."""
-    known = transaction.answers.get(prepared.document.id, BARRED)
-    return known != BARRED and not known.has_topic and known.fingerprint != fingerprint(prepared.document)
-
-
-def _must_be_read(filing: Filing, new: Prepared) -> bool:
-    return bool(_what_is_read(filing.document) != _what_is_read(new.document))
+def _differs(transaction: Transaction, document: Document) -> bool:
+    known = transaction.answers.get(document.id, BARRED)
+    return known != BARRED and known.fingerprint != fingerprint(document)
 
 
 def _replace_text(transaction: Transaction, filing: Filing, new: Prepared, topics: dict[str, StoredTopic]) -> None:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import xxhash
 
+from topicwire.domain.addresses import is_page, leaves_its_path
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import Record, find_parts, has_words, is_blank, usual_part
 from topicwire.sources.records import date_in
@@ -45,7 +46,7 @@ def with_lasting_ids(records: Sequence[Record], scope: str, home: str) -> list[R
     """Replace each guid, under `id`, by an id within the feed that `scope` names.
 
     The id comes from the first of guid, link, title and text that tells the item from the others in the feed, and never
-    from the date. Some feeds give every item one guid, or the link of their `home` page.
+    from the date. Some feeds give every item one guid, or their `home` page as its link or guid.
     """
     keys = [_keys(record, home) for record in records]
     # One guid with one link is one item, though it be listed twice in two revisions.
@@ -97,17 +98,25 @@ def _keys(record: Record, home: str) -> tuple[str, ...]:
     guid, link, title, text = (
         "" if record[name] is None else str(record[name]) for name in ("id", "url", "title", "text")
     )
-    return guid.strip(), "" if link.rstrip("/") == home.rstrip("/") else link, title, text
+    guid, home = guid.strip(), home.rstrip("/")
+    is_home = link.rstrip("/") == home
+    if guid and (is_home or not is_page(link)) and guid.rstrip("/") in (home, link.rstrip("/")):
+        return "", "", title, text
+    return guid, "" if is_home else link, title, text
 
 
 def _id(keys: tuple[str, ...], uses: Counter[tuple[int, str]], scope: str) -> str:
     guid, link = (key if uses[place, key] == 1 else "" for place, key in enumerate(keys[:2]))
-    if link and not guid and len(link) <= _LONGEST_KEY:
+    if link and not guid and _fits_in_id(link):
         return link
     title = keys[2] if uses[2, keys[2]] == 1 else ""
-    own = guid if 0 < len(guid) <= _LONGEST_KEY else _hash(guid or link or title or f"{keys[2]} {keys[3]}")
+    own = guid if guid and _fits_in_id(guid) else _hash(guid or link or title or f"{keys[2]} {keys[3]}")
     # Hashed, because a private feed's URL holds its password.
     return f"feed:{_hash(scope)}:{own}"
+
+
+def _fits_in_id(key: str) -> bool:
+    return len(key) <= _LONGEST_KEY and not leaves_its_path(key)
 
 
 def _hash(text: str) -> str:

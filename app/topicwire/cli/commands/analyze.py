@@ -11,7 +11,7 @@ from topicwire.cli.analysis_options import DEFAULT, Tuning, help_for, tunes_anal
 from topicwire.cli.input_options import FILES_HELP, InputReader, reads_files
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.cli.progress import progress_bar
-from topicwire.cli.repeated_ids import with_repeats_marked
+from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval, TableName
 
 
@@ -37,9 +37,8 @@ def analyze(
     period = {"since": _moment("--since", since), "until": _moment("--until", until), "interval": interval}
     options = _validated({"model": model, "language": language, "timezone": timezone, **period, **tuning})
     _check_outputs([path for path in (report, mixtures, save) if path], csv, files)
-    documents = [
-        document for document, _ in with_repeats_marked(reader.files(files, options.zone), reader.rejections.report)
-    ]
+    versions = with_outcomes(reader.files(files, options.zone), options.zone, reader.rejections.report)
+    documents = list({document.id: document for document, _ in versions}.values())
 
     from topicwire.analysis.pipeline import analyze as run
     from topicwire.cli.analysis_output import mixture_lines, say_choices, write_file, write_summary, write_tables

@@ -1,8 +1,9 @@
 """`topicwire ingest`."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 from zoneinfo import ZoneInfo
 
 from typer import Argument, BadParameter, Option
@@ -14,14 +15,15 @@ from topicwire.cli.messages import Rejections, say
 from topicwire.cli.progress import with_progress
 from topicwire.cli.service_options import Target, calls_service
 from topicwire.cli.setting_defaults import DEFAULT
-from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
+from topicwire.domain.receipt import OLDER_VERSION, Outcome, Receipt
 from topicwire.sources.ordering import with_last_dated
 
 if TYPE_CHECKING:
     from topicwire.client import Client
 
 _ALIAS_HELP = "Count two names or hosts as one source. It is added to the stream's source_aliases. Repeat for more."
+_REPLACE_HELP = "Overwrite what is stored under an id, even a later version or a different article."
 # With the one that `_post` may send again, as many as the client puts in one request.
 _BATCH_DOCUMENTS = 255
 
@@ -36,6 +38,7 @@ def ingest(
     target: Target,
     files: Annotated[list[str], Argument(help=FILES_HELP)],
     source_alias: Annotated[list[str] | None, Option(metavar="NAME=SOURCE", help=_ALIAS_HELP)] = None,
+    replace: Annotated[bool, Option("--replace", help=_REPLACE_HELP)] = False,
 ) -> None:
     """Send files of news to a running service, oldest first. Running it again is safe. A pipe gets the assignments."""
     live = is_live(files)
@@ -48,9 +51,9 @@ def ingest(
         if live:
             batches = as_they_come(with_last_dated(reader.standard_input(zone), is_pipe=True), _BATCH_DOCUMENTS)
         else:
-            documents = with_progress(_repeats_noted(reader.files(files, zone)), "Sending")
+            documents = with_progress(reader.files(files, zone), "Sending")
             batches = in_batches(with_last_dated(documents), _BATCH_DOCUMENTS)
-        _send(client, batches, reader.rejections)
+        _send(client, batches, reader.rejections, replace)
     reader.rejections.fail_if_any()
 
 
@@ -72,39 +75,35 @@ def _settings_of(client: "Client") -> dict[str, Any]:
         return DEFAULT.model_dump()
 
 
-def _repeats_noted(documents: list[Document]) -> list[Document]:
-    """Warns of repeated ids: two files that each number their rows from 1 would overwrite one another."""
-    first: dict[str, Document] = {}
-    if ids := [document.id for document in documents if first.setdefault(document.id, document) != document]:
-        advice = "If they are different articles, use --id-field"
-        say(f"warning: records that replace an earlier one with their id, such as {ids[0]!r}: {len(ids):,}. {advice}")
-    return documents
-
-
-def _send(client: "Client", batches: Iterable[_Batch], rejections: Rejections) -> None:
-    stored, warned, topics = 0, 0, set()
+def _send(client: "Client", batches: Iterable[_Batch], rejections: Rejections, replace: bool) -> None:
+    outcomes, older, warned, topics = Counter[Outcome](), 0, 0, set()
     try:
         for batch in batches:
-            for assignment in _post(client, batch, rejections):
-                stored, warned = stored + 1, warned + bool(assignment.warnings)
-                topics.add(assignment.topic_id)
+            for receipt in _post(client, batch, rejections, replace):
+                outcomes[receipt.outcome] += 1
+                older += OLDER_VERSION in receipt.warnings
+                warned += any(warning != OLDER_VERSION for warning in receipt.warnings)
+                topics.add(receipt.topic_id)
     except BaseException:
-        if stored:
-            say(f"Stopped after {stored:,} documents. Run it again to go on: nothing is stored twice.")
+        if outcomes:
+            say(f"Stopped after {outcomes.total():,} documents. Run it again to go on: nothing is stored twice.")
         raise
-    warnings = f" With warnings: {warned:,}." if warned else ""
-    say(f"Sent to {client.stream!r}. Documents: {stored:,}. Topics: {len(topics - {None}):,}.{warnings}")
+    totals = f"Documents: {outcomes.total():,}. Topics: {len(topics - {None}):,}."
+    counts = ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in get_args(Outcome))
+    notes = f" Older than the stored version: {older:,}." if older else ""
+    notes += f" With warnings: {warned:,}." if warned else ""
+    say(f"Sent to {client.stream!r}. {totals} Outcomes: {counts}.{notes}")
 
 
-def _post(client: "Client", batch: _Batch, rejections: Rejections) -> list[Assignment]:
+def _post(client: "Client", batch: _Batch, rejections: Rejections, replace: bool) -> list[Receipt]:
     documents, (first, dated) = [document for document, _ in batch], batch[0]
     # The service sees one batch at a time. Sent again, a dated document changes nothing, and shows what these follow.
     again = [dated] if dated and not first.published_at else []
-    answers = client.post_many(again + documents)[len(again) :]
+    answers = client.post_many(again + documents, replace=replace)[len(again) :]
     for document, answer in zip(documents, answers, strict=True):
-        if not isinstance(answer, Assignment):
+        if not isinstance(answer, Receipt):
             rejections.report(f"{document.id}: {answer}")
         elif not sys.stdout.isatty():
             write_json_line(answer)
     sys.stdout.flush()
-    return [answer for answer in answers if isinstance(answer, Assignment)]
+    return [answer for answer in answers if isinstance(answer, Receipt)]

@@ -40,7 +40,7 @@ class Member:
     credit: str | None = None
     # Its fingerprints that an earlier document had too.
     repeats: list[int] = field(default_factory=list)
-    # Like `answer`, kept only by the library: a hash that tells an update from the same document sent again.
+    # Like `answer`, kept only by the library: its fields as JSON, against which a repost is judged.
     version: str = ""
     # An update gives it a new row. This is then the `serial` of its first row, and otherwise 0.
     first_serial: int = 0

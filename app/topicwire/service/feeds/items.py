@@ -5,19 +5,21 @@ two feeds with different texts for one link from overwriting each other at every
 """
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 import orjson
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from topicwire.domain.document import Document, stored_fields
+from topicwire.domain.document import MAX_ID_LENGTH, Document, stored_fields
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.links import Links
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feed_items import with_readable_date
 from topicwire.sources.feeds import as_first_released, parse_feed
+from topicwire.sources.fields import find_parts
 from topicwire.sources.input_record import over_limit
 from topicwire.sources.records import day_order, parse_document
 
@@ -68,6 +70,15 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
             items.fresh.append((id, record | {"id": id} if id != document.id and isinstance(record, dict) else record))
             items.edited.update([id] if pair[0] in seen_ids else [])
     return items
+
+
+def with_own_id(id: str, record: object, parts: Sequence[str]) -> object:
+    """The item, with a hash of some of its parts after its id."""
+    if not parts or not isinstance(record, dict):
+        return record
+    found = find_parts(record, {})
+    own = xxh3_64_hexdigest(ascii([found.get(part) for part in parts]).encode())
+    return record | {"id": f"{id[: MAX_ID_LENGTH - len(own) - 1]}#{own}"}
 
 
 def knows_links(memory: bytes) -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from xxhash import xxh3_64_hexdigest
 
+from topicwire.domain.addresses import is_page
 from topicwire.domain.document import Document
 
 _MOST_UNLISTED_LINKS = 200
@@ -43,10 +44,7 @@ class Links:
 
 
 def _link_of(item: Document) -> str | None:
-    """None for a site's front page, which is no one item's address."""
     try:
-        parts = urlsplit(item.url or "")
-    except ValueError:
+        return xxh3_64_hexdigest(urlsplit(item.url).geturl().encode()) if item.url and is_page(item.url) else None
+    except ValueError:  # such as a bracket in the host
         return None
-    is_page = parts.path.strip("/") or parts.query or parts.fragment
-    return xxh3_64_hexdigest(parts.geturl().encode()) if is_page else None

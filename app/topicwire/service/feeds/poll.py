@@ -5,9 +5,10 @@ import logging
 import random
 from datetime import UTC, datetime, timedelta
 
+from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download, fetch
-from topicwire.service.feeds.items import Items, find_fresh_items, knows_links
+from topicwire.service.feeds.items import Items, find_fresh_items, knows_links, with_own_id
 from topicwire.service.metrics import FEED_POLLS
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
@@ -25,6 +26,8 @@ logger = logging.getLogger(__name__)
 _FIRST_RETRY_SECONDS = 60
 _LONGEST_BACK_OFF_SECONDS = 6 * 3600
 _LONGEST_ERROR = 300
+# What is added to an item's id, in turn, while another article has it. With the last, no other article can.
+_TELLING_PARTS = ((), ("url",), ("title",), ("title", "text"))
 
 
 async def poll(service: Service, stream: str, id: str) -> None:
@@ -67,8 +70,12 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
         epoch = await read_epoch(store, stream)
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
         expired = await unknown_ids(store, stream, items.edited)
-        if records := [fields for id, fields in items.fresh if id not in expired]:
-            await service.ingest_batch(stream, records, epoch, feed.id)
+        fresh = [(id, fields) for id, fields in items.fresh if id not in expired]
+        # A feed may give a new article a guid that it has used before, and its subscriber cannot mend that.
+        for parts in _TELLING_PARTS:
+            if records := [with_own_id(id, fields, parts) for id, fields in fresh]:
+                results = await service.ingest_batch(stream, records, epoch, feed.id)
+                fresh = [item for item, result in zip(fresh, results, strict=True) if isinstance(result, IdConflict)]
     return items
 
 
