@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 from redis import Redis
 
+from tests.support.clocks import wrong_clock
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.queue import Queue
 
@@ -52,6 +53,28 @@ async def working(url, waiting):
         worker.cancel()
         await asyncio.wait([worker])
         await queue.close()
+
+
+async def test_a_task_of_a_worker_that_died_while_the_clock_was_ahead_goes_to_another(tmp_path, monkeypatch):
+    set_error = wrong_clock(tmp_path, monkeypatch)
+    with embedded_redis(tmp_path) as url, Redis.from_url(url) as redis:
+        queue, tasks = Queue(url), Tasks()
+        await queue.add("feed", "news", "lost")
+        docket = queue._docket
+        set_error(days=400)
+        redis.xgroup_create(docket.stream_key, docket.worker_group_name, "0")
+        redis.xreadgroup(docket.worker_group_name, "dead", {docket.stream_key: ">"})
+        redis.set(docket.redelivery_sweep_key, "dead", px=100_000)
+        set_error(days=0)
+        tasks.may_end.set()
+        worker = asyncio.create_task(queue.work(tasks.run, 0.3, tasks.failures.append))
+        try:
+            await tasks.wait_for(1)
+        finally:
+            worker.cancel()
+            await asyncio.wait([worker])
+            await queue.close()
+    assert (tasks.begun, tasks.failures) == ({"lost"}, [])
 
 
 async def test_hundreds_of_tasks_may_begin_and_end_at_once(url):

@@ -28,6 +28,7 @@ _SPARE_CONNECTIONS = 100
 # Tasks begin so many at a time, so that few of those connections are ever opened.
 _TAKEN_AT_ONCE = 16
 _RETRY_SECONDS = 1
+_MOST_PENDING = 5000
 # A failure that has not come again for so long is over. It is more than the default pause between a worker's rounds.
 _FAILURE_SECONDS = 10
 
@@ -79,9 +80,14 @@ class Queue:
             await self._open()
         self._docket.register(handler, [_FUNCTION])
         worker = _SteadyWorker(self._docket, self._concurrency, lease_seconds, self._note_failure)
-        with translated():
-            async with worker:
-                await worker.run_forever()
+        mending = asyncio.create_task(self._end_future_leases(lease_seconds))
+        try:
+            with translated():
+                async with worker:
+                    await worker.run_forever()
+        finally:
+            mending.cancel()
+            await asyncio.wait([mending])
 
     async def has_worker(self, store: Store) -> bool:
         """A worker of any process sends heartbeats for as long as it takes tasks."""
@@ -102,6 +108,21 @@ class Queue:
                 stack = AsyncExitStack()
                 await stack.enter_async_context(self._docket)
                 self._opened = stack
+
+    async def _end_future_leases(self, lease_seconds: float) -> None:
+        """A worker that died while Redis's clock was ahead would keep its tasks until then. Lease them from now."""
+        docket, task = self._docket, asyncio.current_task()
+        group = (docket.stream_key, docket.worker_group_name)
+        while task and not task.cancelling():  # The client can swallow a cancellation.
+            await asyncio.sleep(lease_seconds)
+            with suppress(RedisError):
+                async with docket.redis() as client:
+                    redis: Any = client
+                    if await redis.pttl(docket.redelivery_sweep_key) > lease_seconds * 1000:
+                        await redis.delete(docket.redelivery_sweep_key)
+                    pending = await redis.xpending_range(*group, "-", "+", _MOST_PENDING)
+                    if ids := [one["message_id"] for one in pending if one["time_since_delivered"] <= 0]:
+                        await redis.xclaim(*group, "nobody", 0, ids, justid=True)
 
     def _current_failure(self) -> Exception | None:
         return self._failure if monotonic() < self._failed_at + _FAILURE_SECONDS else None
