@@ -21,6 +21,7 @@ from topicwire.service.encoding import Encoded, StreamEncoding, refusal_of
 from topicwire.service.errors import DocumentErased, Refusal
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
+from topicwire.service.stream_clock import held_back
 from topicwire.service.updates import LabelsInAnswers, Repost, Updates, apply_updates, find_updates, judge_reposts
 from topicwire.service.watches.watchlist import Arrival, Watchlist
 from topicwire.sources.errors import InvalidDocument
@@ -93,6 +94,7 @@ class _Part:
     size: int
     zone: ZoneInfo
     received_at: datetime
+    trusted_at: datetime  # behind that, while the wall clock is in doubt
     offset: int  # in its request
     waits_for_nights: bool
     epoch: str | None  # of the only stream that may take it; with None, any will do, or a new one
@@ -130,6 +132,7 @@ class Intake:
         """
         receipts: list[Result] = []
         updated_ahead: set[str] = set()
+        trusted_at = self._replica.store.clock.trusted()
         dates = [dated.published_at if dated else None for _, dated in with_last_dated(documents)]
         while len(receipts) < len(documents):
             start = len(receipts)
@@ -138,7 +141,20 @@ class Intake:
             future: asyncio.Future[_Stored] = asyncio.get_running_loop().create_future()
             is_batch = len(documents) > 1
             self._waiting.append(
-                _Part(chosen, follows, size, zone, received_at, start, is_batch, epoch, feed_id, replace, future)
+                _Part(
+                    chosen,
+                    follows,
+                    size,
+                    zone,
+                    received_at,
+                    trusted_at,
+                    start,
+                    is_batch,
+                    epoch,
+                    feed_id,
+                    replace,
+                    future,
+                )
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
@@ -353,7 +369,7 @@ def _accept(
         return refusal
     prepared = prepared.under(engine.state.languages)
     decision = engine.decide(prepared, part.received_at, follows)
-    engine.apply(decision.effects)
+    engine.apply(held_back(decision.effects, document, part.trusted_at))
     assignment = engine.labelled(decision.assignment)
     answer = Answer.of(fingerprint(document), assignment)
     if assignment.topic_id:

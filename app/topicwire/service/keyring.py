@@ -4,7 +4,7 @@ import asyncio
 import re
 import secrets
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 from hashlib import sha256
 from hmac import compare_digest
 from time import monotonic
@@ -36,7 +36,7 @@ class Keyring:
     ) -> NewStreamKey:
         if await count_keys(self._store) >= MOST_KEYS:
             raise LimitReached(f"a server can have {MOST_KEYS:,} keys, expired ones included: delete some")
-        id, now = secrets.token_hex(8), datetime.now(UTC)
+        id, now = secrets.token_hex(8), self._store.clock.now()
         key = f"twk_{id}_{secrets.token_hex(32)}"
         grant = StreamKey(id=id, name=name, streams=streams, access=access, created_at=now, expires_at=expires_at)
         await add_key(self._store, KeyRecord(grant, _hashed(key)))
@@ -50,7 +50,11 @@ class Keyring:
         """None if it was never made, was revoked or has expired."""
         parts = _KEY.fullmatch(key)
         record = await self._read(parts["id"]) if parts else None
-        if record and compare_digest(record.sha256, _hashed(key)) and not record.grant.is_expired(datetime.now(UTC)):
+        if (
+            record
+            and compare_digest(record.sha256, _hashed(key))
+            and not record.grant.is_expired(self._store.clock.now())
+        ):
             return record.grant
         return None
 

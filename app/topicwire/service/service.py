@@ -5,7 +5,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from functools import partial
 from time import monotonic
 from zoneinfo import ZoneInfo
@@ -45,6 +44,8 @@ from topicwire.store.embedded import server_folder, url_in
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.queue import Queue
 from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
+from topicwire.store.timekeeping import keep_time
+from topicwire.store.wall_clock import WallClock
 from topicwire.text.prepared import prepare
 
 logger = logging.getLogger(__name__)
@@ -76,6 +77,7 @@ class Service:
         self._shelf_link = ShelfLink(config.database_url, config.data_dir)
         is_embedded = config.redis_url == url_in(config.data_dir)
         self.store = Store(config.redis_url, self._shelf_link, server_folder(config.data_dir) if is_embedded else None)
+        self.store.clock = WallClock(config.clock_settle_seconds)
         self.queue = Queue(config.redis_url)
         self.outbound_queue = Queue(config.redis_url, is_outbound=True)
         self.health = Health(self.store, (self.queue, self.outbound_queue), config)
@@ -107,6 +109,7 @@ class Service:
         is_empty, has_encoders = False, self.config.encoder != "none" or bool(self.config.encoders)
         try:
             await self.health.check_store()
+            await keep_time(self.store)
             is_empty = not await stream_names(self.store)
         except StoreUnavailable as error:
             logger.warning("%s. Nothing can be done until it is back.", error)
@@ -144,7 +147,7 @@ class Service:
                     return await self._ingest(opened.intake, records, epoch, feed_id, replace)
 
     async def match(self, stream: str, record: object) -> Match:
-        now, document = datetime.now(UTC), self._parse(record, ZoneInfo("UTC"))
+        now, document = self.store.clock.now(), self._parse(record, ZoneInfo("UTC"))
 
         def ask(encoded: Encoded, engine: Engine) -> Match:
             state = engine.state
@@ -173,7 +176,7 @@ class Service:
 
     async def erase(self, stream: str, document_id: str) -> None:
         with self.replica(stream) as replica:
-            await erase_document(self.store, stream, replica, document_id, datetime.now(UTC))
+            await erase_document(self.store, stream, replica, document_id, self.store.clock.now())
 
     @contextmanager
     def replica(self, stream: str) -> Iterator[Replica]:
@@ -209,6 +212,7 @@ class Service:
         """Tidy the streams in memory, and let go of the idle ones."""
         due = list(self._streams)
         with suppress(StoreError):  # In a cluster, these streams may be served while the list of all is not.
+            await keep_time(self.store)
             due = await self._agenda.begin_round()
         for name in due:
             if opened := self._streams.get(name):
@@ -243,7 +247,8 @@ class Service:
     async def _tidy(self, stream: str, replica: Replica) -> float:
         """Returns when more is due."""
         try:
-            return await tidy_stream(self.store, stream, replica, datetime.now(UTC), self.config)
+            await keep_time(self.store)
+            return await tidy_stream(self.store, stream, replica, self.store.clock.trusted(), self.config)
         except NotFound:
             pass
         except Exception as error:  # One stream's trouble must not end the upkeep of all.
@@ -257,7 +262,7 @@ class Service:
         documents, errors = await compute(
             _RECORD_BYTES * len(records), parse_batch, records, partial(self._parse, zone=zone)
         )
-        receipts = await intake.submit(list(documents.values()), zone, datetime.now(UTC), epoch, feed_id, replace)
+        receipts = await intake.submit(list(documents.values()), zone, self.store.clock.now(), epoch, feed_id, replace)
         results = errors | dict(zip(documents, receipts, strict=True))
         _count(results.values())
         return [results[index] for index in range(len(records))]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
 import orjson
@@ -68,7 +67,7 @@ class Progress:
 
 async def add_webhook(store: Store, stream: str, id: str, fields: Mapping[str, object], most: int) -> bool:
     """False if it would exceed `most`."""
-    record = pack_fields({**_UNUSED, **fields, "id": id, "created_at": datetime.now(UTC)})
+    record = pack_fields({**_UNUSED, **fields, "id": id, "created_at": store.clock.now()})
     return bool(await store.run("add_webhook", stream, id, record, most))
 
 
@@ -122,7 +121,7 @@ async def read_deliveries(
 
 async def _as_its_key_allows(store: Store, record: WebhookRecord) -> WebhookRecord:
     """This pause is worked out at every read. A stored one could be missed: keys expire unseen, and in another slot."""
-    id, now = record.webhook.key_id, datetime.now(UTC)
+    id, now = record.webhook.key_id, store.clock.now()
     if id is None or ((key := await read_key(store, id)) and not key.grant.is_expired(now)):
         return record
     fate = "has expired" if key else "was revoked"

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
@@ -33,7 +33,7 @@ _TELLING_PARTS = ((), ("url",), ("title",), ("title", "text"))
 async def poll(service: Service, stream: str, id: str) -> None:
     """Poll a feed if it is due."""
     record, config = await read_feed(service.store, stream, id), service.config
-    if record.feed.next_poll_at is None or record.feed.next_poll_at > datetime.now(UTC):
+    if record.feed.next_poll_at is None or record.feed.next_poll_at > service.store.clock.now():
         return
     try:
         network = GuardedNetwork(config.allow_private_addresses)
@@ -91,24 +91,25 @@ def _findings(download: Download, items: Items) -> Json:
 async def _note_success(
     service: Service, stream: str, record: FeedRecord, findings: Json, memory: bytes | None = None
 ) -> None:
-    changes = {"status": "ok", "failures": 0, "last_success_at": datetime.now(UTC)} | findings
+    now = service.store.clock.now()
+    changes = {"status": "ok", "failures": 0, "last_success_at": now} | findings
     if "last_error" in findings:
-        changes["last_error_at"] = changes["last_success_at"]
-    await note_poll(service.store, stream, record, changes, _after(record.feed.interval_seconds), memory)
+        changes["last_error_at"] = now
+    await note_poll(service.store, stream, record, changes, _after(now, record.feed.interval_seconds), memory)
 
 
 async def _note_failure(service: Service, stream: str, record: FeedRecord, cause: Exception) -> None:
     FEED_POLLS.labels("failed").inc()
-    feed, error = record.feed, _failure(cause, record.feed.url)
+    feed, error, now = record.feed, _failure(cause, record.feed.url), service.store.clock.now()
     is_gone = error.status == 410
     # An error about a feed's content may quote that content, so the log gets only the error's type.
     logger.warning(
         "Feed %s of stream %s failed: %s", feed.id, stream, str(error) if error is cause else type(cause).__name__
     )
     changes: Json = {"status": "gone" if is_gone else "failing", "failures": feed.failures + 1}
-    changes |= {"last_error": str(error), "last_error_at": datetime.now(UTC)}
+    changes |= {"last_error": str(error), "last_error_at": now}
     pause = max(back_off(feed.interval_seconds, feed.failures + 1), error.retry_after)
-    await note_poll(service.store, stream, record, changes, None if is_gone else _after(pause))
+    await note_poll(service.store, stream, record, changes, None if is_gone else _after(now, pause))
 
 
 def _failure(error: Exception, url: str) -> RequestFailed:
@@ -120,6 +121,6 @@ def _failure(error: Exception, url: str) -> RequestFailed:
     return RequestFailed("the worker failed; its log says why")
 
 
-def _after(seconds: float) -> datetime:
+def _after(now: datetime, seconds: float) -> datetime:
     """A little later at random, so that feeds which were added together drift apart."""
-    return datetime.now(UTC) + timedelta(seconds=seconds * random.uniform(1, 1.1))
+    return now + timedelta(seconds=seconds * random.uniform(1, 1.1))
