@@ -47,6 +47,18 @@ def test_it_scores_what_detect_answers(write):
     assert spk["min_cost"] == min_cost(first_stories(TRUTH), [answer["novelty"] for answer in answers])
 
 
+def test_storylines_are_scored_if_the_file_names_them(write):
+    assert "storyline_f1" not in figures("--no-suggest", write())["models"][0]
+    news = write(lambda story: {"label": story, "storyline": f"affair {story // 2}" if story < 4 else None})
+    truth = [f"affair {story // 2}" if story < 4 else story for story in TRUTH]
+    answers = json_lines(invoke("detect", "--final", news).stdout)
+    (card,) = figures("--no-suggest", news)["models"]
+    assert card["storyline_f1"] == bcubed_f1(truth, [answer["current_storyline_id"] for answer in answers])
+    (lump,) = figures("--no-suggest", news, "--model", "single-link", "--threshold", 1)["models"]
+    assert (lump["topics"], lump["lumps"]) == (1, 1)
+    assert lump["strangers"] == pytest.approx(1 - max(map(truth.count, truth)) / len(truth))
+
+
 def test_the_suggested_threshold_gives_what_it_promises(write):
     options = [write(), "--model", "single-link", "--threshold"]
     (poor,) = figures(*options, 0.4)["models"]

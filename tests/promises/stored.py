@@ -14,7 +14,7 @@ from tests.support.site import running_site
 from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, tangled_records
 from topicwire.archive.copies import shelf_lines
-from topicwire.detection.effects.kinds import Advanced, Described, Moved, Regrouped, Retitled
+from topicwire.detection.effects.kinds import Advanced, Described, Linked, Moved, Regrouped, Retitled, Tied
 from topicwire.service.keyring import Keyring
 from topicwire.service.replica import Replica
 from topicwire.service.shelf import ShelfLink
@@ -95,7 +95,12 @@ def _work(client, site, week, url):
     webhook = _send(client, "POST", "/webhooks", {"url": site.url("/hook"), "types": ["topic.created"]})
     for watch in ({"query": "ferry"}, {"query": "ferry", "every": "document", "min_sources": 1000}):
         _send(client, "POST", "/watches", watch)
-    _post(client, week)
+    _post(client, week[: len(OLD)])
+    glacier, chess = (_send(client, "GET", f"/documents/{id}", None)["current_topic_id"] for id in ("old-0", "old-2"))
+    _send(client, "POST", f"/topics/{chess}/move", {"storyline_id": glacier})  # This storyline ends, and is shelved.
+    _post(client, week[len(OLD) :])
+    first, second = all_items(client, f"{STREAM}/topics", sort="size", status="active")[:2]
+    _send(client, "POST", f"/topics/{second['id']}/move", {"storyline_id": first["storyline_id"]})  # For the snapshot
     asyncio.run(_take_snapshot(url))
     feed = _send(client, "POST", "/feeds", {"url": site.url("/feed")})
     wait_until(lambda: client.get(f"{STREAM}/feeds/{feed['id']}").json()["last_success_at"])
@@ -141,6 +146,8 @@ async def _apply_rare_effects(url, documents):
         Retitled(stray["id"], stray["title"]),
         Described(origin, "Ferry", ["ferry"], "Ferry"),
         Moved(home, origin, [stray["id"]]),
+        Linked([home, origin], None),
+        Tied(),
         Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()),
     ]
     store = Store(url)
@@ -154,6 +161,7 @@ def _edit(client, to_revise, to_erase):
         first = _send(client, "POST", f"/topics/{first['id']}/merge", {"topic_id": other["id"]})
     member = all_items(client, f"{STREAM}/topics/{first['id']}/documents")[0]
     _send(client, "POST", f"/topics/{first['id']}/split", {"document_ids": [member["id"]]})
+    _send(client, "POST", f"/topics/{first['id']}/move", {"storyline_id": None})
     _send(client, "POST", "/documents", revised := to_revise | {"title": "A corrected headline"})
     client.delete(f"{STREAM}/documents/{to_erase['id']}").raise_for_status()
     _send(client, "PUT", "", {"confirm_sources": 3, "source_aliases": {"The Harbour Paper": "harbour.example"}})
@@ -172,13 +180,14 @@ def _paths(client):
         "webhooks",
         "watches",
         "analyses",
-        *(f"topics?sort={by}" for by in ("trending", "recent", "size")),
+        *(f"{kind}?sort={by}" for kind in ("topics", "storylines") for by in ("trending", "recent", "size")),
     ]
     events = all_items(client, f"{STREAM}/events")
     paths += ["events?limit=200", *(f"events?limit=200&after={event['id']}" for event in events[199::200])]
     paths += [f"jobs/{event['data']['job_id']}" for event in events if "job_id" in event["data"]]
     topics = {event["data"][name] for event in events for name in ("topic_id", "new_topic_id") if name in event["data"]}
     paths += [f"topics/{id}{part}" for id in sorted(topics) for part in ("", "/documents")]
+    paths += [f"storylines/{id}" for id in sorted({*topics, *ids("storylines")})]
     paths += [f"webhooks/{id}/deliveries" for id in ids("webhooks")]
     paths += [
         f"analyses/{id}{part}" for id in ids("analyses") for part in ("", "/documents", "/links?document_id=demo-81")

@@ -185,3 +185,28 @@ def test_a_document_of_every_topic_can_be_updated_and_then_erased(stored, tmp_pa
         assert "Quillfeather" not in repr([documents, topics, all_items(client, f"{STREAM}/events")])
         counts = Counter(document["current_topic_id"] for document in documents if document["current_topic_id"])
         assert {topic["id"]: topic["document_count"] for topic in topics} == counts
+
+
+@every_release
+def test_every_topic_is_in_a_storyline_and_can_be_moved(stored, tmp_path):
+    with opened(stored, tmp_path) as (client, _):
+        documents = [document for document in exported(client, STREAM) if document["topic_id"]]
+        sizes = Counter(document["current_storyline_id"] for document in documents)
+        for id in {document["storyline_id"] for document in documents} | set(sizes):
+            storyline = client.get(f"{STREAM}/storylines/{id}").raise_for_status().json()
+            found = client.get(f"{STREAM}/search", params={"q": f"storyline:{id}"}).json()
+            assert storyline["document_count"] == sizes[storyline["id"]] == found["total"]
+        resent = client.post(f"{STREAM}/documents", json=stored["posted"][-2]).json()
+        assert resent["storyline_id"] == next(one["storyline_id"] for one in documents if one["id"] == resent["id"])
+        for event in all_items(client, f"{STREAM}/events", types="topic.confirmed"):
+            assert {"storyline_id", "is_follow_up"} <= event["data"].keys()
+
+        first, second = all_items(client, f"{STREAM}/topics", sort="recent")[:2]
+        client.post(
+            f"{STREAM}/topics/{second['id']}/move", json={"storyline_id": first["storyline_id"]}
+        ).raise_for_status()
+        sizes = Counter(document["current_storyline_id"] for document in exported(client, STREAM))
+        listed = {
+            storyline["id"]: storyline["document_count"] for storyline in all_items(client, f"{STREAM}/storylines")
+        }
+        assert listed[first["storyline_id"]] == sizes[first["storyline_id"]] > first["document_count"]

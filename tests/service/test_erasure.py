@@ -62,7 +62,12 @@ async def test_a_deleted_documents_words_are_nowhere_after_the_next_snapshot(new
     topic = await read_topic(service.store, stream, first["topic_id"])
     assert topic.document_count == sum(bin.count for bin in topic.timeline) == 2 + (meanwhile == "merge")
     created = (await service.queries.events(stream, ["topic.created"], None, 1)).items[0].data
-    assert created == {"topic_id": topic.id, "label": topic.label, "document": {"id": "secret"}}
+    assert created == {
+        "topic_id": topic.id,
+        "label": topic.label,
+        "document": {"id": "secret"},
+        "storyline_id": topic.id,
+    }
     assert topic.label
     assert (
         asdict(await read_document(service.store, stream, "second")).items()

@@ -22,6 +22,7 @@ from topicwire.api import (
     keys,
     metrics,
     search,
+    storylines,
     streams,
     topics,
     tuning,
@@ -51,7 +52,20 @@ def create_app(service: Service) -> FastAPI:
         responses=PROBLEMS,
         generate_unique_id_function=lambda route: route.name,
     )
-    for resource in (documents, export, topics, corrections, bursts, events, jobs, analyses, feeds, webhooks, streams):
+    for resource in (
+        documents,
+        export,
+        topics,
+        storylines,
+        corrections,
+        bursts,
+        events,
+        jobs,
+        analyses,
+        feeds,
+        webhooks,
+        streams,
+    ):
         app.include_router(resource.router)
     app.include_router(search.router)
     app.include_router(watches.router)

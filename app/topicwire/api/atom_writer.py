@@ -7,11 +7,13 @@ from html import escape
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.watch import Watch
 from topicwire.service.confirmed_topics import Article, ConfirmedTopic
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
+_STORYLINE_SCHEME = "urn:topicwire:storyline"
 _NEVER = datetime.fromtimestamp(0, UTC)
 
 
@@ -42,11 +44,18 @@ def _add_entry(feed: Element, stream: str, confirmed: ConfirmedTopic, page_url: 
     _add(entry, "link", rel="related", href=page_url)
     for keyword in topic.keywords:
         _add(entry, "category", term=keyword)
+    _add(entry, "category", scheme=_STORYLINE_SCHEME, term=topic.storyline_id)
     counts = f"Articles: {topic.document_count:,}. Sources: {topic.source_count:,}."
     quote = f"<blockquote>{escape(confirmed.snippet)}</blockquote>" if confirmed.snippet else ""
-    _add(
-        entry, "content", f"{quote}<p>{counts}</p><ul>{''.join(map(_list_item, confirmed.articles))}</ul>", type="html"
-    )
+    articles = "".join(map(_list_item, confirmed.articles))
+    _add(entry, "content", f"{quote}{_follow_up(confirmed.follows)}<p>{counts}</p><ul>{articles}</ul>", type="html")
+
+
+def _follow_up(storyline: Storyline | None) -> str:
+    if not storyline:
+        return ""
+    name = f": {escape(storyline.headline)}" if storyline.headline else "."
+    return f"<p>Follows up a storyline that began on {storyline.first_seen:%Y-%m-%d}{name}</p>"
 
 
 def _list_item(article: Article) -> str:

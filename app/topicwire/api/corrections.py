@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from topicwire.api.access import WRITE
 from topicwire.api.bodies import read_model
+from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import StreamName, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import body_of
@@ -24,6 +25,12 @@ class SplitRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     document_ids: list[str] = Field(min_length=1, description="One of the two parts.", examples=[["courier-1041"]])
+
+
+class MoveRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    storyline_id: str | None = Field(description="Where to, or null to stand alone.", examples=["5f0c2a1e9b7d3c41"])
 
 
 class SplitAnswer(BaseModel):
@@ -48,3 +55,12 @@ async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResp
         ids = await corrections.split_topic(service.store, stream, replica, id, part.document_ids)
     topic, new_topic = [await service.queries.topic(stream, id) for id in ids]
     return JsonResponse({"topic": topic, "new_topic": new_topic})
+
+
+@router.post("/move", response_model=Topic, openapi_extra=body_of(MoveRequest), dependencies=[KNOWN_PARAMETERS_ONLY])
+async def move_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again."""
+    service, target = service_of(request), await read_model(request, MoveRequest)
+    with service.replica(stream) as replica:
+        moved = await corrections.move_topic(service.store, stream, replica, id, target.storyline_id)
+    return JsonResponse(await service.queries.topic(stream, moved))

@@ -31,7 +31,7 @@ router = APIRouter(prefix="/v1/streams/{stream}/events", tags=["events"])
 Types = Annotated[
     list[EventType] | None,
     CommaSeparated,
-    Query(description="Only these. Default: all but `document.added` and `document.updated`."),
+    Query(description="Only these. Default: all but `document.added`, `document.updated` and `storyline.changed`."),
 ]
 
 _HEARTBEAT_SECONDS = 12  # Checked every few seconds, so no silence lasts over 15.

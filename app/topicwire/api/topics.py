@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 
 from topicwire.api.access import READ
 from topicwire.api.ignored_parameters import page_response
@@ -28,10 +28,7 @@ Language = Annotated[
 ]
 
 
-@router.get("", response_model=Page[Topic])
-async def list_topics(
-    request: Request,
-    stream: StreamName,
+async def _filter(
     status: Annotated[
         list[TopicStatus] | None, CommaSeparated, Query(description="Default: active and archived.")
     ] = None,
@@ -39,13 +36,24 @@ async def list_topics(
     since: Annotated[Moment | None, Query(description="Last seen at or after this time.")] = None,
     until: Annotated[Moment | None, Query(description="First seen before this time.")] = None,
     min_sources: Annotated[int, Query(ge=0)] = 0,
+) -> TopicFilter:
+    return TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
+
+
+Wanted = Annotated[TopicFilter, Depends(_filter)]
+
+
+@router.get("", response_model=Page[Topic])
+async def list_topics(
+    request: Request,
+    stream: StreamName,
+    wanted: Wanted,
     sort: TopicOrder = "trending",
     limit: Limit = DEFAULT_LIMIT,
     after: After = None,
     language: Language = None,
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
-    wanted = TopicFilter(tuple(status or ("active", "archived")), q, since, until, min_sources)
     return page_response(request, await queries_of(request).topics(stream, wanted, sort, after, limit, language))
 
 

@@ -17,7 +17,7 @@ class _Settings(BaseModel):
     types: list[EventType] = Field(
         default=[],
         max_length=100,
-        description="Only these. Default: all but `document.added` and `document.updated`.",
+        description="Only these. Default: all but `document.added`, `document.updated` and `storyline.changed`.",
         examples=[["topic.confirmed"]],
     )
     watch_id: str | None = Field(

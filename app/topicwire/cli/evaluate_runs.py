@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from topicwire.cli.detection_run import DetectionRun
@@ -12,7 +12,7 @@ from topicwire.detection.models.choice import MODELS
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.evaluation.comparison import Comparison, ModelResult
-from topicwire.evaluation.scorecard import Run, Scorecard, score_run
+from topicwire.evaluation.scorecard import Run, Scorecard, score_both_levels
 from topicwire.evaluation.thresholds import best_threshold
 from topicwire.text.embedding import Embedding
 
@@ -28,13 +28,14 @@ class LabelledStream:
     stories: Mapping[str, str]
     weights: bytes | None = None
     embeddings: Mapping[str, Embedding] | None = None
+    storylines: Mapping[str, str] = field(default_factory=dict)
 
     def compare(self, choices: Sequence[StreamSettings], *, suggest: bool) -> Comparison:
         results = [self._result(settings, suggest) for settings in choices]
         return Comparison(len(self.documents), list(self.stories.values()), results)
 
     def score(self, settings: StreamSettings) -> Scorecard:
-        return score_run(self._run(self.documents, settings), self.stories)
+        return score_both_levels(self._run(self.documents, settings), self.stories, self.storylines)
 
     def _result(self, settings: StreamSettings, suggest: bool) -> ModelResult:
         self._run(self.documents[:_WARM_UP_DOCUMENTS], settings)
@@ -52,4 +53,6 @@ class LabelledStream:
         answers = list(run.final_answers(counted))
         seconds = time.perf_counter() - began
         assignments, final = [answer.assignment for answer in answers], [answer.current_topic_id for answer in answers]
-        return Run(settings.model, threshold, assignments, final, seconds)
+        return Run(
+            settings.model, threshold, assignments, final, seconds, [answer.current_storyline_id for answer in answers]
+        )

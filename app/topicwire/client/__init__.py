@@ -9,6 +9,7 @@ from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.stream_key import NewStreamKey, StreamKey
 from topicwire.domain.tuning import TunedWeights, Tuning, TuningReport
 from topicwire.domain.watch import Watch, WatchPreview
@@ -31,6 +32,7 @@ __all__ = [
     "SearchPage",
     "ServiceError",
     "StoredDocument",
+    "Storyline",
     "StreamKey",
     "Subscription",
     "TunedWeights",

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import orjson
+
 from topicwire.domain.language import AUTO, language_code
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
@@ -25,6 +27,23 @@ def stored_settings(values: dict[str, Any]) -> StreamSettings:
 def stored_weights(values: dict[str, Any] | None) -> TunedWeights | None:
     """Weights for broad topics are of no use now."""
     return TunedWeights(**_without_granularity(values)) if values and not is_broad(values) else None
+
+
+def stored_assignment(packed: bytes) -> bytes:
+    """An answer from before storylines has that of its topic's id."""
+    if not packed or b',"storyline_id":' in packed:
+        return packed
+    values = orjson.loads(packed)
+    return orjson.dumps(values | {"storyline_id": values["topic_id"]})
+
+
+def stored_event_data(kind: str, data: dict[str, Any]) -> dict[str, Any]:
+    """Likewise for an event."""
+    if kind in ("topic.created", "topic.confirmed") and "storyline_id" not in data:
+        return (
+            data | {"storyline_id": data["topic_id"]} | ({"is_follow_up": False} if kind == "topic.confirmed" else {})
+        )
+    return data
 
 
 def _without_granularity(values: dict[str, Any]) -> dict[str, Any]:

@@ -30,6 +30,7 @@ class FoundDocument:
     highlights: Annotated[
         list[tuple[int, int]], Field(description="Where each match starts and ends in `snippet`, in code points.")
     ]
+    current_storyline_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

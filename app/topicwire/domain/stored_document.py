@@ -36,10 +36,7 @@ class ListedDocument:
     ] = None
     feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
     storyline_id: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.storyline_id is None:
-            object.__setattr__(self, "storyline_id", self.topic_id)
+    current_storyline_id: Annotated[str | None, Field(description="The storyline of its current topic.")] = None
 
     @property
     def time(self) -> datetime:

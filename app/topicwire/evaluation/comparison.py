@@ -23,6 +23,11 @@ _ROWS: dict[str, Callable[[Scorecard], str]] = {
     "Largest topic / story": lambda card: f"{card.largest:.2f}",
     "Seconds": lambda card: f"{card.seconds:.1f}",
 }
+_STORYLINE_ROWS: dict[str, Callable[[Scorecard], str]] = {
+    "F1, storylines": lambda card: f"{card.storyline_f1:.3f}",
+    "Strangers": lambda card: f"{card.strangers:.1%}",
+    "Lumps": lambda card: f"{card.lumps:,}",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +69,8 @@ class Comparison:
         """A heading, then a row for each measure, with a column for each model."""
         cards = [result.card for result in self.results]
         rows = [["", *(card.model for card in cards)]]
-        rows += [[name, *map(show, cards)] for name, show in _ROWS.items()]
+        measures = _ROWS if cards[0].storyline_f1 is None else _ROWS | _STORYLINE_ROWS
+        rows += [[name, *map(show, cards)] for name, show in measures.items()]
         if suggested := [result.suggested for result in self.results if result.suggested]:
             rows.append(["Suggested threshold", *map(_ROWS["Threshold"], suggested)])
             rows.append(["F1, final, with it", *map(_ROWS["F1, final"], suggested)])
@@ -78,4 +84,5 @@ def _figures(result: ModelResult) -> dict[str, Any]:
 
 
 def _numbers(card: Scorecard) -> dict[str, float]:
-    return {field.name: getattr(card, field.name) for field in fields(card) if field.name not in ("model", "det")}
+    names = (field.name for field in fields(card) if field.name not in ("model", "det"))
+    return {name: value for name in names if (value := getattr(card, name)) is not None}

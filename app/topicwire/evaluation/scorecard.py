@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from topicwire.domain.assignment import Assignment
 from topicwire.evaluation.det import DetCurve, det_curve, normalised_cost
@@ -12,6 +12,7 @@ from topicwire.evaluation.scores import (
     bcubed_f1,
     error_rates,
     first_stories,
+    strangers_and_lumps,
 )
 
 # `largest` divides by at least this. If all stories are tiny, a topic of a dozen documents is still not too large.
@@ -27,6 +28,7 @@ class Run:
     assignments: Sequence[Assignment]
     final_topic_ids: Sequence[str | None]
     seconds: float
+    final_storyline_ids: Sequence[str | None] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,10 @@ class Scorecard:
     largest: float
     seconds: float
     det: DetCurve
+    # Only against true storylines.
+    storyline_f1: float | None = None
+    strangers: float | None = None
+    lumps: int | None = None
 
 
 def score_run(run: Run, stories: Mapping[str, Hashable]) -> Scorecard:
@@ -79,3 +85,19 @@ def score_run(run: Run, stories: Mapping[str, Hashable]) -> Scorecard:
         seconds=run.seconds,
         det=det,
     )
+
+
+def score_both_levels(run: Run, stories: Mapping[str, Hashable], storylines: Mapping[str, Hashable]) -> Scorecard:
+    """Also score against true storylines, if there are any. A story that names none is a storyline by itself."""
+    card = score_run(run, stories)
+    if not storylines:
+        return card
+    places = zip(run.assignments, run.final_topic_ids, run.final_storyline_ids, strict=True)
+    rows = [
+        (storylines.get(answer.id, stories[answer.id]), topic_id or place, storyline_id or place)
+        for place, (answer, topic_id, storyline_id) in enumerate(places)
+        if answer.id in stories
+    ]
+    truth, topics, found = zip(*rows, strict=True)
+    strangers, lumps = strangers_and_lumps(truth, topics)
+    return replace(card, storyline_f1=bcubed_f1(truth, found), strangers=strangers, lumps=lumps)

@@ -1,7 +1,7 @@
 """Scores of a run against the true stories. Every sequence has one item for each document, in stream order."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import product
 from typing import Any
@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from topicwire.evaluation.det import det_curve, normalised_cost
+
+_SMALLEST_LUMP = 10
 
 
 def bcubed_f1(truth: Sequence[Hashable], found: Sequence[Hashable]) -> float:
@@ -74,6 +76,23 @@ def _information_by_chance(stories: Counter[int], topics: Counter[int], total: i
         chances = np.exp(log_choices(a, shared) + log_choices(total - a, b - shared) - log_choices(total, b))
         information += story_count * topic_count * (chances * shared / total * np.log(total * shared / (a * b))).sum()
     return float(information)
+
+
+def strangers_and_lumps(storylines: Sequence[Hashable], topics: Sequence[Hashable]) -> tuple[float, int]:
+    """A stranger is a document outside the true storyline that most of its topic has.
+
+    Gives their share of the documents that are not alone, and the number of large topics that are mostly strangers.
+
+    >>> strangers_and_lumps("aaabc", "xxxxy")
+    (0.25, 0)
+    """
+    by_topic: dict[Hashable, list[int]] = defaultdict(list)
+    for (topic, _), count in Counter(zip(topics, storylines, strict=True)).items():
+        by_topic[topic].append(count)
+    shared = [(sum(counts), max(counts)) for counts in by_topic.values() if sum(counts) > 1]
+    documents, at_home = sum(size for size, _ in shared), sum(main for _, main in shared)
+    lumps = sum(size >= _SMALLEST_LUMP and main < size / 2 for size, main in shared)
+    return (documents - at_home) / max(documents, 1), lumps
 
 
 def first_stories(truth: Sequence[Hashable]) -> list[bool]:

@@ -18,8 +18,8 @@ from topicwire.text.segmentation import language_of, segment
 from topicwire.text.usage import is_function_word, listed_frequency, listed_spelling
 from topicwire.text.words import is_unspaced
 
-# For each id after `topic:`, all the ids that stand for the same topic.
-Families = Mapping[str, Sequence[str]]
+# For each `topic:` and `storyline:` field, the ids of all the topics that it stands for, merged ones included.
+Families = Mapping[Field, Sequence[str]]
 
 _SHORTEST_PREFIX = 2
 _COMMONEST_SHARE = 0.008  # Of running text. About ten words of a language have it.
@@ -64,7 +64,9 @@ def condition_in(language: str, query: Query, families: Families) -> Condition:
         case Quoted(text, in_title):
             return _phrase([spelling for chunk in text.split() for spelling in terms_of(chunk, language)[0]], in_title)
         case Field(name, value):
-            return _either(Tag(tag(name, one)) for one in _values(name, value, families))
+            if topic_ids := families.get(query):
+                return _either(Tag(tag("topic", topic_id)) for topic_id in topic_ids)
+            return Tag(tag(name, _value(name, value)))
     words: list[tuple[Condition, bool]] = []
     others: list[Condition] = []
     parts = query.parts if isinstance(query, And) else (query,)
@@ -138,12 +140,10 @@ def _is_small(word: str, language: str, opens_sentence: bool) -> bool:
     return is_function_word(listed_spelling(word, language), language)
 
 
-def _values(field: str, value: str, families: Families) -> Sequence[str]:
-    if field == "topic":
-        return families.get(value) or [value]
+def _value(field: str, value: str) -> str:
     if field == "language":
-        return [stated_language(value, "auto") or value]
-    return [value.casefold().removeprefix("www.") if field == "source" else value]
+        return stated_language(value, "auto") or value
+    return value.casefold().removeprefix("www.") if field == "source" else value
 
 
 def _phrase(spellings: Sequence[str], in_title: bool) -> Condition:

@@ -70,7 +70,7 @@ _TOKEN = re.compile(
       ["“”„](?P<quoted>[^"“”„]*)["“”]
     | (?P<open>\() | (?P<close>\))
     | (?:(?<![^\s(])|(?<=title:))(?P<minus>-)(?=[^\W\d_]|["“„(])
-    | (?P<field>title|source|language|feed|topic|metadata\.[^\s:"“”„()]+):(?=[^\s)])
+    | (?P<field>title|source|language|feed|topic|storyline|metadata\.[^\s:"“”„()]+):(?=[^\s)])
     | (?P<chunk>[^\s"“”„()]+)
     """,
     re.VERBOSE,
@@ -99,14 +99,15 @@ def parse_query(text: str) -> Query:
     return query
 
 
-def topics_named(query: Query) -> set[str]:
+def ids_named(query: Query) -> set[Field]:
+    """Its `topic:` and `storyline:` fields, whose ids must be looked up."""
     match query:
         case And(parts) | Or(parts):
-            return {topic_id for part in parts for topic_id in topics_named(part)}
+            return {field for part in parts for field in ids_named(part)}
         case Not(part):
-            return topics_named(part)
-        case Field("topic", topic_id):
-            return {topic_id}
+            return ids_named(part)
+        case Field("topic" | "storyline"):
+            return {query}
     return set()
 
 

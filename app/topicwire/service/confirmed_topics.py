@@ -3,18 +3,21 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from xxhash import xxh3_128_digest
 
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.domain.watch import Watch
+from topicwire.service.storylines import read_main_topics, with_words
 from topicwire.service.watches.snippets import snippet_for
 from topicwire.store.confirmations import latest_confirmations
 from topicwire.store.connection import Store
 from topicwire.store.documents import Heading, first_member_digests, read_document, scan_headings
-from topicwire.store.errors import NotFound
+from topicwire.store.errors import NotFound, ShelfUnavailable
+from topicwire.store.storylines import read_totals
 from topicwire.store.topics import read_topic
 from topicwire.store.watches import latest_alerts
 from topicwire.text.markup import plain_text
@@ -47,6 +50,8 @@ class ConfirmedTopic:
     topic: Topic
     articles: list[Article]
     snippet: str = ""
+    # Its storyline, if that began with another topic. It has no words if they would be this topic's own.
+    follows: Storyline | None = None
 
 
 class TitleCache:
@@ -75,7 +80,7 @@ async def read_confirmed_topics(
             topic = await read_topic(store, stream, confirmation.current_topic_id)
             if articles := await _first_articles(store, stream, topic.id, titles):
                 confirmed.append(ConfirmedTopic(confirmation.topic_id, confirmation.time, topic, articles))
-    return confirmed
+    return await _with_storylines(store, stream, confirmed)
 
 
 async def read_alerted_topics(
@@ -95,7 +100,23 @@ async def read_alerted_topics(
                 entry = topic.id if watch.every == "topic" else alert.digest
                 alerted.pop(entry, None)
                 alerted[entry] = ConfirmedTopic(f"{watch.id}/{alert.digest}", alert.time, topic, articles, snippet)
-    return list(alerted.values())
+    return await _with_storylines(store, stream, list(alerted.values()))
+
+
+async def _with_storylines(store: Store, stream: str, entries: list[ConfirmedTopic]) -> list[ConfirmedTopic]:
+    totals = await read_totals(store, stream, {entry.topic.storyline_id for entry in entries})
+    main_topics: dict[str, Topic] = {}
+    with suppress(ShelfUnavailable):  # News does not wait for an old headline.
+        main_topics = await read_main_topics(store, stream, totals.values())
+
+    def followed_by(topic: Topic) -> Storyline | None:
+        storyline = totals.get(topic.storyline_id)
+        if not storyline or storyline.first_seen >= topic.first_seen:
+            return None
+        main = main_topics.get(storyline.main_topic_id)
+        return with_words(storyline, main) if main and main.id != topic.id else storyline
+
+    return [replace(entry, follows=followed_by(entry.topic)) for entry in entries]
 
 
 async def _first_articles(store: Store, stream: str, topic_id: str, titles: TitleCache) -> list[Article]:

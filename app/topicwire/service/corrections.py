@@ -1,15 +1,22 @@
-"""An editor's merge or split, which is also kept as an example for tuning. A merged id stands for its survivor."""
+"""An editor's corrections. A merged id stands for its survivor. Merges and splits are kept as examples for tuning."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from topicwire.detection.corrections import CorrectionError, editors_merge, editors_split, movable_by_original
+from topicwire.detection.corrections import (
+    CorrectionError,
+    editors_merge,
+    editors_move,
+    editors_split,
+    movable_by_original,
+)
 from topicwire.service.compute import LONG
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.replica import Replica, Transaction
 from topicwire.store.connection import Store
 from topicwire.store.documents import first_member_digests
 from topicwire.store.layout import id_digest
+from topicwire.store.storylines import read_storyline
 from topicwire.store.topics import read_family
 from topicwire.store.tuning import Correction
 
@@ -56,6 +63,21 @@ async def split_topic(
         transaction.engine.apply([split])
         transaction.writes.keep_correction(Correction(False, sides, store.clock.now()))
         return family[0], split.new_topic_id
+
+    return await replica.amend_after(look, decide, LONG)
+
+
+async def move_topic(store: Store, stream: str, replica: Replica, topic_id: str, storyline_id: str | None) -> str:
+    """Put a topic in a storyline, or with None in one of its own. Returns the id that the topic has today."""
+
+    async def look() -> tuple[str, str | None]:
+        survivor = (await read_family(store, stream, topic_id))[0]
+        return survivor, None if storyline_id is None else (await read_storyline(store, stream, storyline_id)).id
+
+    def decide(ids: tuple[str, str | None], transaction: Transaction) -> str:
+        with _as_refusal():
+            transaction.engine.apply([editors_move(transaction.engine.state, *ids)])
+        return ids[0]
 
     return await replica.amend_after(look, decide, LONG)
 

@@ -10,6 +10,7 @@ from topicwire.detection.revisions import erasure_of
 from topicwire.domain.topic import Topic
 from topicwire.service.compute import LONG
 from topicwire.service.replica import Replica, Transaction
+from topicwire.service.storyline_losses import LosingStoryline, correct_totals, read_losing_storylines
 from topicwire.service.traces import (
     StoredTopic,
     read_stored_topics,
@@ -31,6 +32,7 @@ _DOCUMENTS_A_COMMIT = 32
 class _Found(NamedTuple):
     leaving: list[Filing]
     topics: dict[str, StoredTopic]
+    storylines: list[LosingStoryline]
 
 
 async def erase_document(store: Store, stream: str, replica: Replica, document_id: str, now: datetime) -> None:
@@ -90,9 +92,12 @@ def _erase(digests: Sequence[str], now: datetime, found: _Found, transaction: Tr
 
 def _expire(before: datetime, now: datetime, found: _Found, transaction: Transaction) -> bool:
     _take_out(found, transaction)
-    for topic_id, topic in found.topics.items():
-        if not topic.summary.document_count:
-            transaction.writes.forget_topic(topic_id)
+    emptied = {id: topic.summary for id, topic in found.topics.items() if not topic.summary.document_count}
+    for topic in emptied.values():
+        transaction.writes.forget_topic(topic.id, topic.storyline_id)
+    for record, _ in found.storylines:
+        if all(topic_id in emptied for topic_id in record.topic_ids):
+            transaction.writes.forget_storyline_ids(record.ids)
     if found.leaving:
         transaction.writes.note_expiry(before)
         transaction.writes.purge_later(now)
@@ -109,7 +114,8 @@ async def _look(
         ids = {id_digest(id): id for id in transaction.engine.state.rows_by_id}
         for filing in leaving:
             filing.document.id = ids.get(filing.digest, filing.document.id)
-    return _Found(leaving, await read_stored_topics(store, stream, transaction, leaving, {}))
+    topics = await read_stored_topics(store, stream, transaction, leaving, {})
+    return _Found(leaving, topics, await read_losing_storylines(store, stream, transaction, topics))
 
 
 def _take_out(found: _Found, transaction: Transaction) -> None:
@@ -133,6 +139,8 @@ def _take_out(found: _Found, transaction: Transaction) -> None:
     for topic_id, topic in found.topics.items():
         remove_traces(transaction, topic, lost[topic_id], [])
     record_news(transaction, found.topics)
+    for storyline in found.storylines:
+        correct_totals(transaction, storyline, found.topics)
 
 
 def _without_one(topic: Topic, time: datetime, language: str) -> Topic:

@@ -14,6 +14,7 @@ from topicwire.domain.job import Job
 from topicwire.domain.page import Page
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus
 from topicwire.domain.watch import Watch
@@ -21,8 +22,9 @@ from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_alerted_topics, read_confirmed_topics
 from topicwire.service.leads import in_language, quote_topic, with_leads
 from topicwire.service.selection import DocumentFilter, select_documents
+from topicwire.service.storylines import read_main_topics, read_whole_storyline, with_words
 from topicwire.service.watches.snippets import add_snippets
-from topicwire.store import analyses, documents, events, feeds, jobs, streams, topics, watches, webhooks
+from topicwire.store import analyses, documents, events, feeds, jobs, storylines, streams, topics, watches, webhooks
 from topicwire.store.connection import Store
 from topicwire.store.pages import PAGE_BYTES
 from topicwire.store.stream_keys import read_keys
@@ -52,11 +54,13 @@ class TopicFilter:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
         return replace(self, since=since, until=until)
 
-    def admits(self, topic: Topic) -> bool:
+    def admits(self, topic: Topic, storyline: Storyline | None = None) -> bool:
+        """A storyline has its own counts and dates, and the words of its main topic."""
+        counted = storyline or topic
         return (
-            topic.source_count >= self.min_sources
-            and (self.since is None or topic.last_seen >= self.since)
-            and (self.until is None or topic.first_seen < self.until)
+            counted.source_count >= self.min_sources
+            and (self.since is None or counted.last_seen >= self.since)
+            and (self.until is None or counted.first_seen < self.until)
             and (not self.words or self._is_named_in(topic))
         )
 
@@ -116,6 +120,34 @@ class Queries:
                     items.append(in_language(topic, language))
                     after, size = cursor, size + topic_bytes
         return Page(await with_leads(self._store, stream, items), None)
+
+    async def storyline(self, stream: str, storyline_id: str, language: str | None = None) -> Storyline:
+        """With all its topics. A merged id stands for its survivor."""
+        return await read_whole_storyline(self._store, stream, storyline_id, language)
+
+    async def storylines(
+        self,
+        stream: str,
+        wanted: TopicFilter,
+        order: TopicOrder,
+        after: str | None,
+        limit: int,
+        language: str | None = None,
+    ) -> Page[Storyline]:
+        """Those of two topics or more, without their topics."""
+        wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
+        items: list[Storyline] = []
+        parts = storylines.scan_totals(self._store, stream, wanted.statuses, order, after, limit + 1)
+        async with aclosing(parts):
+            async for part in parts:
+                main_topics = await read_main_topics(self._store, stream, part.values())
+                for cursor, totals in part.items():
+                    if (main := main_topics.get(totals.main_topic_id)) and wanted.admits(main, totals):
+                        if len(items) == limit:
+                            return Page(items, after)
+                        items.append(with_words(totals, in_language(main, language)))
+                        after = cursor
+        return Page(items, None)
 
     async def topic_documents(self, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
         """Oldest first. A merged id stands for its survivor."""

@@ -152,8 +152,9 @@ class Search:
         return bool(await self._found_in(plan, topic_id, "recent", 3))
 
     async def _found_in(self, plan: _Plan, topic_id: str, order: SearchOrder, limit: int) -> list[FoundDocument]:
-        families = {**plan.matcher.families, topic_id: await read_family(self._store, plan.stream.name, topic_id)}
-        query = And((plan.matcher.query, Field("topic", topic_id)))
+        field = Field("topic", topic_id)
+        families = {**plan.matcher.families, field: await read_family(self._store, plan.stream.name, topic_id)}
+        query = And((plan.matcher.query, field))
         within = plan._replace(matcher=Matcher(query, families, plan.matcher.language_setting))
         digests, _ = await self._ask(self.archive.find_documents, within, order, 0, limit)
         return await self._found(plan, digests)

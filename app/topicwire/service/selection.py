@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.matcher import Matcher
-from topicwire.search.query import parse_query, topics_named
+from topicwire.search.query import ids_named, parse_query
 from topicwire.store.connection import Store
 from topicwire.store.documents import scan_documents
 from topicwire.store.errors import NotFound
+from topicwire.store.storylines import read_storyline
 from topicwire.store.streams import StreamRecord
 from topicwire.store.topics import read_family
 
@@ -39,9 +40,12 @@ class DocumentFilter:
 async def matcher_for(store: Store, stream: StreamRecord, q: str) -> Matcher:
     """Raises `InvalidQuery`."""
     query, families = parse_query(q), {}
-    for topic_id in topics_named(query):
+    for field in ids_named(query):
         with suppress(NotFound):
-            families[topic_id] = await read_family(store, stream.name, topic_id)
+            if field.name == "topic":
+                families[field] = await read_family(store, stream.name, field.value)
+            else:
+                families[field] = (await read_storyline(store, stream.name, field.value)).families
     return Matcher(query, families, stream.settings.language)
 
 

@@ -9,18 +9,23 @@ from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import value_at
 
 USUAL_FIELDS = ("labels", "label")
+STORYLINE_FIELD = "storyline"
 
 _LIST_IN_A_CELL = re.compile(r"""\[(["']?)(.*?)["']?\]""")
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0$")
 
 
 class Labels:
-    """Collects `stories` by document id: the first of `every` label. A field may be nested, as in `metadata.story`."""
+    """Collects `stories` by document id: the first of `every` label. A field may be nested, as in `metadata.story`.
+
+    `storylines` has those that the documents name.
+    """
 
     def __init__(self, field: str | None = None) -> None:
         self.fields = (field,) if field else USUAL_FIELDS
         self.stories: dict[str, str] = {}
         self.every: dict[str, list[str]] = {}
+        self.storylines: dict[str, str] = {}
 
     def read(self, record: dict[str, Any], document: Document) -> None:
         for field in self.fields:
@@ -28,6 +33,8 @@ class Labels:
                 if self.stories.setdefault(document.id, names[0]) != names[0]:
                     raise InvalidDocument(field, f"the id {document.id!r} came before with another label")
                 self.every.setdefault(document.id, names)
+                if storylines := _stories(STORYLINE_FIELD, record.get(STORYLINE_FIELD)):
+                    self.storylines.setdefault(document.id, storylines[0])
                 return
 
     def differing_only_in_case(self) -> tuple[str, str] | None:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document, stored_fields
+from topicwire.domain.old_formats import stored_assignment
 from topicwire.domain.page import Page
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.store.connection import Store
@@ -38,7 +39,7 @@ class Answer(NamedTuple):
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        return cls(packed[:DIGEST_LENGTH].decode(), packed[DIGEST_LENGTH:])
+        return cls(packed[:DIGEST_LENGTH].decode(), stored_assignment(packed[DIGEST_LENGTH:]))
 
     def pack(self) -> bytes:
         return self.fingerprint.encode() + self.assignment
@@ -297,11 +298,14 @@ def _stored(*row: Any) -> StoredDocument:
     return _STORED.validate_python(_fields(*row))
 
 
-def _fields(fields: bytes, text: bytes | None, answer: bytes, arrival: bytes, topic_id: bytes | None) -> Json:
+def _fields(
+    fields: bytes, text: bytes | None, answer: bytes, arrival: bytes, topic_id: bytes | None, storyline_id: bytes | None
+) -> Json:
     return {
         **orjson.loads(fields),
         "text": (text or b"").decode(),
         "received_at": datetime.fromtimestamp(float(arrival), UTC),
         **orjson.loads(Answer.unpack(answer).assignment),
         "current_topic_id": topic_id and topic_id.decode(),
+        "current_storyline_id": storyline_id and storyline_id.decode(),
     }

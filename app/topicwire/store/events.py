@@ -7,6 +7,7 @@ from typing import cast
 import orjson
 
 from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventPage, EventType
+from topicwire.domain.old_formats import stored_event_data
 from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor
 from topicwire.store.layout import keys_of
@@ -121,7 +122,7 @@ def _event(stream: str, epoch: bytes, position: bytes, kind: bytes, *parts: byte
         type=cast(EventType, kind.decode()),
         timestamp=time_at(position.decode()),
         stream=stream,
-        data=_data(*parts),
+        data=stored_event_data(kind.decode(), _data(*parts)),
     )
 
 

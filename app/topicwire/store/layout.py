@@ -45,6 +45,8 @@ class Keys(NamedTuple):
     ranks: str  # hash: id -> its entries in `rankings`
     survivors: str  # hash: merged id -> the topic that took it
     absorbed: str  # index: survivor/merged id
+    storylines: str  # hash: see storylines.py
+    storyline_index: str  # index: likewise
     events: str  # stream
     captions: str  # hash: topic/event type -> the event's label and headline
     watches: str  # hash: id -> record

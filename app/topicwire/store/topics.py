@@ -7,6 +7,7 @@ from dataclasses import replace
 import orjson
 from pydantic import TypeAdapter
 
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus, trend_at
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
@@ -17,19 +18,23 @@ _LONGEST_STRIDE = 1024
 _TOPIC_AND_HEAT = TypeAdapter(tuple[Topic, float | None])
 
 
-def pack_topic(topic: Topic, heat: float) -> bytes:
-    return orjson.dumps([topic, float(heat)], option=orjson.OPT_UTC_Z)
+def pack_summary(summary: Topic | Storyline, heat: float) -> bytes:
+    return orjson.dumps([summary, float(heat)], option=orjson.OPT_UTC_Z)
 
 
 def ranking_entries(topic: Topic, heat: float) -> list[str]:
     if not topic.document_count and not topic.merged_into:  # Emptied by erasure: its id resolves, but no list has it.
         return []
+    return entries_by_order(topic, heat)
+
+
+def entries_by_order(summary: Topic | Storyline, heat: float) -> list[str]:
     values: dict[TopicOrder, float] = {
         "trending": heat,
-        "recent": topic.last_seen.timestamp(),
-        "size": topic.document_count,
+        "recent": summary.last_seen.timestamp(),
+        "size": summary.document_count,
     }
-    return [f"{topic.status}:{order}/{sortable(value)}{topic.id}" for order, value in values.items()]
+    return [f"{summary.status}:{order}/{sortable(value)}{summary.id}" for order, value in values.items()]
 
 
 async def read_topic(store: Store, stream: str, topic_id: str) -> Topic:
@@ -51,8 +56,9 @@ async def read_survivors(store: Store, stream: str, topic_ids: Iterable[str]) ->
 
 async def read_summary(store: Store, stream: str, topic_id: str) -> tuple[Topic, float]:
     """A topic that is known to exist, and its heat, as they were put."""
-    ((packed, _),) = await all_rows(store, "read_topics", stream, [topic_id])
-    return _unpack_topic(packed)
+    ((packed, _, storyline_id),) = await all_rows(store, "read_topics", stream, [topic_id])
+    topic, heat = _unpack_topic(packed)
+    return replace(topic, storyline_id=storyline_id.decode()), heat
 
 
 async def read_family(store: Store, stream: str, topic_id: str) -> list[str]:
@@ -105,9 +111,10 @@ def _is_ranked_at(packed: bytes, groups: set[str], position: str) -> bool:
     return not {f"{group}/{position}" for group in groups}.isdisjoint(ranking_entries(*_unpack_topic(packed)))
 
 
-def _topic(packed: bytes, clock: bytes) -> Topic:
+def _topic(packed: bytes, clock: bytes, storyline_id: bytes) -> Topic:
+    """A finished topic's summary is not written again when its storyline is merged."""
     topic, heat = _unpack_topic(packed)
-    return replace(topic, trend=trend_at(heat, float(clock)))
+    return replace(topic, trend=trend_at(heat, float(clock)), storyline_id=storyline_id.decode())
 
 
 def _unpack_topic(packed: bytes) -> tuple[Topic, float]:

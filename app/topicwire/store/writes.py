@@ -5,11 +5,13 @@ from datetime import datetime, timedelta
 
 import orjson
 
+from topicwire.detection.effects.changes import Link
 from topicwire.detection.journal import News
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.record import Stub
 from topicwire.domain.settings import StreamSettings
+from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.domain.tuning import TunedWeights
 from topicwire.store.connection import Argument
@@ -20,7 +22,7 @@ from topicwire.store.journal import Nights
 from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
 from topicwire.store.quotes import Quote
 from topicwire.store.shelf import ShelfState
-from topicwire.store.topics import pack_topic, ranking_entries
+from topicwire.store.topics import entries_by_order, pack_summary, ranking_entries
 from topicwire.store.tuning import MOST_CORRECTIONS, Correction
 
 # What an entry costs to keep and to replay, beyond its effects.
@@ -129,13 +131,24 @@ class Writes:
         """The same, within an hour."""
         self._add("purge_by", int((now + PURGE_DELAY).timestamp()), "later")
 
-    def forget_topic(self, topic_id: str) -> None:
+    def forget_topic(self, topic_id: str, storyline_id: str) -> None:
         """With all the ids that were merged into it."""
         self._add("forget", topic_id)
+        self._link(Link(topic_id, storyline_id, topic_id))
+
+    def forget_storyline_ids(self, ids: list[str]) -> None:
+        """Of a storyline that has no topic left, and of all that were merged into it."""
+        for id in ids:
+            self._add("HDEL", self._keys.storylines, f"into/{id}")
+            self._add("ZREMRANGEBYLEX", self._keys.storyline_index, f"(merged:{id}/", f"(merged:{id}0")
 
     def record(self, news: News) -> None:
         for topic, heat in news.topics:
             self.put_topic(topic, heat)
+        for storyline_id, totals in news.storylines.items():
+            self.put_storyline(storyline_id, totals)
+        for link in news.links:
+            self._link(link)
         for document_id, topic_id in news.moves.items():
             self._add("move", id_digest(document_id), topic_id)
         for notice in news.notices:
@@ -145,10 +158,27 @@ class Writes:
         self._add("HINCRBY", self._keys.meta, "backlog_bytes", len(effects) + _ENTRY_OVERHEAD_BYTES)
 
     def put_topic(self, topic: Topic, heat: float) -> None:
-        self._add("HSET", self._keys.topics, topic.id, pack_topic(topic, heat))
+        self._add("HSET", self._keys.topics, topic.id, pack_summary(topic, heat))
         self._add("rank", topic.id, *ranking_entries(topic, heat))
         if topic.merged_into:
             self._add("alias", topic.id, topic.merged_into, DIGEST_LENGTH)
+
+    def put_storyline(self, id: str, totals: tuple[Storyline, float] | None) -> None:
+        """Its totals and heat, or None if it has fewer than two topics."""
+        records, entries = self._keys.storylines, entries_by_order(*totals) if totals else []
+        self._add("replace_entries", self._keys.storyline_index, records, f"ranks/{id}", *entries)
+        if totals:
+            self._add("HSET", records, f"totals/{id}", pack_summary(*totals))
+        else:
+            self._add("HDEL", records, f"totals/{id}")
+
+    def _link(self, link: Link) -> None:
+        if link.from_id != link.topic_id:
+            self._add("HDEL", self._keys.storylines, f"of/{link.topic_id}")
+            self._add("ZREM", self._keys.storyline_index, f"topics:{link.from_id}/{link.topic_id}")
+        if link.to_id != link.topic_id:
+            self._add("HSET", self._keys.storylines, f"of/{link.topic_id}", link.to_id)
+            self._add("ZADD", self._keys.storyline_index, 0, f"topics:{link.to_id}/{link.topic_id}")
 
     def _announce(self, notice: Notice) -> None:
         # An event cannot be edited, so it only points to its document: erasing that erases it here too.
@@ -163,6 +193,10 @@ class Writes:
         elif notice.type == "topic.merged":
             self.merges[notice.data["topic_id"]] = notice.data["merged_into"]
             self._add("merge_alerts", notice.data["topic_id"], notice.data["merged_into"])
+        elif notice.type == "storyline.changed":
+            for merged_id in notice.data["merged_ids"]:
+                self._add("HSET", self._keys.storylines, f"into/{merged_id}", notice.data["storyline_id"])
+                self._add("ZADD", self._keys.storyline_index, 0, f"merged:{notice.data['storyline_id']}/{merged_id}")
 
     def _add(self, *command: Argument) -> None:
         self.arguments += (len(command), *command)

@@ -81,7 +81,8 @@ def evaluate(
         from topicwire.cli.encoding import embeddings_by_id
 
         embeddings = embeddings_by_id(documents, chosen.encoder)
-    comparison = LabelledStream(documents, labels.stories, given, embeddings).compare(choices, suggest=suggest)
+    stream = LabelledStream(documents, labels.stories, given, embeddings, labels.storylines)
+    comparison = stream.compare(choices, suggest=suggest)
     write_comparison(comparison)
     if plot:
         write_plot(comparison, plot, ", ".join(Path(name).name for name in files))

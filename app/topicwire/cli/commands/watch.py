@@ -18,7 +18,9 @@ def watch(
     target: Target,
     types: Annotated[
         list[str] | None,
-        Option(help="Only these, such as topic.created,topic.confirmed.", show_default="all but document.*"),
+        Option(
+            help="Only these, such as topic.created,topic.confirmed.", show_default="all but document.* and storyline.*"
+        ),
     ] = None,
     after: Annotated[str | None, Option(help="Begin after the event with this id.", show_default="now")] = None,
     watch: Annotated[str | None, Option(help="Only the alerts of the watch with this id.")] = None,
@@ -49,5 +51,6 @@ def _gist(event: "Event") -> str:
         sources = f" ({data['source_count']} sources)" if data.get("source_count", 0) > 1 else ""
         if event.type == "watch.matched":
             return f"{data['watch_name'] or data['watch_id']}: {words}  {data['document'].get('url') or ''}".rstrip()
-        return f"{data.get('topic_id')}  {words}{sources}"
+        follows = f", follows up storyline {data['storyline_id']}" if data.get("is_follow_up") else ""
+        return f"{data.get('topic_id')}  {words}{sources}{follows}"
     return "  ".join(f"{name}={len(value) if isinstance(value, list) else value}" for name, value in data.items())

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from topicwire.domain.watch import Watch
-from topicwire.search.query import parse_query, topics_named
+from topicwire.search.query import Field, ids_named, parse_query
 from topicwire.search.query_set import QuerySet
 from topicwire.search.terms import tag, tags_of
 from topicwire.service.replica import Transaction
 from topicwire.store.connection import Store
+from topicwire.store.storylines import read_storyline_survivors
 from topicwire.store.topics import read_survivors
 from topicwire.store.watches import mark_of, scan_watches
 from topicwire.text.markup import plain_text
@@ -34,9 +35,10 @@ class Watchlist:
         self._token: str | None = None
         self._queries = QuerySet()
         self._watches: dict[str, Watch] = {}  # by mark
-        # The ids after `topic:`, in each watch that has any; and where merges have put each id.
-        self._topics_named: dict[str, set[str]] = {}
+        # The `topic:` and `storyline:` fields of each watch that has any; and where merges have put each id.
+        self._ids_named: dict[str, set[Field]] = {}
         self._survivors: dict[str, str] = {}
+        self._storyline_survivors: dict[str, str] = {}
 
     async def refresh(self, transaction: Transaction, languages: Iterable[str]) -> None:
         """A watch that was saved before the transaction began is in it. Mostly there is nothing to read."""
@@ -49,7 +51,10 @@ class Watchlist:
         for language in languages if self._watches else ():
             if not self._queries.has_learnt(language):
                 await asyncio.to_thread(self._queries.learn, language)
-        self._survivors = await read_survivors(self._store, self._stream, set().union(*self._topics_named.values()))
+        named = set[Field]().union(*self._ids_named.values())
+        topics, storylines = ([one.value for one in named if one.name == name] for name in ("topic", "storyline"))
+        self._survivors = await read_survivors(self._store, self._stream, topics)
+        self._storyline_survivors = await read_storyline_survivors(self._store, self._stream, storylines)
 
     def mark(self, transaction: Transaction, arrivals: Sequence[Arrival]) -> None:
         """Call it last in a transaction."""
@@ -60,9 +65,16 @@ class Watchlist:
         topic_tags: dict[str, list[str]] = {}
         for named, survivor in self._survivors.items():
             topic_tags.setdefault(_after(merges, survivor), []).append(tag("topic", named))
+        storylines, storyline_tags = transaction.engine.state.storylines, dict[str, list[str]]()
+        for named, survivor in self._storyline_survivors.items():
+            storyline = storylines.follow(survivor)
+            storyline_tags.setdefault(storyline.id if storyline else survivor, []).append(tag("storyline", named))
         for prepared, topic_id, duplicate_of, feed_id in arrivals:
             document, language = prepared.document, prepared.language
-            tags = tags_of(document, language, feed_id, None) + topic_tags.get(_after(merges, topic_id), [])
+            home = _after(merges, topic_id)
+            tags = tags_of(document, language, feed_id, None) + topic_tags.get(home, [])
+            if storyline_tags:
+                tags += storyline_tags.get(kept.id if (kept := storylines.kept_for(home)) else home, [])
             marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
             transaction.writes.set_matches(document.id, marks, duplicate_of)
 
@@ -70,8 +82,8 @@ class Watchlist:
         by_mark = {mark_of(watch.id, watch.query): watch for watch in watches}
         added = {mark: parse_query(watch.query) for mark, watch in by_mark.items() if mark not in self._watches}
         self._queries.update(added, removed=self._watches.keys() - by_mark.keys())
-        named = self._topics_named | {mark: topics_named(query) for mark, query in added.items()}
-        self._watches, self._topics_named = by_mark, {mark: ids for mark in by_mark if (ids := named.get(mark))}
+        named = self._ids_named | {mark: ids_named(query) for mark, query in added.items()}
+        self._watches, self._ids_named = by_mark, {mark: ids for mark in by_mark if (ids := named.get(mark))}
 
 
 def _after(merges: Mapping[str, str], topic_id: str) -> str:

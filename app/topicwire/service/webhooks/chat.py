@@ -42,7 +42,8 @@ def _lines(event: Event, inert: Callable[[str], str]) -> list[str]:
         return [f"{_VERBS[event.type]} in {stream}: {words}"]
     if event.type == "topic.confirmed":
         sources = f"{data['source_count']} source{'s' * (data['source_count'] != 1)}"
-        return [f"Confirmed in {stream} by {sources}: {words}"]
+        verb = "Follow-up confirmed" if data["is_follow_up"] else "Confirmed"
+        return [f"{verb} in {stream} by {sources}: {words}"]
     if event.type == "watch.matched":
         source = f" ({inert(document['source'])})" if document.get("source") else ""
         snippet = inert(data["snippet"])

@@ -13,19 +13,24 @@ local steps = {add_event = add_event, edit_job = edit_job, put_answer = put_answ
 
 -- include alerts.lua
 
-local function rank(topic, ...)
-  local entries, old = {...}, redis.call('HGET', ranks, topic)
+-- Replaces an item's entries in an index. A field of a hash remembers them.
+function steps.replace_entries(index, hash, field, ...)
+  local entries, old = {...}, redis.call('HGET', hash, field)
   if old then
-    redis.call('ZREM', rankings, unpack(cmsgpack.unpack(old)))
+    redis.call('ZREM', index, unpack(cmsgpack.unpack(old)))
   end
   for _, entry in ipairs(entries) do
-    redis.call('ZADD', rankings, 0, entry)
+    redis.call('ZADD', index, 0, entry)
   end
   if #entries > 0 then
-    redis.call('HSET', ranks, topic, cmsgpack.pack(entries))
+    redis.call('HSET', hash, field, cmsgpack.pack(entries))
   else
-    redis.call('HDEL', ranks, topic)
+    redis.call('HDEL', hash, field)
   end
+end
+
+local function rank(topic, ...)
+  steps.replace_entries(rankings, ranks, topic, ...)
 end
 
 -- The topics that this commit has left other than active.

@@ -134,6 +134,11 @@ local function survivor_of(topic)
   return survivor and survivor_of(survivor) or topic
 end
 
+local function storyline_of(topic)
+  local survivor = survivor_of(topic)
+  return redis.call('HGET', storylines, 'of/' .. survivor) or survivor
+end
+
 -- The topic that an id stands for today, and all that were merged into it.
 local function family_of(id)
   local family = {survivor_of(id)}

@@ -11,5 +11,6 @@ return read_rows(2, function(digest)
     answer,
     redis.call('ZSCORE', arrivals, digest),
     topic and survivor_of(topic),
+    topic and storyline_of(topic),
   }
 end)

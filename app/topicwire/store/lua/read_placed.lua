@@ -9,5 +9,6 @@ return read_rows(1, function(digest)
     answer,
     redis.call('ZSCORE', arrivals, digest),
     topic and survivor_of(topic),
+    topic and storyline_of(topic),
   }
 end)

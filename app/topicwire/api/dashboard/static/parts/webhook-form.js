@@ -13,6 +13,7 @@ const EVENTS = {
   "topic.split": "A topic splits",
   "topic.archived": "A topic is archived",
   "topic.reactivated": "A topic comes back",
+  "storyline.changed": "Topics come to a storyline",
   "document.added": "An article joins a topic",
   "document.updated": "An article is updated",
   "documents.moved": "Articles move",
