@@ -41,12 +41,11 @@ def test_the_demo_week_falls_into_its_stories(tmp_path):
     (tmp_path / "demo.gz").write_bytes(gzip.compress(DEMO.read_bytes()))
     result = run("detect", "--final", "demo.gz", cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, f"demo.gz: {DEMO_FIELDS}\n")
-    story = {record["id"]: record["labels"][0] for record in json_lines(DEMO.read_text())}
-    pairs = Counter((story[answer["id"]], answer["current_topic_id"]) for answer in json_lines(result.stdout))
-    assert pairs.total() == len(story)
-    # A perfect grouping has one pair for each story, and as many topics.
-    assert len(pairs) <= len(set(story.values())) + 3
-    assert len(pairs) <= len({topic for _, topic in pairs}) + 1
+    records, topics = json_lines(DEMO.read_text()), [one["current_topic_id"] for one in json_lines(result.stdout)]
+    events, storylines = [record["labels"][0] for record in records], [record["storyline"] for record in records]
+    # Hardly any event is cut in two, and hardly any topic mixes two storylines.
+    assert len(set(zip(events, topics, strict=True))) <= len(set(events)) + 3
+    assert len(set(zip(storylines, topics, strict=True))) <= len(set(topics)) + 1
 
 
 def test_the_first_half_gets_the_same_answers_alone(detect, lines):

@@ -40,7 +40,7 @@ def test_the_demo_is_served_and_a_second_start_changes_nothing(tmp_path):
         process.kill()
     with serving(tmp_path, "--demo") as (process, client):
         assert demo_state(client) == [last, events]
-        assert client.get("/v1/streams/demo").json()["document_count"] == 81
+        assert client.get("/v1/streams/demo").json()["document_count"] == 102
         assert f"dashboard is at {client.base_url}" in (tmp_path / "log").read_text()
         assert client.get("/").is_success and client.get("/dashboard/static/core/api.js").is_success
     assert process.returncode == 0

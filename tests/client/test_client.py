@@ -82,6 +82,15 @@ def test_events_bursts_jobs_and_the_server_are_read(client, server):
     assert client.stream not in [stream["name"] for stream in client.server.streams()]
 
 
+def test_a_topic_is_moved_to_a_storyline_and_out_again(client):
+    ferry, bakers = client.post_many([FERRY, BAKERS])
+    assert client.move(bakers.topic_id, ferry.storyline_id).storyline_id == ferry.storyline_id
+    assert [(one.id, one.topic_count) for one in client.storylines(sort="size")] == [(ferry.storyline_id, 2)]
+    assert {topic.id for topic in client.storyline(bakers.storyline_id).topics} == {ferry.topic_id, bakers.topic_id}
+    assert client.move(bakers.topic_id, None).storyline_id != ferry.storyline_id
+    assert list(client.storylines()) == []
+
+
 def test_events_and_the_feed_follow_a_watch(client):
     watch = client.watches.add("bakers")
     _, bakers = client.post_many([FERRY, BAKERS])

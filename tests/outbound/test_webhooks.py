@@ -204,6 +204,21 @@ def test_the_text_format_is_one_inert_line_for_a_chat(client, stream, site):
     assert confirmed["text"].endswith("\nhttps://a.example/?a&amp;b")
 
 
+def test_a_chat_message_says_when_a_topic_follows_one_up(client, stream, site):
+    receiver, bakers = (
+        Receiver(client, stream, site, format="text", types=["topic.confirmed"]),
+        "Bakers strike in Lindau",
+    )
+    post(client, stream, FERRY, TUGS, {"title": bakers, "source": "one"})
+    first, later = (topic["id"] for topic in client.get(f"{stream}/topics?sort=size").json()["items"])
+    client.post(f"{stream}/topics/{later}/move", json={"storyline_id": first}).raise_for_status()
+    post(client, stream, {"title": f"{bakers} again", "source": "two"})
+    assert [message["text"].partition(" in ")[0] for message in receiver.wait_for(2)] == [
+        "Confirmed",
+        "Follow-up confirmed",
+    ]
+
+
 def test_a_webhook_follows_one_watch_in_each_format(client, stream, site):
     name, watches = stream.rpartition("/")[2], ({"name": "*Ships*", "query": "nordlys"}, {"query": "bakers"})
     ships, _ = (client.post(f"{stream}/watches", json=watch).json()["id"] for watch in watches)

@@ -10,9 +10,9 @@ import pytest
 from tests.service.test_erasure import keys_with
 from tests.support.shelves import shelve_all
 from tests.support.wire import START, invented_records
-from topicwire.detection.effects.kinds import Linked
+from topicwire.detection.effects.kinds import Advanced, Linked
 from topicwire.detection.placements import Placements
-from topicwire.service.corrections import merge_topics, move_topic
+from topicwire.service.corrections import merge_topics, mergeable_topics, move_topic
 from topicwire.service.erasure import expire_documents
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.queries import TopicFilter
@@ -36,9 +36,17 @@ async def post(service, stream, title, day):
     return orjson.loads((await service.ingest(stream, record)).assignment)["topic_id"]
 
 
-async def link(service, stream, topic_ids, storyline_id):
+async def apply(service, stream, effect):
     with service.replica(stream) as replica:
-        await replica.amend(lambda transaction: transaction.engine.apply([Linked(topic_ids, storyline_id)]))
+        await replica.amend(lambda transaction: transaction.engine.apply([effect]))
+
+
+async def link(service, stream, topic_ids, storyline_id):
+    await apply(service, stream, Linked(topic_ids, storyline_id))
+
+
+async def pass_to(service, stream, day):
+    await apply(service, stream, Advanced((START + timedelta(day)).timestamp()))
 
 
 async def long_storyline(service, stream):
@@ -48,6 +56,9 @@ async def long_storyline(service, stream):
     for number, title in enumerate(TITLES):
         ids.append(await post(service, stream, title, 3 * number))
         await link(service, stream, ids[-1:], ids[0])
+        await pass_to(service, stream, 3 * number)
+    with service.replica(stream) as replica:
+        assert await mergeable_topics(replica, ids) == ids[2:]
     return ids
 
 
@@ -78,8 +89,8 @@ async def test_shelved_topics_stay_in_their_storyline_and_go_with_it(new_service
 async def test_an_old_documents_words_leave_its_storyline(new_service, stream, redis, how, has_ended):
     service = new_service(snapshot_after_bytes=1)
     ids = await long_storyline(service, stream)
-    for day in range(11, 20, 2) if has_ended else ():
-        await post(service, stream, "Weather mild", day)
+    if has_ended:
+        await pass_to(service, stream, 30)
     assert [one.headline for one in await listed(service, stream)] == TITLES[:1]
     if how == "erased":
         await service.erase(stream, "day 0")
