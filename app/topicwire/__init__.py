@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from topicwire.domain.event import Notice
     from topicwire.domain.receipt import IdConflict, Receipt
     from topicwire.domain.settings import StreamSettings
+    from topicwire.domain.storyline import Storyline
     from topicwire.domain.topic import Topic
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Match",
     "Notice",
     "Receipt",
+    "Storyline",
     "StreamSettings",
     "Topic",
     "analyze",
@@ -45,6 +47,7 @@ _MODULES = {
     "Match": "domain.assignment",
     "Notice": "domain.event",
     "Receipt": "domain.receipt",
+    "Storyline": "domain.storyline",
     "StreamSettings": "domain.settings",
     "Topic": "domain.topic",
     "analyze": "analysis.pipeline",

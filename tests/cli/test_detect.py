@@ -3,7 +3,6 @@ import json
 import os
 import pty
 import signal
-from collections import Counter
 from contextlib import suppress
 from importlib.resources import files
 from subprocess import PIPE

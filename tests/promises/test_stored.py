@@ -177,7 +177,7 @@ def test_a_document_of_every_topic_can_be_updated_and_then_erased(stored, tmp_pa
     ids = {document["current_topic_id"]: document["id"] for document in stored["export"]}.values()
     with opened(stored, tmp_path) as (client, _):
         updates = [{"id": id, "title": "Quillfeather corrects the record"} for id in ids]
-        answers = client.post(f"{STREAM}/documents/batch", json=updates).raise_for_status().json()["items"]
+        answers = client.post(f"{STREAM}/documents/batch?replace=true", json=updates).raise_for_status().json()["items"]
         assert [answer.get("id") for answer in answers] == list(ids)
         for id in ids:
             client.delete(f"{STREAM}/documents", params={"id": id}).raise_for_status()

@@ -9,9 +9,11 @@ from contextlib import closing, suppress
 import pytest
 
 from tests.promises.dumps import dump, load
+from tests.support.news import made_up_words
 from tests.support.queries import junk, random_query, random_record
 from tests.support.shelves import stored_bytes
 from tests.support.wire import invented_records
+from topicwire.detection.effects.kinds import Linked
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
 from topicwire.service import search
 from topicwire.service.corrections import merge_topics, split_topic
@@ -251,3 +253,15 @@ async def test_rounds_give_way_to_posts_and_go_on_when_they_end(new_service, mon
     await ended.wait()
     following.cancel()
     assert steps[:5] == ["round", "look", "look", "look", "round"]
+
+
+async def test_a_storyline_of_thousands_of_topics_can_be_searched(new_service, stream, database):
+    service, rng = new_service(**database), random.Random(0)
+    await service.ingest_batch(stream, [{"title": " ".join(made_up_words(rng, 5))} for _ in range(3000)])
+    with service.replica(stream) as replica:
+        first, *others, _ = await replica.consult(lambda engine: list(engine.state.topics_by_id), 0)
+        await replica.amend(lambda transaction: transaction.engine.apply([Linked(others, first)]))
+    await settle(service, stream)
+    storyline = await service.queries.storyline(stream, first)
+    page = await service.search.documents(stream, DocumentFilter(f"storyline:{first}"))
+    assert page.total == storyline.document_count >= storyline.topic_count > 2000

@@ -97,7 +97,7 @@ async def test_an_old_documents_words_leave_its_storyline(new_service, stream, r
         await new_service().tidy(stream)
         assert keys_with(redis, stream, "quillfeather") == set()
     else:
-        await service.ingest(stream, {"id": "day 0", "title": "Cargo ferry aground", "source": "Qui"})
+        await service.ingest(stream, {"id": "day 0", "title": "Cargo ferry aground", "source": "Qui"}, replace=True)
     expected = (TITLES[1], 3, START + timedelta(3)) if how == "erased" else ("Cargo ferry aground", 4, START)
     for one in (*await listed(service, stream), await service.queries.storyline(stream, ids[0])):
         assert (one.headline, one.document_count, one.first_seen) == expected

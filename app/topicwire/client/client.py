@@ -26,13 +26,14 @@ from topicwire.domain.job import Job
 from topicwire.domain.receipt import Receipt
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.storyline import Storyline, StorylineStatus
 from topicwire.domain.topic import Topic, TopicStatus
 from topicwire.frames import Frame
 
 _RECEIPT, _MATCH, _TOPIC = TypeAdapter(Receipt), TypeAdapter(Match), TypeAdapter(Topic)
 _STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
 _BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
-_BRIEFING = TypeAdapter(Briefing)
+_BRIEFING, _STORYLINE = TypeAdapter(Briefing), TypeAdapter(Storyline)
 _FOUND_DOCUMENTS, _FOUND_TOPICS = TypeAdapter(SearchPage[FoundDocument]), TypeAdapter(SearchPage[FoundTopic])
 
 
@@ -121,6 +122,31 @@ class Client:
         parts = self._connection.request("POST", f"/topics/{segment(id)}/split", is_repeatable=False, content=body)
         return _TOPIC.validate_python(parts["topic"]), _TOPIC.validate_python(parts["new_topic"])
 
+    def move(self, id: str, storyline_id: str | None) -> Topic:
+        """Put a topic in a storyline for good, or with None in one of its own."""
+        body = orjson.dumps({"storyline_id": storyline_id})
+        return _TOPIC.validate_python(self._connection.request("POST", f"/topics/{segment(id)}/move", content=body))
+
+    def storyline(self, id: str, *, language: str | None = None) -> Storyline:
+        """With its topics, oldest first. A merged id gives its survivor."""
+        query = _parameters(language=language)
+        return _STORYLINE.validate_python(self._connection.request("GET", f"/storylines/{segment(id)}", params=query))
+
+    def storylines(
+        self,
+        *,
+        sort: Literal["trending", "recent", "size"] = "trending",
+        status: StorylineStatus | None = None,
+        q: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        min_sources: int | None = None,
+        language: str | None = None,
+    ) -> Iterator[Storyline]:
+        """Every storyline of two topics or more that fits, without its topics."""
+        query = _parameters(sort=sort, status=status, q=q, since=since, until=until, min_sources=min_sources)
+        return map(_STORYLINE.validate_python, self._connection.items("/storylines", **query, language=language))
+
     def bursts(self) -> Iterator[Burst]:
         """The words that are bursting at the stream's clock, strongest first."""
         return map(_BURST.validate_python, self._connection.items("/bursts", limit=100))
@@ -200,7 +226,7 @@ class Client:
     ) -> Subscription:
         """Events from now, or from after a cursor. It reconnects for ever, and misses and repeats nothing.
 
-        Without `types`, it gives all but `document.added` and `document.updated`, or the alerts of one `watch`.
+        Without `types`, it gives all but `document.*` and `storyline.changed`, or the alerts of one `watch`.
         """
         return Subscription(self._connection, after, types, watch)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
@@ -17,12 +18,17 @@ async def read_whole_storyline(store: Store, stream: str, storyline_id: str, lan
     topics = [in_language(topic, language) for topic in await read_topics(store, stream, record.topic_ids)]
     if not topics:
         raise NotFound(f"stream {stream!r} has no storyline {storyline_id!r}")
-    timeline = sorted((one for one in topics if one.document_count), key=lambda one: (one.first_seen, one.id))
+    timeline = await with_leads(store, stream, [topic for topic in topics if topic.document_count])
     totals = totals_of(record.id, topics)
     if record.totals:
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
     main = next((topic for topic in topics if topic.id == totals.main_topic_id), topics[0])
-    return replace(with_words(totals, main), topics=await with_leads(store, stream, timeline))
+    return replace(with_words(totals, main), topics=sorted(timeline, key=_start))
+
+
+def _start(topic: Topic) -> tuple[datetime, datetime]:
+    """Undated documents of one batch count at the same time, but their arrivals differ."""
+    return topic.first_seen, topic.first_document.published_at if topic.first_document else topic.first_seen
 
 
 async def read_main_topics(store: Store, stream: str, storylines: Iterable[Storyline]) -> dict[str, Topic]:
