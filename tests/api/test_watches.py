@@ -150,6 +150,14 @@ def test_every_document_but_copies_is_told_once(desk):
     assert sorted(desk.alerts(second)) == desk.alerts(each)
 
 
+def test_a_lower_min_sources_raises_the_matches_that_waited(desk):
+    watch = desk.watch("nordlys", min_sources=3)
+    ferry = desk.post("a", FERRY, "Nordlys owns it.")
+    for fewest, alerts in [(2, []), (1, [(ferry, "a")]), (1, [(ferry, "a")])]:
+        desk.send("PATCH", f"/watches/{watch}", {"min_sources": fewest})
+        assert desk.alerts(watch) == alerts
+
+
 def test_a_copy_is_told_if_it_is_the_first_that_matches(client, stream, desk):
     text = " ".join(f"The owner says that deck {word} of the ferry near Skarvik harbour is dry." for word in ENDINGS)
     company, outlet = desk.watch("nordlys", every="document"), desk.watch("source:herald", every="document")

@@ -83,6 +83,15 @@ async def latest_alerts(store: Store, stream: str, watch_id: str, limit: int) ->
     return [Alert(time_at(position), topic_id, digest) for position, topic_id, digest in map(str.split, entries)]
 
 
+async def waiting_topics(store: Store, stream: str, watch_id: str) -> set[str]:
+    """Those in which a match of the watch waits for sources. See alerts.lua."""
+    topic_ids, cursor, pattern = set[str](), None, f"waiting:*/{watch_id}.*"
+    while cursor != 0:
+        cursor, found = await store.call("ZSCAN", keys_of(stream).alerts, cursor or 0, "MATCH", pattern, "COUNT", 1000)
+        topic_ids.update(entry.decode().removeprefix("waiting:").partition("/")[0] for entry, _ in found)
+    return topic_ids
+
+
 def _packed(id: str, fields: Mapping[str, object]) -> bytes:
     """Plain JSON, since the commit's script reads it. It has no list or large number for Redis to spoil."""
     mark: Json = {"mark": mark_of(id, str(fields["query"]))} if "query" in fields else {}

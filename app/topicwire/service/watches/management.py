@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from operator import attrgetter
 
 from topicwire.domain.search import FoundDocument
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.search.query import InvalidQuery, needs_something, parse_query
 from topicwire.service.errors import LimitReached
+from topicwire.service.replica import Transaction
 from topicwire.service.selection import DocumentFilter
 from topicwire.service.service import Service
 from topicwire.store import watches
@@ -40,7 +42,19 @@ async def change_watch(service: Service, stream: str, id: str, changes: Json) ->
         watch = await service.queries.watch(stream, id)
         if watch.name == _default_name(watch.query):  # Or its alerts would be headed by what it no longer looks for.
             changes = {"name": _default_name(changes["query"])} | changes
-    return await watches.edit_watch(service.store, stream, id, changes)
+    watch = await watches.edit_watch(service.store, stream, id, changes)
+    if "min_sources" in changes and (topic_ids := await watches.waiting_topics(service.store, stream, id)):
+        with service.replica(stream) as replica:
+            await replica.amend(partial(_weigh_again, topic_ids))
+    return watch
+
+
+def _weigh_again(topic_ids: set[str], transaction: Transaction) -> None:
+    """A commit raises the alerts that are due in each topic that it writes. An archived topic is no longer news."""
+    engine = transaction.engine
+    for topic in map(engine.state.topics_by_id.get, topic_ids):
+        if topic and topic.status == "active":
+            transaction.writes.put_topic(engine.summary(topic), topic.heat)
 
 
 async def remove_watch(service: Service, stream: str, id: str) -> None:
