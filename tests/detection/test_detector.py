@@ -123,3 +123,9 @@ def test_a_save_with_other_records_is_refused():
     np.savez(changed, **arrays | {"rows": arrays["entries"]})
     with pytest.raises(ValueError, match="not those of format"):
         Detector.load(changed.getvalue())
+
+
+def test_a_document_does_not_drop_a_part_that_is_given_under_a_files_name():
+    with pytest.raises(ValueError, match="no field 'body': call it 'text'"):
+        Document(title="Ferry aground", body="Tugs are coming.")
+    assert Document(title="Ferry aground", text="Tugs are coming.", summary="Tugs.", desk="sea").text

@@ -8,11 +8,18 @@ import xxhash
 from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from topicwire.domain.addresses import is_page, leaves_its_path
+from topicwire.domain.field_names import USUAL_NAMES
 
 MAX_ID_LENGTH = 2048
 # Placeholders such as 9999-12-31 would overflow in another zone, so they stop just short of the calendar's ends.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC)
 LATEST = datetime(9999, 12, 29, tzinfo=UTC)
+_OTHER_NAMES = {
+    name: field
+    for part, names in USUAL_NAMES.items()
+    for name in names.split()
+    if name != (field := "text" if part == "summary" else part)
+}
 
 
 def mended(text: str) -> str:
@@ -39,6 +46,15 @@ class Document(BaseModel):
     embedding: SkipValidation[list[float] | None] = Field(
         default=None, repr=False, description="Its vector, on a stream whose `encoder` is `given`. It is not returned."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_other_names(cls, given: Any) -> Any:
+        """Unknown fields are ignored, but a text given as `body` must not be lost in silence."""
+        for name in given.keys() & _OTHER_NAMES.keys() if isinstance(given, dict) else ():
+            if given[name] and not given.get(_OTHER_NAMES[name]):
+                raise ValueError(f"a Document has no field {name!r}: call it {_OTHER_NAMES[name]!r}")
+        return given
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from topicwire.sources.field_names import EXPORTS, USUAL_NAMES
+from topicwire.domain.field_names import EXPORTS, USUAL_NAMES
 from topicwire.text.markup import plain_text
 
 Record = dict[str, Any]
