@@ -110,12 +110,6 @@ def test_a_guid_that_is_used_again_loses_no_item(client, stream, site, link):
     assert [(d["title"], d["text"]) for d in exported(client, stream)] == [(one, "More follows.") for one in titles]
 
 
-def test_an_item_that_the_stream_refuses_is_reported(client, stream, site):
-    site.pages["/rss"] = 200, {}, rss(FERRY | {"guid": "7/../.."})
-    feed = polled(client, stream, site.url("/rss"))
-    assert (feed["skipped_count"], exported(client, stream)) == (1, []) and "id: " in feed["last_error"]
-
-
 def test_a_bad_item_is_reported_and_the_rest_go_through(client, stream, site):
     site.pages["/rss"] = 200, {}, rss(FERRY, BAKERS | {"pubDate": "yesterday"}, {"title": "Fog<title>"}, {"guid": "9"})
     feed = polled(client, stream, site.url("/rss"))

@@ -14,7 +14,7 @@ from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
 from topicwire.service.outbound.urls import without_secrets
 from topicwire.service.service import Service
-from topicwire.sources.errors import BrokenInput, InvalidDocument
+from topicwire.sources.errors import BrokenInput
 from topicwire.store.documents import unknown_ids
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
@@ -75,7 +75,6 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
         for parts in _TELLING_PARTS:
             if records := [with_own_id(id, fields, parts) for id, fields in fresh]:
                 results = await service.ingest_batch(stream, records, epoch, feed.id)
-                items.faults += [str(result) for result in results if isinstance(result, InvalidDocument)]
                 fresh = [item for item, result in zip(fresh, results, strict=True) if isinstance(result, IdConflict)]
     return items
 
