@@ -77,10 +77,24 @@ def test_a_topic_leaves_to_stand_alone(client, stream, ids):
     assert listed(client, stream) == []
 
 
+def test_a_lone_storylines_id_follows_its_topic_when_a_move_is_put_right(client, stream, ids):
+    watch = client.post(f"{stream}/watches", json={"query": f"storyline:{ids['bakers']}"}).json()
+    former_ids = [ids["bakers"]]
+    for target in (ids["ferry"], None, ids["ferry"], ids["comet"], None):
+        former_ids.append(now := move(client, stream, ids["bakers"], target))
+        for id in set(former_ids) - {ids["ferry"], ids["comet"]}:
+            assert client.get(f"{stream}/storylines/{id}").json()["id"] == now
+    assert client.get(f"{stream}/storylines/{ids['ferry']}").json()["id"] == ids["ferry"]
+    post(client, stream, "ferry", 3, "Skarvik ferry aground for a second night")
+    post(client, stream, "bakers", 2, "Lindau bakers strike goes on")
+    alerts = all_items(client, f"{stream}/events", watch=watch["id"])
+    assert [alert["data"]["document"]["id"] for alert in alerts] == ["bakers2"]
+
+
 def test_lists_take_the_parameters_of_topics(client, stream, ids):
     large, late = move(client, stream, ids["bakers"], ids["ferry"]), move(client, stream, ids["chess"], ids["comet"])
     assert listed(client, stream, sort="size") == listed(client, stream, sort="recent")[::-1] == [large, late]
-    for parameters in ({"q": "skarvik"}, {"min_sources": 2}, {"until": "2026-03-02T06:00"}):
+    for parameters in ({"q": "skarvik"}, {"q": "lindau"}, {"min_sources": 2}, {"until": "2026-03-02T06:00"}):
         assert listed(client, stream, **parameters) == [large]
     assert listed(client, stream, since="2026-03-02T06:00") == [late]
     assert listed(client, stream, status="archived") == []

@@ -80,6 +80,14 @@ def test_a_new_storyline_has_its_founders_id_unless_that_has_been_used():
     assert homes["a"] not in homes
 
 
+def test_a_lone_storylines_id_follows_its_topic_through_links_and_merges():
+    desk = desk_with("abc", "xy", "p")
+    desk.apply(Linked(["p"], "a"))
+    assert told(desk.apply(Linked(["p"], "x"))) == [{"storyline_id": "x", "topic_ids": ["p"], "merged_ids": ["p"]}]
+    desk.apply(Merged(["y", "p"]), Linked(["y"], "a"))
+    assert Detector.load(desk.save()).storyline("p").id == desk.homes()["y"] == "a"
+
+
 def test_the_model_does_not_undo_an_editors_move():
     desk = desk_with("abc", "x")
     assert desk.move("c", None) == "c"
@@ -186,6 +194,8 @@ def check_totals(desk, stored, placements):
         assert (storyline.first_seen // 3600, storyline.last_seen // 3600) == (min(times) // 3600, max(times) // 3600)
         assert storyline.confirmed == any(topic.confirmed for topic in topics)
         assert not storyline.bars(storyline.sides)
+    for topic in state.topics.values():
+        assert all(state.storylines.follow(id).id == topic.storyline_id for id in topic.former_storylines)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -22,7 +22,7 @@ from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_alerted_topics, read_confirmed_topics
 from topicwire.service.leads import in_language, quote_topic, with_leads
 from topicwire.service.selection import DocumentFilter, select_documents
-from topicwire.service.storylines import read_main_topics, read_whole_storyline, with_words
+from topicwire.service.storylines import read_all_topics, read_main_topics, read_whole_storyline, with_words
 from topicwire.service.watches.snippets import add_snippets
 from topicwire.store import analyses, documents, events, feeds, jobs, storylines, streams, topics, watches, webhooks
 from topicwire.store.connection import Store
@@ -54,17 +54,17 @@ class TopicFilter:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
         return replace(self, since=since, until=until)
 
-    def admits(self, topic: Topic, storyline: Storyline | None = None) -> bool:
-        """A storyline has its own counts and dates, and the words of its main topic."""
-        counted = storyline or topic
+    def admits(self, topic: Topic) -> bool:
+        return self.admits_totals(topic) and (not self.words or self.is_named_in(topic))
+
+    def admits_totals(self, counted: Topic | Storyline) -> bool:
         return (
             counted.source_count >= self.min_sources
             and (self.since is None or counted.last_seen >= self.since)
             and (self.until is None or counted.first_seen < self.until)
-            and (not self.words or self._is_named_in(topic))
         )
 
-    def _is_named_in(self, topic: Topic) -> bool:
+    def is_named_in(self, topic: Topic) -> bool:
         text = _folded(" ".join([topic.label, topic.headline, *topic.keywords]))
         return all(word in text for word in _folded(self.words).split())
 
@@ -134,15 +134,20 @@ class Queries:
         limit: int,
         language: str | None = None,
     ) -> Page[Storyline]:
-        """Those of two topics or more, without their topics."""
+        """Those of two topics or more, without their topics. The wanted words may be those of any one topic."""
         wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
         items: list[Storyline] = []
         parts = storylines.scan_totals(self._store, stream, wanted.statuses, order, after, limit + 1)
         async with aclosing(parts):
             async for part in parts:
-                main_topics = await read_main_topics(self._store, stream, part.values())
-                for cursor, totals in part.items():
-                    if (main := main_topics.get(totals.main_topic_id)) and wanted.admits(main, totals):
+                admitted = {cursor: totals for cursor, totals in part.items() if wanted.admits_totals(totals)}
+                if wanted.words:
+                    its_topics = await read_all_topics(self._store, stream, admitted.values())
+                    named = {topic.storyline_id for topic in its_topics if wanted.is_named_in(topic)}
+                    admitted = {cursor: totals for cursor, totals in admitted.items() if totals.id in named}
+                main_topics = await read_main_topics(self._store, stream, admitted.values())
+                for cursor, totals in admitted.items():
+                    if main := main_topics.get(totals.main_topic_id):
                         if len(items) == limit:
                             return Page(items, after)
                         items.append(with_words(totals, in_language(main, language)))

@@ -9,7 +9,7 @@ from topicwire.domain.topic import Topic
 from topicwire.service.leads import in_language, with_leads
 from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.storylines import read_storyline
+from topicwire.store.storylines import read_storyline, read_topic_ids
 from topicwire.store.topics import read_topics
 
 
@@ -34,6 +34,10 @@ def _start(topic: Topic) -> tuple[datetime, datetime]:
 async def read_main_topics(store: Store, stream: str, storylines: Iterable[Storyline]) -> dict[str, Topic]:
     """By their own ids."""
     return {topic.id: topic for topic in await read_topics(store, stream, [one.main_topic_id for one in storylines])}
+
+
+async def read_all_topics(store: Store, stream: str, storylines: Iterable[Storyline]) -> list[Topic]:
+    return await read_topics(store, stream, await read_topic_ids(store, stream, [one.id for one in storylines]))
 
 
 def with_words(totals: Storyline, main: Topic) -> Storyline:

@@ -63,6 +63,12 @@ async def read_totals(store: Store, stream: str, storyline_ids: Iterable[str]) -
     return {record.id: record.totals for row in rows if (record := _record(*row)).totals}
 
 
+async def read_topic_ids(store: Store, stream: str, storyline_ids: Iterable[str]) -> list[str]:
+    """Of all these storylines together."""
+    rows = await all_rows(store, "read_storylines", stream, list(storyline_ids), "whole")
+    return [topic_id for row in rows for topic_id in _record(*row).topic_ids]
+
+
 async def scan_totals(
     store: Store, stream: str, statuses: Iterable[TopicStatus], order: TopicOrder, after: str | None, stride: int
 ) -> AsyncGenerator[dict[str, Storyline]]:

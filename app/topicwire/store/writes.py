@@ -195,8 +195,7 @@ class Writes:
             self._add("merge_alerts", notice.data["topic_id"], notice.data["merged_into"])
         elif notice.type == "storyline.changed":
             for merged_id in notice.data["merged_ids"]:
-                self._add("HSET", self._keys.storylines, f"into/{merged_id}", notice.data["storyline_id"])
-                self._add("ZADD", self._keys.storyline_index, 0, f"merged:{notice.data['storyline_id']}/{merged_id}")
+                self._add("lead_storyline", merged_id, notice.data["storyline_id"])
 
     def _add(self, *command: Argument) -> None:
         self.arguments += (len(command), *command)

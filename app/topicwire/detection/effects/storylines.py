@@ -123,19 +123,20 @@ def _bring(
     """Move some topics, or all of their storyline. `unnamed` is about to be merged away, so no notice names it."""
     storylines = state.storylines
     if is_whole:
-        topics = storylines.topics_in(origin)
+        topics, merged_ids = storylines.topics_in(origin), [origin.id]
         storylines.merge(origin, target)
     else:
         storylines.take(topics, origin)
         storylines.add(topics, target)
+        merged_ids = [id for topic in topics for id in topic.former_storylines if id != target.id]
+        storylines.lead(merged_ids, target)
     for topic in topics:
         changes.touch(topic)
     moved = [*(origin.past if is_whole else ()), *(topic.id for topic in topics)]
     changes.links += [Link(topic_id, origin.id, target.id) for topic_id in moved]
     changes.storylines |= {origin.id: origin, target.id: target}
     named = [topic_id for topic_id in moved if not unnamed or topic_id != unnamed.id]
-    if named or is_whole:
-        merged_ids = [origin.id] if is_whole else []
+    if named or merged_ids:
         changes.announce("storyline.changed", storyline_id=target.id, topic_ids=named, merged_ids=merged_ids)
     if not unnamed:
         storylines.tidy(target)

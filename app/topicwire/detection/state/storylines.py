@@ -223,12 +223,18 @@ class Storylines(Mapping[str, StorylineState]):
         for topic in self.topics_in(storyline):
             topic.storyline_id = into.id
             into.note(topic)
+            if storyline.topic_count == 1:
+                topic.former_storylines += (storyline.id,)
         for past in storyline.past.values():
             into.past[past.id], self._by_past_topic[past.id] = past, into
             into.note(past)
-        self._survivors.pop(into.id, None)  # An older release may have used an id twice.
-        storyline.merged_into = self._survivors[storyline.id] = into.id
-        if len(self._survivors) > _REMEMBERED_MERGES:
+        storyline.merged_into = into.id
+        self.lead([storyline.id], into)
+
+    def lead(self, merged_ids: list[str], to: StorylineState) -> None:
+        self._survivors.pop(to.id, None)  # An older release may have used an id twice.
+        self._survivors |= dict.fromkeys(merged_ids, to.id)
+        while len(self._survivors) > _REMEMBERED_MERGES:
             del self._survivors[next(iter(self._survivors))]
 
     def forget(self, topic: TopicState) -> None:

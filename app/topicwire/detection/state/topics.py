@@ -114,6 +114,8 @@ class TopicState:
     is_placed: bool = False
     # An editor's move gives the topic a number, and those that it left the negative. The model keeps the two apart.
     sides: tuple[int, ...] = ()
+    # Merged storylines that had only this topic. Their ids lead to wherever it goes.
+    former_storylines: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.storyline_id = self.storyline_id or self.id
@@ -175,6 +177,7 @@ class TopicState:
         other.groups, other.aliases = [], []
         self.has_late_documents |= other.has_late_documents
         self.is_placed, self.sides = self.is_placed or other.is_placed, tuple(sorted({*self.sides, *other.sides}))
+        self.former_storylines += other.former_storylines
         move_counts(other.languages, self.languages)
         move_counts(other.hours, self.hours)
         move_counts(other.quarters, self.quarters)

@@ -13,6 +13,16 @@ local steps = {add_event = add_event, edit_job = edit_job, put_answer = put_answ
 
 -- include alerts.lua
 
+-- A merged storyline's id may have led elsewhere before.
+function steps.lead_storyline(id, survivor)
+  local old = redis.call('HGET', storylines, 'into/' .. id)
+  if old then
+    redis.call('ZREM', storyline_index, 'merged:' .. old .. '/' .. id)
+  end
+  redis.call('HSET', storylines, 'into/' .. id, survivor)
+  redis.call('ZADD', storyline_index, 0, 'merged:' .. survivor .. '/' .. id)
+end
+
 -- Replaces an item's entries in an index. A field of a hash remembers them.
 function steps.replace_entries(index, hash, field, ...)
   local entries, old = {...}, redis.call('HGET', hash, field)
