@@ -1,16 +1,22 @@
 """The system clock goes wrong, or the service is down. Each `Service` stands for a process on the same machine."""
 
+import asyncio
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import orjson
 import pytest
 from redis import Redis
 
+from tests.support.shelves import audit
+from tests.support.site import running_site
 from topicwire.service.agenda import Agenda
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
-from topicwire.service.webhooks.delivery import next_delivery
+from topicwire.service.webhooks.delivery import deliver, next_delivery
+from topicwire.service.webhooks.management import create_webhook
 from topicwire.store import jobs, wall_clock
 from topicwire.store.embedded import embedded_redis
 from topicwire.store.events import cursor_before, latest_cursor
@@ -33,7 +39,14 @@ class Machine:
 
     def __init__(self, url, folder):
         self.error = self._waited = 0
-        self._config = ServerConfig(redis_url=url, data_dir=folder)
+        self.archive = folder / "archive.sqlite"
+        self._config = ServerConfig(
+            redis_url=url,
+            data_dir=folder,
+            database_url=f"sqlite:///{self.archive}",
+            memory_days=10,
+            allow_private_addresses="127.0.0.1",
+        )
         self.services, self._posts = [], 0
 
     def time(self):
@@ -159,6 +172,11 @@ async def test_after_a_long_downtime_news_has_the_right_time_at_once_and_the_res
     assert machine.is_now((await machine.stream()).clock)
 
 
+async def test_an_ordinary_restart_is_trusted_at_once(machine):
+    await machine.start(after=900)
+    assert machine.service.store.clock.is_settled
+
+
 async def test_dated_news_shows_that_a_downtime_was_real(machine):
     await machine.post_news()
     await machine.start(after=100 * DAY)
@@ -235,6 +253,56 @@ async def test_feeds_and_webhooks_do_not_wait_for_times_that_a_wrong_clock_set(m
         record = await read_webhook(store, "news", id)
         waits.append(next_delivery(record, record.cursor, now.timestamp(), [300]) > now.timestamp())
     assert waits == [True, False, False]
+
+
+async def test_a_jump_sends_nothing_to_the_archive(machine, redis):
+    await machine.post_news()
+    machine.error = 400 * DAY
+    await machine.start()
+    await audit(machine.service, "news")
+    assert redis.hlen(keys_of("news").documents) == 5
+    machine.error = 0
+    await machine.run_for(11 * DAY)
+    await audit(machine.service, "news")
+    assert redis.hlen(keys_of("news").documents) == 0
+
+
+async def test_the_archive_does_not_wait_for_times_that_a_wrong_clock_set(machine):
+    ferry, *_ = await machine.post_news()
+    await machine.run_for(11 * DAY)
+    await audit(machine.service, "news")
+    await machine.service.erase("news", ferry["id"])
+    far = machine.time() + 400 * DAY
+    with closing(sqlite3.connect(machine.archive, isolation_level=None)) as archive:
+        for _ in range(2):  # The first audit marks the record, and the second deletes it.
+            archive.execute("UPDATE topicwire_shelves SET audited_at = ?", [far])
+            archive.execute("UPDATE topicwire_records SET stale_since = ? WHERE stale_since", [far])
+            archive.execute("UPDATE topicwire_archive SET erased_at = ?", [far])
+            await machine.service.shelves.tend("news")
+            await machine.service.search.indexer.tidy()
+        kept = archive.execute("SELECT data FROM topicwire_records WHERE data IS NOT NULL").fetchall()
+        assert archive.execute("SELECT * FROM topicwire_archive WHERE erased_at = ?", [far]).fetchall() == []
+    assert any(b"Lindau" in data for (data,) in kept)
+    assert not any(b"Skarvik" in data for (data,) in kept)
+
+
+async def test_a_jump_makes_no_news_too_old_for_a_webhook(machine):
+    service = machine.service
+    with running_site() as site:
+        site.pages = {"/hook": (204, {}, b"")}
+        fields = {"url": site.url("/hook"), "types": ["topic.created"], "max_age_seconds": DAY}
+        webhook = await create_webhook(service, "news", fields | {"format": "event", "enabled": True})
+        machine.error = 3 * DAY
+        await machine.post(FERRY, is_dated=True)
+        delivery = asyncio.create_task(deliver(service, "news", webhook.id))
+        await asyncio.sleep(0.2)
+        machine.error = 0
+        while not ((state := (await read_webhook(service.store, "news", webhook.id)).webhook).skipped or site.seen):
+            assert not delivery.done()
+            await asyncio.sleep(0.05)
+        await edit_webhook(service.store, "news", webhook.id, Progress({"enabled": False}))
+        await delivery
+    assert state.skipped == 0
 
 
 async def test_a_stream_does_not_rest_until_a_time_that_a_wrong_clock_set(machine):

@@ -1,7 +1,7 @@
 """A change of settings on a stream that has news."""
 
 from contextlib import nullcontext
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import orjson
 import pytest
@@ -59,6 +59,15 @@ async def test_a_stream_with_an_older_releases_language_is_mended(
     await service.erase(stream, "Qu")
     await service.tidy(stream)
     assert keys_with(redis, stream, "quillfeather") == set()
+
+
+@pytest.mark.parametrize(("zone", "written"), [("Asia/Shanghai", "08:00 CST"), ("Asia/Kolkata", "05:30 IST")])
+async def test_the_streams_own_zone_gives_an_abbreviation_its_meaning(new_service, stream, zone, written):
+    await new_service().configure(stream, {"timezone": zone})
+    record, service = {"id": "ferry", "title": TITLES[0], "date": f"2 Mar 2026 {written}"}, new_service()
+    await service.ingest(stream, record)
+    assert (await read_document(service.store, stream, "ferry")).published_at == datetime(2026, 3, 2, tzinfo=UTC)
+    assert (await new_service().match(stream, record)).candidates
 
 
 async def test_a_shorter_window_archives_at_once(new_service, stream):

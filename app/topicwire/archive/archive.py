@@ -18,6 +18,7 @@ from topicwire.search.conditions import Condition
 from topicwire.search.terms import Terms
 
 _DELETED_AT_ONCE = 2000
+_CLOCKS_DIFFER_SECONDS = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,11 +141,11 @@ class Archive:
             return True
 
     def purge(self, erased_before: float) -> None:
-        """Rid the files of deleted terms, if some were deleted before a time."""
+        """Rid the files of deleted terms, if some were deleted before a time, or by a clock that was ahead."""
         with self._database.writing() as connection:
             # The note stays until the purge is complete, so one that is cut short is made again.
-            due = connection.scalar(select(ARCHIVE.c.erased_at).where(ARCHIVE.c.erased_at <= erased_before))
-            if due is None:
+            erased_at = connection.scalar(select(ARCHIVE.c.erased_at))
+            if erased_at is None or erased_before < erased_at <= time() + _CLOCKS_DIFFER_SECONDS:
                 return
             erasures = connection.scalar(select(ARCHIVE.c.erasures))
         began = time()

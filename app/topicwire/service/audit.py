@@ -6,9 +6,7 @@ a failover that loses an erasure then loses nothing else.
 """
 
 import logging
-from datetime import UTC, datetime
 from functools import partial
-from time import time
 
 from topicwire.archive.shelves import Held, Shelf, Tombstone
 from topicwire.service.erasure import take_out_lost
@@ -35,15 +33,17 @@ async def check_stubs(replica: Replica, link: ShelfLink, state: ShelfState, shel
             logger.warning("Giving up lost records", extra={"stream": state.stream, "records": len(missing)})
             await link.call(link.shelves.lay_tombstones, shelf, [Tombstone(*stub, None) for stub in missing])
         if missing or deleted:
-            await take_out_lost(replica, [stub.name for stub in missing + deleted], datetime.now(UTC))
+            await take_out_lost(replica, [stub.name for stub in missing + deleted], replica.store.clock.now())
     await link.call(link.shelves.vouch, shelf, state.generation)
 
 
 async def discard_stale(store: Store, link: ShelfLink, state: ShelfState, shelf: Shelf, wait_seconds: float) -> None:
     """Mark the records that Redis has no more use for, and delete those that were marked so long ago."""
-    began, last, unknown = time(), None, 0
+    began, last, unknown = store.clock.seconds(), None, 0
     while held := await link.call(link.shelves.held, shelf, last):
-        due = {one for one in held if one.stale_since is not None and one.stale_since <= began - wait_seconds}
+        due = {
+            one for one in held if one.stale_since is not None and store.clock.has_passed(wait_seconds, one.stale_since)
+        }
         if due:
             await raise_fence(store, state)
         versions = await read_versions(store, state, [one.name for one in held])

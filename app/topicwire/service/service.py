@@ -144,10 +144,10 @@ class Service:
                 epoch = await read_epoch(self.store, stream)
             while True:
                 with suppress(OtherZone):
-                    return await self._ingest(opened.intake, records, epoch, feed_id, replace)
+                    return await self._ingest(stream, opened.intake, records, epoch, feed_id, replace)
 
     async def match(self, stream: str, record: object) -> Match:
-        now, document = self.store.clock.now(), self._parse(record, ZoneInfo("UTC"))
+        now, document = self.store.clock.now(), self._parse(record, await self._zone_of(stream))
 
         def ask(encoded: Encoded, engine: Engine) -> Match:
             state = engine.state
@@ -256,16 +256,32 @@ class Service:
         return 0
 
     async def _ingest(
-        self, intake: Intake, records: Sequence[object], epoch: str | None, feed_id: str | None, replace: bool
+        self,
+        stream: str,
+        intake: Intake,
+        records: Sequence[object],
+        epoch: str | None,
+        feed_id: str | None,
+        replace: bool,
     ) -> list[Result]:
         zone = intake.zone
         documents, errors = await compute(
             _RECORD_BYTES * len(records), parse_batch, records, partial(self._parse, zone=zone)
         )
+        # With no document to submit, nothing else would find that `IST` was refused only for want of the right zone.
+        if not documents and (own := await self._zone_of(stream)).key != zone.key:
+            intake.zone = own
+            raise OtherZone
         receipts = await intake.submit(list(documents.values()), zone, self.store.clock.now(), epoch, feed_id, replace)
         results = errors | dict(zip(documents, receipts, strict=True))
         _count(results.values())
         return [results[index] for index in range(len(records))]
+
+    async def _zone_of(self, stream: str) -> ZoneInfo:
+        try:
+            return (await read_stream(self.store, stream)).settings.zone
+        except NotFound:
+            return ZoneInfo("UTC")
 
     def _opened(self, stream: str) -> _OpenStream:
         return _OpenStream(self.store, stream, self._encoders, self.config.encoder)

@@ -4,9 +4,8 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import partial
-from time import monotonic, time
+from time import monotonic
 from typing import NamedTuple
 
 from topicwire.archive.archive import Archive
@@ -26,6 +25,7 @@ from topicwire.store.errors import NotFound, StoreError
 from topicwire.store.journal import Position
 from topicwire.store.shelf import forget_deletion, read_shelf_state, was_deleted
 from topicwire.store.streams import read_epoch
+from topicwire.store.timekeeping import keep_time
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +74,7 @@ class ShelfUpkeep:
 
     async def make_round(self) -> None:
         """One stream's trouble is logged when it begins, and does not stop the work on others."""
+        await keep_time(self._store)
         troubles, due = {}, await self._agenda.begin_round()
         streams = self._agenda.streams
         resting, shelves = streams.difference(due), await self._link.call(self._link.shelves.all)
@@ -94,19 +95,19 @@ class ShelfUpkeep:
 
     async def tend(self, stream: str) -> float:
         """Do all that is due in one stream. Returns when more is, if nothing is written to it."""
-        link, replica = self._link, self._replica_of(stream)
+        link, replica, clock = self._link, self._replica_of(stream), self._store.clock
         state = await read_shelf_state(self._store, stream)
         indexed = await link.call(self._index.stream, stream, monotonic() + _READ_SECONDS)
         # The index begins again whenever Redis has lost commits.
         may_be_restored = indexed is not None and not indexed.is_checked
         if may_be_restored:
             erased = await link.call(self._index.erasures, stream, state.epoch, monotonic() + _READ_SECONDS)
-            await erase_again(replica, erased, datetime.now(UTC))
+            await erase_again(replica, erased, clock.now())
         due = math.inf if indexed else 0
         if state.fence:
             state, shelf = await link.open(self._store, stream)
             due = min(due, shelf.audited_at + self._audit_seconds)
-            is_audit_due = shelf.audited_at <= time() - self._audit_seconds
+            is_audit_due = clock.has_passed(self._audit_seconds, shelf.audited_at)
             if is_audit_due:
                 await discard_stale(self._store, link, state, shelf, self._audit_seconds)
             if is_audit_due or may_be_restored or shelf.generation < state.generation:
@@ -114,21 +115,22 @@ class ShelfUpkeep:
         if may_be_restored:
             await link.call(self._index.note_checked, indexed)
         if self._config.memory_days is not None:
-            due = min(due, time() + await self._shelve_if_due(replica, self._config.memory_days))
+            due = min(due, clock.seconds() + await self._shelve_if_due(replica, self._config.memory_days))
         return due
 
     async def tidy_absent(self, shelves: list[Shelf]) -> None:
         """Empty the shelves of deleted streams, after the same wait as for an erasure. Keep all others."""
-        link = self._link
+        link, clock = self._link, self._store.clock
         for shelf in shelves:
             if await was_deleted(self._store, shelf.stream, shelf.epoch):
-                await link.call(partial(link.shelves.edit, shelf, deleted_at=time()))
+                await link.call(partial(link.shelves.edit, shelf, deleted_at=clock.seconds()))
                 await forget_deletion(self._store, shelf.stream, shelf.epoch)
             elif await read_epoch(self._store, shelf.stream) == shelf.epoch:
                 if shelf.deleted_at is not None:  # Redis has lost the deletion.
                     await link.call(partial(link.shelves.edit, shelf, deleted_at=None))
             elif shelf.deleted_at is not None:
-                while shelf.deleted_at <= time() - self._audit_seconds and await link.call(link.shelves.empty, shelf):
+                is_due = clock.has_passed(self._audit_seconds, shelf.deleted_at)
+                while is_due and await link.call(link.shelves.empty, shelf):
                     pass
             elif shelf.generation and shelf.id not in self._strays:
                 self._strays.add(shelf.id)

@@ -7,7 +7,7 @@ read. So a crash at any moment leaves a record in one place or in both.
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from functools import partial
-from time import monotonic, time
+from time import monotonic
 
 from topicwire.domain.record import Record
 from topicwire.service.compute import LONG
@@ -40,7 +40,8 @@ async def _old_names(replica: Replica, days: float) -> AsyncGenerator[list[str]]
     store, stream, batch = replica.store, replica.stream, []
     record = await read_stream(store, stream)
     clock = record.clock.timestamp() if record.clock else 0
-    async for digests in scan_old_documents(store, stream, clock - days * _DAY, time() - days * _DAY):
+    now = store.clock.trusted().timestamp()
+    async for digests in scan_old_documents(store, stream, clock - days * _DAY, now - days * _DAY):
         batch += digests
         if len(batch) >= _BATCH:
             yield batch

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from heapq import nlargest
 from time import monotonic
 from typing import NamedTuple
@@ -47,8 +47,8 @@ class _Reading(NamedTuple):
     jobs: int
     largest_share: float | None
 
-    def figures(self) -> dict[Gauge, float | None]:
-        return {_JOBS: self.jobs, _NIGHT_AGE: _night_age(self.record), _SHARE: self.largest_share}
+    def figures(self, now: datetime) -> dict[Gauge, float | None]:
+        return {_JOBS: self.jobs, _NIGHT_AGE: _night_age(self.record, now), _SHARE: self.largest_share}
 
 
 class Survey:
@@ -90,7 +90,8 @@ class Survey:
                 self._readings[stream] = await self._read(await read_stream(self._store, stream))
                 self._agenda.rest(stream)
         self._readings = {stream: self._readings[stream] for stream in self._agenda.streams & self._readings.keys()}
-        figures = {stream: reading.figures() for stream, reading in self._readings.items()}
+        now = self._store.clock.now()
+        figures = {stream: reading.figures(now) for stream, reading in self._readings.items()}
         _STREAMS.set(len(figures))
         for gauge in (_JOBS, _NIGHT_AGE, _SHARE):
             values = [(value, stream) for stream, known in figures.items() if (value := known[gauge]) is not None]
@@ -104,8 +105,8 @@ class Survey:
         return _Reading(record, len(await unfinished_jobs(self._store, record.name)), share)
 
 
-def _night_age(record: StreamRecord) -> float | None:
+def _night_age(record: StreamRecord, now: datetime) -> float | None:
     """None where no night is to be expected: the clock of a replay that has ended stands still."""
     if not record.settings.recluster or not (record.is_live or record.day != record.day_done):
         return None
-    return (datetime.now(UTC) - (record.reclustered_at or record.created_at)).total_seconds()
+    return (now - (record.reclustered_at or record.created_at)).total_seconds()

@@ -58,7 +58,7 @@ async def judge_reposts(
     if not changed:
         return {}
     filings, zone = await read_filings(store, stream, changed), transaction.engine.state.settings.zone
-    now = datetime.now(UTC)
+    now = store.clock.now()
 
     def judge(filing: Filing) -> Repost:
         document = changed[filing.digest]

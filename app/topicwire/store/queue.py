@@ -16,6 +16,7 @@ from topicwire.store.connection import Store
 from topicwire.store.errors import UnusableStore
 from topicwire.store.failures import translated, translation
 from topicwire.store.layout import OUTBOUND_QUEUE_NAME, QUEUE_NAME
+from topicwire.store.wall_clock import HARMLESS_SECONDS
 
 # Takes a task's name, its stream, and what in the stream it is about.
 Handler = Callable[[str, str, str], Awaitable[None]]
@@ -91,8 +92,9 @@ class Queue:
 
     async def has_worker(self, store: Store) -> bool:
         """A worker of any process sends heartbeats for as long as it takes tasks."""
-        oldest = time() - (self._docket.heartbeat_interval * self._docket.missed_heartbeats).total_seconds()
-        return bool(await store.call("ZCOUNT", self._docket.workers_set, oldest, "+inf"))
+        now, silence = time(), (self._docket.heartbeat_interval * self._docket.missed_heartbeats).total_seconds()
+        # A worker that died while the clock was ahead has left one far in the future.
+        return bool(await store.call("ZCOUNT", self._docket.workers_set, now - silence, now + HARMLESS_SECONDS))
 
     async def has_refused_worker(self, store: Store) -> bool:
         """Whether Redis has lately refused a worker of any process."""

@@ -32,11 +32,12 @@ class StreamRecord:
     first_arrival: datetime | None
     last_arrival: datetime | None
     purge_by: datetime | None  # when erased text should have left the journal and the snapshots
+    read_at: datetime
 
     @property
     def present(self) -> datetime:
         """What "a day ago" counts from. A replay is only as far as its documents."""
-        return self.clock if self.clock and not self.is_live else datetime.now(UTC)
+        return self.clock if self.clock and not self.is_live else self.read_at
 
 
 async def register(store: Store, stream: str) -> None:
@@ -62,6 +63,7 @@ async def read_stream(store: Store, stream: str) -> StreamRecord:
         first_arrival=_moment(first_arrival),
         last_arrival=_moment(last_arrival),
         purge_by=_moment(meta.get("purge_by")),
+        read_at=store.clock.now(),
     )
 
 

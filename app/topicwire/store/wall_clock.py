@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 SETTLE_SECONDS = 600
 # Machines' clocks may differ by this much, and a smaller step is no jump.
 TOLERANCE_SECONDS = 60
+# A clock that is ahead by less does little harm, and only a wrong one dates the past further ahead.
+HARMLESS_SECONDS = 3600
 _DAY = 86_400
 # A virtual machine's uptime stands still while its host sleeps, so a jump this far ahead may well be right.
 _LONGEST_SLEEP = 7 * _DAY
@@ -50,6 +52,11 @@ class WallClock:
         shown, lead = self._read()
         return datetime.fromtimestamp(shown - lead, UTC)
 
+    def has_passed(self, seconds: float, since: float) -> bool:
+        """Whether a wait is over. One that a wrong clock began in the future is, or it would last until then."""
+        now = self.trusted().timestamp()
+        return since <= now - seconds or (self.is_settled and since > now + HARMLESS_SECONDS)
+
     @property
     def is_settled(self) -> bool:
         return not self._read()[1]
@@ -63,6 +70,8 @@ class WallClock:
         shown = time.time()
         # Without this, a service that runs for a few minutes at a time would never delete anything.
         has_lasted = last.trusted <= last.first_shown <= shown - self._settle_seconds
+        if 0 <= shown - last.trusted <= HARMLESS_SECONDS:  # An ordinary restart.
+            return
         self._trusted = (last.first_shown if has_lasted else last.trusted) - uptime()
         if abs(lead := self._read()[1]) > _DAY:
             self._longest_lead = math.inf

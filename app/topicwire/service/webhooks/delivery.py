@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from time import monotonic
 
 import httpx
@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 # A task waits this long for new events and sends them at once. Then it ends, to make room for other webhooks.
 _TURN_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 2
+_DOUBT_SECONDS = 0.5
 _STRIDE = 32
 _EVENTS_LOST = "some events left the log before they could be delivered"
 
@@ -86,7 +87,11 @@ class _Courier:
         if (retry := record.first_retry) is None or self._until_retry(record) > 0:
             return None
         event = await read_event(self._store, self._stream, retry.event_id)
-        return await self._attempt(record, event, retry) if event else Progress(_loss(), retried=retry)
+        return (
+            await self._attempt(record, event, retry)
+            if event
+            else Progress(_loss(self._store.clock.now()), retried=retry)
+        )
 
     async def _send_next(self, record: WebhookRecord) -> Progress | None:
         """Send the next wanted event, and move the cursor past it and any that were skipped."""
@@ -96,14 +101,19 @@ class _Courier:
             wanted = EventFilter.of(webhook.types, webhook.watch_id)
             page = await read_events(self._store, self._stream, record.cursor, limit, wanted)
         except StaleCursor as stale:
-            return Progress(_loss(), (record.cursor, stale.nearest))
-        skipped = webhook.skipped
+            return Progress(_loss(self._store.clock.now()), (record.cursor, stale.nearest))
+        skipped, cursor = webhook.skipped, record.cursor
         for event in page.items:
-            if not await _is_too_old(self._store, event, webhook.max_age_seconds):
+            fresh_until = await _fresh_until(self._store, event, webhook.max_age_seconds)
+            # The age counts up to the event, not up to now. So a receiver's outage makes no event too old.
+            if min(event.timestamp.timestamp(), self._now()) <= fresh_until:
                 progress = await self._attempt(record, event)
                 changes = {**progress.changes, "skipped": skipped}
                 return replace(progress, changes=changes, moved=(record.cursor, event.id))
-            skipped += 1
+            if self._store.clock.trusted().timestamp() <= fresh_until:  # It is old only by a clock that is in doubt.
+                await asyncio.sleep(_DOUBT_SECONDS)
+                return Progress({"skipped": skipped}, (record.cursor, cursor))
+            skipped, cursor = skipped + 1, event.id
         return Progress({"skipped": skipped}, (record.cursor, page.next)) if page.next != record.cursor else None
 
     async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
@@ -121,16 +131,15 @@ class _Courier:
         return progress
 
 
-def _loss() -> dict[str, object]:
-    return {"last_error": _EVENTS_LOST, "last_error_at": datetime.now(UTC)}
+def _loss(now: datetime) -> dict[str, object]:
+    return {"last_error": _EVENTS_LOST, "last_error_at": now}
 
 
-async def _is_too_old(store: Store, event: Event, max_age_seconds: int | None) -> bool:
-    """The news's age counts up to the event, not up to now. So a receiver's outage makes no event too old."""
+async def _fresh_until(store: Store, event: Event, max_age_seconds: int | None) -> float:
     with suppress(NotFound):
         if max_age_seconds and (dated := await _date_of_news(store, event)):
-            return (event.timestamp - dated).total_seconds() > max_age_seconds
-    return False
+            return dated.timestamp() + max_age_seconds
+    return math.inf
 
 
 async def _date_of_news(store: Store, event: Event) -> datetime | None:
