@@ -4,6 +4,8 @@ import os
 import pty
 import signal
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC
 from importlib.resources import files
 from subprocess import PIPE
 
@@ -13,6 +15,7 @@ from typer.testing import CliRunner
 from tests.support.command import json_lines, run, start
 from tests.support.news import invented_stream
 from topicwire import Document, StreamSettings
+from topicwire.cli.answer_output import write_table
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.cli.main import app
 
@@ -89,11 +92,11 @@ def test_a_repeated_id_is_answered_once(detect):
 )
 def test_another_article_under_a_known_id_fails_the_command(tmp_path, command):
     documents = invented_stream(days=2)
-    documents.append(documents[0].model_copy(update={"title": "Bakers strike in Lindau"}))
+    documents.append(documents[0].model_copy(update={"title": "Bakers strike in Lindau", "text": "Ovens are cold."}))
     (tmp_path / "news.jsonl").write_text("\n".join(document.model_dump_json() for document in documents))
     result = CliRunner().invoke(app, [*command, str(tmp_path / "news.jsonl")])
     assert (result.exit_code, result.stderr.splitlines()[-1].endswith("records skipped: 1")) == (1, True)
-    assert "0-0: skipped, since an earlier record with another title or text has this id" in result.stderr
+    assert "0-0: skipped, since a different article already has this id" in result.stderr
 
 
 @pytest.mark.parametrize(("live", "answered"), [(True, "abcdefa"), (False, "abcdef")])
@@ -158,6 +161,15 @@ def test_a_terminal_gets_a_progress_bar_and_a_table_with_inert_text(tmp_path):
     assert "Finding topics" in progress
     assert "Ferry  ]0;x   [b]aground" in table
     assert not {"\x1b", "\x07", "\x9b"} & set(table)
+
+
+def test_the_table_numbers_topics_within_their_storylines(capsys):
+    (first,) = DetectionRun(StreamSettings(), live=False).answers([Document(title="Ferry aground")])
+    homes = [("a", "a"), ("b", "b"), ("c", "a"), ("a", "a"), (None, None)]
+    write_table((replace(first, current_topic_id=topic, current_storyline_id=home) for topic, home in homes), UTC)
+    table, summary = capsys.readouterr()
+    assert [row.split()[0] for row in table.splitlines()[1:]] == ["1.1", "2.1", "1.2", "1.1", "-"]
+    assert summary == "Documents: 5. Topics: 3. Storylines: 2.\n"
 
 
 def test_detect_loads_nothing_of_the_server():

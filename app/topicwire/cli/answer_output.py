@@ -12,7 +12,7 @@ from topicwire.cli.messages import inert, say
 from topicwire.domain.assignment import Assignment
 
 _FIELDS = [field.name for field in fields(Assignment)]
-_COLUMNS = {"Published": 16, "Topic": 6, "": 3, "Label": 24, "Headline": 200}
+_COLUMNS = {"Published": 16, "Topic": 8, "": 3, "Label": 24, "Headline": 200}
 _NARROWEST = 80
 
 
@@ -29,20 +29,25 @@ def write_json_lines(answers: Iterable[Answer], *, final: bool, live: bool) -> N
 
 
 def write_table(answers: Iterable[Answer], zone: ZoneInfo) -> None:
-    """Row by row, so that it suits endless input too. Topics are numbered as they appear."""
-    numbers: dict[str, int] = {}
+    """Row by row, so that it suits endless input too. Storylines and their topics are numbered as they appear."""
+    numbers: dict[str, str] = {}
+    storylines: dict[str | None, tuple[int, int]] = {}
     count = 0
     _write_row(_COLUMNS)
     for answer in answers:
         assignment, topic_id = answer.assignment, answer.current_topic_id
         is_first = topic_id is not None and topic_id not in numbers
         published = f"{answer.published_at.astimezone(zone):%Y-%m-%d %H:%M}" if answer.published_at else ""
-        number = str(numbers.setdefault(topic_id, len(numbers) + 1)) if topic_id else "-"
+        if topic_id and is_first:
+            storyline, topics = storylines.get(answer.current_storyline_id, (len(storylines) + 1, 0))
+            storylines[answer.current_storyline_id] = storyline, topics + 1
+            numbers[topic_id] = f"{storyline}.{topics + 1}"
+        number = numbers[topic_id] if topic_id else "-"
         _write_row([published, number, "new" if is_first else "", assignment.label or "", answer.opening])
         for warning in assignment.warnings:
             say(f"warning: {assignment.id}: {warning.detail}")
         count += 1
-    say(f"Documents: {count:,}. Topics: {len(numbers):,}.")
+    say(f"Documents: {count:,}. Topics: {len(numbers):,}. Storylines: {len(storylines):,}.")
 
 
 def _write_row(cells: Iterable[str]) -> None:
