@@ -100,6 +100,7 @@ def test_awkward_input_gives_a_finite_result(model, case):
         ([Document(title="it is 12")], {}, "no document has a usable word"),
         (DOCUMENTS[:3], {"topics": 4}, r"more topics \(4\) than documents with words \(3\)"),
         (changed(DOCUMENTS, published_at=START), {"model": "dpm", "bursty_words": True}, "3 days or more"),
+        ([*DOCUMENTS, Document(id=DOCUMENTS[0].id, title="Comet seen")], {}, "two different documents have the id"),
         (AWKWARD["a gap of years"][0], {"interval": "day"}, "choose a longer interval"),
     ],
 )

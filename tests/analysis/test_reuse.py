@@ -114,6 +114,17 @@ def test_csv_tables_keep_text_as_text(analysis, tmp_path):
     assert list(tables["documents"][-1].values())[:4] == ["'=1+1", "'=?!", "", "-1"]
 
 
+def test_csv_tables_replace_only_their_own_kind(analysis, tmp_path):
+    (own := tmp_path / "documents.csv").write_text("id,title\n1,Ferry aground\n")
+    with pytest.raises(FileExistsError, match="is not a table of an analysis"):
+        analysis.to_csv(tmp_path)
+    assert (list(tmp_path.iterdir()), own.read_text()) == ([own], "id,title\n1,Ferry aground\n")
+    own.unlink()
+    for _ in range(2):
+        analysis.to_csv(tmp_path)
+    assert len(list(tmp_path.iterdir())) == 4
+
+
 def test_the_inputs_of_pyldavis_fit_each_other(analysis):
     inputs = analysis.to_pyldavis()
     assert inputs["topic_term_dists"].shape == (4, len(inputs["vocab"])) == (4, len(inputs["term_frequency"]))

@@ -99,6 +99,13 @@ def test_a_mistake_is_named(news, monkeypatch, arguments, status, cause):
     assert cause in done.stderr
 
 
+def test_tables_do_not_overwrite_a_file_of_the_folder_that_is_read(tmp_path):
+    (own := tmp_path / "documents.csv").write_text("id,title\n1,Ferry aground\n")
+    done = CliRunner().invoke(app, ["analyze", str(tmp_path), "--csv", str(tmp_path)])
+    assert (done.exit_code, own.read_text()) == (2, "id,title\n1,Ferry aground\n")
+    assert "would be overwritten" in done.stderr
+
+
 def test_evaluate_scores_analyses_over_seeds(tmp_path):
     path = tmp_path / "news.jsonl"
     records = [item.model_dump(mode="json") | {"labels": [int(item.id) % 4]} for item in planted(80)]

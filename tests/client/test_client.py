@@ -49,6 +49,16 @@ def test_answers_are_typed(client):
     assert client.describe()["document_count"] == 1
 
 
+def test_a_long_list_gets_the_same_topics_newest_first(server, client):
+    records = [{"title": ""}, *invented_records(300, minutes_apart=60)]
+    with Client(stream_name(), url=str(server.client.base_url), api_key="secret") as twin:
+        for one in (client, twin):
+            one.configure(recluster=False, timezone="Asia/Kolkata")
+        (refused, *forwards), backwards = client.post_many(records), twin.post_many(records[::-1])
+    assert (refused.code, backwards.pop().code) == ("invalid_document", "invalid_document")
+    assert [(one.id, one.is_new) for one in reversed(backwards)] == [(one.id, one.is_new) for one in forwards]
+
+
 def test_documents_are_read_corrected_and_erased(client):
     odd_id = "https://courier.example/a//../b?c=1#d"
     ferry, bakers = client.post({"id": odd_id, "title": FERRY.title, "text": "In fog."}), client.post(BAKERS)

@@ -16,7 +16,7 @@ from topicwire.analysis.progress import SILENT, Progress
 from topicwire.analysis.words.phrases import find_phrases, with_phrases
 from topicwire.analysis.words.repeats import find_boilerplate, find_originals, without_boilerplate
 from topicwire.analysis.words.selection import everyday_terms, kept_terms, rare_uses, stopped_terms, telling_of
-from topicwire.analysis.words.texts import MOST_WORDS, TextReader, Texts
+from topicwire.analysis.words.texts import MOST_WORDS, TextReader, Texts, headline_of
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions, LeftOut
 from topicwire.domain.document import Document
 
@@ -80,6 +80,8 @@ class _Reader:
         if math.isnan(time) and (self._options.since or self._options.until):
             self.warnings[_UNDATED] += 1
         elif document.id in self._headlines:
+            if headline_of(document) != self._headlines[document.id]:
+                raise AnalysisError(f"two different documents have the id {document.id!r}: give each its own, or none")
             self.warnings[_REPEATED] += 1
         elif math.isnan(time) or self._since <= time < self._until:
             self._headlines[document.id] = self._texts.add(document)

@@ -95,10 +95,10 @@ class Analysis:
 
     def to_csv(self, folder: str | PathLike[str]) -> None:
         """Write the four tables into a folder, which is made if need be: `topics.csv` and so on."""
-        columns = {name: self._table(name) for name in get_args(TableName)}
+        columns = {path: self._table(name) for name, path in tables.table_paths(Path(folder)).items()}
         Path(folder).mkdir(parents=True, exist_ok=True)
-        for name, table in columns.items():
-            tables.write_csv(table, Path(folder, f"{name}.csv"))
+        for path, table in columns.items():
+            tables.write_csv(table, path)
 
     def to_pyldavis(self) -> dict[str, Any]:
         """The arguments of `pyLDAvis.prepare`. It numbers topics from 1, so its topic 1 is topic 0 here."""

@@ -1,6 +1,8 @@
 """An analysis as tables, each a dictionary of columns."""
 
+import codecs
 import csv
+import errno
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,10 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.analysis.corpus import Catalogue
-from topicwire.domain.analysis import AnalysisSummary
+from topicwire.domain.analysis import AnalysisSummary, TableName
 from topicwire.text.spreadsheet import as_text
 
 Columns = dict[str, Sequence[Any] | NDArray[Any]]
+
+_FIRST_COLUMNS: dict[TableName, bytes] = {
+    "topics": b"topic,label,size,share,",
+    "trends": b"topic,label,start,documents,",
+    "documents": b"id,headline,published_at,topic,",
+    "words": b"word,count,topic_0",
+}
 
 
 def topics_table(summary: AnalysisSummary) -> Columns:
@@ -50,6 +59,19 @@ def documents_table(catalogue: Catalogue, main_topics: NDArray[np.int16], weight
 
 def words_table(words: list[str], uses: NDArray[np.int64], topic_words: NDArray[np.floating]) -> Columns:
     return {"word": words, "count": uses, **_by_topic(topic_words)}
+
+
+def table_paths(folder: Path) -> dict[TableName, Path]:
+    """The user did not choose these names, so only an earlier analysis's tables may be replaced."""
+    paths = {name: folder / f"{name}.csv" for name in _FIRST_COLUMNS}
+    for name, path in paths.items():
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(100).removeprefix(codecs.BOM_UTF8)
+            if start and not start.startswith(_FIRST_COLUMNS[name]):
+                cause = "is not a table of an analysis, and would be overwritten: choose another folder"
+                raise FileExistsError(errno.EEXIST, cause, str(path))
+    return paths
 
 
 def write_csv(columns: Columns, path: Path) -> None:

@@ -65,7 +65,7 @@ class Analyses:
         self, id: str, documents: Frame | Iterable[Postable], *, top: int = 5
     ) -> list[InferredMixture | ServiceError]:
         """The main topics of documents that the analysis has not seen, in the order given. Nothing is stored."""
-        return send_in_batches(self._connection, f"{_path(id)}/infer", documents, _INFERRED, top=top)
+        return send_in_batches(self._connection, f"{_path(id)}/infer", documents, _INFERRED, {"top": top})
 
     def delete(self, id: str) -> None:
         self._connection.delete(_path(id))

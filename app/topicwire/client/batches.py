@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import orjson
 from pydantic import TypeAdapter
@@ -19,7 +20,13 @@ _BATCH_BYTES = 8 * 1024 * 1024
 
 
 def send_in_batches(
-    connection: Connection, path: str, documents: Frame | Iterable[Postable], answer: TypeAdapter[T], **query: object
+    connection: Connection,
+    path: str,
+    documents: Frame | Iterable[Postable],
+    answer: TypeAdapter[T],
+    query: Mapping[str, object],
+    *,
+    oldest_first: bool = False,
 ) -> list[T | ServiceError]:
     """An answer or an error for each document, in the order given."""
     if isinstance(documents, str | Mapping | Document):
@@ -36,11 +43,19 @@ def send_in_batches(
             return send(batch[:half]) + send(batch[half:]) if half else [error]
         return [error_of(item["error"]) if "error" in item else answer.validate_python(item) for item in items]
 
-    answers: list[T | ServiceError] = []
-    for batch in _batches(map(_json_or_error, items_of(documents))):
-        sent = iter(send([item for item in batch if isinstance(item, bytes)]))
-        answers += [next(sent) if isinstance(item, bytes) else item for item in batch]
-    return answers
+    def send_all(items: Iterable[bytes | ServiceError]) -> Iterator[T | ServiceError]:
+        for batch in _batches(items):
+            sent = iter(send([item for item in batch if isinstance(item, bytes)]))
+            yield from (next(sent) if isinstance(item, bytes) else item for item in batch)
+
+    encoded = map(_json_or_error, items_of(documents))
+    if not oldest_first or isinstance(documents, Iterator):  # An iterator may be slow, or too long to hold.
+        return list(send_all(encoded))
+    items = list(encoded)
+    # The service sorts each batch, but cannot see across them.
+    order = _time_order(items, _zone_of(connection)) if len(list(_batches(items))) > 1 else range(len(items))
+    answers = dict(zip(order, send_all(items[at] for at in order), strict=True))
+    return [answers[at] for at in range(len(items))]
 
 
 def document_json(document: Postable) -> bytes:
@@ -56,6 +71,27 @@ def _json_or_error(document: Postable) -> bytes | ServiceError:
         return document_json(document)
     except ServiceError as error:
         return error
+
+
+def _zone_of(connection: Connection) -> ZoneInfo:
+    try:
+        return ZoneInfo(connection.request("GET", "")["timezone"])
+    except ServiceError as error:
+        if error.code != "not_found":
+            raise
+        return ZoneInfo("UTC")
+
+
+def _time_order(items: list[bytes | ServiceError], zone: ZoneInfo) -> list[int]:
+    """Those that will be refused come last."""
+    from topicwire.sources.batch import parse_batch  # Slow to load, and seldom needed.
+    from topicwire.sources.records import parse_document
+
+    def parse(item: object) -> Document:
+        return parse_document(orjson.loads(item) if isinstance(item, bytes) else None, zone)
+
+    sound, faulty = parse_batch(items, parse)
+    return [*sound, *faulty]
 
 
 def _batches(documents: Iterable[bytes | ServiceError]) -> Iterator[list[bytes | ServiceError]]:

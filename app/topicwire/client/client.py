@@ -71,9 +71,12 @@ class Client:
     def post_many(
         self, documents: Frame | Iterable[Postable], *, replace: bool = False
     ) -> list[Receipt | ServiceError]:
-        """An answer for each, in the order given, which should be oldest first. A bad one does not stop the rest."""
+        """An answer for each, in the order given. A bad one does not stop the rest.
+
+        A list or a DataFrame is sent oldest first. An iterator is sent as it comes.
+        """
         query = _parameters(replace=replace or None)
-        return send_in_batches(self._connection, "/documents/batch", documents, _RECEIPT, **query)
+        return send_in_batches(self._connection, "/documents/batch", documents, _RECEIPT, query, oldest_first=True)
 
     def match(self, document: Postable) -> Match:
         """The assignment that the document would get. Nothing is stored."""

@@ -18,7 +18,6 @@ from topicwire.encoders.catalogue import Catalogue
 from topicwire.service import metrics
 from topicwire.service.agenda import Agenda
 from topicwire.service.analyses.results import Results
-from topicwire.service.batch import parse_batch
 from topicwire.service.compute import LONG, compile_in_background, compute
 from topicwire.service.config import ServerConfig
 from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
@@ -38,6 +37,7 @@ from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.survey import Survey
 from topicwire.service.upkeep import tidy_stream
 from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
+from topicwire.sources.batch import parse_batch
 from topicwire.sources.records import parse_document
 from topicwire.store.connection import Store
 from topicwire.store.embedded import server_folder, url_in

@@ -102,15 +102,14 @@ class TextReader:
 
     def add(self, document: Document) -> str:
         """Returns the document's headline."""
-        title, text = bare_headline(plain_text(document.title), document.source), plain_text(document.text)
+        title, text = _title_of(document), plain_text(document.text)
         if isinstance(document, TokenisedDocument):
             self._add_tokens(document.tokens[:MOST_WORDS])
             self.cut_documents += len(document.tokens) > MOST_WORDS
-            text = text or " ".join(document.tokens[:_HEADLINE_TOKENS])
         elif title or text:
             self._add_text(document, title, text)
         self.documents += 1
-        return title or opening_sentence(text)
+        return title or headline_of(document)
 
     def finish(self) -> Texts:
         """The reader cannot be used afterwards."""
@@ -179,3 +178,12 @@ def _outline(
             count, size = count + 1, size + 1
         context = AFTER_NUMBER if is_number else AFTER_WORD if key else AFTER_OTHER
     return places[:count], contexts[:count], sentences[:ended]
+
+
+def headline_of(document: Document) -> str:
+    tokens = document.tokens[:_HEADLINE_TOKENS] if isinstance(document, TokenisedDocument) else []
+    return _title_of(document) or opening_sentence(plain_text(document.text) or " ".join(tokens))
+
+
+def _title_of(document: Document) -> str:
+    return bare_headline(plain_text(document.title), document.source)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import ValidationError
 from typer import Argument, Option
@@ -12,7 +12,7 @@ from topicwire.cli.input_options import FILES_HELP, InputReader, reads_files
 from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.cli.progress import progress_bar
 from topicwire.cli.repeated_ids import with_outcomes
-from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval, TableName
+from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval
 
 
 @reads_files
@@ -79,13 +79,22 @@ def _validated(options: dict[str, Any]) -> AnalysisOptions:
         fail_on_settings(error)
 
 
+def _table_paths(folder: Path) -> list[Path]:
+    from topicwire.analysis.tables import table_paths
+
+    try:
+        return list(table_paths(folder).values())
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}", BAD_USAGE)
+
+
 def _check_outputs(paths: list[Path], folder: Path | None, inputs: list[str]) -> None:
     """Checked before the run, which can take minutes."""
     taken = {Path(name).resolve() for name in inputs}
     if folder:
         if not (folder if folder.exists() else folder.parent).is_dir():
             fail(f"{folder}: is not a folder" if folder.exists() else f"{folder.parent}: no such folder", BAD_USAGE)
-        paths = [*paths, *(folder / f"{name}.csv" for name in get_args(TableName))]
+        paths = [*paths, *_table_paths(folder)]
     for path in paths:
         if path.is_dir() or not (path.parent.is_dir() or path.parent == folder):
             fail(f"{path}: is a folder" if path.is_dir() else f"{path.parent}: no such folder", BAD_USAGE)
