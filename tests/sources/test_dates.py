@@ -56,6 +56,7 @@ def test_local_times(written, local):
         ("26/03/02", "--day-first or --month-first"),
         ("17 Mar 2026 18:45 IST", "write 'IST' as an offset"),
         ("1404/12/26", "Persian or the Islamic calendar"),
+        ("1404-12-26T08:15:00", "Persian or the Islamic calendar"),
         ("17 March 2026 BC", "not a date"),
         ("1.77375E+12", "a spreadsheet has rounded"),
         ("46098.59", "spreadsheet's day number"),

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.document import EARLIEST, LATEST
-from topicwire.sources.days import UnclearDate, full_year, order_shown_by, parse_day
+from topicwire.sources.days import UnclearDate, checked_year, order_shown_by, parse_day
 from topicwire.sources.zones import ZONE, in_zone
 
 ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -109,7 +109,7 @@ def _quoted(written: str | float) -> str:
 
 def _moment(text: str, zone: ZoneInfo, day_first: bool | None) -> datetime:
     if _ISO.fullmatch(text.upper()):
-        return datetime.fromisoformat(f"{full_year(text[:4]):04}{text[4:].upper()}")
+        return datetime.fromisoformat(f"{checked_year(text[:4]):04}{text[4:].upper()}")
     if number := _NUMBER.fullmatch(text):
         return _from_number(text, digits=len(number[1]))
     if ROUNDED_NUMBER.fullmatch(text):

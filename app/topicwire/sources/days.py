@@ -46,12 +46,12 @@ def parse_day(written: str, day_first: bool | None) -> date:
     text = _without_last_weekday(_ERA.sub("", written).strip(" ,-|").casefold())
     text = _THAI_DOT.sub("", text)
     if found := _YEAR_FIRST.fullmatch(text):
-        return date(_year(found[1]), int(found[2]), int(found[3]))
+        return date(checked_year(found[1]), int(found[2]), int(found[3]))
     if found := _YEAR_LAST.fullmatch(text):
         return _in_numbers(found, day_first)
     for pattern in _NAMED:
         if found := pattern.fullmatch(text):
-            return date(_year(found["year"]), _month(found["month"]), int(found["day"]))
+            return date(checked_year(found["year"]), _month(found["month"]), int(found["day"]))
     raise ValueError(written)
 
 
@@ -70,7 +70,7 @@ def _in_numbers(found: re.Match[str], day_first: bool | None) -> date:
         day_first = order_shown_by(found[0])
     if day_first is None and (first != second or len(found[3]) == 2):
         raise UnclearDate(f"has day and month in an unknown order: {ORDER_ADVICE}")
-    return date(_year(found[3]), *((second, first) if day_first else (first, second)))
+    return date(checked_year(found[3]), *((second, first) if day_first else (first, second)))
 
 
 def full_year(digits: str) -> int:
@@ -83,7 +83,7 @@ def full_year(digits: str) -> int:
     return year - _BUDDHIST_LEAD if year in _BUDDHIST_YEARS else year
 
 
-def _year(digits: str) -> int:
+def checked_year(digits: str) -> int:
     if int(digits) in _HIJRI_YEARS:
         raise UnclearDate("seems to be in the Persian or the Islamic calendar: convert it to the Gregorian one")
     return full_year(digits)
