@@ -22,7 +22,8 @@ def test_a_first_document_starts_a_topic_and_is_announced_without_its_text(clien
     (event,) = created(client, stream)
     assert event["data"]["topic_id"] == posted.json()["topic_id"]
     absent = dict.fromkeys(("source", "url", "language", "feed_id"))
-    assert event["data"]["document"] == FERRY | absent | {"detected_language": "en", "metadata": {"k": [1]}}
+    added = {"detected_language": "en", "counted_at": FERRY["published_at"]}
+    assert event["data"]["document"] == FERRY | absent | added | {"metadata": {"k": [1]}}
 
 
 def test_a_document_is_read_back_with_its_assignment(client, stream):

@@ -25,7 +25,8 @@ NEWS = [
 @pytest.fixture
 def news(client, stream):
     client.put(stream, json={"timezone": "Asia/Tokyo"}).raise_for_status()
-    client.post(f"{stream}/documents/batch", json=NEWS).raise_for_status()
+    for record in NEWS:  # In a batch, the undated one would count with the old news before it.
+        client.post(f"{stream}/documents", json=record).raise_for_status()
     with Client(stream.rpartition("/")[2], url=str(client.base_url)) as python_client:
         yield python_client
 

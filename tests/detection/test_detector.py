@@ -1,4 +1,5 @@
 import io
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -129,3 +130,10 @@ def test_a_document_does_not_drop_a_part_that_is_given_under_a_files_name():
     with pytest.raises(ValueError, match="no field 'body': call it 'text'"):
         Document(title="Ferry aground", body="Tugs are coming.")
     assert Document(title="Ferry aground", text="Tugs are coming.", summary="Tugs.", desk="sea").text
+
+
+def test_time_passes_for_a_detector_that_gets_no_dates():
+    detector, before = Detector(), datetime.now(UTC)
+    for title in ("Ferry runs aground off Skarvik", "Bakers strike in Lindau"):
+        topic = detector.topic(detector.assign(Document(title=title)).topic_id)
+        assert before <= topic.first_seen <= datetime.now(UTC)

@@ -73,7 +73,7 @@ def test_an_update_reaches_only_those_who_name_its_type(client, stream, site):
     ):
         (created,) = post(client, stream, FERRY | {"id": "a"})
         default.wait_for(1)
-        others = post(client, stream, TUGS | {"id": "a"}, BAKERS)
+        others = post(client, stream, FERRY | {"id": "a", "title": TUGS["title"]}, BAKERS)
         (update,) = all_items(client, f"{stream}/events", types=types)
         assert [event["type"] for event in others] == ["topic.created"] * 2
         document = update["data"]["document"]
@@ -191,6 +191,14 @@ def test_a_maximum_age_keeps_a_replayed_archive_from_the_receiver(client, stream
     wait_until(lambda: receiver.state()["skipped"] == len(old))
     post(client, stream, FERRY | {"published_at": datetime.now(UTC).isoformat()})
     assert receiver.wait_for(1)[0]["data"]["document"]["title"] == FERRY["title"]
+
+
+def test_a_maximum_age_lets_through_what_has_only_todays_date(client, stream, site):
+    now = datetime.now(UTC)
+    client.put(stream, json={"timezone": f"Etc/GMT{now.hour - 12:+d}"}).raise_for_status()  # where it is about noon
+    receiver = Receiver(client, stream, site, max_age_seconds=3600)
+    events = post(client, stream, FERRY | {"published_at": now.date().isoformat()})
+    assert receiver.wait_for(1) == events
 
 
 def test_the_text_format_is_one_inert_line_for_a_chat(client, stream, site):

@@ -228,7 +228,8 @@ async def test_words_leave_the_databases_files(new_service, database, stream, tm
         with pytest.raises(NotFound):
             await found(service, stream, EVERYTHING)
     else:
-        await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, FERRY | {"title": "Tug"}))
+        tug = FERRY | {"title": "Tug"}
+    await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, tug, replace=True))
     await settle(service, stream)
     assert not files_have_it()
 

@@ -38,7 +38,7 @@ def stored(title, text, language="en", **fields):
     absent = dict.fromkeys(["published_at", "source", "url", "language", "metadata", "topic_id", "label"])
     answer = {"is_new": True, "novelty": 1.0, "candidates": [], "model": "", "duplicate_of": None, "warnings": []}
     place = {"id": title, "received_at": datetime.now(UTC), "current_topic_id": None, "detected_language": language}
-    return StoredDocument(title=title, text=text, **absent | answer | place | fields)
+    return StoredDocument(title=title, text=text, counted_at=place["received_at"], **absent | answer | place | fields)
 
 
 def random_record(chance, id):

@@ -17,9 +17,9 @@ Record = dict[str, Any]
 _COLUMNS = (
     *("id", "title", "text", "published_at", "source", "url", "language", "metadata", "received_at"),
     *("detected_language", "feed_id", "topic_id", "current_topic_id", "label", "is_new", "novelty", "duplicate_of"),
-    *("storyline_id", "current_storyline_id"),
+    *("storyline_id", "current_storyline_id", "counted_at"),
 )
-_TIMES = ("published_at", "received_at")
+_TIMES = ("published_at", "received_at", "counted_at")
 _ROWS_A_GROUP = 2000
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 
 import orjson
@@ -12,7 +12,7 @@ from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Tuned
 from topicwire.detection.engine import Engine
 from topicwire.detection.recluster.plan import is_night_due
-from topicwire.detection.revisions import revision_in_window
+from topicwire.detection.revisions import redating_of, revision_in_window
 from topicwire.detection.scoring.tuned import weights_for
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
@@ -81,7 +81,8 @@ class Detector:
         if (member := state.member(former_id(document) or "")) and member.version == _hash_in_format_2(document):
             return _receipt_in(member.answer, "unchanged")
         day = state.day
-        decision = engine.decide(self._prepare(document), received_at, follows)
+        arrival = received_at if follows else self._arrival_of(document, received_at)
+        decision = engine.decide(self._prepare(document), arrival, follows)
         changes = engine.apply(decision.effects)
         assignment = engine.labelled(decision.assignment)
         if member := state.member(document.id):
@@ -93,7 +94,7 @@ class Detector:
 
     def match(self, document: Document, received_at: datetime | None = None) -> Match:
         """The assignment that a document would get, with the words behind it. Changes nothing."""
-        return self._engine.match(self._prepare(document), received_at)
+        return self._engine.match(self._prepare(document), self._arrival_of(document, received_at))
 
     def recluster(self) -> list[Notice]:
         """Run the nightly step now, as `assign` does whenever a day begins. Returns what it changed."""
@@ -158,6 +159,12 @@ class Detector:
             raise InvalidEmbedding(f"embedding: {fault}")
         return self._prepare_words(document)._replace(embedding=embedding)
 
+    def _arrival_of(self, document: Document, received_at: datetime | None) -> datetime | None:
+        """Without any date time would stand still, so that no topic was archived and the window grew for ever."""
+        punctual = self._engine.state.clock.punctual
+        follows_dates = document.published_at or (punctual and not punctual[-1])
+        return received_at or (None if follows_dates else datetime.now(UTC))
+
     def _prepare_words(self, document: Document) -> Prepared:
         return prepare(document, self._engine.state.languages)
 
@@ -168,8 +175,11 @@ class Detector:
             return _receipt_in(member.answer, "unchanged", warnings)
         prepared = self._prepare(update) if must_be_read_again(stored, update) else None
         member.version = pack_version(update)
-        changes = self._engine.apply([revision_in_window(self._engine.state, prepared)] if prepared else [])
-        topic = self._engine.state.topic_of(self._engine.state.rows_by_id[member.id])
+        state = self._engine.state
+        topic = state.topic_of(state.rows_by_id[member.id])
+        revision = revision_in_window(state, prepared) if prepared else None
+        redating = redating_of(state, stored, update, topic.id, member.time, received_at)
+        changes = self._engine.apply([effect for effect in (revision, redating) if effect])
         changes.announce("document.updated", topic_id=topic.id, document={"id": member.id})
         self._tell(changes)
         return _receipt_in(member.answer, "updated")

@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.documents import file_document
-from topicwire.detection.effects.kinds import Described, Erased, Filed, Revised
+from topicwire.detection.effects.kinds import Described, Erased, Filed, Redated, Revised
 from topicwire.detection.effects.revisions import text_hash
 from topicwire.detection.engine import REMEMBERED_FORMS, Engine
 from topicwire.detection.scoring.query import query_for
 from topicwire.detection.state.arrays import ABSENT, KeyTable
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.vectors import MOST_TERMS
+from topicwire.detection.timing import seconds_of, timing_of
+from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.text.embedding import NO_VECTOR
 from topicwire.text.pairs import in_pairs
@@ -53,6 +55,21 @@ def revision_in_window(state: StreamState, new: Prepared) -> Revised:
     assert member
     revised = _revised(state, new, state.topic_of(row).id, member.time, member.duplicate_of is not None)
     return replace(revised, terms=revised.terms[:MOST_TERMS])
+
+
+def redating_of(
+    state: StreamState, old: Document, new: Document, topic_id: str, old_time: float, received_at: datetime | None
+) -> Redated | None:
+    """An update with another date is timed as a new document would be."""
+    if not has_other_date(old, new, state.settings):
+        return None
+    time = timing_of(new.published_at, received_at, None, state.clock, state.settings).time
+    return Redated(new.id, topic_id, old_time, time)
+
+
+def has_other_date(old: Document, new: Document, settings: StreamSettings) -> bool:
+    before, after = (one.published_at and seconds_of(one.published_at, settings) for one in (old, new))
+    return before != after
 
 
 def erasure_of(state: StreamState, old: Version) -> Erased:

@@ -52,7 +52,8 @@ def timing_of(
     if received is None or time < received - _SLACK:
         return _old(time, received is not None and clock.is_live, clock, settings)
     if time <= received + _SLACK:
-        return Timing(min(time, received), "punctual", _distance_warnings(time, clock, settings))
+        moment = received if _names_only_the_day(time, received, settings) else min(time, received)
+        return Timing(moment, "punctual", _distance_warnings(time, clock, settings))
     if clock.is_live or clock.now is None:
         return Timing(received, "punctual", [Caveat("date_in_future", f"{_IN_FUTURE} its time of arrival.")])
     # A few mistyped years must not carry a replay to the present.
@@ -62,6 +63,12 @@ def timing_of(
 def seconds_of(moment: datetime, settings: StreamSettings) -> float:
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=settings.zone)).timestamp()
     return min(max(seconds, _FIRST_SECOND), _LAST_SECOND)
+
+
+def _names_only_the_day(time: float, received: float, settings: StreamSettings) -> bool:
+    """A date without a time is read as midnight. For today's news, the arrival is the better guess."""
+    midnight = datetime.fromtimestamp(received, settings.zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    return time == midnight.timestamp()
 
 
 def _old(time: float, is_live: bool, clock: StreamClock, settings: StreamSettings) -> Timing:

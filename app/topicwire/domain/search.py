@@ -6,6 +6,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from topicwire.domain.stored_document import CountedAt
 from topicwire.domain.topic import Topic
 
 SearchOrder = Literal["relevance", "recent"]
@@ -22,6 +23,7 @@ class FoundDocument:
     url: str | None
     published_at: datetime | None
     received_at: datetime
+    counted_at: CountedAt
     detected_language: str | None
     feed_id: str | None
     duplicate_of: str | None

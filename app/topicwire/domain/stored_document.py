@@ -8,6 +8,10 @@ from pydantic import Field
 
 from topicwire.domain.assignment import Assignment, Candidate, Caveat
 
+CountedAt = Annotated[
+    datetime, Field(description="The time that periods go by: its date, or its arrival if the date will not do.")
+]
+
 
 @dataclass(frozen=True, slots=True)
 class ListedDocument:
@@ -31,17 +35,13 @@ class ListedDocument:
     warnings: list[Caveat]
     current_topic_id: Annotated[str | None, Field(description="Where merges and splits have put it.")]
     _: KW_ONLY
+    counted_at: CountedAt
     detected_language: Annotated[
         str | None, Field(description="The language that it was read in. Null if release 0.1.0 stored it.")
     ] = None
     feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
     storyline_id: str | None = None
     current_storyline_id: Annotated[str | None, Field(description="The storyline of its current topic.")] = None
-
-    @property
-    def time(self) -> datetime:
-        """When it was published, or else received."""
-        return self.published_at or self.received_at
 
     @property
     def assignment(self) -> Assignment:

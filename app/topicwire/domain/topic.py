@@ -28,7 +28,7 @@ class SourceCount:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """A document, as a list names it. `title` has no markup. Without a date, `published_at` is its time of arrival."""
+    """A document, as a list names it. `title` has no markup. `published_at` is its `counted_at`."""
 
     id: str
     title: str

@@ -230,4 +230,5 @@ def _has_reached(indexed: IndexedStream, sequence: int) -> bool:
 
 def _entry(placed: Placed, language_setting: str) -> IndexedDocument:
     document, topic_id = placed
-    return IndexedDocument(topic_id, document.time.timestamp(), document_terms(document, topic_id, language_setting))
+    terms = document_terms(document, topic_id, language_setting)
+    return IndexedDocument(topic_id, document.counted_at.timestamp(), terms)

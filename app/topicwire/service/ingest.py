@@ -266,7 +266,7 @@ class Intake:
         state = transaction.engine.state
         self.zone, self._languages = state.settings.zone, state.languages
         prepared = encoded.into(prepared, state.settings)
-        apply_updates(transaction, updates := found.updates)
+        apply_updates(transaction, updates := found.updates, max(part.received_at for part in group))
         arrivals = [
             Arrival(updates.new[old.document.id], old.topic_ids[0], old.duplicate_of, old.feed_id)
             for old in updates.old
@@ -372,8 +372,9 @@ def _accept(
     engine.apply(held_back(decision.effects, document, part.trusted_at))
     assignment = engine.labelled(decision.assignment)
     answer = Answer.of(fingerprint(document), assignment)
+    origin = Origin(prepared.language, part.feed_id, datetime.fromtimestamp(decision.time, UTC))
     if assignment.topic_id:
-        transaction.writes.place_document(document.id, assignment.topic_id, datetime.fromtimestamp(decision.time, UTC))
+        transaction.writes.place_document(document.id, assignment.topic_id, origin.counted_at)
         arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of, part.feed_id))
         topic = engine.state.topics_by_id[assignment.topic_id]
         counts = {"document_count": topic.documents, "source_count": topic.source_count}
@@ -381,5 +382,5 @@ def _accept(
     transaction.answers[document.id] = answer
     # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
     received_at = part.received_at + timedelta(microseconds=place)
-    transaction.writes.put_document(document, Origin(prepared.language, part.feed_id), answer, received_at)
+    transaction.writes.put_document(document, origin, answer, received_at)
     return PackedReceipt(answer.assignment, outcome)

@@ -120,7 +120,7 @@ def report_of(document: ListedDocument) -> Report:
         title=shown_headline(title, bare_headline(title, document.source), text),
         source=(document.source or "").strip()[:_LONGEST_SOURCE] or _source_of(document) or None,
         url=document.url if len(document.url or "") <= _LONGEST_URL else None,
-        published_at=document.time,
+        published_at=document.counted_at,
     )
 
 
@@ -139,6 +139,6 @@ def _closest(headline: str, documents: Sequence[ListedDocument]) -> list[ListedD
         wanted, own = (words_in(text, language) for text in (headline, plain_text(document.title[:_MOST_MARKUP])))
         return len(wanted & own) / (len(wanted | own) or 1)
 
-    ranked = sorted(documents, key=lambda one: (one.duplicate_of is not None, -closeness(one), one.time))
+    ranked = sorted(documents, key=lambda one: (one.duplicate_of is not None, -closeness(one), one.counted_at))
     best_of_outlets = {outlet_of(document): document.id for document in reversed(ranked)}.values()
     return sorted(ranked, key=lambda document: document.id not in best_of_outlets)[:_MOST_QUOTED]

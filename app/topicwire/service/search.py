@@ -140,7 +140,7 @@ class Search:
     async def _found(self, plan: _Plan, digests: list[str]) -> list[FoundDocument]:
         def describe(documents: list[StoredDocument]) -> list[FoundDocument]:
             still_matching = (one for one in documents if plan.progress == 1 or plan.matcher.matches(one))
-            return [_found_document(document, plan.matcher) for document in still_matching]
+            return [found_document(document, plan.matcher) for document in still_matching]
 
         found: list[FoundDocument] = []
         async for part in read_placed(self._store, plan.stream.name, digests):
@@ -160,7 +160,7 @@ class Search:
         return await self._found(plan, digests)
 
 
-def _found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:
+def found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:
     language = language_of(document, matcher.language_setting)
     snippet = snippet_of(document.title, document.text, language, matcher.condition(language))
     return FoundDocument(**_fields_of(document, FoundDocument), snippet=snippet.text, highlights=snippet.highlights)

@@ -21,7 +21,7 @@ from topicwire.store.topics import read_family
 
 @dataclass(frozen=True, slots=True)
 class DocumentFilter:
-    """`since` and `until` go by the date of publication, or else of arrival."""
+    """`since` and `until` go by `counted_at`."""
 
     q: str | None = None
     since: datetime | None = None
@@ -34,7 +34,8 @@ class DocumentFilter:
         return replace(self, since=since, until=until, received_after=received_after)
 
     def is_in_period(self, document: StoredDocument) -> bool:
-        return (not self.since or document.time >= self.since) and (not self.until or document.time < self.until)
+        time = document.counted_at
+        return (not self.since or time >= self.since) and (not self.until or time < self.until)
 
 
 async def matcher_for(store: Store, stream: StreamRecord, q: str) -> Matcher:

@@ -9,10 +9,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from topicwire.detection.revisions import Version, description_of
 from topicwire.domain.document import Document
-from topicwire.domain.topic import SourceCount, Topic
+from topicwire.domain.topic import SourceCount, TimelineBin, Topic
 from topicwire.service.replica import Transaction
 from topicwire.store.connection import Store
 from topicwire.store.documents import Filing, read_members_with_text
@@ -61,6 +62,20 @@ def recount_source(topic: StoredTopic, document: Prepared, change: int) -> None:
     counts[next((known for known in counts if known.casefold() == name.casefold()), name)] += change
     sources = [SourceCount(source, count) for source, count in counts.most_common() if source and count > 0]
     topic.summary = replace(topic.summary, sources=sources)
+
+
+def recount_time(topic: StoredTopic, old: datetime, new: datetime) -> None:
+    """Likewise move a document in its timeline."""
+    summary = topic.summary
+    counts = Counter({bin.start: bin.count for bin in summary.timeline})
+    counts[max((start for start in counts if start <= old), default=old)] -= 1
+    counts[new.replace(minute=0, second=0, microsecond=0)] += 1
+    topic.summary = replace(
+        summary,
+        first_seen=min(summary.first_seen, new),
+        last_seen=max(summary.last_seen, new),
+        timeline=[TimelineBin(start, count) for start, count in sorted(counts.items()) if count > 0],
+    )
 
 
 def record_news(transaction: Transaction, topics: Mapping[str, StoredTopic]) -> None:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from topicwire.detection.journal import News
-from topicwire.detection.revisions import revision_of
+from topicwire.detection.revisions import has_other_date, redating_of, revision_of
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.receipt import IdConflict
@@ -16,6 +16,7 @@ from topicwire.service.traces import (
     read_stored_topics,
     record_news,
     recount_source,
+    recount_time,
     remove_traces,
     version_of,
 )
@@ -43,7 +44,7 @@ class Repost(NamedTuple):
 
 
 class Updates(NamedTuple):
-    """The stored versions, the new ones by id, and the topics of those that the engine must read again."""
+    """The stored versions, the new ones by id, and the topics of those that the engine must read or time again."""
 
     old: list[Filing]
     new: dict[str, Prepared]
@@ -87,19 +88,25 @@ async def find_updates(
     if not await has_separate_labels(store, stream):
         raise LabelsInAnswers
     old = [reposts[id].filing for id in new]
-    changed = [filing for filing in old if must_be_read_again(filing.document, new[filing.document.id].document)]
+    changed = [
+        filing
+        for filing, update in zip(old, new.values(), strict=True)
+        if must_be_read_again(filing.document, update.document)
+        or has_other_date(filing.document, update.document, state.settings)
+    ]
     return Updates(old, new, await read_stored_topics(store, stream, transaction, changed, new))
 
 
-def apply_updates(transaction: Transaction, updates: Updates) -> None:
+def apply_updates(transaction: Transaction, updates: Updates, received_at: datetime) -> None:
     """Call it first in a transaction, while what was read still holds."""
     for filing in updates.old:
         new = updates.new[filing.document.id]
         id, fields = new.document.id, fingerprint(new.document)
         if must_be_read_again(filing.document, new.document):
             _replace_text(transaction, filing, new, updates.topics)
+        counted_at = _move_in_time(transaction, filing, new.document, updates.topics, received_at)
         transaction.answers[id] = transaction.answers[id]._replace(fingerprint=fields)
-        transaction.writes.replace_document(new.document, Origin(new.language, filing.feed_id), fields)
+        transaction.writes.replace_document(new.document, Origin(new.language, filing.feed_id, counted_at), fields)
         notice = Notice("document.updated", {"topic_id": filing.topic_ids[0], "document": {"id": id}})
         transaction.writes.record(News([], [notice], {}))
     if updates.topics:
@@ -109,6 +116,24 @@ def apply_updates(transaction: Transaction, updates: Updates) -> None:
 def _differs(transaction: Transaction, document: Document) -> bool:
     known = transaction.answers.get(document.id, BARRED)
     return known != BARRED and known.fingerprint != fingerprint(document)
+
+
+def _move_in_time(
+    transaction: Transaction, filing: Filing, new: Document, topics: dict[str, StoredTopic], received_at: datetime
+) -> datetime:
+    """Returns the time that the document counts at from now on."""
+    engine, topic_id = transaction.engine, filing.topic_ids[0]
+    effect = redating_of(engine.state, filing.document, new, topic_id, filing.time.timestamp(), received_at)
+    if effect is None:
+        return filing.time
+    time = datetime.fromtimestamp(effect.time, UTC)
+    engine.apply([effect])
+    record_news(transaction, topics)
+    transaction.writes.redate_document(filing.digest, time)
+    if topic_id not in engine.state.topics_by_id:
+        recount_time(topic := topics[topic_id], filing.time, time)
+        transaction.writes.put_topic(topic.summary, topic.heat)
+    return time
 
 
 def _replace_text(transaction: Transaction, filing: Filing, new: Prepared, topics: dict[str, StoredTopic]) -> None:

@@ -54,10 +54,11 @@ BARRED = Answer("", b"")
 
 
 class Origin(NamedTuple):
-    """What is stored with a document's own fields: the language that it was read in, and the feed that brought it."""
+    """What the service stores with a document's own fields. See `ListedDocument`."""
 
     detected_language: str
     feed_id: str | None
+    counted_at: datetime
 
 
 class Filing(NamedTuple):
@@ -219,6 +220,17 @@ async def arrivals_after(store: Store, stream: str, after: float, last: float, c
     return [digest.decode() for digest in digests], float(edge)
 
 
+async def scan_late(
+    store: Store, stream: str, since: datetime, until: datetime, earliest: datetime
+) -> AsyncIterator[list[str]]:
+    """The digests of the documents that arrived in a period, and count before it but not before `earliest`."""
+    after, last = since.timestamp(), until.timestamp()
+    while after < last:
+        digests, after = await arrivals_after(store, stream, after, last, _COUNT_STRIDE)
+        places = await store.call("HMGET", keys_of(stream).places, *digests) if digests else []
+        yield [one for one, place in zip(digests, places, strict=True) if place and earliest <= _time_of(place) < since]
+
+
 async def read_placed(store: Store, stream: str, digests: Sequence[str]) -> AsyncIterator[dict[str, Placed | None]]:
     """By digest and in order, a few at a time. None stands for a document that is gone."""
     unread = iter(digests)
@@ -242,8 +254,7 @@ async def read_filings(store: Store, stream: str, digests: Iterable[str]) -> lis
 def _filing(
     digest: bytes, fields: bytes | None, text: bytes, answer: bytes, place: bytes | None, homes: list[bytes]
 ) -> Filing:
-    seconds = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
-    time, topic_ids = datetime.fromtimestamp(seconds, UTC), [topic_id.decode() for topic_id in homes]
+    time, topic_ids = _time_of(place), [topic_id.decode() for topic_id in homes]
     if fields is None:
         return Filing(digest.decode(), Document(title="?"), time, topic_ids, None, None, is_lost=True)
     stored = orjson.loads(fields)
@@ -256,6 +267,11 @@ def _filing(
         feed_id=stored.get("feed_id"),
         detected_language=stored.get("detected_language"),
     )
+
+
+def _time_of(place: bytes | None) -> datetime:
+    seconds = unsortable(place.decode().rpartition("/")[2][:SORTABLE_LENGTH]) if place else 0
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def _span(since: datetime | None, until: datetime | None) -> tuple[str, str]:
@@ -301,10 +317,14 @@ def _stored(*row: Any) -> StoredDocument:
 def _fields(
     fields: bytes, text: bytes | None, answer: bytes, arrival: bytes, topic_id: bytes | None, storyline_id: bytes | None
 ) -> Json:
+    stored, received_at = orjson.loads(fields), datetime.fromtimestamp(float(arrival), UTC)
+    if "counted_at" not in stored:  # before format 3
+        date = stored["published_at"]
+        stored["counted_at"] = min(datetime.fromisoformat(date), received_at) if date else received_at
     return {
-        **orjson.loads(fields),
+        **stored,
         "text": (text or b"").decode(),
-        "received_at": datetime.fromtimestamp(float(arrival), UTC),
+        "received_at": received_at,
         **orjson.loads(Answer.unpack(answer).assignment),
         "current_topic_id": topic_id and topic_id.decode(),
         "current_storyline_id": storyline_id and storyline_id.decode(),

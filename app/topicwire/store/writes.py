@@ -84,6 +84,9 @@ class Writes:
         self._add("ZADD", self._keys.members, 0, entry)
         self._add("HSET", self._keys.places, digest, entry)
 
+    def redate_document(self, digest: str, time: datetime) -> None:
+        self._add("redate", digest, sortable(time.timestamp()))
+
     def remove_document(self, digest: str) -> None:
         self._add("remove", digest)
 

@@ -80,7 +80,7 @@ async def search_articles(
 def result_of(found: FoundDocument) -> Json:
     return {field: getattr(found, field) for field in (*_SHOWN_FIELDS, "snippet", "highlights")} | {
         "title": _line(plain_text(found.title[:_MOST_MARKUP]), _LONGEST_TITLE),
-        "time": found.published_at or found.received_at,
+        "time": found.counted_at,
         "topic_id": found.current_topic_id,
     }
 
@@ -103,7 +103,7 @@ def _article(document: StoredDocument) -> Json:
     return {field: getattr(document, field) for field in _SHOWN_FIELDS} | {
         "title": title,
         "excerpt": "" if excerpt == title else excerpt,
-        "time": document.time,
+        "time": document.counted_at,
     }
 
 

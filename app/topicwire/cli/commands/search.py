@@ -44,5 +44,5 @@ def _lines(item: FoundDocument | FoundTopic) -> list[str]:
             f"{item.last_seen:%Y-%m-%d}  {item.headline}",
             f"{item.id}: {item.matches} of {item.document_count} match",
         ]
-    title = f"{item.published_at or item.received_at:%Y-%m-%d}  {item.title}"
+    title = f"{item.counted_at:%Y-%m-%d}  {item.title}"
     return [f"{title} ({item.source})" if item.source else title, item.snippet, item.url or item.id]

@@ -25,7 +25,7 @@ def preview_watch(target: Target, query: _Query, min_sources: _MinSources = 1, e
         preview = client.watches.preview(query, min_sources=min_sources, every=every)
     for found in preview.items:
         if sys.stdout.isatty():
-            title = f"{found.published_at or found.received_at:%Y-%m-%d}  {found.title}"
+            title = f"{found.counted_at:%Y-%m-%d}  {found.title}"
             print(inert(f"{title} ({found.source})" if found.source else title), inert(found.snippet), sep="\n    ")
         else:
             write_json_line(found)

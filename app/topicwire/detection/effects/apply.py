@@ -19,6 +19,7 @@ from topicwire.detection.effects.kinds import (
     Moved,
     Parted,
     Placed,
+    Redated,
     Regrouped,
     Retitled,
     Reviewed,
@@ -27,7 +28,13 @@ from topicwire.detection.effects.kinds import (
     Tied,
     Tuned,
 )
-from topicwire.detection.effects.revisions import erase_document, redescribe, retitle_document, revise_document
+from topicwire.detection.effects.revisions import (
+    erase_document,
+    redate_document,
+    redescribe,
+    retitle_document,
+    revise_document,
+)
 from topicwire.detection.effects.storylines import apply_link, apply_placing
 from topicwire.detection.effects.topics import apply_merge, apply_move, apply_split, confirm_if_due, recount_sources
 from topicwire.detection.state.stream import StreamState
@@ -54,6 +61,8 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             follow_clock(state, changes)
         case Revised():
             revise_document(state, changes, effect)
+        case Redated():
+            redate_document(state, changes, effect)
         case Described():
             redescribe(state, changes, effect)
         case Retitled():

@@ -73,6 +73,16 @@ class Revised:
 
 
 @dataclass(frozen=True, slots=True)
+class Redated:
+    """A document counts at another time from now on, in the same topic. The stream's clock does not hear of it."""
+
+    id: str
+    topic_id: str
+    old_time: float
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
 class Described:
     """A topic that has no document in the window gets new words."""
 
@@ -213,6 +223,7 @@ class Erased:
 Effect = (
     Filed
     | Revised
+    | Redated
     | Described
     | Retitled
     | Advanced

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.expiry import SIGNATURE_TERMS
-from topicwire.detection.effects.kinds import Described, Erased, Retitled, Revised
+from topicwire.detection.effects.kinds import Described, Erased, Redated, Retitled, Revised
 from topicwire.detection.effects.storylines import settle_storyline
 from topicwire.detection.effects.topics import confirm_if_due, settle_after_loss
 from topicwire.detection.labels import describe
@@ -70,6 +70,26 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         changes.touch(topic)
         if member:
             confirm_if_due(state, changes, topic)
+
+
+def redate_document(state: StreamState, changes: Changes, effect: Redated) -> None:
+    topic, old_time = state.topics_by_id.get(effect.topic_id), effect.old_time
+    if member := state.member(effect.id):
+        row = state.rows_by_id[effect.id]
+        topic, old_time = state.topic_of(row), member.time
+        state.members[row] = replace(member, time=effect.time)
+        state.window.rows.array["time"][row] = effect.time
+    if topic:
+        state.add_document(topic, effect.time, None, "")
+        state.remove_document(topic, old_time, None)
+        topic.narrow(state.window.rows.array["time"][state.window.rows_of(topic.number)].tolist())
+        # Of a document that has left the window, `narrow` knows only the hour.
+        topic.last_seen = max(topic.last_seen, effect.time)
+        changes.touch(topic)
+    else:
+        state.storylines.count(effect.topic_id, 1, effect.time, None)
+        state.storylines.count(effect.topic_id, -1, old_time, None)
+    settle_storyline(state, changes, topic.id if topic else effect.topic_id)
 
 
 def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None:

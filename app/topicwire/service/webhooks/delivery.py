@@ -144,8 +144,9 @@ async def _fresh_until(store: Store, event: Event, max_age_seconds: int | None) 
 
 async def _date_of_news(store: Store, event: Event) -> datetime | None:
     data, stream = event.data, event.stream
-    if published_at := data.get("document", {}).get("published_at"):
-        return datetime.fromisoformat(published_at)
+    document = data.get("document", {})
+    if time := document.get("counted_at") or document.get("published_at"):  # Before format 3, only the second was kept.
+        return datetime.fromisoformat(time)
     if topic_id := data.get("merged_into") or data.get("topic_id"):
         last_seen = (await read_topic(store, stream, topic_id)).last_seen
         if event.type != "topic.archived":

@@ -64,6 +64,17 @@ function steps.move(digest, topic)
   end
 end
 
+function steps.redate(digest, time)
+  local old = redis.call('HGET', places, digest)
+  if old then
+    local topic, position = string.match(old, '^(.*/)([^/]*)$')
+    local new = topic .. time .. string.sub(position, #time + 1)
+    redis.call('ZREM', members, old)
+    redis.call('ZADD', members, 0, new)
+    redis.call('HSET', places, digest, new)
+  end
+end
+
 local function drop_captions(topic)
   redis.call('HDEL', captions, topic .. '/topic.created', topic .. '/topic.confirmed')
 end
