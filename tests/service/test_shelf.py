@@ -220,7 +220,7 @@ async def test_a_document_that_changes_while_it_is_copied_stays(shelving, stream
     keep = service.store.lender.shelves.keep
 
     async def meanwhile():
-        await service.ingest(stream, on_day(0, FERRY) | {"title": "Refloated"})
+        await service.ingest(stream, on_day(0, FERRY) | {"title": "Refloated"}, replace=True)
         await service.erase(stream, "bakers")
 
     def keep_slowly(shelf, records, generation=None):
@@ -242,7 +242,7 @@ async def test_a_copy_that_an_audit_deletes_meanwhile_is_not_relied_on(shelving,
     async def meanwhile():
         await auditor.ingest(stream, on_day(0, FERRY) | {"metadata": 1})
         await audit(auditor, stream)
-        await auditor.ingest(stream, on_day(0, FERRY))
+        await auditor.ingest(stream, on_day(0, FERRY), replace=True)
 
     def keep_and_stall(shelf, records, generation=None):
         kept = keep(shelf, records, generation)
@@ -337,7 +337,7 @@ async def test_an_archive_that_lacks_records_says_so_and_gets_no_more(shelving, 
     await tell_and_age(service, stream)
     await shelve_all(service, stream)
     saved = SavedArchive(tmp_path)
-    await service.ingest(stream, on_day(0, FERRY) | {"title": "Refloated"})
+    await service.ingest(stream, on_day(0, FERRY) | {"title": "Refloated"}, replace=True)
     await shelve_all(service, stream)
     saved.restore()
     await service.ingest(stream, on_day(1, {"id": "new", "title": "Comet"}))
@@ -417,7 +417,7 @@ async def test_shelved_words_leave_the_databases_files(shelving, database, strea
     if how == "erased":
         await service.erase(stream, "ferry")
     if how == "replaced":
-        await service.ingest(stream, on_day(0, FERRY) | {"title": "Tug"})
+        await service.ingest(stream, on_day(0, FERRY) | {"title": "Tug"}, replace=True)
     if how == "expired":
         with service.replica(stream) as replica:
             await expire_documents(service.store, stream, replica, now := datetime.now(UTC), now)
