@@ -118,7 +118,7 @@ def test_an_update_replaces_the_vector():
     detector, records = Detector(GIVEN), translated_records(10)
     assigned(detector, records)
     new = direction("new").tolist()
-    assigned(detector, [records[5] | {"title": "Corrected headline", "embedding": new}])
+    detector.assign(Document(**records[5] | {"title": "Corrected headline", "embedding": new}), replace=True)
     assert packed(new).tobytes() in detector.save()
     assert packed(records[5]["embedding"]).tobytes() not in detector.save()
 

@@ -91,7 +91,8 @@ def test_a_topic_has_its_languages_and_a_headline_in_each(client):
         assert own.topic(topic_id, language="de").headline == titles["20-de"]
         assert titles["20-de"] in [one.headline for one in own.topics(language="de")]
     assert "embedding" not in exported(client, stream)[0]
-    post(client, stream, [next(one for one in LINKED if one["id"] == "20-es") | {"title": "Otro titular"}])
+    other = next(one for one in LINKED if one["id"] == "20-es") | {"title": "Otro titular"}
+    client.post(f"{stream}/documents?replace=true", json=other).raise_for_status()
     assert client.get(path).json()["headlines"]["es"] == {"text": "Otro titular", "document_id": "20-es"}
     client.delete(f"{stream}/documents/20-de").raise_for_status()
     assert titles["20-de"] not in client.get(path).text
@@ -106,7 +107,7 @@ def test_a_bad_vector_is_named_and_the_rest_of_the_batch_goes_through(client):
     first, *refused, bare = post(client, stream, [RECORDS[0], *bad, BARE[2]])
     assert {(item["error"]["status"], item["error"]["field"]) for item in refused} == {(422, "embedding")}
     assert (codes(first), codes(bare)) == ([], ["no_embedding"])
-    update = RECORDS[0] | {"title": "Changed", "embedding": [1, 2]}
+    update = RECORDS[0] | {"title": f"{RECORDS[0]['title']} again", "embedding": [1, 2]}
     assert [client.post(f"{stream}/{path}", json=update).status_code for path in ("documents", "match")] == [422, 422]
     assert [document["title"] for document in exported(client, stream)] == [RECORDS[0]["title"], BARE[2]["title"]]
 

@@ -60,7 +60,7 @@ def revision_in_window(state: StreamState, new: Prepared) -> Revised:
 def redating_of(
     state: StreamState, old: Document, new: Document, topic_id: str, old_time: float, received_at: datetime | None
 ) -> Redated | None:
-    """An update with another date is timed as a new document would be."""
+    """An update with another date is timed as a new document would be. One without a date keeps its time."""
     if not has_other_date(old, new, state.settings):
         return None
     time = timing_of(new.published_at, received_at, None, state.clock, state.settings).time
@@ -69,7 +69,7 @@ def redating_of(
 
 def has_other_date(old: Document, new: Document, settings: StreamSettings) -> bool:
     before, after = (one.published_at and seconds_of(one.published_at, settings) for one in (old, new))
-    return before != after
+    return after not in (None, before)
 
 
 def erasure_of(state: StreamState, old: Version) -> Erased:

@@ -1,6 +1,6 @@
 """What a search gives back."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -23,7 +23,6 @@ class FoundDocument:
     url: str | None
     published_at: datetime | None
     received_at: datetime
-    counted_at: CountedAt
     detected_language: str | None
     feed_id: str | None
     duplicate_of: str | None
@@ -33,6 +32,8 @@ class FoundDocument:
         list[tuple[int, int]], Field(description="Where each match starts and ends in `snippet`, in code points.")
     ]
     current_storyline_id: str | None = None
+    _: KW_ONLY
+    counted_at: CountedAt
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
