@@ -111,8 +111,9 @@ def test_an_export_can_be_posted_again(client, stream):
     assert [document["id"] for document in documents] == [answer["id"] for answer in answers]
     assert documents[7] == client.get(f"{stream}/documents/d7").json()
     body = client.get(f"{stream}/export").content
-    for target in (stream, copy):
-        assert client.post(f"{target}/documents/batch", content=body).json()["items"] == answers
+    for target, outcome in ((stream, "unchanged"), (copy, "created")):
+        again = client.post(f"{target}/documents/batch", content=body).json()["items"]
+        assert again == [answer | {"outcome": outcome} for answer in answers]
     assert exported(client, stream) == documents
 
 

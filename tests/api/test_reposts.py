@@ -130,6 +130,18 @@ def test_two_files_that_number_their_rows_alike_lose_nothing(client, stream, tmp
     assert (replaced.returncode, exported(client, stream)[0]["title"]) == (0, "Comet outshines Venus")
 
 
+def test_in_another_numbering_a_report_of_the_same_event_is_no_update(news):
+    records = [record | {"id": str(place)} for place, record in enumerate(invented_records(5), 2)]
+    titles = ["Comet outshines Venus", "Bakers strike", "Teenager wins at chess", "Tunnel shut", "Glacier melts"]
+    live = {"id": "live", "title": "Polls open", "url": "https://courier.example/live"}
+    news.post_many([FLASH, live, *records])
+    others = [{"id": str(place), "title": title} for place, title in enumerate(titles, 2)]
+    *refused, updated = news.post_many([STORY, *others, live | {"title": "Greens take Lindau"}])
+    assert ([error.code for error in refused], updated.outcome) == (["id_conflict"] * 6, "updated")
+    assert news.document("1").title == FLASH["title"]
+    assert news.post(STORY).outcome == "updated"
+
+
 def test_detect_reads_a_new_version_and_skips_an_older_one():
     later = {"id": "2", "title": "Fog delays rescue of 212 people", "text": TEXT, "published_at": STORY["published_at"]}
     records = [FLASH | {"title": "Ferry aground"}, STORY, FLASH, later]

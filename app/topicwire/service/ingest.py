@@ -22,7 +22,15 @@ from topicwire.service.errors import DocumentErased, Refusal
 from topicwire.service.nights import Reclustering, start_night
 from topicwire.service.replica import Replica, Transaction
 from topicwire.service.stream_clock import held_back
-from topicwire.service.updates import LabelsInAnswers, Repost, Updates, apply_updates, find_updates, judge_reposts
+from topicwire.service.updates import (
+    LabelsInAnswers,
+    Repost,
+    Updates,
+    apply_updates,
+    find_updates,
+    further_conflicts,
+    judge_reposts,
+)
 from topicwire.service.watches.watchlist import Arrival, Watchlist
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.ordering import with_last_dated
@@ -240,6 +248,8 @@ class Intake:
         sent = [document for part in group if not _refusal(transaction, part) for document in part.documents]
         replacing = {document.id for part in group if part.may_replace for document in part.documents}
         reposts = await judge_reposts(store, stream, transaction, sent, replacing)
+        for part in group:
+            reposts |= further_conflicts(reposts, part.documents)
         new = {id: repost.update for id, repost in reposts.items() if repost.update}
         versions = [[new.get(document.id, document) for document in part.documents] for part in group]
         if versions != [[one.document for one in documents] for documents in prepared]:

@@ -1,6 +1,6 @@
 """Documents that come again with other fields. Each keeps its topic and its first answer."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -24,8 +24,12 @@ from topicwire.store.connection import Store
 from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
 from topicwire.store.layout import id_digest
 from topicwire.store.quotes import has_separate_labels
+from topicwire.text.likeness import is_surely_same
 from topicwire.text.prepared import Prepared
 from topicwire.text.reposts import Ruling, judge_repost, must_be_read_again
+
+# So many conflicts, if they are most of a batch's reposts, show that its ids are another numbering.
+_TELLING_CONFLICTS = 5
 
 
 class LabelsInAnswers(Exception):
@@ -70,6 +74,19 @@ async def judge_reposts(
             return Repost(filing, conflict)
 
     return await compute(LONG, lambda: {changed[filing.digest].id: judge(filing) for filing in filings})
+
+
+def further_conflicts(reposts: Mapping[str, Repost], batch: Sequence[Document]) -> dict[str, Repost]:
+    """In a batch with another numbering, what looks like an update is another report of one event, met by chance."""
+    known = [(document, reposts[document.id]) for document in batch if document.id in reposts]
+    conflicts = sum(isinstance(repost.ruling, IdConflict) for _, repost in known)
+    if conflicts < _TELLING_CONFLICTS or 2 * conflicts <= len(known):
+        return {}
+    return {
+        document.id: repost._replace(ruling=IdConflict())
+        for document, repost in known
+        if repost.update and not is_surely_same(repost.filing.document, repost.update)
+    }
 
 
 async def find_updates(

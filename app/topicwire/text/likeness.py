@@ -71,9 +71,7 @@ def is_same_article(old: Document, new: Document) -> bool:
     >>> is_same_article(Document(title="NORDLYS LINE 4TH QTR NET"), Document(title="TARROW MILLS 4TH QTR NET"))
     False
     """
-    if _link_of(old) and _link_of(old) == _link_of(new):  # A live page keeps nothing else.
-        return True
-    if (old.title, old.text) == (new.title, new.text):
+    if is_surely_same(old, new):
         return True
     one, other = _read(old, new)
     if not one.whole or _PLACEHOLDER.fullmatch(f"{old.title} {old.text}"):
@@ -83,6 +81,11 @@ def is_same_article(old: Document, new: Document) -> bool:
     if _are_of_two_outlets(old, new):  # Their reports of one event have the same words too.
         return min(one.headline.share_in(other.headline), other.headline.share_in(one.headline)) >= 0.9
     return _have_one_subject(one, other) and not _fill_in_one_form(one, other)
+
+
+def is_surely_same(old: Document, new: Document) -> bool:
+    """By its link, since a live page keeps nothing else, or by its very words."""
+    return (bool(link := _link_of(old)) and link == _link_of(new)) or (old.title, old.text) == (new.title, new.text)
 
 
 def _have_one_text(one: _Article, other: _Article) -> bool:
