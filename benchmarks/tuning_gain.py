@@ -2,38 +2,35 @@
 
     python benchmarks/tuning_gain.py DATA
 
-It first fits the weights again without each stream, to the choices of one run over all the others. A random third of
-the stream's stories are then the examples. The other stories, as a stream of their own, are scored with both weights.
+The shipped weights were fitted on none of these streams. A random third of a stream's stories are the examples. The
+other stories, as a stream of their own, are scored with the shipped weights and with the tuned ones.
 """
 
 import random
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
-from fitting_report import without
-from fitting_streams import DERIVED, EVENT, STAGGERED, run_all, stream_named, weighted
+from fitting_streams import stream_named
 from reporting import data_folder, print_header, print_row
 
 from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TuningScores
-from topicwire.evaluation.fitting.procedure import fit_events
 from topicwire.evaluation.fitting.recording import Post, recorded_replay
 from topicwire.evaluation.scorecard import Run, score_run
 from topicwire.evaluation.tuning.examples import Examples
 from topicwire.evaluation.tuning.procedure import tune_weights
 from topicwire.text.prepared import Languages, prepare
 
-STREAMS = ("dense",)
+STREAMS = ("chinese", "crises")
 SEED = 0
 
 
-def print_table(data: Path, starts: dict[str, Weights]) -> None:
+def print_table(data: Path, start: Weights) -> None:
     print_header("Stream", "Stories", "Reported gain", "Kept", "Online F1", "tuned", "Final F1", "tuned")
     gains = []
-    for name, start in starts.items():
+    for name in STREAMS:
         settings, stream = StreamSettings(), stream_named(data, name)
         posts = [Post(prepare(document, Languages())) for document, _ in stream]
         labels = {document.id: label for document, label in stream}
@@ -62,12 +59,5 @@ def scores(examples: Examples, settings: StreamSettings, weights: Weights) -> Tu
     return TuningScores(card.online_f1, card.final_f1)
 
 
-def main() -> None:
-    data = data_folder(__doc__)
-    with ProcessPoolExecutor() as pool:
-        rounds = [run_all(pool, data, EVENT + STAGGERED + DERIVED, SHIPPED_WEIGHTS)]
-    print_table(data, {name: fit_events(weighted(without(rounds, [name]))) for name in STREAMS})
-
-
 if __name__ == "__main__":
-    main()
+    print_table(data_folder(__doc__), SHIPPED_WEIGHTS)

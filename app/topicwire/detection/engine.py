@@ -9,15 +9,17 @@ import xxhash
 
 from topicwire.detection.effects.apply import apply_effects
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Merged, Tied
+from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Linked, Merged, Tied
+from topicwire.detection.judges import Judges
 from topicwire.detection.labels import words_behind
-from topicwire.detection.models.base import NOTHING_NEAR, Verdict
+from topicwire.detection.linking.arrival import storyline_for_document, storyline_to_follow
+from topicwire.detection.models.base import NOTHING_NEAR, Verdict, bias_of
 from topicwire.detection.models.choice import choose, online_models
 from topicwire.detection.older_stories import choose_by_pairs
-from topicwire.detection.recluster.arrival import partner_on_arrival
-from topicwire.detection.recluster.pairs import PairJudge
-from topicwire.detection.recluster.plan import bias_of, plan_night
+from topicwire.detection.recluster.arrival import may_confirm, partner_on_arrival
+from topicwire.detection.recluster.plan import plan_night
 from topicwire.detection.scoring.query import Query, query_for
+from topicwire.detection.scoring.signals import candidates_for
 from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.detection.state.bursts import bursts_now
@@ -61,9 +63,9 @@ class Engine:
     ['topic.created']
     """
 
-    def __init__(self, state: StreamState, weights: Weights = SHIPPED_WEIGHTS, judge: PairJudge | None = None) -> None:
+    def __init__(self, state: StreamState, weights: Weights = SHIPPED_WEIGHTS, judges: Judges | None = None) -> None:
         self.state = state
-        self._untuned, self._given_judge = weights, judge
+        self._untuned, self._given_judges = weights, judges
         self._take_up_weights()
 
     def decide(
@@ -92,6 +94,8 @@ class Engine:
             topics = by_seniority([state.topics[verdict.topics[0]], partner])
             ids, storyline_id = [topic.id for topic in topics], state.storylines.in_merge(*topics)[1].id
             effects, candidates = [*effects, Merged(ids)], _after_merge(candidates, ids)
+        elif storyline_id := self._storyline_to_follow(state.topics[verdict.topics[0]], prepared):
+            effects.append(Linked([candidates[0].topic_id], storyline_id))
         else:
             storyline_id = state.topics[verdict.topics[0]].storyline_id
         topic_id = self._new_topic_id(document) if is_new else candidates[0].topic_id
@@ -115,7 +119,7 @@ class Engine:
 
     def plan_night(self) -> list[Effect]:
         """Which topics to split and merge, and which documents to move."""
-        return plan_night(self.state, self._models[self.state.settings.model], self._judge)
+        return plan_night(self.state, self._models[self.state.settings.model], self._judges)
 
     def pass_time(self, moment: datetime) -> list[Effect]:
         """Whether the clock moves on without documents: it does on a live stream, and a replay keeps its own time."""
@@ -154,19 +158,24 @@ class Engine:
 
     def _take_up_weights(self) -> None:
         weights = with_tuned(self._untuned, self.state.tuned, self.state.settings)
-        self._models = online_models(weights)
-        self._judge = self._given_judge or PairJudge(weights)
+        self._judges = self._given_judges or Judges.of(weights)
+        self._models = online_models(weights, self._judges.pairs)
 
     def _storyline_for_new_topic(self, query: Query, verdict: Verdict) -> str | None:
-        """The id of the storyline that a document's new topic starts in. None is one of its own."""
-        return None
+        near = verdict.near or candidates_for(query.probe, self.state, self.state.revive_seconds)
+        return storyline_for_document(self.state, query.probe, near, self._judges.storylines)
+
+    def _storyline_to_follow(self, topic: TopicState, prepared: Prepared) -> str | None:
+        if not may_confirm(topic, prepared.credit, self.state.settings):
+            return None
+        return storyline_to_follow(self.state, topic, self._judges.storylines)
 
     def _partner(self, verdict: Verdict, prepared: Prepared) -> TopicState | None:
         settings = self.state.settings
         if not settings.recluster or settings.model != "dpm" or len(verdict.topics) < 2:
             return None
         return partner_on_arrival(
-            self.state, verdict, prepared.credit, self._judge, bias_of(self._models["dpm"], settings)
+            self.state, verdict, prepared.credit, self._judges.pairs, bias_of(self._models["dpm"], settings)
         )
 
     def _new_topic_id(self, document: Document) -> str:

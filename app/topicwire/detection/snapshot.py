@@ -18,6 +18,7 @@ from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.traits import NO_TRAITS, TRAITS, traits_of
 from topicwire.detection.state.vectors import ENTRY
 from topicwire.detection.state.vocabulary import SHARE_UNIT, STATISTICS
 from topicwire.detection.state.window import ROW
@@ -127,11 +128,12 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     vocabulary.forms = dict(details["forms"])
     state.trajectories.documents_today = details["documents_today"]
     state.trajectories.days = [Day(day, count, arrays[f"uses_{day}"]) for day, count in details["days"]]
-    state.window.restore(arrays["rows"], arrays["entries"])
+    state.members = [values and Member(*values) for values in details["members"]]
+    traits = (traits_of(member.headline, member.source) if member else NO_TRAITS for member in state.members)
+    state.window.restore(arrays["rows"], arrays["entries"], np.frombuffer(b"".join(map(bytes, traits)), TRAITS))
     if parts := {name.removeprefix(_EMBEDDINGS): arrays[name] for name in arrays if name.startswith(_EMBEDDINGS)}:
         state.embeddings = Embeddings.from_arrays(parts)
     state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
-    state.members = [values and Member(*values) for values in details["members"]]
     for values in details["stories"]:
         topic = _TOPIC.validate_python(values)
         state.topics[topic.number] = state.topics_by_id[topic.id] = topic

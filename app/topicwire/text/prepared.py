@@ -40,6 +40,8 @@ class Prepared(NamedTuple):
     document: Document
     headline: str
     headline_key: int
+    # Of the title and the text together, or 0 without a text.
+    whole_key: int
     title: NDArray[np.void]
     body: NDArray[np.void]
     sentences: NDArray[np.void]
@@ -149,6 +151,7 @@ def prepare(
         document=document,
         headline=headline,
         headline_key=_key_of(title or headline),
+        whole_key=xxhash.xxh3_64_intdigest(f"{title}\n{written_text}".encode()) >> 1 | 1 if written_text else 0,
         title=title_tokens,
         body=body,
         sentences=find_sentences(body),

@@ -12,6 +12,7 @@ from topicwire.detection.state.arrays import ABSENT
 from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.traits import traits_of
 from topicwire.detection.state.vectors import vector_of
 from topicwire.domain.topic import Headline
 
@@ -62,7 +63,8 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     norm = vocabulary.add_mass(vector)
     entered = filed.time if clock.now is None else max(filed.time, clock.now)
     state.filed += 1
-    row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, serial=state.filed)
+    traits = traits_of(filed.headline, filed.source)
+    row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, 0, state.filed, traits)
     state.rows_by_id[filed.id] = row
     state.members.append(
         Member(

@@ -20,6 +20,7 @@ from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT, Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
+from topicwire.detection.state.traits import traits_of
 from topicwire.detection.state.vectors import vector_of
 from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS, SHARE_UNIT
 from topicwire.text.source import Credit
@@ -39,7 +40,8 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         entered, serial = state.window.rows.array[row][["entered", "serial"]].tolist()
         member.first_serial = member.first_serial or serial
         state.filed += 1  # So the next night looks at it again.
-        row = state.window.add(vector, topic.number, member.time, entered, state.clock.hours, norm, serial=state.filed)
+        hour, traits = state.clock.hours, traits_of(revised.headline, revised.source)
+        row = state.window.add(vector, topic.number, member.time, entered, hour, norm, 0, state.filed, traits)
         state.rows_by_id[member.id] = row
         words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
         state.members.append(replace(words, source=revised.source, credit=revised.credit))

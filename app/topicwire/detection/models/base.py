@@ -1,5 +1,6 @@
 """What every online model offers, and what the paper's models have in common."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.scoring.query import Query
-from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe
+from topicwire.detection.scoring.signals import MOST_CANDIDATES, Candidates, Probe
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
 from topicwire.domain.settings import ModelName, StreamSettings
@@ -23,10 +24,14 @@ class Verdict:
     probabilities: list[float]
     novelty: float
     # What a calibrated model weighed, a row for each topic. Fitting learns from them.
-    features: NDArray[np.float64] | None = field(default=None, repr=False, compare=False)
+    features: NDArray[np.floating] | None = field(default=None, repr=False, compare=False)
+    # What it measured, which need not be measured again to find the storyline.
+    near: Candidates | None = field(default=None, repr=False, compare=False)
 
 
 NOTHING_NEAR = Verdict([], [], 1.0)
+# In log odds. Two topics need as much evidence to merge as a document needs to join one under the default model.
+_USUAL_BIAS = -0.4
 
 
 class OnlineModel(Protocol):
@@ -59,6 +64,15 @@ def verdict_by_cosine(
 
 def threshold_of(model: OnlineModel, settings: StreamSettings) -> float:
     return model.threshold if settings.threshold is None else settings.threshold
+
+
+def bias_of(model: OnlineModel, settings: StreamSettings) -> float:
+    """What is added to every pair's score. Topics that were started more readily must not be merged back."""
+    return _log_odds(threshold_of(model, settings)) - _log_odds(model.threshold) + _USUAL_BIAS
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + 1e-9) / (1 - chance + 1e-9))
 
 
 def topics_near(probe: Probe, state: StreamState, window: Window) -> NDArray[np.int32]:

@@ -13,9 +13,8 @@ from topicwire.detection.models.lda import Lda
 from topicwire.detection.models.single_link import SingleLink, SingleLinkAll
 from topicwire.detection.models.spk import SphericalKMeans
 from topicwire.detection.models.vmf import PrintedVonMisesFisher, VonMisesFisher
+from topicwire.detection.recluster.pairs import PairJudge
 from topicwire.detection.scoring.query import Query
-from topicwire.detection.scoring.rules import any_ruled_out
-from topicwire.detection.scoring.signals import measure
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.detection.state.stream import StreamState
 
@@ -24,12 +23,13 @@ Models = dict[str, OnlineModel]
 # DPM has nothing to go on before this many documents, or when each word is in a third of all documents or more.
 FALLBACK_DOCUMENTS = 5
 DISCRIMINATIVE_IDF = float(np.log(3))
+_SURE = 2 / 3
 
 
-def online_models(weights: Weights) -> Models:
+def online_models(weights: Weights, judge: PairJudge) -> Models:
     """Every online model, by name."""
     models: tuple[OnlineModel, ...] = (
-        CalibratedDpm(weights),
+        CalibratedDpm(weights, judge),
         PrintedDpm(),
         SingleLink(),
         SingleLinkAll(),
@@ -42,7 +42,7 @@ def online_models(weights: Weights) -> Models:
     return {model.name: model for model in models}
 
 
-MODELS = online_models(SHIPPED_WEIGHTS)
+MODELS = online_models(SHIPPED_WEIGHTS, PairJudge(SHIPPED_WEIGHTS))
 
 
 class Choice(NamedTuple):
@@ -66,23 +66,16 @@ def choose(query: Query, state: StreamState, models: Models) -> Choice:
 
 
 def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verdict | None:
-    """None if DPM has something to go on, which includes a rule against the fallback's choice."""
+    """None if DPM has something to go on, as it has when it is sure that the fallback is wrong."""
     if not _needs_fallback(query, state):
         return None
-    verdict = models[state.settings.fallback].judge(query, state)
-    if query.gist and _only_dpm_joins(query, state, models, verdict):
-        return None
-    if not verdict.topics or state.settings.model != "dpm":
+    fallback = models[state.settings.fallback]
+    verdict = fallback.judge(query, state)
+    if state.settings.model != "dpm":
         return verdict
-    chosen = measure(query.probe, np.array(verdict.topics[:1], np.int32), state, state.window)
-    return None if any_ruled_out(chosen.signals) else verdict
-
-
-def _only_dpm_joins(query: Query, state: StreamState, models: Models, fallen_back: Verdict) -> bool:
-    """An embedding gives DPM something to go on, which the fallback cannot see."""
-    settings, dpm = state.settings, models["dpm"]
-    is_new_by_words = fallen_back.novelty > models[settings.fallback].threshold
-    return is_new_by_words and dpm.judge(query, state).novelty <= threshold_of(dpm, settings)
+    novelty = models["dpm"].judge(query, state).novelty
+    chance_wrong = 1 - novelty if verdict.novelty > fallback.threshold else novelty
+    return None if chance_wrong > _SURE else verdict
 
 
 def _needs_fallback(query: Query, state: StreamState) -> bool:

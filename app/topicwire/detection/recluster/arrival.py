@@ -26,23 +26,23 @@ def partner_on_arrival(
 ) -> TopicState | None:
     """The candidate that is one story with the verdict's first, if there is one."""
     topic, *others = (state.topics[number] for number in verdict.topics)
-    may_confirm = _may_confirm(topic, credit, state.settings)
+    is_decisive = may_confirm(topic, credit, state.settings)
     # The chance of joining each topic, if it were the only candidate.
     bridges = [max(chance / (chance + verdict.novelty + 1e-12), 1e-3) for chance in verdict.probabilities[1:]]
     chosen = [
         (other, bridge)
         for other, bridge in zip(others, bridges, strict=True)
-        if (may_confirm or (bridge >= _LEAST_BRIDGE and _is_due(topic, other))) and state.may_merge(topic, other)
+        if (is_decisive or (bridge >= _LEAST_BRIDGE and _is_due(topic, other))) and state.may_merge(topic, other)
     ]
     if not chosen:
         return None
     numbers = np.array([other.number for other, _ in chosen], np.int32)
     scores = judge.bridged(state, topic.number, numbers, np.array([bridge for _, bridge in chosen])) + bias
-    scores -= [_MERGE_TO_NOT_REPEAT_ABOVE if may_confirm and other.confirmed else _MERGE_ABOVE for other, _ in chosen]
+    scores -= [_MERGE_TO_NOT_REPEAT_ABOVE if is_decisive and other.confirmed else _MERGE_ABOVE for other, _ in chosen]
     return chosen[scores.argmax()][0] if scores.max() > 0 else None
 
 
-def _may_confirm(topic: TopicState, credit: Credit, settings: StreamSettings) -> bool:
+def may_confirm(topic: TopicState, credit: Credit, settings: StreamSettings) -> bool:
     may_be_new = credit.key == UNNAMED_SOURCE or credit.key not in topic.sources
     return not topic.confirmed and may_be_new and topic.source_count + 1 >= settings.confirm_sources
 

@@ -93,7 +93,8 @@ class Draft:
 
     def probe(self, row: int) -> Probe:
         vector = self.window.vector(row)
-        return Probe(vector, self.idfs(vector["slot"]), float(self.window.rows.array[row]["time"]))
+        time, traits = float(self.window.rows.array[row]["time"]), self.window.traits.array[row : row + 1]
+        return Probe(vector, self.idfs(vector["slot"]), time, traits)
 
 
 def _group_rows(state: StreamState, topic: TopicState) -> list[tuple[int, int, int]]:

@@ -1,6 +1,6 @@
 """Whether two topics are one story.
 
-A logistic model judges it, mainly by internal similarity: documents of one story are about as near across the two
+A small network judges it, mainly by internal similarity: documents of one story are about as near across the two
 topics as they are within each. The same model decides merges and splits, so the two cannot undo each other for ever.
 """
 
@@ -10,17 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.recluster.draft import Draft
-from topicwire.detection.scoring.features import PAIR_FEATURES, pair_features
-from topicwire.detection.scoring.meaning import MOST_PROPOSED, MeaningFeatures
+from topicwire.detection.scoring.features import pair_features
+from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
+from topicwire.detection.scoring.network import Matrix
+from topicwire.detection.scoring.probes import probe_of
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS
 from topicwire.detection.state.window import Window
-
-_MEANING = MeaningFeatures(PAIR_FEATURES)
 
 
 class Pairs(NamedTuple):
@@ -29,7 +28,7 @@ class Pairs(NamedTuple):
     window: Window
     topic: int
     others: NDArray[np.int32]
-    features: NDArray[np.float64]
+    features: Matrix
     signals: Records
     # None if the topic has no embeddings that can be used.
     neighbours: Neighbours | None
@@ -39,24 +38,21 @@ class PairJudge:
     """Its scores are log odds."""
 
     def __init__(self, weights: Weights) -> None:
-        self._weights, self._meaning_weights = weights.pairs, weights.meaning.pairs
+        self._network, self._meaning_weights = weights.pairs, weights.meaning.pairs
 
-    def partners(self, draft: Draft, topic: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        """The topics nearest to one, each with its score."""
+    def partners(
+        self, draft: Draft, topic: int, taken_from: int | None = None
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """The topics nearest to one, each with its score. The topic that it was `taken_from` comes first."""
         state, window = draft.state, draft.window
         probe = _topic_probe(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
         if neighbours := _neighbours(state, window, probe, topic):
             near = neighbours.added_to(near, MOST_PROPOSED + 1)  # One more, since the topic will find itself.
-        others = near[near != topic]
-        return others, self.score(state, _pairs(state, window, probe, topic, others, neighbours))
-
-    def halves(self, draft: Draft, topic: int, other: int) -> float:
-        """The score of two halves of one topic, which were chosen to differ and so look less alike."""
-        state, window = draft.state, draft.window
-        probe, others = _topic_probe(state, window, topic), np.array([other], np.int32)
-        neighbours = _neighbours(state, window, probe, topic)
-        return float(self.score(state, _pairs(state, window, probe, topic, others, neighbours, are_halves=True))[0])
+        rest = [] if taken_from is None else [taken_from]
+        others = np.array([other for other in dict.fromkeys([*rest, *near.tolist()]) if other != topic], np.int32)
+        pairs = _pairs(state, window, probe, topic, others, neighbours, is_part=bool(rest))
+        return others, self.score(state, pairs)
 
     def bridged(
         self, state: StreamState, topic: int, others: NDArray[np.int32], bridges: NDArray[np.float64]
@@ -69,7 +65,7 @@ class PairJudge:
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
         features = self.meaning_features(state, pairs)
         if features is None:
-            return pairs.features @ self._weights
+            return self._network.scores(pairs.features)
         return features @ self._meaning_weights
 
     def meaning_features(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64] | None:
@@ -77,7 +73,8 @@ class PairJudge:
         if not (embeddings and neighbours):
             return None
         nearness = embeddings.measure(pairs.window, neighbours.gist, pairs.others)
-        return _MEANING.of(embeddings, neighbours.crowd, nearness, pairs.signals, pairs.features, self._weights)
+        words = self._network.scores(pairs.features)
+        return meaning_features(embeddings, neighbours.crowd, nearness, pairs.signals, words)
 
 
 def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:
@@ -88,10 +85,7 @@ def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) ->
 
 
 def _topic_probe(state: StreamState, window: Window, topic: int) -> Probe:
-    """A topic's centroid, at the time of its middle document."""
-    rows = window.rows_of(topic, MOST_ENTRIES)
-    vector, weights, closeness = state.centroid(rows, MOST_TERMS)
-    return Probe(vector, weights / vector["body"], float(window.rows.array[rows[len(closeness) // 2]]["time"]))
+    return probe_of(state, window, np.array([topic], np.int32))
 
 
 def _pairs(
@@ -102,9 +96,9 @@ def _pairs(
     others: NDArray[np.int32],
     neighbours: Neighbours | None,
     *,
-    are_halves: bool = False,
+    is_part: bool = False,
     bridges: NDArray[np.float64] | None = None,
 ) -> Pairs:
     signals = measure(probe, np.array([topic, *others.tolist()], np.int32), state, window).signals
-    features = pair_features(signals, are_halves, np.zeros(len(others)) if bridges is None else bridges)
+    features = pair_features(signals, is_part, np.zeros(len(others)) if bridges is None else bridges)
     return Pairs(window, topic, others, features, signals[1:], neighbours)

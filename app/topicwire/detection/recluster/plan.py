@@ -4,17 +4,17 @@ The paper clusters the window again from scratch. Ids must survive here, so the 
 and looks only at those that have new documents. It works on a draft, and only the net change becomes effects.
 """
 
-import math
 from collections import Counter, defaultdict
 
 import numpy as np
 
 from topicwire.detection.corrections import part_id
 from topicwire.detection.effects.kinds import Effect, Merged, Moved, Regrouped, Reviewed, Split, Tied
-from topicwire.detection.models.base import OnlineModel, threshold_of
+from topicwire.detection.judges import Judges
+from topicwire.detection.linking.night import Heir, link_topics
+from topicwire.detection.models.base import OnlineModel, bias_of
 from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.recluster.merge import merge_topics
-from topicwire.detection.recluster.pairs import PairJudge
 from topicwire.detection.recluster.split import split_topics
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
@@ -29,7 +29,7 @@ def is_night_due(day: int | None, day_done: int | None, settings: StreamSettings
     return settings.recluster and day_done is not None and day != day_done
 
 
-def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list[Effect]:
+def plan_night(state: StreamState, model: OnlineModel, judges: Judges) -> list[Effect]:
     """It only reads the state. With no document filed since the last night, there is nothing to do."""
     if model.reassign is None or state.reviewed == state.filed:
         return []
@@ -37,65 +37,58 @@ def plan_night(state: StreamState, model: OnlineModel, judge: PairJudge) -> list
         return [Tied(), Reviewed(state.filed)]
     bias = bias_of(model, state.settings)
     draft = Draft(state)
-    topics = draft.take_changed()
+    topics, changed = draft.take_changed(), list[int]()
     for round_number in range(_MOST_ROUNDS):
-        split_topics(draft, topics, judge, bias)
-        merge_topics(draft, list(dict.fromkeys([*topics, *draft.changed])), judge, bias)
+        split_topics(draft, topics, judges.pairs, bias)
+        # A lone document has been judged on arrival, and so has each later one against it.
+        grown = [topic for topic in dict.fromkeys([*topics, *draft.changed]) if draft.window.totals[topic]["size"] > 1]
+        merge_topics(draft, grown, judges.pairs, bias)
         if round_number == 0:
             model.reassign(draft)
-        topics = draft.take_changed()
+        changed, topics = changed + topics, draft.take_changed()
+    transfers, heirs = _transfers(draft)
+    links = link_topics(draft, dict.fromkeys(changed + topics), heirs, judges.storylines)
+    merges = [Merged([heir.id for heir in parts]) for parts in heirs.values() if len(parts) > 1]
     # The draft does not see format 1's corrections, but applying the plan does.
     upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.values()) else []
-    return [*upgrade, *_effects_of(draft), Reviewed(state.filed)]
+    return [*upgrade, *transfers, *links, *merges, Reviewed(state.filed)]
 
 
-def bias_of(model: OnlineModel, settings: StreamSettings) -> float:
-    """What is added to every pair's score. Topics that were started more readily must not be merged back."""
-    return _log_odds(threshold_of(model, settings)) - _log_odds(model.threshold)
+def _transfers(draft: Draft) -> tuple[list[Effect], dict[int, list[Heir]]]:
+    """The fewest splits and moves that lead to the draft, and the topics that must then merge into each of its own.
 
-
-def _log_odds(chance: float) -> float:
-    return math.log((chance + 1e-9) / (1 - chance + 1e-9))
-
-
-def _effects_of(draft: Draft) -> list[Effect]:
-    """The fewest effects that turn the stream into the draft.
-
-    A topic's id goes to the draft topic that has most of its documents, which is its *home*. Topics with one home
-    merge.
+    A topic's id goes to the draft topic that has most of its documents, which is its *home*.
     """
     state = draft.state
     before, after = state.window.rows.used["topic"], draft.window.rows.used["topic"]
     moved = np.flatnonzero(before != after)
-    involved = dict.fromkeys([*before[moved].tolist(), *after[moved].tolist()])
-    residents: dict[int, list[str]] = defaultdict(list)
+    heirs: dict[int, list[Heir]] = {topic: [] for topic in [*before[moved].tolist(), *after[moved].tolist()]}
     strays: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for former in filter(None, map(state.topics.get, involved)):
+    for former in filter(None, map(state.topics.get, heirs)):
         rows = state.window.rows_of(former.number)[::-1]
         places = list(zip(rows.tolist(), after[rows].tolist(), strict=True))
         home = _home(state, places)
-        residents[home].append(former.id)
+        heirs[home].append(Heir(former.id, former))
         for row, topic in places:
             if topic != home and (member := state.members[row]):
                 strays[topic][former.id].append(member.id)
-    arrivals = [effect for topic, ids in strays.items() for effect in _arrivals(state, residents.get(topic), ids)]
-    return arrivals + [Merged(topic_ids) for topic_ids in residents.values() if len(topic_ids) > 1]
+    transfers: list[Effect] = []
+    for topic, by_origin in strays.items():
+        groups = sorted(by_origin.items(), key=lambda group: -len(group[1]))
+        # If a draft topic is nobody's home, its largest group splits off to found it.
+        if not heirs[topic]:
+            origin, ids = groups.pop(0)
+            split = Split(origin, part_id(state, origin, ids[0]), ids, is_news=_is_news(state, ids))
+            transfers.append(split)
+            heirs[topic].append(Heir(split.new_topic_id, state.topics_by_id[origin]))
+        transfers += [Moved(heirs[topic][0].id, origin, ids) for origin, ids in groups]
+    return transfers, heirs
 
 
 def _home(state: StreamState, places: list[tuple[int, int]]) -> int:
     """Documents from before the window cannot move, so a topic that has some stays where their signature is."""
     signatures = Counter(topic for row, topic in places if state.members[row] is None)
     return (signatures or Counter(topic for _, topic in places)).most_common(1)[0][0]
-
-
-def _arrivals(state: StreamState, residents: list[str] | None, strays: dict[str, list[str]]) -> list[Effect]:
-    """Moves into a draft topic. If it is nobody's home, its largest group splits off to found it."""
-    groups = sorted(strays.items(), key=lambda group: -len(group[1]))
-    if residents:
-        return [Moved(residents[0], origin, document_ids) for origin, document_ids in groups]
-    (origin, document_ids), *others = groups
-    split = Split(origin, part_id(state, origin, document_ids[0]), document_ids, is_news=_is_news(state, document_ids))
-    return [split, *(Moved(split.new_topic_id, origin, document_ids) for origin, document_ids in others)]
 
 
 def _is_news(state: StreamState, document_ids: list[str]) -> bool:

@@ -33,7 +33,7 @@ def split_topics(draft: Draft, topics: list[int], judge: PairJudge, bias: float)
         half = _smaller_half(statistics, vocabulary.places, log_total, window.rows.array, window.entries.array, rows)
         half, part = draft.with_whole_ties(half), draft.new_topic()
         window.move(half, part)
-        if 0 < len(half) < len(rows) and judge.halves(draft, part, topic) + bias < SPLIT_BELOW:
+        if 0 < len(half) < len(rows) and judge.partners(draft, part, taken_from=topic)[1][0] + bias < SPLIT_BELOW:
             draft.changed.update({topic: None, part: None})
             pending += [topic, part]
         else:

@@ -1,6 +1,7 @@
 """Text that the stream has seen word for word: either the document is a copy, or the text is boilerplate.
 
-The headline tells which. A wire copy's repeated body is about its headline; a cookie notice is not.
+The headline tells which. A wire copy's repeated body is about its headline; a cookie notice is not. The same title
+with the same text, or nearly all of it, is a copy whatever they say.
 """
 
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from topicwire.text.prepared import Prepared
 _FEWEST_REPEATED_WORDS = 8
 _COPY_SHARE = 0.75
 _COPY_SHARE_UNDER_ONE_HEADLINE = 0.5
+_SURE_COPY_SHARE = 0.9
 _RELEVANT_SHARE = 0.4
 _STAND_IN_HEADLINE_WORDS = 10
 _FEWEST_HEADLINE_WORDS = 3
@@ -38,15 +40,17 @@ class Screening(NamedTuple):
 
 def screen(prepared: Prepared, seen: KeyTable) -> Screening:
     """Compare a document's sentences and headline with those seen, which map to the latest row that had them."""
-    return Screening(*_screen(prepared.title, prepared.body, prepared.sentences, seen.cells, prepared.headline_key))
+    keys = prepared.headline_key, prepared.whole_key
+    return Screening(*_screen(prepared.title, prepared.body, prepared.sentences, seen.cells, *keys))
 
 
 @compiled
 def _screen(
-    title: Records, body: Records, sentences: Records, cells: Records, headline: int
+    title: Records, body: Records, sentences: Records, cells: Records, headline: int, whole: int
 ) -> tuple[Records, NDArray[np.int64], int, int]:
     """The fields of a `Screening`."""
-    fingerprints = np.full(len(sentences) + 1, headline, np.int64)
+    fingerprints = np.full(len(sentences) + 1 + (whole != 0), whole, np.int64)
+    fingerprints[len(sentences)] = headline
     is_repeated = np.zeros(len(body), np.bool_)
     repeated_words = all_words = lead = 0
     likeliest_row = ABSENT
@@ -67,11 +71,15 @@ def _screen(
     same_headline_row = cell["value"] if cell["key"] != 0 and is_telling else ABSENT
     copy_share = _COPY_SHARE_UNDER_ONE_HEADLINE if same_headline_row == likeliest_row else _COPY_SHARE
     is_mostly_repeated = repeated_words > 0 and repeated_words >= copy_share * all_words
+    cell = cells[cell_of(cells, whole)]
+    same_row = cell["value"] if whole != 0 and cell["key"] != 0 else ABSENT
     if repeated_words < _FEWEST_REPEATED_WORDS and not is_mostly_repeated:
-        return body.copy(), fingerprints, ABSENT, same_headline_row
-    if _is_about(title, body, is_repeated):
-        return body.copy(), fingerprints, likeliest_row if is_mostly_repeated else ABSENT, same_headline_row
-    return body[~is_repeated], fingerprints, ABSENT, same_headline_row
+        return body.copy(), fingerprints, same_row, same_headline_row
+    is_sure = same_headline_row == likeliest_row and repeated_words >= _SURE_COPY_SHARE * all_words
+    if not (is_sure or _is_about(title, body, is_repeated)):
+        return body[~is_repeated], fingerprints, same_row, same_headline_row
+    is_copy = is_mostly_repeated and same_row == ABSENT
+    return body.copy(), fingerprints, likeliest_row if is_copy else same_row, same_headline_row
 
 
 @compiled

@@ -14,7 +14,6 @@ There are three cases.
 A cosine says less the more topics come near by chance. That is the *crowd*, which every case is judged against.
 """
 
-from collections.abc import Sequence
 from inspect import unwrap
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -23,7 +22,6 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from topicwire.detection.scoring.rules import RULED_OUT_WEIGHT, is_about_another
 from topicwire.detection.scoring.signals import SIGNALS
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.embeddings import NEARNESS, Embeddings
@@ -34,8 +32,6 @@ _Table = tuple[tuple[str, float], ...]
 
 # The topics that embeddings propose, besides those that words do.
 MOST_PROPOSED = 3
-# The features of words whose part of the score stands, whatever the embeddings say.
-_TIME_FEATURES = ("days", "span")
 _WIDEST_SPREAD = 0.2
 # The weights were fitted on crowds in this range, and a far larger window must not forbid every match.
 _LEAST_CROWD, _MOST_CROWD = 0.1, 0.3
@@ -109,51 +105,24 @@ MEANING_FILE = Path(__file__).with_name("meaning.json")
 SHIPPED_MEANING = MeaningWeights.from_tables(orjson.loads(MEANING_FILE.read_bytes()))
 
 
-class MeaningFeatures:
-    """Makes the features on top of one table of the words' features, which have these names."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self._is_time, self._rule_column = np.isin(names, _TIME_FEATURES), names.index("ruled_out")
-
-    def of(
-        self, embeddings: Embeddings, crowd: float, nearness: Records, signals: Records, words: Floats, weights: Floats
-    ) -> Floats:
-        """A row for each candidate: the score to start from, then `MEANING_FEATURES`."""
-        trust, spread = embeddings.trust, min(embeddings.spread, _WIDEST_SPREAD)
-        crowd = min(max(crowd, _LEAST_CROWD), _MOST_CROWD)
-        mixed = min(2 * embeddings.background.mixture, 1.0)
-        return _features(
-            nearness, signals, words, weights, self._is_time, self._rule_column, trust, spread, crowd, mixed
-        )
+def meaning_features(
+    embeddings: Embeddings, crowd: float, nearness: Records, signals: Records, words: Floats
+) -> Floats:
+    """A row for each candidate: the words' score, then `MEANING_FEATURES`."""
+    trust, spread = embeddings.trust, min(embeddings.spread, _WIDEST_SPREAD)
+    crowd, mixed = min(max(crowd, _LEAST_CROWD), _MOST_CROWD), min(2 * embeddings.background.mixture, 1.0)
+    return _features(nearness, signals, words, trust, spread, crowd, mixed)
 
 
 @compiled
 def _features(
-    nearness: Records,
-    signals: Records,
-    word_features: Floats,
-    word_weights: Floats,
-    is_time: NDArray[np.bool_],
-    rule_column: int,
-    trust: float,
-    spread: float,
-    crowd: float,
-    mixed: float,
+    nearness: Records, signals: Records, words: Floats, trust: float, spread: float, crowd: float, mixed: float
 ) -> Floats:
     features = np.zeros((len(nearness), 1 + _WIDTH))
     for i, near in enumerate(nearness):
-        ruling = word_features[i, rule_column] * word_weights[rule_column]
-        score = timing = 0.0
-        for j in range(len(word_weights)):
-            score += word_features[i, j] * word_weights[j]
-            timing += word_features[i, j] * word_weights[j] * is_time[j]
-        features[i, 0] = score
-        # Few words in common are no veto across languages, or if the vectors are near.
-        is_excused = near["foreign"] >= 0.5 or _beyond(near["nearest"], spread) >= _NEAR
-        is_ruled_out = ruling <= RULED_OUT_WEIGHT and (is_about_another(signals[i]) or not is_excused)
-        if near["members"] and not is_ruled_out:
-            features[i, 0] -= ruling * trust
-            table = _table(near, signals[i], score - ruling - timing, spread, crowd, mixed)
+        features[i, 0] = words[i]
+        if near["members"]:
+            table = _table(near, signals[i], words[i], spread, crowd, mixed)
             for j in range(_WIDTH):
                 features[i, 1 + j] = trust * table[j][1]
     return features

@@ -11,6 +11,7 @@ from topicwire.detection.state.arrays import ABSENT, KeyTable, Records
 from topicwire.detection.state.clock import DAY
 from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.traits import traits_of
 from topicwire.detection.state.vectors import heaviest_first, vector_of, weigh_terms
 from topicwire.text.prepared import Prepared
 from topicwire.text.terms import count_terms
@@ -45,7 +46,7 @@ def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTabl
     keys, slots, idfs = weigh_terms(vocabulary.statistics.array, vocabulary.slots.cells, vocabulary.documents, terms)
     order = heaviest_first(keys)
     terms, idfs = terms.take(order), idfs.take(order)
-    probe = Probe(vector_of(terms, slots.take(order)), idfs, time)
+    probe = Probe(vector_of(terms, slots.take(order)), idfs, time, traits_of(prepared.headline, prepared.source))
     copied_row = _copied_row(screening, time, state)
     return Query(prepared, terms, forms.take(order), idfs, probe, screening, copied_row, _gist_of(prepared, state))
 

@@ -1,7 +1,8 @@
 """Tuned weights: when they apply, and how they are read from a file.
 
-They name their features, so that a release with other features cannot misread them. Those that were tuned with an
-encoder also have the features of `meaning.py`.
+They are the last layer of the two networks that make topics. Each unit is named by a hash of all that it is made of,
+so that a release with other networks cannot misread them. Those that were tuned with an encoder also have the features
+of `meaning.py`.
 """
 
 import json
@@ -9,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 import orjson
+import xxhash
 from pydantic import TypeAdapter, ValidationError
 
-from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
 from topicwire.detection.scoring.meaning import MEANING_FEATURES, SHIPPED_MEANING, MeaningWeights
-from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.scoring.network import Network
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.domain.old_formats import is_broad
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
@@ -31,7 +33,10 @@ class InvalidWeights(ValueError):
 
 
 def named_weights(weights: Weights) -> TunedWeights:
-    documents, pairs = weights.as_tables().values()
+    documents, pairs = (
+        dict(zip(_unit_names(network), network.last.tolist(), strict=True))
+        for network in (weights.documents, weights.pairs)
+    )
     if weights.meaning is not SHIPPED_MEANING:
         for table, own in zip((documents, pairs), weights.meaning.as_tables().values(), strict=True):
             table.update(zip(_MEANING_NAMES, own.values(), strict=True))
@@ -42,9 +47,16 @@ def with_tuned(weights: Weights, tuned: TunedWeights | None, settings: StreamSet
     """The tuned weights if they suit the settings, and otherwise `weights`."""
     if tuned is None or why_unsuited(tuned, settings):
         return weights
-    documents = np.array([tuned.documents[name] for name in DOCUMENT_FEATURES], np.float64)
-    pairs = np.array([tuned.pairs[name] for name in PAIR_FEATURES], np.float64)
+    documents, pairs = (
+        network._replace(last=np.array([table[name] for name in _unit_names(network)], np.float64))
+        for network, table in ((SHIPPED_WEIGHTS.documents, tuned.documents), (SHIPPED_WEIGHTS.pairs, tuned.pairs))
+    )
     return replace(weights, documents=documents, pairs=pairs, meaning=_meaning_of(tuned) or weights.meaning)
+
+
+def _unit_names(network: Network) -> tuple[str, ...]:
+    layers = xxhash.xxh32_hexdigest(b"".join(part.tobytes() for part in network[:-1]))
+    return (*(f"{layers}:{unit}" for unit in range(len(network.last) - 1)), "constant")
 
 
 def _meaning_of(tuned: TunedWeights) -> MeaningWeights | None:
@@ -58,7 +70,7 @@ def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:
     if settings.model != "dpm":
         return f"only the model dpm has weights, not {settings.model}"
     meaning = () if tuned.documents.keys().isdisjoint(_MEANING_NAMES) else _MEANING_NAMES
-    documents, pairs = DOCUMENT_FEATURES + meaning, PAIR_FEATURES + meaning
+    documents, pairs = _unit_names(SHIPPED_WEIGHTS.documents) + meaning, _unit_names(SHIPPED_WEIGHTS.pairs) + meaning
     if odd := (tuned.documents.keys() ^ documents) | (tuned.pairs.keys() ^ pairs):
         return f"these weights and this release of topicwire differ in the feature {min(odd)[:64]!r}: tune again"
     return None

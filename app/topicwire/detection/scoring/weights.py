@@ -1,47 +1,36 @@
-"""The weights of the features. They are a value, which an engine is given."""
+"""The weights of the three networks. They are a value, which an engine is given."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 import orjson
-from numpy.typing import NDArray
 
-from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES, PAIR_FEATURES, STORYLINE_FEATURES
 from topicwire.detection.scoring.meaning import SHIPPED_MEANING, MeaningWeights
+from topicwire.detection.scoring.network import Network
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-
-# As in weights.json: a weight by feature.
-Table = dict[str, float]
+FEATURES = {"documents": DOCUMENT_FEATURES, "pairs": PAIR_FEATURES, "storylines": STORYLINE_FEATURES}
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """`documents` has a weight for each of `DOCUMENT_FEATURES`, and `pairs` for each of `PAIR_FEATURES`."""
+    """They judge a document against a topic, a topic against a topic, and either against a storyline."""
 
-    documents: NDArray[np.float64]
-    pairs: NDArray[np.float64]
+    documents: Network
+    pairs: Network
+    storylines: Network
     # Fitted apart, on top of the others. See `meaning.py`.
     meaning: MeaningWeights = SHIPPED_MEANING
 
     @classmethod
-    def from_tables(cls, tables: dict[str, Table]) -> Self:
-        """A feature that a table lacks gets no weight."""
-        return cls(_vector(DOCUMENT_FEATURES, tables["documents"]), _vector(PAIR_FEATURES, tables["pairs"]))
+    def from_tables(cls, tables: dict[str, Any]) -> Self:
+        documents, pairs, storylines = (Network.from_table(names, tables[part]) for part, names in FEATURES.items())
+        return cls(documents, pairs, storylines)
 
-    def as_tables(self) -> dict[str, Table]:
-        return {"documents": _table(DOCUMENT_FEATURES, self.documents), "pairs": _table(PAIR_FEATURES, self.pairs)}
-
-
-def _vector(names: Sequence[str], table: Table) -> NDArray[np.float64]:
-    return np.array([table.get(name, 0.0) for name in names])
-
-
-def _table(names: Sequence[str], weights: NDArray[np.float64]) -> Table:
-    return dict(zip(names, weights.round(3).tolist(), strict=True))
+    def as_tables(self) -> dict[str, Any]:
+        return {part: getattr(self, part).as_table(names) for part, names in FEATURES.items()}
 
 
 SHIPPED_WEIGHTS = Weights.from_tables(orjson.loads(WEIGHTS_FILE.read_bytes()))

@@ -127,19 +127,19 @@ class Embeddings:
     def gist_of(self, vector: Packed, language: str) -> Gist:
         return Gist(*_gist_of(vector, self.background.languages.get(language, 0), self.offsets))
 
-    def gist_of_rows(self, window: Window, newest: int, most: int = _MEASURED_ROWS) -> Gist | None:
+    def gist_of_rows(self, window: Window, newest: int) -> Gist | None:
         """Of a row and the older ones of its topic. None if they have no vectors."""
-        gist = Gist(*_gist_of_rows(self.vectors, self.marks, self.offsets, window.rows.array, newest, most))
+        gist = Gist(*_gist_of_rows(self.vectors, self.marks, self.offsets, window.rows.array, newest))
         return gist if gist.languages.any() else None
 
     def neighbours(self, window: Window, gist: Gist, time: float, reach: float) -> Neighbours:
         """Among the rows within `reach` seconds of `time`."""
         return Neighbours(gist, *self.sketches.search(window.rows.used, gist.mean, time, reach))
 
-    def measure(self, window: Window, gist: Gist, topics: NDArray[np.int32], skipped_row: int = NONE) -> Records:
+    def measure(self, window: Window, gist: Gist, topics: NDArray[np.int32]) -> Records:
         """A record of `NEARNESS` for each topic."""
         rows, newest = window.rows.array, window.newest[topics]
-        return _measure(self.vectors, self.marks, self.offsets, rows, newest, skipped_row, gist.mean, gist.languages)
+        return _measure(self.vectors, self.marks, self.offsets, rows, newest, gist.mean, gist.languages)
 
     def as_arrays(self, rows: int) -> dict[str, Any]:
         languages = np.array(list(self.background.languages), str)
@@ -218,12 +218,10 @@ def _gist_of(vector: Packed, language: int, offsets: Floats) -> tuple[Floats, Fl
 
 
 @compiled
-def _gist_of_rows(
-    vectors: Packed, marks: Records, offsets: Floats, rows: Records, first: int, most: int
-) -> tuple[Floats, Floats]:
+def _gist_of_rows(vectors: Packed, marks: Records, offsets: Floats, rows: Records, first: int) -> tuple[Floats, Floats]:
     mean, centred = np.zeros(vectors.shape[1], np.float32), np.empty(vectors.shape[1], np.float32)
     languages, count, row = np.zeros(len(offsets), np.float32), 0, np.int64(first)
-    for _ in range(most):
+    for _ in range(_MEASURED_ROWS):
         if row == NONE:
             break
         if _has_vector(marks, row):
@@ -244,7 +242,6 @@ def _measure(
     offsets: Floats,
     rows: Records,
     newest_rows: NDArray[np.int32],
-    skipped_row: int,
     gist: Floats,
     languages: Floats,
 ) -> Records:
@@ -256,7 +253,7 @@ def _measure(
         for _ in range(_MEASURED_ROWS):
             if row == NONE:
                 break
-            if row != skipped_row and _has_vector(marks, row):
+            if _has_vector(marks, row):
                 factor = centre(centred, vectors[row], marks[row]["scale"], offsets[marks[row]["language"]])
                 product = np.dot(centred, gist) * factor
                 members, products, nearest = members + 1, products + product, max(nearest, product)

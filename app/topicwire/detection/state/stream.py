@@ -12,6 +12,7 @@ from topicwire.detection.state.index import Index
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.storylines import Storylines, StorylineState
 from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.traits import NO_TRAITS
 from topicwire.detection.state.vectors import centroid_of, heaviest_first
 from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
@@ -160,6 +161,7 @@ class StreamState:
 
     def drop_rows(self, rows: NDArray[np.int32]) -> None:
         self.window.move(rows, NONE)
+        self.window.traits.array[rows] = NO_TRAITS
         if self.embeddings:
             self.embeddings.drop(rows)
         for row in rows.tolist():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import RecordArray, Records, grown
+from topicwire.detection.state.traits import NO_TRAITS, TRAITS
 from topicwire.detection.state.vectors import ENTRY, row_weight
 from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS
 from topicwire.text.compiled import compiled
@@ -38,6 +39,7 @@ class Window:
     def __init__(self) -> None:
         self.rows = RecordArray(ROW)
         self.entries = RecordArray(ENTRY)
+        self.traits = RecordArray(TRAITS)
         self.newest: NDArray[np.int32] = np.full(64, NONE, np.int32)
         self.totals: Records = np.zeros(64, TOTALS)
 
@@ -51,6 +53,7 @@ class Window:
         norm: float,
         folded: int = 0,
         serial: int = 0,
+        traits: Records = NO_TRAITS,
     ) -> int:
         self._make_room(topic)
         row = self.rows.count
@@ -70,6 +73,7 @@ class Window:
         )
         self.rows.count += 1
         self.entries.extend(vector)
+        self.traits.extend(traits)
         self.newest[topic] = row
         _count_row(self.totals, self.rows.array, row)
         return row
@@ -101,11 +105,12 @@ class Window:
         """Free the dropped rows. Returns each old row's new number, or NONE."""
         rows = self.rows.used
         kept = rows["topic"] != NONE
-        self.restore(rows[kept], self.entries.used[np.repeat(kept, rows["length"])])
+        self.restore(rows[kept], self.entries.used[np.repeat(kept, rows["length"])], self.traits.used[kept])
         return np.where(kept, np.cumsum(kept) - 1, NONE).astype(np.int32)
 
-    def restore(self, rows: Records, entries: Records) -> None:
+    def restore(self, rows: Records, entries: Records, traits: Records) -> None:
         self.rows.replace(rows)
+        self.traits.replace(traits)
         self.entries.replace(entries)
         self.rows.used["start"] = np.cumsum(rows["length"]) - rows["length"]
         self._make_room(int(rows["topic"].max(initial=0)))

@@ -29,11 +29,6 @@ class Choices:
         """Each option's case."""
         return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.targets)))
 
-    def only(self, is_kept: NDArray[np.bool_]) -> "Choices":
-        """Some of the cases."""
-        options, sizes = is_kept[self.cases], np.diff(self.starts, append=len(self.targets))[is_kept]
-        return Choices(self.features[options], self.targets[options], sizes.cumsum() - sizes, self.weights[is_kept])
-
 
 def pooled(parts: Sequence[tuple[Choices, float]]) -> Choices:
     """Each part counts as much as its given share, whatever its size."""

@@ -3,8 +3,8 @@
 A fit has two steps, and each candidate is judged by a free run over the examples.
 
 1. *Width.* The starting weights are made more, or less, ready to join and to merge.
-2. *Features.* The choices that the best run faced are fitted, held towards the starting weights. The result is run, and
-   fitted again together with the choices that it has led to.
+2. *Last layer.* It is fitted to the cases that the best run faced, and held towards the starting weights. The result
+   is run, and fitted again together with the cases that it has led to.
 
 The fit is judged by cross-validation: each third of the stories is scored by a fit to the other two thirds. Only if
 that beats the present weights is a last fit made, to all the stories.
@@ -26,7 +26,7 @@ from topicwire.domain.tuning import TunedWeights, TuningReport
 from topicwire.evaluation.fitting.logit import Floats
 from topicwire.evaluation.fitting.procedure import fit_meaning_near, fit_near, widened, widened_meaning
 from topicwire.evaluation.tuning.examples import FOLDS, CannotTune, Examples
-from topicwire.evaluation.tuning.trials import Trial, Trials, scores_of
+from topicwire.evaluation.tuning.trials import Trial, Trials, cases_about, scores_of
 
 FEWEST_DOCUMENTS = 20
 LEAST_GAIN = 0.01
@@ -107,8 +107,8 @@ def _best_fit(trials: Trials, start: Weights, stories: Collection[str]) -> Trial
         return widened_meaning(start, width) if trials.has_embeddings else widened(start, width)
 
     def fitted(tried: list[Trial]) -> Weights:
-        documents = [trial.documents.about(stories).choices for trial in tried]
-        pairs = [trial.pairs.about(stories).choices for trial in tried]
+        documents = [cases_about(trial.documents, stories) for trial in tried]
+        pairs = [cases_about(trial.pairs, stories) for trial in tried]
         if trials.has_embeddings:
             return fit_meaning_near(start, documents, pairs, _RIDGE)
         return fit_near(start, documents, pairs, _RIDGE)

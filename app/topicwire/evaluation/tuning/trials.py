@@ -9,26 +9,19 @@ import numpy as np
 from topicwire.detection.scoring.weights import Weights
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TuningScores
-from topicwire.evaluation.fitting.logit import Choices, Floats
+from topicwire.evaluation.fitting.cases import Cases
+from topicwire.evaluation.fitting.logit import Floats
 from topicwire.evaluation.fitting.recording import Post, recorded_replay
 from topicwire.evaluation.tuning.examples import Examples
 
-# Plenty for a few dozen weights. Every run's choices stay in memory, at 2 KB each.
-_MOST_CHOICES = 5000
+# Plenty for a few dozen weights. Every run's cases stay in memory, at 2 KB each.
+_MOST_CASES = 5000
 
 
-class Lessons(NamedTuple):
-    """Choices that a run faced, and the story that each was about."""
-
-    choices: Choices
-    stories: list[str]
-
-    def about(self, stories: Collection[str]) -> "Lessons":
-        """Evenly thinned, if there are too many."""
-        places = [place for place, story in enumerate(self.stories) if story in stories]
-        places = places[:: len(places) // _MOST_CHOICES + 1]
-        is_kept = np.isin(np.arange(len(self.stories)), places)
-        return Lessons(self.choices.only(is_kept), [self.stories[place] for place in places])
+def cases_about(cases: Cases, stories: Collection[str]) -> Cases:
+    """Evenly thinned, if there are too many."""
+    places = [place for place, story in enumerate(cases.stories) if story in stories]
+    return cases.only(places[:: len(places) // _MOST_CASES + 1])
 
 
 class Trial(NamedTuple):
@@ -40,8 +33,8 @@ class Trial(NamedTuple):
 
     weights: Weights
     marks: dict[str, Floats]
-    documents: Lessons
-    pairs: Lessons
+    documents: Cases
+    pairs: Cases
 
     def score(self, stories: Iterable[str]) -> float:
         return scores_of(np.sum([self.marks[story] for story in sorted(stories)], axis=0)).mean
@@ -68,7 +61,7 @@ class Trials:
         self._done: dict[bytes, Trial] = {}
 
     def of(self, weights: Weights) -> Trial:
-        parts = weights.documents, weights.pairs, *weights.meaning
+        parts = weights.documents.last, weights.pairs.last, *weights.meaning
         key = np.concatenate(parts).tobytes()
         if key not in self._done:
             self._done[key] = self._run(weights)
@@ -87,8 +80,8 @@ class Trials:
         online = _marks(truth, [answer.topic_id or place for place, (answer, _) in enumerate(known)])
         final = _marks(truth, [topic_id or place for place, (_, topic_id) in enumerate(known)])
         marks = {story: np.array([size, *online[story], *final[story]]) for story, size in Counter(truth).items()}
-        documents, pairs = Lessons(run.documents, run.document_stories), Lessons(run.pairs, run.pair_stories)
-        return Trial(weights, marks, documents.about(self._examples.stories), pairs.about(self._examples.stories))
+        stories = self._examples.stories
+        return Trial(weights, marks, cases_about(run.documents, stories), cases_about(run.pairs, stories))
 
     def _counted(self) -> Iterator[Post]:
         for post in self._examples.posts:

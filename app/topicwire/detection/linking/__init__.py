@@ -1,0 +1,1 @@
+"""Which topics make one storyline."""

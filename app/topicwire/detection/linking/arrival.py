@@ -1,0 +1,46 @@
+"""The storyline of a topic as its documents arrive.
+
+A new topic is judged by its first document. It is judged again when it may be confirmed, since subscribers are then
+told whether it opens a storyline. There, less evidence is enough for a storyline that they have heard of.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from topicwire.detection.linking.judge import StorylineJudge, Topics
+from topicwire.detection.scoring.signals import Candidates, Probe
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.topics import TopicState
+
+# In log odds.
+_FOLLOW_ABOVE = -0.75
+
+
+def storyline_for_document(state: StreamState, probe: Probe, near: Candidates, judge: StorylineJudge) -> str | None:
+    """The id of the storyline that a document's new topic starts in. None is one of its own."""
+    scores = judge.of_document(state, probe, near, partial(_storyline_of, state))
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] > 0 else None
+
+
+def storyline_to_follow(state: StreamState, topic: TopicState, judge: StorylineJudge) -> str | None:
+    """The id of a confirmed storyline that a topic should move to, before it would open one."""
+    storylines = state.storylines
+    if topic.is_placed or storylines.of(topic).confirmed:
+        return None
+    topics = np.array([topic.number], np.int32)
+    scores = judge.of_topics(state, state.window, topics, partial(_storyline_of, state, without=topic))
+    known = [
+        (score, storyline_id)
+        for storyline_id, score in scores.items()
+        if score > _FOLLOW_ABOVE and (other := storylines[storyline_id]).confirmed and state.may_link(topic, other)
+    ]
+    return max(known)[1] if known else None
+
+
+def _storyline_of(state: StreamState, number: int, without: TopicState | None = None) -> tuple[str, Topics]:
+    storyline_id = state.topics[number].storyline_id
+    kept = state.storylines.kept.get(storyline_id)
+    numbers = kept.numbers[::-1] if kept else np.array([number], np.int32)
+    return storyline_id, numbers[numbers != without.number] if without else numbers

@@ -1,0 +1,86 @@
+"""Whether a document, a topic or a storyline belongs to a storyline.
+
+The index proposes topics, and their storylines are the candidates. A small network judges each of them twice over: as
+a whole, by a few documents from each of its newest topics, and by the one topic that was proposed first. The whole
+keeps a chain of look-alikes from growing, and the one topic finds a thread that is a small part of a long affair.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicwire.detection.scoring.features import storyline_features
+from topicwire.detection.scoring.network import Matrix
+from topicwire.detection.scoring.probes import probe_of
+from topicwire.detection.scoring.signals import MOST_CANDIDATES, SIGNALS, Candidates, Probe, measure, measure_groups
+from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.window import Window
+
+Topics = NDArray[np.int32]
+# For a topic: its storyline's id, and that storyline's topics, newest first.
+StorylineOf = Callable[[int], tuple[str, Topics]]
+
+NO_TOPICS: Topics = np.zeros(0, np.int32)
+# The signals of a document against itself would say nothing.
+_OF_A_DOCUMENT = np.zeros(1, SIGNALS)
+
+
+class Links(NamedTuple):
+    """Some topics, or with none a document that is arriving, against the topics of each of some storylines."""
+
+    window: Window
+    topics: Topics
+    storylines: list[Topics]
+    features: Matrix
+
+
+class StorylineJudge:
+    """It gives the log odds of each candidate storyline, by id."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._network = weights.storylines
+
+    def of_document(
+        self, state: StreamState, probe: Probe, near: Candidates, storyline_of: StorylineOf
+    ) -> dict[str, float]:
+        return self._judged(state, state.window, probe, NO_TOPICS, near, storyline_of)
+
+    def of_topics(
+        self, state: StreamState, window: Window, topics: Topics, storyline_of: StorylineOf, also: Topics = NO_TOPICS
+    ) -> dict[str, float]:
+        """`storyline_of` must leave the topics themselves out. The storylines of `also` are judged, near or not."""
+        probe, own = probe_of(state, window, topics), set(topics.tolist())
+        most = MOST_CANDIDATES + min(len(own), 2 * MOST_CANDIDATES)
+        found = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, most)
+        others = [topic for topic in found.tolist() if topic not in own][:MOST_CANDIDATES]
+        near = measure(probe, np.array(list(dict.fromkeys([*others, *also.tolist()])), np.int32), state, window)
+        return self._judged(state, window, probe, topics, near, storyline_of)
+
+    def score(self, state: StreamState, links: Links) -> NDArray[np.float64]:
+        return self._network.scores(links.features)
+
+    def _judged(
+        self,
+        state: StreamState,
+        window: Window,
+        probe: Probe,
+        topics: Topics,
+        near: Candidates,
+        storyline_of: StorylineOf,
+    ) -> dict[str, float]:
+        if not len(near.topics):
+            return {}
+        found = [storyline_of(topic) for topic in near.topics.tolist()]
+        ids, storylines = [storyline_id for storyline_id, _ in found], dict(found)
+        firsts = near.signals.take([ids.index(storyline_id) for storyline_id in storylines])
+        signals, groups = np.concatenate([_OF_A_DOCUMENT, firsts], dtype=SIGNALS), [topics, *storylines.values()]
+        # A storyline of one topic has been measured already.
+        if places := [place for place, group in enumerate(groups) if len(group) > (place > 0)]:
+            signals[places] = measure_groups(probe, [groups[place] for place in places], state, window)
+        features = storyline_features(signals, firsts, list(Counter(ids).values()))
+        scores = self.score(state, Links(window, topics, groups[1:], features))
+        return dict(zip(storylines, scores.tolist(), strict=True))
