@@ -1,11 +1,12 @@
 """The archive in one file, with FTS5."""
 
+import fcntl
 import math
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from sqlalchemy import URL, Connection, Double, column, create_engine, func, literal_column, table
@@ -20,6 +21,9 @@ from topicwire.search.terms import EVERY_DOCUMENT, Terms
 
 _COLUMN_WEIGHTS = (4.0, 1.0, 0.0)
 _STEPS_BETWEEN_LOOKS = 2000
+_LOCK_POLL_SECONDS = 0.002
+# Redis lets go of a document as soon as it is committed here. On macOS only `fullfsync` reaches the disk itself.
+_SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchronous=FULL; PRAGMA journal_mode=WAL"
 
 
 class Sqlite:
@@ -31,7 +35,7 @@ class Sqlite:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._engine.begin() as connection:
+        with self._alone(), self._engine.begin() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
@@ -68,7 +72,7 @@ class Sqlite:
 
     def purge(self) -> None:
         """FTS5 keeps a deleted term until its segments are merged, and then free space may still hold its bytes."""
-        with self._engine.connect() as connection:
+        with self._alone(), self._engine.connect() as connection:
             connection.exec_driver_sql("INSERT INTO topicwire_terms(topicwire_terms) VALUES('optimize')")
             connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
@@ -77,14 +81,34 @@ class Sqlite:
     def close(self) -> None:
         self._engine.dispose()
 
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Keep every other writer out, in any thread or process, until a commit's checkpoint has ended too.
+
+        SQLite's own lock ends before that checkpoint. Up to 3.51.2, a write during it can corrupt the database:
+        https://sqlite.org/wal.html#walresetbug. The checkpoint at closing is safe, as only a last connection makes it.
+        """
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        deadline = monotonic() + PATIENCE_SECONDS
+        # Another file, because closing the database's own would drop SQLite's locks on it.
+        with Path(f"{self._file.resolve()}-lock").open("ab") as lock:
+            while True:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if monotonic() > deadline:
+                        raise sqlite3.OperationalError("database is locked") from None
+                    sleep(_LOCK_POLL_SECONDS)
+            yield
+
     def _connect(self) -> sqlite3.Connection:
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = sqlite3.connect(
             self._file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
-            # Redis lets go of a document as soon as it is committed here.
-            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+            connection.executescript(_SETTINGS)
         except sqlite3.Error:
             connection.close()
             raise
