@@ -1,20 +1,26 @@
-"""Streams that were stored with the setting `granularity`, and before storylines."""
+"""Streams that older releases stored: with the setting `granularity`, before storylines, and in pairs of characters.
+
+`cases/saved-by-0.1.0.npz` is `Detector.save()` of that release. It has five invented articles, whose ids are languages.
+"""
 
 import io
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import orjson
 import pytest
 
 from tests.support.engine import ServedDetector
-from tests.support.news import invented_stream
+from tests.support.news import at, invented_stream, warm_up
 from tests.support.weights import old_weights_file
-from topicwire import Detector, StreamSettings
+from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.effects.kinds import Configured, Merged, Split, Tuned
 from topicwire.detection.journal import decode_effects
+from topicwire.detection.snapshot import load_state
 
 DOCUMENTS = invented_stream(days=2, most_documents=12)
+SAVED = (Path(__file__).parent / "cases" / "saved-by-0.1.0.npz").read_bytes()
 
 
 def one_wide_topic(granularity):
@@ -66,3 +72,38 @@ def test_an_old_split_replays_with_the_part_in_its_own_storyline():
 def test_the_setting_is_refused_with_a_pointer_to_storylines():
     with pytest.raises(ValueError, match=r"(?s)granularity.*storylines"):
         StreamSettings(granularity="broad")
+
+
+def test_a_save_of_format_1_opens_whole_and_its_story_goes_on():
+    detector = Detector.load(Detector.load(SAVED).save())
+    topics = {topic.headline: topic.id for topic in detector.topics()}
+    text = "The Nordby glassworks is to shut its furnaces in June, the union says."
+    answer = detector.assign(Document(title="Nordby glassworks will close in June", text=text, published_at=at(0.1)))
+    assert len(topics) == 5
+    assert answer.topic_id == topics["Nordby glassworks to close"]
+
+
+def test_a_journal_of_format_2_replays_with_the_field_that_is_gone():
+    writer, reader = ServedDetector(), ServedDetector()
+    writer.assign(DOCUMENTS[0])
+    entry = writer.engine.take_entry()
+    reader.engine.replay(older := entry.replace(b'"is_late":', b'"in_pairs":false,"is_late":'))
+    assert older != entry
+    assert reader.save() == writer.save()
+
+
+@pytest.mark.parametrize("is_in_window", [True, False])
+def test_an_erased_document_of_format_1_leaves_none_of_its_pairs(is_in_window):
+    detector = ServedDetector()
+    state = detector.state = detector.engine.state = load_state(SAVED)
+    title, text = "スカルビク沖でフェリーが座礁", "フェリー「ハブリス」がスカルビク沖で座礁し、乗客は救助されました。"
+    topic_id = state.topic_of(state.rows_by_id["ja"]).id
+    if not is_in_window:
+        warm_up(detector, days=10)
+
+    def pairs_left():
+        return [form for form in state.vocabulary.forms.values() if form in title + text]
+
+    assert pairs_left() and ("ja" in state.rows_by_id) == is_in_window
+    detector.erase(Document(id="ja", title=title, text=text, language="ja", published_at=at(0)), topic_id, at(0))
+    assert not pairs_left()

@@ -15,7 +15,6 @@ from topicwire.detection.labels import words_behind
 from topicwire.detection.linking.arrival import storyline_for_document, storyline_to_follow
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict, bias_of
 from topicwire.detection.models.choice import choose, online_models
-from topicwire.detection.older_stories import choose_by_pairs
 from topicwire.detection.recluster.arrival import may_confirm, partner_on_arrival
 from topicwire.detection.recluster.plan import plan_night
 from topicwire.detection.scoring.query import Query, query_for
@@ -83,8 +82,6 @@ class Engine:
             assignment = Assignment(document.id, None, False, 0.0, [], state.settings.model, None, None, warnings)
             return Decision(assignment, [], timing.time, query, NOTHING_NEAR)
         model, verdict, is_new = choose(query, state, self._models)
-        if is_new and (older := choose_by_pairs(query, state, self._models)):
-            model, verdict, is_new = older
         likeliest = zip(verdict.topics[:_SHOWN_CANDIDATES], verdict.probabilities, strict=False)
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
         effects: list[Effect] = [Tied()] if state.was_broad else []
@@ -216,7 +213,6 @@ def _filed(
         forms=query.words(REMEMBERED_FORMS),
         terms=query.terms,
         fingerprints=query.screening.fingerprints,
-        in_pairs=False,
         embedding=prepared.embedding.vector,
         references=NO_VECTOR if state.fits(prepared.embedding) else prepared.embedding.references,
         origins=prepared.origins,

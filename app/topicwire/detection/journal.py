@@ -17,7 +17,7 @@ from topicwire.detection.engine import Engine
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.storylines import has_active_topic, totals_of
 from topicwire.domain.event import EventType, Notice
-from topicwire.domain.old_formats import OLD_EFFECT_FIELDS
+from topicwire.domain.old_formats import stored_effect
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
@@ -53,7 +53,7 @@ def decode_effects(entry: bytes) -> list[Effect]:
         for name in filter(values.__contains__, _ARRAYS):
             # Writable, like the arrays that were encoded: a read-only one would compile every kernel a second time.
             values[name] = np.frombuffer(bytearray(data.read(values[name])), _ARRAYS[name])
-        effects.append(_KINDS[kind](**OLD_EFFECT_FIELDS.get(kind, {}) | values))
+        effects.append(_KINDS[kind](**stored_effect(kind, values)))
     return effects
 
 

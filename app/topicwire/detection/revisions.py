@@ -1,5 +1,6 @@
 """A document's update or erasure, turned into an effect. It only reads the state."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -22,9 +23,10 @@ from topicwire.detection.timing import seconds_of, timing_of
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
 from topicwire.text.embedding import NO_VECTOR
-from topicwire.text.pairs import in_pairs
+from topicwire.text.markup import plain_text
 from topicwire.text.prepared import Prepared
 from topicwire.text.terms import TERM, count_terms
+from topicwire.text.words import is_unspaced, split_words
 
 _NO_KEYS = np.zeros(0, np.int64)
 
@@ -141,11 +143,14 @@ def _keys_of(prepared: Prepared) -> NDArray[np.int64]:
 def _keys_in(state: StreamState, old: Version) -> NDArray[np.int64]:
     """A stored document's terms. It may have been read in another language then, with other stems."""
     prepared, keys = old.prepared, _keys_of(old.prepared)
-    may_be_in_pairs = state.last_in_pairs is not None and old.time.timestamp() <= state.last_in_pairs
-    if may_be_in_pairs and (paired := in_pairs(prepared)):
-        keys = np.union1d(keys, _keys_of(paired))
     if state.member(prepared.document.id):  # Its row has the rest.
         return keys
-    words = set(prepared.forms.tolist())
+    words = {*prepared.forms.tolist(), *_pairs_in(prepared.document)}
     written = [key for key, form in state.vocabulary.forms.items() if form in words]
     return np.union1d(keys, np.array(written, np.int64))
+
+
+def _pairs_in(document: Document) -> list[str]:
+    """Format 1 read scripts without spaces in pairs of characters, and those must not outlive their document."""
+    text = unicodedata.normalize("NFKC", f"{plain_text(document.title)} {plain_text(document.text)}")
+    return list(filter(is_unspaced, split_words(text)))

@@ -71,8 +71,6 @@ def load_state(data: bytes) -> StreamState:
         raise ValueError(f"this saved detector is damaged: its arrays are not those of format {version}")
     state = _restored(orjson.loads(arrays["details"].tobytes()), arrays)
     if version == 1:
-        for topic in state.topics.values():
-            state.note_pairs(topic.last_seen, [topic.headline, *topic.keywords])
         for row, member in enumerate(state.members):
             if member:
                 state.topic_of(row).add_language(member.language)
@@ -98,7 +96,6 @@ def _details(state: StreamState) -> dict[str, Any]:
         "day": state.day,
         "progress": [state.filed, state.reviewed, state.splits],
         "language": [state.usual_language, state.language_lead],
-        "last_in_pairs": state.last_in_pairs,
         "counts": [vocabulary.documents, vocabulary.recent_documents, vocabulary.hour],
         "forms": list(vocabulary.forms.items()),
         "documents_today": state.trajectories.documents_today,
@@ -121,7 +118,6 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
     state.usual_language, state.language_lead = details["language"]
-    state.last_in_pairs = details.get("last_in_pairs")
     vocabulary = state.vocabulary
     vocabulary.restore(arrays["statistics"])
     vocabulary.documents, vocabulary.recent_documents, vocabulary.hour = details["counts"]

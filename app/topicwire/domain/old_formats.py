@@ -9,7 +9,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
 
 # By kind of effect, what an entry that lacks a field meant.
-OLD_EFFECT_FIELDS = {kind: {"keeps_storyline": False} for kind in ("Split", "Parted")}
+_OLD_EFFECT_FIELDS = {kind: {"keeps_storyline": False} for kind in ("Split", "Parted")}
 
 
 def is_broad(values: dict[str, Any], otherwise: bool = False) -> bool:
@@ -27,6 +27,11 @@ def stored_settings(values: dict[str, Any]) -> StreamSettings:
 def stored_weights(values: dict[str, Any] | None) -> TunedWeights | None:
     """Weights for broad topics are of no use now."""
     return TunedWeights(**_without_granularity(values)) if values and not is_broad(values) else None
+
+
+def stored_effect(kind: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The fields of an effect in a journal. Format 2 had one more, `in_pairs`."""
+    return _OLD_EFFECT_FIELDS.get(kind, {}) | {name: value for name, value in values.items() if name != "in_pairs"}
 
 
 def stored_assignment(packed: bytes) -> bytes:

@@ -107,7 +107,8 @@ class Lexicon(dict[str, bytes]):
             return FUNCTION_WORD
         shape = _shape(word[0])
         form = self._add_form(word + "." if word[1:2] == "." and word.isupper() else word)
-        key = self._key(spelling if self._simplifies(language) else folded, shape)
+        # Traditional and simplified characters write the same words.
+        key = self._key(spelling if language == "zh" else folded, shape)
         return pack_token(key, form, _commonness(spelling, shape, language), shape)
 
     def _says_nothing(self, spelling: str, language: str) -> bool:
@@ -115,14 +116,7 @@ class Lexicon(dict[str, bytes]):
             return False
         if len(spelling) < 2 and not _WORD_OF_ONE_CHARACTER.match(spelling):
             return True
-        return self._is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
-
-    def _is_function_word(self, spelling: str, language: str) -> bool:
-        return is_function_word(spelling, language)
-
-    def _simplifies(self, language: str) -> bool:
-        """Traditional and simplified characters write the same words."""
-        return language == "zh"
+        return is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
 
     def _add_form(self, word: str) -> int:
         if self._form_count == len(self._forms):
@@ -165,13 +159,13 @@ def _shape(first: str) -> int:
 
 
 @lru_cache(maxsize=32)
-def _shelf(language: str, kind: type[Lexicon]) -> list[Lexicon]:
-    return [kind(language)]
+def _shelf(language: str) -> list[Lexicon]:
+    return [Lexicon(language)]
 
 
-def lexicon_for(language: str, kind: type[Lexicon] = Lexicon) -> Lexicon:
+def lexicon_for(language: str) -> Lexicon:
     """The process's lexicon for a language. A full one is replaced, which bounds memory and changes no result."""
-    shelf = _shelf(language, kind)
+    shelf = _shelf(language)
     if shelf[0].is_full:
-        shelf[0] = kind(language)
+        shelf[0] = Lexicon(language)
     return shelf[0]

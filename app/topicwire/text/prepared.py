@@ -14,7 +14,7 @@ from topicwire.text.compiled import compiled
 from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
-from topicwire.text.lexicon import Lexicon, lexicon_for
+from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
 from topicwire.text.source import Credit, credit_of
 from topicwire.text.template import Outline, Templates, origin_of, outline_of, title_spans, without_echo
@@ -126,7 +126,6 @@ def prepare(
     document: Document,
     languages: Languages,
     feed_id: str | None = None,
-    kind: type[Lexicon] = Lexicon,
     read_in: str | None = None,
 ) -> Prepared:
     """Tokenise in the document's own language, else its stream's, else the one detected.
@@ -143,7 +142,7 @@ def prepare(
     text = without_echo(written_text, title, spans, document.source)
     stated = read_in or stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
-    lexicon = lexicon_for(language, kind)
+    lexicon = lexicon_for(language)
     title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
     ends = [*(len(lexicon.tokens(title[:start], MOST_WORDS)) for start, _ in spans[1:]), len(title_tokens)]
     headline, credit = shown_headline(written_title, title, written_text), credit_of(document)

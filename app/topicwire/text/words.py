@@ -22,10 +22,6 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and _UNSPACED_RUN.match(word) is not None
 
 
-def has_unspaced(text: str) -> bool:
-    return not text.isascii() and _UNSPACED_RUN.search(text) is not None
-
-
 def character_pairs(run: str) -> list[str]:
     """Overlapping pairs. Unlike words, they are the same wherever the run stands."""
     characters = graphemes(run, True) if run[0] < _HAS_COMBINING_MARKS_BELOW else run

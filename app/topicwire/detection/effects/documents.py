@@ -28,8 +28,6 @@ def file_document(state: StreamState, changes: Changes, filed: Filed) -> None:
         start_in(state, changes, topic, filed.storyline_id)
     _add_row(state, filed, topic)
     _hear_language(state, filed.language)
-    if filed.in_pairs:
-        state.note_pairs(filed.time, filed.forms)
     state.outlets.learn(filed.credit or "")
     state.add_document(topic, filed.time, filed.credit or filed.source, filed.source_name)
     topic.add_language(filed.language)

@@ -34,8 +34,6 @@ class Filed:
     credit: str | None = None
     source_name: str = ""  # as it was written
     is_late: bool = False
-    # Release 0.1.0, whose entries lack this field, cut scripts without spaces into pairs of characters.
-    in_pairs: bool = True
     # What templates are learnt from. See `text/template.py`.
     origins: list[int] = field(default_factory=list)
     outline: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))

@@ -23,7 +23,6 @@ from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
 from topicwire.text.template import Templates
-from topicwire.text.words import has_unspaced
 
 
 class StreamState:
@@ -38,8 +37,6 @@ class StreamState:
         self.filed = self.reviewed = self.splits = 0
         self.usual_language = DEFAULT_LANGUAGE
         self.language_lead = 0
-        # The time of the newest document whose terms are pairs of characters: see `older_stories`.
-        self.last_in_pairs: float | None = None
         # Whether an older release made its topics broad, until they are `Tied`.
         self.was_broad = False
         self.vocabulary = Vocabulary()
@@ -84,11 +81,6 @@ class StreamState:
         if length and known and length != known.dimensions and not len(embedding.references):
             return f"has the length {length:,}, but this stream's vectors have {known.dimensions:,} numbers"
         return embedding.fault
-
-    def note_pairs(self, time: float, words: list[str]) -> None:
-        """Release 0.1.0 filed a document with these words at this time."""
-        if any(map(has_unspaced, words)):
-            self.last_in_pairs = time if self.last_in_pairs is None else max(self.last_in_pairs, time)
 
     def open_topic(self, topic_id: str, time: float) -> TopicState:
         number = self.free_numbers.pop() if self.free_numbers else len(self.topics)
