@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from tests.detection.test_nightly import stories
 from tests.support.engine import ServedDetector
-from tests.support.news import warm_up
+from tests.support.news import stories, warm_up
 from topicwire import StreamSettings
 from topicwire.detection.effects.kinds import Filed, Split
 
@@ -58,6 +57,6 @@ def test_a_story_that_a_confirmed_topic_had_hidden_is_announced_when_the_night_f
             if isinstance(effect, Filed)
         ]
         detector.apply(replace(filed, topic_id=topic_id))
-    split, _, confirmed = detector.recluster()
+    split, confirmed = detector.recluster()
     assert split.data["document_ids"] == [document.id for document in later[:5]]
     assert (confirmed.type, confirmed.data["topic_id"]) == ("topic.confirmed", split.data["new_topic_id"])

@@ -6,7 +6,7 @@ from itertools import combinations, product
 import pytest
 
 from tests.support.engine import ServedDetector
-from tests.support.news import at, invented_stream, warm_up
+from tests.support.news import at, invented_stream, stories, warm_up
 from topicwire.detection.effects.kinds import Merged, Moved, Split
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.placements import Placements
@@ -73,12 +73,11 @@ def test_exactly_what_editors_said_is_held(seed):
 
 @pytest.fixture
 def story():
-    """A detector, its largest topic, and documents that it has not seen."""
+    """A detector, its one large topic, one more report of that, and those of another story."""
     detector = warm_up(ServedDetector())
-    news = invented_stream(1, days=1, stories_a_day=6, most_documents=16)
-    largest = max(([d for d in news if d.metadata == n] for n in range(6)), key=len)
-    (topic,) = {detector.assign(document).topic_id for document in largest[:-1]}
-    return detector, topic, largest[-1], [d for d in news if d.metadata != largest[0].metadata]
+    story, other = stories(2, 15)
+    (topic,) = {detector.assign(document).topic_id for document in story[:-1]}
+    return detector, topic, story[-1], other
 
 
 @pytest.mark.parametrize("splits_the_part", [True, False])
@@ -93,8 +92,7 @@ def test_the_night_leaves_three_parts_of_one_story_apart(story, splits_the_part)
 
 
 def test_the_night_takes_a_stranger_out_of_a_corrected_topic(story):
-    detector, topic, _, others = story
-    strangers = [document for document in others if document.metadata == others[0].metadata]
+    detector, topic, _, strangers = story
     (home,) = {detector.assign(document).topic_id for document in strangers}
     detector.split(topic, members(detector)[topic][:1])
     assert detector.apply(Moved(topic, home, [strangers[0].id])).moves

@@ -9,6 +9,8 @@ from tests.support.news import at, invented_stream, warm_up
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.effects.kinds import Configured
 from topicwire.detection.models.choice import FALLBACK_DOCUMENTS
+from topicwire.detection.scoring.features import DOCUMENT_FEATURES
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
 
 FERRY = Document(title="Ferry runs aground off Skarvik", published_at=at(), source="Coastal Post")
 FOLLOW_UP = Document(
@@ -77,22 +79,27 @@ def test_the_fallback_decides_when_no_word_discriminates(fallback, decider):
     assert detector.assign(Document(title="Harbour bulletin: Skarvik closed")).model == "dpm"
 
 
-@pytest.mark.parametrize("statistic", ["burst", "recent"])
-def test_a_words_burst_and_its_frequency_today_each_change_an_answer(statistic):
-    """Two streams alike in all but one statistic of one word disagree, at a threshold between their novelties."""
+@pytest.mark.parametrize(("statistic", "signal"), [("burst", "burst"), ("recent", "lift"), ("mass", "posterior")])
+def test_the_posterior_and_bursts_each_change_an_answer(statistic, signal):
+    """Two streams alike in all but one statistic of two words disagree, at a threshold between their novelties."""
+    trawler = Document(title="Trawler aground off Skarvik", text=" ".join(invented_stream(1)[0].text.split()[:20]))
 
-    def novelty(value, threshold=None):
-        detector = warm_up(Detector(StreamSettings(threshold=threshold)), count=60)
-        detector.assign(Document(title="Ferry aground", text=" ".join(invented_stream()[0].text.split()[:20])))
-        vocabulary = detector._engine.state.vocabulary
-        key = next(key for key, word in vocabulary.forms.items() if word == "aground")
-        vocabulary.statistics.used[statistic][vocabulary.statistics.used["key"] == key] = value
-        return detector.match(Document(title="Trawler aground", text=" ".join(invented_stream(1)[0].text.split()[:20])))
+    def decision(value, threshold=None):
+        detector = warm_up(ServedDetector(StreamSettings(threshold=threshold)), count=60)
+        detector.assign(FERRY.model_copy(update={"text": " ".join(invented_stream()[0].text.split()[:20])}))
+        vocabulary = detector.state.vocabulary
+        keys = [key for key, word in vocabulary.forms.items() if word in ("aground", "Skarvik")]
+        vocabulary.statistics.used[statistic][np.isin(vocabulary.statistics.used["key"], keys)] = value
+        return detector.engine.decide(detector.prepared(trawler))
 
-    calm, lively = novelty(0.0).novelty, novelty(1.0).novelty
-    assert lively < calm
-    between = (calm + lively) / 2
-    assert (novelty(0.0, between).is_new, novelty(1.0, between).is_new) == (True, False)
+    (low, sure), (high, unsure) = sorted((decision(value).assignment.novelty, value) for value in (0.0, 1.0))
+    assert high - low > 1e-3
+    assert [decision(value, (low + high) / 2).assignment.is_new for value in (sure, unsure)] == [False, True]
+    # That signal does it by itself, and not only through others that the statistic moves.
+    features, column = decision(0.0).verdict.features, DOCUMENT_FEATURES.index(signal)
+    changed = features.copy()
+    changed[:, column] = decision(1.0).verdict.features[:, column]
+    assert abs(SHIPPED_WEIGHTS.documents.scores(changed) - SHIPPED_WEIGHTS.documents.scores(features)).max() > 1e-3
 
 
 def test_a_journal_rebuilds_the_detector_exactly():

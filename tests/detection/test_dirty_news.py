@@ -1,5 +1,7 @@
 """What real feeds do to a detector. All articles are invented."""
 
+import random
+
 import pytest
 
 from tests.support.news import at, warm_up
@@ -12,6 +14,16 @@ FERRY = (
     "from the Havbris to shore. Captain Ingrid Solvang reported a steering fault before the grounding. Two tugs will "
     "try to refloat the ferry at high tide.",
 )
+MORE_ON_THE_FERRY = {
+    "Coastal Post": (
+        "Skarvik ferry aground, 212 passengers rescued",
+        "All 212 passengers were rescued from the ferry Havbris, aground off Skarvik in fog, the coastguard said.",
+    ),
+    "Daily Fjord": (
+        "Havbris ferry aground off Skarvik in fog",
+        "The ferry Havbris is aground off Skarvik after a steering fault, says Captain Ingrid Solvang.",
+    ),
+}
 GLASS = (
     "Nordby glassworks to close after ninety years",
     "The Nordby glassworks will shut its furnaces in June, owner Tallis Group announced. Rising gas prices made the "
@@ -180,16 +192,54 @@ def test_a_chain_of_neighbours_does_not_fuse_its_ends(detector):
     assert max(topic.document_count for topic in detector.topics()) < len(answers) - 2
 
 
-def test_a_story_that_returns_is_linked_to_its_archived_topic(detector):
-    first = post(detector, *FERRY)
-    warm_up(detector, days=20)
+def test_a_chain_does_not_lead_a_large_topic_away(detector):
+    words, rng = CHAIN.split(), random.Random(0)
+    for number in range(12):
+        first = post(detector, " ".join(rng.sample(words[:6], 6)), source=f"outlet {number}")
+    assert detector.topic(first.topic_id).document_count == 12
+    chain = [post(detector, " ".join(words[start : start + 6])) for start in range(2, len(words) - 5, 2)]
+    assert first.topic_id not in [answer.topic_id for answer in chain[5:]]
+    detector.recluster()
+    assert detector.topic(first.topic_id).document_count <= 12 + 5
+
+
+def test_a_later_development_is_a_new_topic_in_the_storyline_of_the_archived_one(detector):
+    first = post(detector, *FERRY, source="Wire")
+    for source, report in MORE_ON_THE_FERRY.items():
+        assert post(detector, *report, source=source).topic_id == first.topic_id
+    warm_up(detector, days=10)
     assert detector.topic(first.topic_id).status == "archived"
     later = post(
         detector,
         "Steering fault caused Skarvik ferry grounding, inquiry finds",
         "The ferry Havbris ran aground off Skarvik because of a steering fault, investigators have found. Captain "
         "Ingrid Solvang was cleared of blame. The coastguard rescued 212 passengers in fog after the grounding.",
-        days=20,
+        days=10,
+        source="Weekly Fjord",
     )
-    assert (later.is_new, later.topic_id) == (False, first.topic_id)
-    assert detector.topic(first.topic_id).status == "active"
+    assert (later.is_new, later.storyline_id) == (True, first.storyline_id)
+    assert [topic.id for topic in detector.storyline(first.storyline_id).topics] == [first.topic_id, later.topic_id]
+
+
+def test_a_late_report_finds_its_archived_topic_and_opens_no_storyline(detector):
+    first = post(detector, *FERRY, source="Wire")
+    warm_up(detector, days=9)
+    assert detector.topic(first.topic_id).status == "archived"
+    late = post(detector, "Passenger ferry runs aground off Skarvik", FERRY[1], days=9, source="Weekly Fjord")
+    assert (late.candidates[0].topic_id, late.storyline_id) == (first.topic_id, first.storyline_id)
+    assert detector.storyline(first.storyline_id).status == "active"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Yes.", "Read more.", FERRY[1], BOILERPLATE["paywall"], f"{CHESS[1]} {BOILERPLATE['cookies']}"],
+    ids=["a word", "a stock phrase", "its story", "boilerplate", "another story"],
+)
+@pytest.mark.parametrize("title", [FERRY[0], "Aground"])
+def test_the_same_title_and_text_is_always_a_copy(detector, title, text):
+    post(detector, GLASS[0], text, source="Wire")
+    first = post(detector, title, text, source="Wire")
+    copies = [post(detector, title, text, days=day, source=f"outlet {day}") for day in (0, 3)]
+    original = first.duplicate_of or first.id
+    assert [(copy.duplicate_of, copy.topic_id) for copy in copies] == [(original, first.topic_id)] * 2
+    assert detector.topic(first.topic_id).source_count == 1

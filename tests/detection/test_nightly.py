@@ -5,19 +5,11 @@ import numpy as np
 import pytest
 
 from tests.support.engine import ServedDetector
-from tests.support.news import at, invented_stream, warm_up
+from tests.support.news import at, invented_stream, stories, warm_up
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.corrections import CorrectionError
 from topicwire.detection.effects.kinds import Merged, Moved, Split
 from topicwire.detection.placements import Placements
-
-
-def stories(count, size):
-    """Stories of `size` documents each, all at one time."""
-    documents = invented_stream(seed=3, days=2, stories_a_day=30, most_documents=12)
-    chosen = [story for story, n in Counter(document.metadata for document in documents).items() if n >= size][:count]
-    timed = [document.model_copy(update={"published_at": at()}) for document in documents]
-    return [[document for document in timed if document.metadata == story][:size] for story in chosen]
 
 
 @pytest.fixture
@@ -47,10 +39,11 @@ def test_a_story_in_two_pieces_is_merged_into_the_larger(filed):
 def test_two_stories_in_one_topic_are_split(filed):
     detector, topics, groups = filed
     detector.apply(Merged(topics))
-    [(kind, data), _, (next_kind, announced)] = night(detector)
+    [(kind, data), (next_kind, announced)] = night(detector)
     assert kind == "topic.split"
     # The second story began after the topic was announced, so it is news.
     assert (next_kind, announced["topic_id"]) == ("topic.confirmed", data["new_topic_id"])
+    assert (announced["storyline_id"], announced["is_follow_up"]) == (data["new_topic_id"], False)
     assert data["document_ids"] in groups
     assert data["new_topic_id"] not in topics
     assert detector.topic(data["new_topic_id"]).document_count == detector.topic(data["topic_id"]).document_count == 6
@@ -73,12 +66,14 @@ def test_planning_changes_nothing_and_a_plan_applies_once(filed):
     detector.engine.take_news()
     for operation in plan + plan:
         detector.apply(operation)
-    assert [notice.type for notice in detector.engine.take_news().notices] == [
-        "topic.split",
-        "storyline.changed",
-        "topic.confirmed",
-    ]
+    assert [notice.type for notice in detector.engine.take_news().notices] == ["topic.split", "topic.confirmed"]
     assert detector.engine.plan_night() == []
+
+
+def test_a_split_that_a_merge_has_undone_does_not_bring_its_id_back(filed):
+    detector, (topic, _), (ids, _) = filed
+    detector.apply(split := Split(topic, "piece", ids[:2]), Merged([topic, "piece"]))
+    assert detector.apply(split).notices == []
 
 
 def test_editors_corrections_survive_the_night(filed):

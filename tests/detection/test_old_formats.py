@@ -12,7 +12,7 @@ import orjson
 import pytest
 
 from tests.support.engine import ServedDetector
-from tests.support.news import at, invented_stream, warm_up
+from tests.support.news import at, invented_stream, stories, warm_up
 from tests.support.weights import old_weights_file
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.effects.kinds import Configured, Merged, Split, Tuned
@@ -51,6 +51,20 @@ def test_nights_leave_a_broad_streams_topics_whole(granularity, stored_as):
     upgraded.recluster()
     is_whole = max(topic.document_count for topic in upgraded.topics()) >= len(DOCUMENTS) - 1
     assert is_whole == (granularity == "broad")
+
+
+def test_a_broad_stream_opens_whole_and_takes_new_documents():
+    before, saved = one_wide_topic("broad")
+    upgraded, (_, story) = Detector.load(saved), stories(2, 3)
+    (wide,) = upgraded.topics()
+    assert [wide] == before.topics()
+    last = DOCUMENTS[-2]
+    again = upgraded.assign(last.model_copy(update={"id": "again", "source": "Another"}))
+    (new_id,) = {upgraded.assign(one.model_copy(update={"published_at": last.published_at})).topic_id for one in story}
+    upgraded = Detector.load(upgraded.save())
+    upgraded.recluster()
+    assert again.topic_id == wide.id
+    assert {topic.id: topic.document_count for topic in upgraded.topics()} == {wide.id: len(DOCUMENTS), new_id: 3}
 
 
 @pytest.mark.parametrize(("granularity", "is_kept"), [("event", True), ("broad", False)])

@@ -91,5 +91,5 @@ def test_a_topics_totals_are_its_rows_sums_and_the_same_after_loading():
         assert size == np.clip(rows["folded"], 1, 4).sum()
         assert mass == pytest.approx((np.maximum(rows["folded"], 1) * 0.5 ** ((hour - rows["hour"]) / 72)).sum())
     loaded = Window()
-    loaded.restore(window.rows.used, window.entries.used)
+    loaded.restore(window.rows.used, window.entries.used, window.traits.used)
     assert loaded.totals[:70].tolist() == window.totals[:70].tolist()

@@ -12,6 +12,11 @@ FERRY = [
     "Skarvik ferry aground, passengers safe",
     "Tugs reach ferry aground off Skarvik",
 ]
+# Within the window, a report with this text is a copy of an earlier one, however many days lie between.
+REPORT = (
+    "A passenger ferry ran aground off Skarvik in thick fog. The coastguard took all 212 passengers from the Havbris "
+    "to shore. Captain Ingrid Solvang reported a steering fault before the grounding."
+)
 
 
 def watched(**settings):
@@ -111,13 +116,13 @@ def test_a_stream_whose_clock_was_stopped_by_a_backlog_recovers():
 
 
 def test_a_late_topic_is_archived_a_window_after_its_date_and_returns_with_fresh_news():
-    detector, notices = watched()
+    detector, notices = watched(threshold=0.9)
     detector.assign(Document(title="Comet outshines Venus"), at(5))
-    ferry = detector.assign(Document(title=FERRY[0], published_at=at(0)), at(5)).topic_id
+    ferry = detector.assign(Document(title=FERRY[0], text=REPORT, published_at=at(0)), at(5)).topic_id
     assert archived(notices) == []
     warm_up(detector, days=8)
     assert archived(notices) == [ferry]
-    assert detector.assign(Document(title=FERRY[2]), at(8)).topic_id == ferry
+    assert detector.assign(Document(title=FERRY[2], text=REPORT), at(8)).topic_id == ferry
     assert detector.topic(ferry).status == "active"
 
 
@@ -158,7 +163,7 @@ def test_a_timeline_has_midnight_in_its_own_day_where_the_zone_is_off_the_hour()
     detector = Detector(StreamSettings(timezone="Asia/Kolkata"))
     days = [datetime(2026, 3, day, tzinfo=detector.settings.zone) for day in (2, 4, 6)]
     [topic_id] = {
-        detector.assign(Document(title=title, published_at=day)).topic_id
+        detector.assign(Document(title=title, text=REPORT, published_at=day)).topic_id
         for title, day in zip(FERRY, days, strict=True)
     }
     assert [item.start for item in detector.topic(topic_id).timeline] == days

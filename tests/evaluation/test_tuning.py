@@ -9,12 +9,13 @@ from tests.support.weights import LONELY, old_weights_file, weights_file
 from topicwire import Detector, StreamSettings
 from topicwire.detection.scoring.tuned import dump_weights, parse_weights, with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
+from topicwire.evaluation.fitting.cases import Cases
 from topicwire.evaluation.fitting.logit import Choices, fit_logit
 from topicwire.evaluation.fitting.recording import Post, recorded_replay
 from topicwire.evaluation.scores import bcubed_f1
 from topicwire.evaluation.tuning.examples import CannotTune, Examples
 from topicwire.evaluation.tuning.procedure import _doubt_about, _standard_error, tune_weights
-from topicwire.evaluation.tuning.trials import Trials, scores_of
+from topicwire.evaluation.tuning.trials import Trials, cases_about, scores_of
 from topicwire.text.prepared import Languages, prepare
 
 SETTINGS = StreamSettings()
@@ -57,16 +58,18 @@ def test_a_left_out_storys_labels_do_not_reach_its_fit():
     whole = examples(LABELS)
     folds = whole.folds()
     assert sorted(story for fold in folds for story in fold) == sorted(whole.stories)
-    lessons = Trials(whole, SETTINGS, lambda: None).of(SHIPPED_WEIGHTS).documents
-    kept = lessons.about(folds[0])
+    cases = Trials(whole, SETTINGS, lambda: None).of(SHIPPED_WEIGHTS).documents
+    kept = cases_about(cases, folds[0])
     assert set(kept.stories) <= folds[0]
-    assert len(kept.choices.starts) == sum(story in folds[0] for story in lessons.stories) > 0
+    assert len(kept.starts) == sum(story in folds[0] for story in cases.stories) > 0
 
 
-def test_some_of_the_choices():
-    choices = Choices(np.arange(6.0)[:, None], np.arange(6.0), np.array([0, 2, 3]), np.array([1.0, 2, 3]))
-    kept = choices.only(np.array([True, False, True]))
-    assert [part.tolist() for part in (kept.targets, kept.starts, kept.weights)] == [[0, 1, 3, 4, 5], [0, 2], [1, 3]]
+def test_some_of_the_cases():
+    numbers = np.arange(6.0)
+    kept = Cases(numbers[:, None], numbers, 10 + numbers, np.array([0, 2, 3]), list("abc"), True).only([0, 2])
+    assert (kept.targets.tolist(), kept.starts.tolist(), kept.stories) == ([0, 1, 3, 4, 5], [0, 2], ["a", "c"])
+    assert kept.features.ravel().tolist() == kept.targets.tolist()
+    assert kept.choices().weights.tolist() == [10, 13]
 
 
 def test_a_fit_from_far_away_does_not_overshoot():

@@ -40,6 +40,19 @@ def invented_stream(seed=0, days=12, stories_a_day=4, most_documents=6):
     ]
 
 
+def stories(count, size):
+    """Clear stories of `size` documents each: all at one time, from different outlets, and in much the same words."""
+    rng = random.Random(3)
+
+    def report(story, own, number):
+        title, text = " ".join(rng.sample(own[:7], 6)), " ".join(rng.sample(own, 12) + made_up_words(rng, 4))
+        fields = {"id": f"{story}-{number}", "source": f"outlet {story}-{number}", "language": "en"}
+        return Document(title=title, text=text, published_at=at(), **fields)
+
+    vocabularies = [made_up_words(rng, 16) for _ in range(count)]
+    return [[report(story, own, number) for number in range(size)] for story, own in enumerate(vocabularies)]
+
+
 def warm_up(detector, days=0.0, count=12, seed=99):
     """Unrelated documents, which take a stream past its fallback and set its clock."""
     rng = random.Random(f"{seed} {days}")

@@ -159,6 +159,9 @@ class Engine:
         self._models = online_models(weights, self._judges.pairs)
 
     def _storyline_for_new_topic(self, query: Query, verdict: Verdict) -> str | None:
+        # A stream's first document must not wait for the kernels that compare to be compiled.
+        if not self.state.topics:
+            return None
         near = verdict.near or candidates_for(query.probe, self.state, self.state.revive_seconds)
         return storyline_for_document(self.state, query.probe, near, self._judges.storylines)
 

@@ -19,7 +19,8 @@ from topicwire.text.tokens import TOKEN
 
 logger = logging.getLogger(__name__)
 
-_HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Lindau")
+# The second joins the first. The third starts a topic, and shares a word, so that it is judged against a storyline.
+_HEADLINES = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik", "Bakers strike in Skarvik")
 
 
 def warm_up(*, may_stop_early: bool = False) -> None:

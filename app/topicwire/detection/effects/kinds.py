@@ -139,7 +139,7 @@ class Split:
     by_editor: bool = False
     # Whether the part is a later story that the topic had hidden, and so has never been announced.
     is_news: bool = False
-    keeps_storyline: bool = True  # False before format 3
+    keeps_storyline: bool = True  # Always False before format 3
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,9 @@ def apply_split(state: StreamState, changes: Changes, split: Split) -> None:
     topic = state.topics_by_id.get(split.topic_id)
     if topic is None or split.new_topic_id in state.topics_by_id or (topic.is_edited and not split.by_editor):
         return
+    # It was applied before, and a merge has undone it. A merged id never comes back.
+    if any(alias.id == split.new_topic_id for alias in topic.aliases):
+        return
     members = _movable(state, topic, None, split.document_ids)
     if not members:
         return

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from topicwire.detection.scoring.features import storyline_features
 from topicwire.detection.scoring.network import Matrix
 from topicwire.detection.scoring.probes import probe_of
+from topicwire.detection.scoring.rules import unchained
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, SIGNALS, Candidates, Probe, measure, measure_groups
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.stream import StreamState
@@ -82,5 +83,5 @@ class StorylineJudge:
         if places := [place for place, group in enumerate(groups) if len(group) > (place > 0)]:
             signals[places] = measure_groups(probe, [groups[place] for place in places], state, window)
         features = storyline_features(signals, firsts, list(Counter(ids).values()))
-        scores = self.score(state, Links(window, topics, groups[1:], features))
+        scores = unchained(self.score(state, Links(window, topics, groups[1:], features)), signals[1:])
         return dict(zip(storylines, scores.tolist(), strict=True))

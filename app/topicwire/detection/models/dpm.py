@@ -1,8 +1,8 @@
 """The calibrated DPM, which is the default.
 
 DPM's time-aware term statistics give each candidate topic a posterior (Eq. 10). That is one of the features from
-which a small network makes the topic's score s. With "a new topic" scoring 0, a topic's probability is exp(s) / (1 + sum of
-exp(s)). What is left of 1 is the novelty, as in the paper's Property 2.
+which a small network makes the topic's score s. With "a new topic" scoring 0, a topic's probability is
+exp(s) / (1 + sum of exp(s)). What is left of 1 is the novelty, as in the paper's Property 2.
 
 >>> _chances(np.log([3.0, 1.0])).round(2).tolist()  # two topics, then a new one
 [0.6, 0.2, 0.2]
@@ -48,7 +48,7 @@ class CalibratedDpm:
             return NOTHING_NEAR
         near = measure(probe, topics, state, window)
         features: NDArray[np.floating] = document_features(near.signals)
-        scores = overruled(self._network.scores(features), near.signals)
+        scores = overruled(self._network.scores(features), near.signals, is_document=True)
         if neighbours and embeddings:
             nearness = embeddings.measure(window, neighbours.gist, topics)
             features = meaning_features(embeddings, neighbours.crowd, nearness, near.signals, scores)

@@ -33,6 +33,11 @@ class Draft:
         places = [place for topic in state.topics.values() if topic.groups for place in _group_rows(state, topic)]
         # In step: each row that an editor has spoken of, its group, and its tie.
         self._rows, self._groups, self._ties = np.array(places, np.int32).reshape(-1, 3).T
+        # By row. Where editors have spoken of a copy, their word holds.
+        self._originals = _originals_of_copies(state, without=set(self._rows.tolist()))
+        self._copies: dict[int, list[int]] = {}
+        for row, original in self._originals.items():
+            self._copies.setdefault(original, []).append(row)
 
     def take_changed(self) -> list[int]:
         """The topics that have gained or lost rows since the last call."""
@@ -69,6 +74,13 @@ class Draft:
             half = np.union1d(half, tied) if 2 * np.isin(tied, half).sum() > len(tied) else np.setdiff1d(half, tied)
         return half
 
+    def with_their_copies(self, rows: list[int], topic: int) -> NDArray[np.int32]:
+        """Some rows of a topic, with each copy on the side of its original."""
+        topic_of = self.window.topic_of
+        kept = [row for row in rows if row not in self._originals or topic_of(self._originals[row]) != topic]
+        copies = [other for row in kept for other in self._copies.get(row, ()) if topic_of(other) == topic]
+        return np.array(kept + copies, np.int32)
+
     def move(self, rows: NDArray[np.int32], topic: int) -> None:
         """Move those of the rows that editors' corrections allow."""
         for row in rows.tolist():
@@ -95,6 +107,15 @@ class Draft:
         vector = self.window.vector(row)
         time, traits = float(self.window.rows.array[row]["time"]), self.window.traits.array[row : row + 1]
         return Probe(vector, self.idfs(vector["slot"]), time, traits)
+
+
+def _originals_of_copies(state: StreamState, without: set[int]) -> dict[int, int]:
+    rows = state.rows_by_id
+    return {
+        row: rows[member.duplicate_of]
+        for row, member in enumerate(state.members)
+        if member and member.duplicate_of in rows and row not in without
+    }
 
 
 def _group_rows(state: StreamState, topic: TopicState) -> list[tuple[int, int, int]]:

@@ -22,11 +22,9 @@ def merge_topics(draft: Draft, topics: list[int], judge: PairJudge, bias: float)
     def propose(topic: int) -> None:
         if draft.has_rows(topic):
             others, scores = judge.partners(draft, topic)
-            allowed = [
-                pair for pair in zip(scores.tolist(), others.tolist(), strict=True) if draft.may_join(topic, pair[1])
-            ]
-            if allowed and max(allowed)[0] + bias > MERGE_ABOVE:
-                heapq.heappush(queue, (-max(allowed)[0], topic, max(allowed)[1], merges))
+            best = max(zip(scores.tolist(), others.tolist(), strict=True), default=None)
+            if best and best[0] + bias > MERGE_ABOVE:
+                heapq.heappush(queue, (-best[0], topic, best[1], merges))
 
     for topic in topics:
         propose(topic)

@@ -14,6 +14,7 @@ from topicwire.detection.scoring.features import pair_features
 from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
 from topicwire.detection.scoring.network import Matrix
 from topicwire.detection.scoring.probes import probe_of
+from topicwire.detection.scoring.rules import overruled
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.arrays import Records
@@ -32,6 +33,8 @@ class Pairs(NamedTuple):
     signals: Records
     # None if the topic has no embeddings that can be used.
     neighbours: Neighbours | None
+    # Whether the topic has just been taken out of the first of the others.
+    is_part: bool
 
 
 class PairJudge:
@@ -43,14 +46,18 @@ class PairJudge:
     def partners(
         self, draft: Draft, topic: int, taken_from: int | None = None
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        """The topics nearest to one, each with its score. The topic that it was `taken_from` comes first."""
+        """The topics nearest to one, each with its score. The topic that it was `taken_from` comes first.
+
+        Those that editors have parted from it are left out. As rivals, they would make its own story look like a theme.
+        """
         state, window = draft.state, draft.window
         probe = _topic_probe(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
         if neighbours := _neighbours(state, window, probe, topic):
             near = neighbours.added_to(near, MOST_PROPOSED + 1)  # One more, since the topic will find itself.
         rest = [] if taken_from is None else [taken_from]
-        others = np.array([other for other in dict.fromkeys([*rest, *near.tolist()]) if other != topic], np.int32)
+        allowed = [other for other in near.tolist() if other != topic and draft.may_join(topic, other)]
+        others = np.array(list(dict.fromkeys([*rest, *allowed])), np.int32)
         pairs = _pairs(state, window, probe, topic, others, neighbours, is_part=bool(rest))
         return others, self.score(state, pairs)
 
@@ -65,7 +72,7 @@ class PairJudge:
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
         features = self.meaning_features(state, pairs)
         if features is None:
-            return self._network.scores(pairs.features)
+            return self._by_words(pairs)
         return features @ self._meaning_weights
 
     def meaning_features(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64] | None:
@@ -73,8 +80,13 @@ class PairJudge:
         if not (embeddings and neighbours):
             return None
         nearness = embeddings.measure(pairs.window, neighbours.gist, pairs.others)
-        words = self._network.scores(pairs.features)
-        return meaning_features(embeddings, neighbours.crowd, nearness, pairs.signals, words)
+        return meaning_features(embeddings, neighbours.crowd, nearness, pairs.signals, self._by_words(pairs))
+
+    def _by_words(self, pairs: Pairs) -> NDArray[np.float64]:
+        """The rules keep topics apart, but take none apart."""
+        scores = self._network.scores(pairs.features)
+        overruled(scores[pairs.is_part :], pairs.signals[pairs.is_part :], is_document=False)
+        return scores
 
 
 def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:
@@ -101,4 +113,4 @@ def _pairs(
 ) -> Pairs:
     signals = measure(probe, np.array([topic, *others.tolist()], np.int32), state, window).signals
     features = pair_features(signals, is_part, np.zeros(len(others)) if bridges is None else bridges)
-    return Pairs(window, topic, others, features, signals[1:], neighbours)
+    return Pairs(window, topic, others, features, signals[1:], neighbours, is_part)

@@ -5,11 +5,12 @@ and looks only at those that have new documents. It works on a draft, and only t
 """
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from topicwire.detection.corrections import part_id
-from topicwire.detection.effects.kinds import Effect, Merged, Moved, Regrouped, Reviewed, Split, Tied
+from topicwire.detection.effects.kinds import Effect, Linked, Merged, Moved, Regrouped, Reviewed, Split, Tied
 from topicwire.detection.judges import Judges
 from topicwire.detection.linking.night import Heir, link_topics
 from topicwire.detection.models.base import OnlineModel, bias_of
@@ -48,6 +49,7 @@ def plan_night(state: StreamState, model: OnlineModel, judges: Judges) -> list[E
         changed, topics = changed + topics, draft.take_changed()
     transfers, heirs = _transfers(draft)
     links = link_topics(draft, dict.fromkeys(changed + topics), heirs, judges.storylines)
+    transfers = [_straight_out(state, transfer, links) for transfer in transfers]
     merges = [Merged([heir.id for heir in parts]) for parts in heirs.values() if len(parts) > 1]
     # The draft does not see format 1's corrections, but applying the plan does.
     upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.values()) else []
@@ -83,6 +85,14 @@ def _transfers(draft: Draft) -> tuple[list[Effect], dict[int, list[Heir]]]:
             heirs[topic].append(Heir(split.new_topic_id, state.topics_by_id[origin]))
         transfers += [Moved(heirs[topic][0].id, origin, ids) for origin, ids in groups]
     return transfers, heirs
+
+
+def _straight_out(state: StreamState, transfer: Effect, links: list[Linked]) -> Effect:
+    """A part that founds a storyline never enters its origin's, or its confirmation would call it a follow-up."""
+    if not isinstance(transfer, Split) or state.topics_by_id[transfer.topic_id].sides:
+        return transfer
+    leaves = any(link.storyline_id is None and transfer.new_topic_id in link.topic_ids for link in links)
+    return replace(transfer, keeps_storyline=not leaves)
 
 
 def _home(state: StreamState, places: list[tuple[int, int]]) -> int:

@@ -31,7 +31,7 @@ def split_topics(draft: Draft, topics: list[int], judge: PairJudge, bias: float)
         if len(rows) < _SMALLEST_SPLIT:
             continue
         half = _smaller_half(statistics, vocabulary.places, log_total, window.rows.array, window.entries.array, rows)
-        half, part = draft.with_whole_ties(half), draft.new_topic()
+        half, part = draft.with_their_copies(draft.with_whole_ties(half).tolist(), topic), draft.new_topic()
         window.move(half, part)
         if 0 < len(half) < len(rows) and judge.partners(draft, part, taken_from=topic)[1][0] + bias < SPLIT_BELOW:
             draft.changed.update({topic: None, part: None})

@@ -41,20 +41,7 @@ class Network(NamedTuple):
         return _units(features, self.ranges, self.first, self.second)
 
     def scores(self, features: Matrix) -> NDArray[np.float64]:
-        """
-        >>> network = Network.linear(["cosine"], {"cosine": 10.0}, constant=-4.0)
-        >>> network.scores(np.array([[0.5], [0.25]], np.float32)).tolist()
-        [1.0, -1.5]
-        """
         return self.units(features) @ self.last
-
-    @classmethod
-    def linear(cls, names: Sequence[str], weights: dict[str, float], constant: float) -> Self:
-        """A plain weighted sum of some features, which must not be negative."""
-        count = len(weights)
-        features = {name: [0, 1e9, *np.eye(count)[place]] for place, name in enumerate(weights)}
-        layers = {"first": [0] * count, "second": np.zeros((2 * count + 1, count))}
-        return cls.from_table(names, {"features": features, **layers, "last": [*weights.values(), constant]})
 
     @classmethod
     def from_table(cls, names: Sequence[str], table: dict[str, Any]) -> Self:

@@ -1,6 +1,7 @@
-"""Two rules that overrule the network for an arriving document. Labelled streams have too few cases to teach them.
+"""Two rules that overrule the networks. Labelled streams have too few cases to teach them.
 
-Either makes a candidate topic unlikely. A later document can still merge the two.
+Either makes a candidate unlikely. Both hold for an arriving document. The one against chains also holds between topics,
+or a merge would add the link that it had just refused, and in a looser form for storylines.
 """
 
 import numpy as np
@@ -11,13 +12,23 @@ from topicwire.text.compiled import compiled
 
 # In log odds.
 _DOUBTED = -2.0
+_MOST_LINKS = 4
 
 
 @compiled
-def overruled(scores: NDArray[np.float64], signals: Records) -> NDArray[np.float64]:
+def overruled(scores: NDArray[np.float64], signals: Records, is_document: bool) -> NDArray[np.float64]:
     """Changes `scores`, and returns them."""
     for i, signal in enumerate(signals):
-        if _is_passing_mention(signal) or _is_next_link(signal):
+        if (is_document and _is_passing_mention(signal)) or _is_next_link(signal):
+            scores[i] = min(scores[i], _DOUBTED)
+    return scores
+
+
+@compiled
+def unchained(scores: NDArray[np.float64], signals: Records) -> NDArray[np.float64]:
+    """Like `overruled`, for storylines. Their topics differ, so it is enough to be somewhat like a fifth of one."""
+    for i, signal in enumerate(signals):
+        if signal["topics"] >= 3 and _is_like_few(signal, 0.2):
             scores[i] = min(scores[i], _DOUBTED)
     return scores
 
@@ -30,5 +41,10 @@ def _is_passing_mention(signal: np.void) -> bool:
 
 @compiled
 def _is_next_link(signal: np.void) -> bool:
-    """Close to a small topic's latest documents and nothing like the rest: a chain that leads to another story."""
-    return bool(3 <= signal["size"] <= 8 and signal["nearest"] >= 0.4 and signal["support"] <= 0.55)
+    """Close to a few of a topic's documents and nothing like the rest: a chain that leads to another story."""
+    return bool(signal["size"] >= 3 and signal["nearest"] >= 0.4 and _is_like_few(signal, 0.55))
+
+
+@compiled
+def _is_like_few(signal: np.void, most_support: float) -> bool:
+    return bool(signal["support"] <= most_support and signal["support"] * signal["sample"] < _MOST_LINKS + 0.5)

@@ -227,7 +227,8 @@ class Storylines(Mapping[str, StorylineState]):
                 topic.former_storylines += (storyline.id,)
         for past in storyline.past.values():
             into.past[past.id], self._by_past_topic[past.id] = past, into
-            into.note(past)
+        if storyline.past:
+            self.recount(into)
         storyline.merged_into = into.id
         self.lead([storyline.id], into)
 

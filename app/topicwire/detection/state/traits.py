@@ -1,7 +1,7 @@
 """What is compared between two documents besides their terms: their sources, and the letters of their headlines.
 
-Runs of three letters find what whole words miss: another ending, a compound, a name that is spelt another way, two words
-that stand together. A Chinese, Japanese or Korean character says as much as two letters, so there a run has two.
+Runs of three letters find what whole words miss: another ending, a compound, a name that is spelt another way, two
+words that stand together. A Chinese, Japanese or Korean character says as much as two letters, so there a run has two.
 
 Traits follow from a member's headline and source, so they are never stored.
 """

@@ -119,6 +119,9 @@ def _note_choice(notes: CaseNotes, truth: Truth, state: StreamState, decision: D
         return
     topics = [truth.by_topic[state.topics[number].id] for number in verdict.topics]
     purities = [labels[label] / max(labels.total(), 1) for labels in topics]
+    # With only some documents labelled, the likeliest topic may be right although nothing says so.
+    if not max(purities) and not topics[0].total():
+        return
     merits = [(labels[label] * purity**2) ** 2 for labels, purity in zip(topics, purities, strict=True)]
     joining, total = min(2 * max(purities), 1.0), sum(merits) or 1.0
     stake = _STRANDED_STAKE + (1 - _STRANDED_STAKE) * joining if label in truth.seen and not max(purities) else 1.0
