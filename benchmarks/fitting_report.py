@@ -1,8 +1,9 @@
-"""How well the weights carry over to streams left out, what each signal adds, and whether novelty means what it says."""
+"""How well the weights carry over, what each signal adds, and whether novelty means what it says."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -76,6 +77,6 @@ def _outcomes(data: Path, weights: Weights, name: str) -> np.ndarray:
 
 def _print_reliability(outcomes: np.ndarray) -> None:
     counts, firsts = (np.histogram(outcomes[0], BANDS, weights=weights)[0] for weights in (None, outcomes[1]))
-    print_header("Novelty", *(f"{low}-{high}" for low, high in zip(BANDS, BANDS[1:], strict=False)))
+    print_header("Novelty", *(f"{low}-{high}" for low, high in pairwise(BANDS)))
     print_row("First stories", *(f"{share:.2f}" for share in firsts / counts))
     print_row("Documents", *(f"{count:,}" for count in counts))

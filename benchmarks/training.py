@@ -30,7 +30,7 @@ class _Model(nn.Module):
 
 
 def trained(parts: Sequence[tuple[Cases, float]], unused: Sequence[int] = ()) -> Network:
-    """Each part's cases are drawn as often as its share says, whatever their number. `unused` features get no weight."""
+    """A part's cases are drawn as often as its share says, whatever their number. `unused` features get no weight."""
     torch.set_num_threads(1)
     torch.manual_seed(0)
     rng = np.random.default_rng(0)

@@ -5,11 +5,12 @@ its vectors. So a topic or a document without a vector keeps the words' score, a
 
 There are three cases.
 
-- *Articles in one language.* Words are the better evidence, and decide alone. But in a stream of many languages, each
-  one's common words look rare. There a cosine that is `far` below what the crowd calls for counts against a topic.
-- *Headlines in one language.* The `brief` features take back a part of the words' score, and add the cosine.
+- *In one language.* Words are the better evidence. The `native` features take back a little of their score, and add the
+  cosine. In a stream of many languages, each one's common words look rare. There a cosine that is `far` below what the
+  crowd calls for counts against a topic.
+- *Headlines in one language.* The `brief` features do more of the same.
 - *Across languages.* It says little that words differ, so the `foreign` features put the cosine in place of most of the
-  words' score. They cannot take back the time between the two, nor the rule "the same words about somebody else".
+  words' score. That score also stood for the time between the two, and for their names, so those are weighed again.
 
 A cosine says less the more topics come near by chance. That is the *crowd*, which every case is judged against.
 """
@@ -37,6 +38,8 @@ _WIDEST_SPREAD = 0.2
 _LEAST_CROWD, _MOST_CROWD = 0.1, 0.3
 # On the scale of `_beyond`: cosines of about 0.45 and 0.65.
 _NEAR, _SURE = 2.0, 3.0
+# In log odds. What words say below this is not taken back.
+_LEAST_WORDS = -8.0
 
 
 @compiled
@@ -47,7 +50,7 @@ def _beyond(cosine: float, spread: float) -> float:
 
 @compiled
 def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: float, mixed: float) -> _Table:
-    """`words` is their score without time and rules. Documents and pairs of topics each use some of the features."""
+    """`words` is the network's score."""
     nearest, mean = _beyond(near["nearest"], spread), _beyond(near["mean"], spread)
     centroid, expected = _beyond(near["centroid"], spread), min(4 * (crowd - _LEAST_CROWD), 0.6)
     # 1 if either side is a headline, and about 0.3 for articles.
@@ -58,9 +61,13 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
         ("constant", 1.0),
         ("far", native * mixed * 5 * max(expected - near["nearest"], 0.0)),
         ("far_centroid", native * mixed * 5 * max(expected - near["centroid"], 0.0)),
+        ("native", native),
+        ("native*words", native * max(words, _LEAST_WORDS)),
+        ("native*nearest", native * nearest),
+        ("native*centroid", native * centroid),
+        ("native*crowd", native * 5 * crowd),
         ("brief", brief),
-        ("brief*words", brief * words),
-        ("brief*against", brief * max(min(words + 2, 0.0), -6.0)),
+        ("brief*words", brief * max(words, _LEAST_WORDS)),
         ("brief*nearest", brief * min(nearest, _NEAR)),
         ("brief*mean", brief * mean),
         ("brief*crowd", brief * 5 * crowd),
@@ -70,6 +77,10 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
         ("foreign*sure", foreign * max(nearest - _SURE, 0.0)),
         ("foreign*centroid", foreign * centroid),
         ("foreign*crowd", foreign * 5 * crowd),
+        ("foreign*quiet", foreign * np.log1p(signal["quiet"] / 12)),
+        ("foreign*naming", foreign * np.sqrt(abs(signal["naming"]))),
+        ("foreign*other_names", foreign * signal["new_names"] * signal["lost_names"]),
+        ("foreign*single", foreign / signal["size"]),
         ("foreign*short", foreign * short),
         ("foreign*short*mean", foreign * short * mean),
         ("foreign*short*single", foreign * short / signal["size"]),

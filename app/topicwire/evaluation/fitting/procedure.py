@@ -3,7 +3,7 @@
 The networks themselves are fitted by `benchmarks/training.py`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +16,6 @@ from topicwire.evaluation.fitting.logit import Choices, Floats, fit_logit, poole
 from topicwire.evaluation.fitting.recording import Recording
 
 _MEANING_RIDGE = 1e-4
-# A document is measured by its nearest member, and a topic by its centroid. Only a tuning moves the constant.
-_NOT_ON_ARRIVAL = ("constant",)
-_NOT_FOR_PAIRS = ("constant",)
 
 
 def fit_near(start: Weights, documents: list[Cases], pairs: list[Cases], ridge: float) -> Weights:
@@ -43,7 +40,7 @@ def widened(weights: Weights, log_odds: float) -> Weights:
 def fit_meaning_near(start: Weights, documents: list[Cases], pairs: list[Cases], ridge: float) -> Weights:
     """Like `fit_near`, from runs with embeddings. The words' weights stay as they are."""
     fits = (
-        _near(_meaning_free(), [cases.choices() for cases in runs], weights, ridge)
+        _near(range(1, len(weights)), [cases.choices() for cases in runs], weights, ridge)
         for runs, weights in zip((documents, pairs), start.meaning, strict=True)
     )
     return replace(start, meaning=MeaningWeights(*fits))
@@ -63,24 +60,14 @@ def _near(free: Sequence[int], runs: list[Choices], start: Floats, ridge: float)
     return fit_logit(pooled(parts), start, free, ridge / max(len(part.starts) for part, _ in parts)).round(3)
 
 
-def first_meaning_guess() -> MeaningWeights:
-    """Across languages, a cosine against the crowd. Within one, the words' score."""
-    table = {"foreign": -2.5, "foreign*words": -0.8, "foreign*crowd": -1.8, "foreign*short": 1.5}
-    return MeaningWeights.from_tables(
-        {"documents": table | {"foreign*nearest": 1.8}, "pairs": table | {"foreign*centroid": 1.8}}
-    )
-
-
 def fit_meaning(recordings: Sequence[tuple[Recording, float]]) -> MeaningWeights:
     """Each run with embeddings counts as much as its share. Weights near 0 leave the words' score as it is."""
     base = MeaningWeights.from_tables({"documents": {}, "pairs": {}})
     documents = pooled([(run.documents.choices(), share) for run, share in recordings])
     pairs = pooled([(run.pairs.choices(), share) for run, share in recordings])
+    # Only a tuning moves the constant.
+    free = [place for place, name in enumerate(MEANING_FEATURES, 1) if name != "constant"]
     return MeaningWeights(
-        fit_logit(documents, base.documents, _meaning_free(_NOT_ON_ARRIVAL), _MEANING_RIDGE).round(3),
-        fit_logit(pairs, base.pairs, _meaning_free(_NOT_FOR_PAIRS), _MEANING_RIDGE).round(3),
+        fit_logit(documents, base.documents, free, _MEANING_RIDGE).round(3),
+        fit_logit(pairs, base.pairs, free, _MEANING_RIDGE).round(3),
     )
-
-
-def _meaning_free(without: Collection[str] = ()) -> list[int]:
-    return [place for place, name in enumerate(MEANING_FEATURES, 1) if name not in without]
