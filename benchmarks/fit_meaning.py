@@ -38,7 +38,10 @@ Runs = list[tuple[str, Recording]]
 ROUNDS = 2
 LANGUAGES = ("translations", "world-headlines", "language-pairs")
 # Three streams are too few to learn what a cosine says when words say little, so others are put in mock languages.
-MOCKED = ("feeds-world", "feeds-june", "feeds-march", "feeds-tech", "feeds-weeks", "feeds-few", "dense-events")
+MOCKED = (
+    *("feeds-world", "feeds-june", "feeds-march", "feeds-tech", "feeds-weeks", "feeds-few", "dense-events"),
+    *("feeds-weeks:timeless", "headlines", "outlets:titles"),
+)
 # After "@" comes the number of documents that are taken from the stream's start.
 SHARES = (
     {"translations": 1.5, "world-headlines": 2.0, "language-pairs": 3.0}
@@ -77,12 +80,15 @@ class Bench:
         )
         labels = {document.id: label for document, label in self.stream(name)}
         both = replace(SHIPPED_WEIGHTS, meaning=weights)
-        return recorded_replay(posts, labels, StreamSettings(), both, notes_meaning=True)
+        return recorded_replay(posts, labels, StreamSettings(), both, self._storylines(name), notes_meaning=True)
 
     def scores(self, name: str, weights: MeaningWeights | None, model: str = MULTILINGUAL) -> list[float]:
-        storylines = storylines_of(self._data, name.partition("@")[0])
-        own = figures(self.stream(name), storylines, self.run(name, weights, model))
+        own = figures(self.stream(name), self._storylines(name), self.run(name, weights, model))
         return [own[key] for key in SCORES]
+
+    def _storylines(self, name: str) -> dict[str, str]:
+        known = storylines_of(self._data, name.partition("@")[0])
+        return {document.id: known[document.id] for document, _ in self.stream(name)}
 
     def _prepared(self, name: str) -> list[Prepared]:
         documents, chance = [prepare(document, Languages()) for document, _ in self.stream(name)], random.Random(1)

@@ -18,7 +18,6 @@ from topicwire.detection.models.choice import choose, online_models
 from topicwire.detection.recluster.arrival import may_confirm, partner_on_arrival
 from topicwire.detection.recluster.plan import plan_night
 from topicwire.detection.scoring.query import Query, query_for
-from topicwire.detection.scoring.signals import candidates_for
 from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS, Weights
 from topicwire.detection.state.bursts import bursts_now
@@ -86,7 +85,7 @@ class Engine:
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
         effects: list[Effect] = [Tied()] if state.was_broad else []
         if is_new:
-            storyline_id = self._storyline_for_new_topic(query, verdict)
+            storyline_id = storyline_for_document(state, query.probe, verdict, self._judges.storylines)
         elif partner := self._partner(verdict, prepared):
             topics = by_seniority([state.topics[verdict.topics[0]], partner])
             ids, storyline_id = [topic.id for topic in topics], state.storylines.in_merge(*topics)[1].id
@@ -157,13 +156,6 @@ class Engine:
         weights = with_tuned(self._untuned, self.state.tuned, self.state.settings)
         self._judges = self._given_judges or Judges.of(weights)
         self._models = online_models(weights, self._judges.pairs)
-
-    def _storyline_for_new_topic(self, query: Query, verdict: Verdict) -> str | None:
-        # A stream's first document must not wait for the kernels that compare to be compiled.
-        if not self.state.topics:
-            return None
-        near = verdict.near or candidates_for(query.probe, self.state, self.state.revive_seconds)
-        return storyline_for_document(self.state, query.probe, near, self._judges.storylines)
 
     def _storyline_to_follow(self, topic: TopicState, prepared: Prepared) -> str | None:
         if not may_confirm(topic, prepared.credit, self.state.settings):

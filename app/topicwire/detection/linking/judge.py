@@ -13,11 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.features import storyline_features
+from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
 from topicwire.detection.scoring.network import Matrix
-from topicwire.detection.scoring.probes import probe_of
+from topicwire.detection.scoring.probes import neighbours_of, probe_of
 from topicwire.detection.scoring.rules import unchained
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, SIGNALS, Candidates, Probe, measure, measure_groups
 from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.state.arrays import Records
+from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
 
@@ -37,18 +40,27 @@ class Links(NamedTuple):
     topics: Topics
     storylines: list[Topics]
     features: Matrix
+    # Each storyline's topic that was proposed first, and its signals. Embeddings are compared with that one.
+    firsts: Topics
+    signals: Records
+    neighbours: Neighbours | None
 
 
 class StorylineJudge:
     """It gives the log odds of each candidate storyline, by id."""
 
     def __init__(self, weights: Weights) -> None:
-        self._network = weights.storylines
+        self._network, self._meaning_weights = weights.storylines, weights.meaning.storylines
 
     def of_document(
-        self, state: StreamState, probe: Probe, near: Candidates, storyline_of: StorylineOf
+        self,
+        state: StreamState,
+        probe: Probe,
+        near: Candidates,
+        neighbours: Neighbours | None,
+        storyline_of: StorylineOf,
     ) -> dict[str, float]:
-        return self._judged(state, state.window, probe, NO_TOPICS, near, storyline_of)
+        return self._judged(state, state.window, probe, NO_TOPICS, near, neighbours, storyline_of)
 
     def of_topics(
         self, state: StreamState, window: Window, topics: Topics, storyline_of: StorylineOf, also: Topics = NO_TOPICS
@@ -58,11 +70,22 @@ class StorylineJudge:
         most = MOST_CANDIDATES + min(len(own), 2 * MOST_CANDIDATES)
         found = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, most)
         others = [topic for topic in found.tolist() if topic not in own][:MOST_CANDIDATES]
+        if neighbours := neighbours_of(state, window, probe, int(topics[0])):
+            others += neighbours.added_to(topics, MOST_PROPOSED)[len(topics) :].tolist()
         near = measure(probe, np.array(list(dict.fromkeys([*others, *also.tolist()])), np.int32), state, window)
-        return self._judged(state, window, probe, topics, near, storyline_of)
+        return self._judged(state, window, probe, topics, near, neighbours, storyline_of)
 
     def score(self, state: StreamState, links: Links) -> NDArray[np.float64]:
-        return self._network.scores(links.features)
+        features = self.meaning_features(state, links)
+        return self._network.scores(links.features) if features is None else features @ self._meaning_weights
+
+    def meaning_features(self, state: StreamState, links: Links) -> NDArray[np.float64] | None:
+        embeddings, neighbours = state.embeddings, links.neighbours
+        if not (embeddings and neighbours):
+            return None
+        nearness = embeddings.measure(links.window, neighbours.gist, links.firsts)
+        words = self._network.scores(links.features)
+        return meaning_features(embeddings, neighbours.crowd, nearness, links.signals, words)
 
     def _judged(
         self,
@@ -71,17 +94,19 @@ class StorylineJudge:
         probe: Probe,
         topics: Topics,
         near: Candidates,
+        neighbours: Neighbours | None,
         storyline_of: StorylineOf,
     ) -> dict[str, float]:
         if not len(near.topics):
             return {}
         found = [storyline_of(topic) for topic in near.topics.tolist()]
         ids, storylines = [storyline_id for storyline_id, _ in found], dict(found)
-        firsts = near.signals.take([ids.index(storyline_id) for storyline_id in storylines])
+        first_places = [ids.index(storyline_id) for storyline_id in storylines]
+        firsts = near.signals.take(first_places)
         signals, groups = np.concatenate([_OF_A_DOCUMENT, firsts], dtype=SIGNALS), [topics, *storylines.values()]
         # A storyline of one topic has been measured already.
         if places := [place for place, group in enumerate(groups) if len(group) > (place > 0)]:
             signals[places] = measure_groups(probe, [groups[place] for place in places], state, window)
         features = storyline_features(signals, firsts, list(Counter(ids).values()))
-        scores = unchained(self.score(state, Links(window, topics, groups[1:], features)), signals[1:])
-        return dict(zip(storylines, scores.tolist(), strict=True))
+        links = Links(window, topics, groups[1:], features, near.topics.take(first_places), firsts, neighbours)
+        return dict(zip(storylines, unchained(self.score(state, links), signals[1:]).tolist(), strict=True))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.scoring.query import Query
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Candidates, Probe
+from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
 from topicwire.domain.settings import ModelName, StreamSettings
@@ -27,6 +28,7 @@ class Verdict:
     features: NDArray[np.floating] | None = field(default=None, repr=False, compare=False)
     # What it measured, which need not be measured again to find the storyline.
     near: Candidates | None = field(default=None, repr=False, compare=False)
+    neighbours: Neighbours | None = field(default=None, repr=False, compare=False)
 
 
 NOTHING_NEAR = Verdict([], [], 1.0)

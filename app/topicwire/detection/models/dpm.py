@@ -55,9 +55,8 @@ class CalibratedDpm:
             scores = features @ self._meaning_weights
         chances = _chances(scores)
         order = (-chances[:-1]).argsort(kind="stable")
-        return Verdict(
-            topics[order].tolist(), chances[order].tolist(), float(chances[-1]), features.take(order, 0), near
-        )
+        likeliest, novelty = topics[order].tolist(), float(chances[-1])
+        return Verdict(likeliest, chances[order].tolist(), novelty, features.take(order, 0), near, neighbours)
 
     def reassign(self, draft: Draft) -> None:
         review_documents(draft, self._judge, bias_of(self, draft.state.settings))

@@ -13,7 +13,7 @@ from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.scoring.features import pair_features
 from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
 from topicwire.detection.scoring.network import Matrix
-from topicwire.detection.scoring.probes import probe_of
+from topicwire.detection.scoring.probes import neighbours_of, probe_of
 from topicwire.detection.scoring.rules import overruled
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
@@ -53,7 +53,7 @@ class PairJudge:
         state, window = draft.state, draft.window
         probe = _topic_probe(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
-        if neighbours := _neighbours(state, window, probe, topic):
+        if neighbours := neighbours_of(state, window, probe, topic):
             near = neighbours.added_to(near, MOST_PROPOSED + 1)  # One more, since the topic will find itself.
         rest = [] if taken_from is None else [taken_from]
         allowed = [other for other in near.tolist() if other != topic and draft.may_join(topic, other)]
@@ -66,7 +66,7 @@ class PairJudge:
     ) -> NDArray[np.float64]:
         """The scores of other topics, given the chance that a document which joins this one would have joined each."""
         probe = _topic_probe(state, state.window, topic)
-        neighbours = _neighbours(state, state.window, probe, topic)
+        neighbours = neighbours_of(state, state.window, probe, topic)
         return self.score(state, _pairs(state, state.window, probe, topic, others, neighbours, bridges=bridges))
 
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
@@ -87,13 +87,6 @@ class PairJudge:
         scores = self._network.scores(pairs.features)
         overruled(scores[pairs.is_part :], pairs.signals[pairs.is_part :], is_document=False)
         return scores
-
-
-def _neighbours(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:
-    embeddings = state.embeddings
-    if embeddings and embeddings.trust and (gist := embeddings.gist_of_rows(window, int(window.newest[topic]))):
-        return embeddings.neighbours(window, gist, probe.time, state.revive_seconds)
-    return None
 
 
 def _topic_probe(state: StreamState, window: Window, topic: int) -> Probe:

@@ -1,13 +1,13 @@
-"""How embeddings change the score that words have given a candidate topic.
+"""How embeddings change the score that words have given a candidate topic or storyline.
 
 The words' score is in log odds. Embeddings add a weighted sum of the features below, times the stream's `trust` in
 its vectors. So a topic or a document without a vector keeps the words' score, and so does a stream of random vectors.
 
 There are three cases.
 
-- *In one language.* Words are the better evidence. The `native` features take back a little of their score, and add the
-  cosine. In a stream of many languages, each one's common words look rare. There a cosine that is `far` below what the
-  crowd calls for counts against a topic.
+- *In one language.* Words are the better evidence. The `native` features add the cosine to their score. In a stream of
+  many languages, each one's common words look rare. There a cosine that is `far` below what the crowd calls for counts
+  against a topic.
 - *Headlines in one language.* The `brief` features do more of the same.
 - *Across languages.* It says little that words differ, so the `foreign` features put the cosine in place of most of the
   words' score. That score also stood for the time between the two, and for their names, so those are weighed again.
@@ -38,8 +38,6 @@ _WIDEST_SPREAD = 0.2
 _LEAST_CROWD, _MOST_CROWD = 0.1, 0.3
 # On the scale of `_beyond`: cosines of about 0.45 and 0.65.
 _NEAR, _SURE = 2.0, 3.0
-# In log odds. What words say below this is not taken back.
-_LEAST_WORDS = -8.0
 
 
 @compiled
@@ -62,12 +60,10 @@ def _table(near: np.void, signal: np.void, words: float, spread: float, crowd: f
         ("far", native * mixed * 5 * max(expected - near["nearest"], 0.0)),
         ("far_centroid", native * mixed * 5 * max(expected - near["centroid"], 0.0)),
         ("native", native),
-        ("native*words", native * max(words, _LEAST_WORDS)),
         ("native*nearest", native * nearest),
         ("native*centroid", native * centroid),
         ("native*crowd", native * 5 * crowd),
         ("brief", brief),
-        ("brief*words", brief * max(words, _LEAST_WORDS)),
         ("brief*nearest", brief * min(nearest, _NEAR)),
         ("brief*mean", brief * mean),
         ("brief*crowd", brief * 5 * crowd),
@@ -97,13 +93,13 @@ class MeaningWeights(NamedTuple):
 
     documents: Floats
     pairs: Floats
+    storylines: Floats
 
     @classmethod
     def from_tables(cls, tables: dict[str, dict[str, float]]) -> Self:
-        """A feature that a table lacks gets no weight."""
-        return cls(
-            *(np.array([1.0, *(tables[part].get(name, 0) for name in MEANING_FEATURES)]) for part in cls._fields)
-        )
+        """A feature or a table that is missing gets no weight."""
+        parts = (tables.get(part, {}) for part in cls._fields)
+        return cls(*(np.array([1.0, *(part.get(name, 0) for name in MEANING_FEATURES)]) for part in parts))
 
     def as_tables(self) -> dict[str, dict[str, float]]:
         return {

@@ -38,8 +38,9 @@ def named_weights(weights: Weights) -> TunedWeights:
         for network in (weights.documents, weights.pairs)
     )
     if weights.meaning is not SHIPPED_MEANING:
-        for table, own in zip((documents, pairs), weights.meaning.as_tables().values(), strict=True):
-            table.update(zip(_MEANING_NAMES, own.values(), strict=True))
+        meaning = weights.meaning.as_tables()
+        for table, part in ((documents, "documents"), (pairs, "pairs")):
+            table.update(zip(_MEANING_NAMES, meaning[part].values(), strict=True))
     return TunedWeights(WEIGHTS_FORMAT, documents, pairs)
 
 
@@ -63,7 +64,8 @@ def _meaning_of(tuned: TunedWeights) -> MeaningWeights | None:
     if _MEANING_NAMES[0] not in tuned.documents:
         return None
     tables = tuned.documents, tuned.pairs
-    return MeaningWeights(*(np.array([1.0, *(table[name] for name in _MEANING_NAMES)]) for table in tables))
+    documents, pairs = (np.array([1.0, *(table[name] for name in _MEANING_NAMES)]) for table in tables)
+    return SHIPPED_MEANING._replace(documents=documents, pairs=pairs)
 
 
 def why_unsuited(tuned: TunedWeights, settings: StreamSettings) -> str | None:

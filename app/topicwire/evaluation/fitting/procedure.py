@@ -39,17 +39,20 @@ def widened(weights: Weights, log_odds: float) -> Weights:
 
 def fit_meaning_near(start: Weights, documents: list[Cases], pairs: list[Cases], ridge: float) -> Weights:
     """Like `fit_near`, from runs with embeddings. The words' weights stay as they are."""
-    fits = (
-        _near(range(1, len(weights)), [cases.choices() for cases in runs], weights, ridge)
-        for runs, weights in zip((documents, pairs), start.meaning, strict=True)
-    )
-    return replace(start, meaning=MeaningWeights(*fits))
+
+    def refitted(weights: Floats, runs: list[Cases]) -> Floats:
+        return _near(range(1, len(weights)), [cases.choices() for cases in runs], weights, ridge)
+
+    old = start.meaning
+    new = old._replace(documents=refitted(old.documents, documents), pairs=refitted(old.pairs, pairs))
+    return replace(start, meaning=new)
 
 
 def widened_meaning(weights: Weights, log_odds: float) -> Weights:
     """Like `widened`, for a stream with embeddings. Across languages, the words' weights count for little."""
     shift = np.array([0.0, *(log_odds * (name == "constant") for name in MEANING_FEATURES)])
-    return replace(weights, meaning=MeaningWeights(*(part + shift for part in weights.meaning)))
+    old = weights.meaning
+    return replace(weights, meaning=old._replace(documents=old.documents + shift, pairs=old.pairs + shift))
 
 
 def _near(free: Sequence[int], runs: list[Choices], start: Floats, ridge: float) -> Floats:
@@ -62,12 +65,11 @@ def _near(free: Sequence[int], runs: list[Choices], start: Floats, ridge: float)
 
 def fit_meaning(recordings: Sequence[tuple[Recording, float]]) -> MeaningWeights:
     """Each run with embeddings counts as much as its share. Weights near 0 leave the words' score as it is."""
-    base = MeaningWeights.from_tables({"documents": {}, "pairs": {}})
-    documents = pooled([(run.documents.choices(), share) for run, share in recordings])
-    pairs = pooled([(run.pairs.choices(), share) for run, share in recordings])
     # Only a tuning moves the constant.
     free = [place for place, name in enumerate(MEANING_FEATURES, 1) if name != "constant"]
-    return MeaningWeights(
-        fit_logit(documents, base.documents, free, _MEANING_RIDGE).round(3),
-        fit_logit(pairs, base.pairs, free, _MEANING_RIDGE).round(3),
-    )
+
+    def fitted(part: str, base: Floats) -> Floats:
+        choices = [(getattr(run, part).choices(), share) for run, share in recordings]
+        return fit_logit(pooled(choices), base, free, _MEANING_RIDGE).round(3)
+
+    return MeaningWeights(*map(fitted, MeaningWeights._fields, MeaningWeights.from_tables({})))

@@ -76,11 +76,12 @@ def recorded_replay(
     storyline_labels: Mapping[str, str] = _NO_LABELS,
     notes_meaning: bool = False,
 ) -> Recording:
-    """With `notes_meaning`, the cases of documents and of pairs have the features of embeddings."""
+    """With `notes_meaning`, the cases have the features of embeddings."""
     truth, affairs = Truth(labels), Truth(storyline_labels, _STORYLINE_PATIENCE)
     state, placements = StreamState(settings), Placements()
     notes = CaseNotes(_MEANING_WIDTH if notes_meaning else len(DOCUMENT_FEATURES), is_exclusive=True)
-    pairs, storylines = _NotingPairJudge(truth, weights, notes_meaning), _NotingStorylineJudge(affairs, weights)
+    pairs = _NotingPairJudge(truth, weights, notes_meaning)
+    storylines = _NotingStorylineJudge(affairs, weights, notes_meaning)
     engine, assignments, announcements = Engine(state, weights, Judges(pairs, storylines)), [], []
 
     def follow(changes: Changes) -> None:
@@ -153,17 +154,18 @@ class _NotingPairJudge(PairJudge):
 
 
 class _NotingStorylineJudge(StorylineJudge):
-    def __init__(self, truth: Truth, weights: Weights) -> None:
+    def __init__(self, truth: Truth, weights: Weights, notes_meaning: bool) -> None:
         super().__init__(weights)
-        self._truth, self.arriving_id = truth, ""
-        self.notes = CaseNotes(len(STORYLINE_FEATURES))
+        self._truth, self._notes_meaning, self.arriving_id = truth, notes_meaning, ""
+        self.notes = CaseNotes(_MEANING_WIDTH if notes_meaning else len(STORYLINE_FEATURES))
 
     def score(self, state: StreamState, links: Links) -> Floats:
-        if labels := self._truth.labels:
+        features = self.meaning_features(state, links) if self._notes_meaning else links.features
+        if features is not None and (labels := self._truth.labels):
             own, *others = (
                 self._truth.of(state, links.window, one.tolist()) for one in (links.topics, *links.storylines)
             )
             if not len(links.topics) and self.arriving_id in labels:
                 own[labels[self.arriving_id]] = 1
-            _note_gains(self.notes, self._truth, links.features, own, others)
+            _note_gains(self.notes, self._truth, features, own, others)
         return super().score(state, links)
