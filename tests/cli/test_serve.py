@@ -37,6 +37,7 @@ def demo_state(client):
 def test_the_demo_is_served_and_a_second_start_changes_nothing(tmp_path):
     with serving(tmp_path, "--demo") as (process, client):
         last, events = demo_state(client)
+        storylines = client.get("/v1/streams/demo/storylines?sort=size").json()["items"]
         process.kill()
     with serving(tmp_path, "--demo") as (process, client):
         assert demo_state(client) == [last, events]
@@ -46,6 +47,7 @@ def test_the_demo_is_served_and_a_second_start_changes_nothing(tmp_path):
     assert process.returncode == 0
     assert timedelta(0) <= datetime.now(UTC) - datetime.fromisoformat(last["published_at"]) < timedelta(minutes=10)
     assert sum(event["type"] == "topic.created" for event in events["items"]) >= 15
+    assert [one["document_count"] for one in storylines[:2]] == [17, 16]  # the ferry and the minister
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])

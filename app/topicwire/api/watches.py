@@ -25,7 +25,7 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     min_sources: int = Field(default=1, ge=1, le=_MOST_SOURCES, description="A match waits until its topic has these.")
-    every: WatchUnit = Field(default="topic", description="One event for each story, or for each document but copies.")
+    every: WatchUnit = Field(default="topic", description="One event for each topic, or for each document but copies.")
 
 
 class WatchRequest(_Settings):

@@ -14,7 +14,7 @@ watches = Typer(no_args_is_help=True, help="Save queries, and be told of the sto
 
 _Query = Annotated[str, Argument(help='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')]
 _MinSources = Annotated[int, Option(min=1, help="A match waits until its story has so many sources.")]
-_Every = Annotated[WatchUnit, Option(help="One alert for each story, or for each document but copies.")]
+_Every = Annotated[WatchUnit, Option(help="One alert for each topic, or for each document but copies.")]
 
 
 @watches.command("preview")

@@ -15,7 +15,7 @@ export async function watches({ stream, writes, signal }) {
     memory: "watches",
     fetch: (page) => stream.list("watches", page),
     draw: (items) => items.map((watch) => row(watch, stream)),
-    empty: () => empty("No watches", "A watch tells you of each story that mentions what you follow."),
+    empty: () => empty("No watches", "A watch tells you of each topic that mentions what you follow."),
   });
   async function add(fields) {
     const { id } = await send("POST", `${stream.path}/watches`, fields);
@@ -24,7 +24,7 @@ export async function watches({ stream, writes, signal }) {
   }
   setTitle("Watches", stream.name);
   await list.refresh();
-  const lede = h("p.lede", "Saved searches that raise an alert when a story matches.");
+  const lede = h("p.lede", "Saved searches that raise an alert when a topic matches.");
   const adding = writes ? panel("Add a watch", watchForm(stream, {}, add)) : readOnlyNote("add or change watches");
   return h("div.narrow", pageHead("Watches", lede), h("div.stack", adding, h("div.panel.flush", list.element)));
 }

@@ -6,7 +6,7 @@ import { count, day, sentence } from "../core/format.js";
 import { button, field, form, select, submit } from "./forms.js";
 import { articleRow } from "./found-article.js";
 
-const UNITS = { topic: "Once for each story", document: "For every article" };
+const UNITS = { topic: "Once for each topic", document: "For every article" };
 const HELP = 'Words, "a phrase", prefix*, OR, -without, or title:word.';
 
 export const ruleOf = ({ every, min_sources }) => [
