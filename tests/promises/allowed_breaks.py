@@ -2,8 +2,8 @@
 
 # Under a phrase that CHANGELOG.md must have in "You must do": a pattern for the lines of `breaks` that it explains.
 ALLOWED_BREAKS = {
-    "`granularity`": r"\bgranularity( is gone)?$|\.TunedWeights/.*/(documents|pairs)/position ",
-    "`document.counted_at`": r"Document/members/(time is gone|__init__/parameters/counted_at is a new demand)$",
+    "`granularity`": r"granularity is gone$|\.TunedWeights\.__init__\(\): (documents|pairs) had at=",
+    "`document.counted_at`": r"Document(: time is gone|\.__init__\(\): counted_at is a new demand)$",
 }
 
 # Fields of a release's recorded answers that those breaks have taken away.

@@ -1,92 +1,77 @@
-"""The differences between two descriptions of an interface that could break a program written for the first."""
+"""The differences between two outlines of an interface that could break a program written for the first."""
 
 import operator
+import re
 
-_PROSE = {"description", "summary", "title", "examples", "example", "tags", "info", "components", "deprecated"}
 # A request's limit, and how a new value may stand to the old one.
 _LIMITS = {
-    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), operator.ge),
+    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"), operator.ge),
     **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), operator.le),
-    **dict.fromkeys(("pattern", "additionalProperties"), operator.eq),
+    "pattern": operator.eq,
 }
-_NULL = {"type": "null"}
 
 
 def breaks(old, new):
-    return list(_compare(_resolved(old, old), _resolved(new, new), "", is_input=False))
+    """Schemas are compared where routes use them, so renaming one breaks nothing."""
+    found = set()
+    for subject in old:
+        if not subject.startswith("schema "):
+            found.update(_subject(old, new, subject, subject, True) if subject in new else [f"{subject} is gone"])
+    return sorted(found)
 
 
-def _resolved(node, document, within=()):
-    if isinstance(node, list):
-        return [_resolved(item, document, within) for item in node]
-    if not isinstance(node, dict):
-        return node
-    found = {key: _resolved(value, document, within) for key, value in node.items() if key != "$ref"}
-    if "$ref" in node and (name := node["$ref"].rpartition("/")[2]) not in within:
-        return _resolved(document["components"]["schemas"][name], document, (*within, name)) | found
-    return found
+def _subject(old, new, subject, successor, is_input, within=()):
+    before, after = old[subject], new[successor]
+    if (subject, successor) in within:
+        return
+    for name in {*before, *after}:
+        where = f"{subject}: {name}"
+        is_sent = is_input and not (subject.startswith("route ") and name[0].isdigit())
+        if name not in after:
+            if not (name.startswith("(") and before[name].is_required):  # A mere demand, such as `(key)`, may go.
+                yield f"{where} is gone"
+        elif name not in before:
+            if is_sent and after[name].is_required:
+                yield f"{where} is a new demand"
+        else:
+            yield from (f"{where} {change}" for change in _changes(before[name], after[name], is_sent))
+            for kind in before[name].types:
+                inner = (*within, (subject, successor))
+                options = [
+                    list(_subject(old, new, *pair, is_sent, inner)) for pair in _schemas(old, new, kind, after[name])
+                ]
+                if options:
+                    yield from min(options, key=len)
+                elif kind not in after[name].types:
+                    yield f"{where} lost {kind}"
 
 
-def _compare(old, new, path, is_input):
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        if old != new:
-            yield f"{path} was {old!r} and is {new!r}"
-    elif "anyOf" in old or "anyOf" in new:
-        yield from _alternatives(old, new, path, is_input)
-    else:
-        for key in sorted({*old, *new} - _PROSE):
-            yield from _keyword(key, old, new, f"{path}/{key}", is_input)
+def _schemas(old, new, kind, part):
+    """The schema that `kind` names, with each of the part's that could stand in its place."""
+    name, shape = _name_and_shape(kind)
+    return [
+        (name, other)
+        for other, its_shape in map(_name_and_shape, part.types)
+        if name in old and other in new and its_shape == shape
+    ]
 
 
-def _keyword(key, old, new, path, is_input):
-    if key == "required":
-        before, after = ({*_required(schema.get(key))} for schema in (old, new))
-        yield from (f"{path} gained {name}" for name in sorted(after - before) if is_input)
-        yield from (f"{path} lost {name}" for name in sorted(before - after) if not is_input)
-    elif key in _LIMITS and is_input:
-        if new.get(key, True) is not True and not (key in old and _LIMITS[key](new[key], old[key])):
-            yield f"{path} is tighter"
-    elif key == "parameters":
-        yield from _parameters(old.get(key, []), new.get(key, []), path)
-    elif key not in old:
-        if (is_input and key in ("enum", "const")) or (key == "requestBody" and new[key].get("required")):
-            yield f"{path} is a new demand"
-    elif key not in new:
-        yield f"{path} is gone"
-    elif key == "enum":
-        yield from (f"{path} lost {value!r}" for value in old[key] if value not in new[key])
-    elif key in ("properties", "members"):
-        yield from _named(old[key], new[key], path, is_input)
-    else:
-        yield from _compare(old[key], new[key], path, is_input or key == "requestBody")
+def _name_and_shape(kind):
+    name, shape = re.fullmatch(r"(.*?)([\[\]{}]*)", kind).groups()
+    return f"schema {name}", shape
 
 
-def _required(value):
-    return ["itself"] if value is True else value or []
-
-
-def _named(old, new, path, is_input):
-    """Here the keys are names, so that `title` is a field and no prose."""
-    for name, value in old.items():
-        yield from _compare(value, new[name], f"{path}/{name}", is_input) if name in new else [f"{path}/{name} is gone"]
-
-
-def _parameters(old, new, path):
-    before, after = ({parameter["name"]: parameter for parameter in listed} for listed in (old, new))
-    yield from _named(before, after, path, is_input=True)
-    yield from (
-        f"{path}/{name} is a new demand" for name in after if name not in before and after[name].get("required")
-    )
-
-
-def _alternatives(old, new, path, is_input):
-    before, after = _choices(old), _choices(new)
-    for choice in before:
-        yield from min((list(_compare(choice, other, path, is_input)) for other in after), key=len)
-    if not is_input and _NULL in new.get("anyOf", []) and _NULL not in old.get("anyOf", []):
-        yield f"{path} may now be null"
-
-
-def _choices(schema):
-    shared = {key: value for key, value in schema.items() if key != "anyOf"}
-    return [shared | choice for choice in schema.get("anyOf", [{}])]
+def _changes(before, after, is_input):
+    if before.is_required != after.is_required and after.is_required == is_input:
+        yield "is now required" if is_input else "may now be missing"
+    if is_input and after.types and not before.types:
+        yield "takes fewer values"
+    if not is_input and before.types and "null" in after.types and "null" not in before.types:
+        yield "may now be null"
+    for key in {*before.facts, *after.facts}:
+        was, now = before.facts.get(key, "none"), after.facts.get(key, "none")
+        if is_input and (allows := _LIMITS.get(key.lstrip("[]{}"))):
+            if key in after.facts and not (key in before.facts and allows(now, was)):
+                yield f"has a tighter {key}"
+        elif key in before.facts and was != now:
+            yield f"had {key}={was} and has {now}"

@@ -1,4 +1,4 @@
-"""All that programs may rely on, as JSON. Arguments and options are described as OpenAPI describes parameters."""
+"""All that programs may rely on, as an outline."""
 
 import dataclasses
 import inspect
@@ -11,6 +11,7 @@ from typer.main import get_command
 
 import topicwire
 import topicwire.client
+from tests.promises.outline import Part, outline_of_api, part_of
 from topicwire.api.app import create_app
 from topicwire.cli.main import app
 from topicwire.service.config import ServerConfig
@@ -21,64 +22,69 @@ _PROTOCOLS = {"__init__", "__enter__", "__exit__", "__iter__", "__next__", "__le
 
 
 def present_interface():
-    names = {
-        "python": {
-            f"{module.__name__}.{name}": describe(getattr(module, name))
-            for module in (topicwire, topicwire.client)
-            for name in module.__all__
-        },
-        "commands": {name: _command(command) for name, command in get_command(app).commands.items()},
-        "variables": {"enum": sorted(f"TOPICWIRE_{name.upper()}" for name in ServerConfig.model_fields)},
-        "error_codes": {"enum": _error_codes()},
-        "metrics": {"enum": sorted(metric.name for metric in REGISTRY.collect() if "topicwire" in metric.name)},
-    }
-    return {"openapi": create_app(Service(ServerConfig(redis_url="unix:///never-opened"))).openapi(), "names": names}
+    outline = outline_of_api(create_app(Service(ServerConfig(redis_url="unix:///never-opened"))).openapi())
+    for module in (topicwire, topicwire.client):
+        for name in module.__all__:
+            outline |= describe(f"python {module.__name__}.{name}", getattr(module, name))
+    for name, command in get_command(app).commands.items():
+        outline |= _command(f"command {name}", command)
+    for name, setting in ServerConfig.model_fields.items():
+        outline[f"setting TOPICWIRE_{name.upper()}"] = {"value": Part(facts=_default(setting.default))}
+    outline |= {f"error {code}": {} for code in _error_codes()}
+    return outline | {f"metric {metric.name}": {} for metric in REGISTRY.collect() if "topicwire" in metric.name}
 
 
-def describe(thing):
+def describe(subject, thing):
+    """A function's line has its arguments. A class's line has its attributes, and each method has a line of its own."""
     if not inspect.isclass(thing):
-        return _function(thing) if callable(thing) else {}
-    described = {"members": _members(thing), "is_error": issubclass(thing, Exception)}
-    return described | (_function(thing) if issubclass(thing, BaseModel) else {})
+        return {f"{subject}()": _arguments(thing)} if callable(thing) else {subject: {}}
+    outline = _class(subject, thing)
+    if issubclass(thing, Exception):
+        outline[subject]["(exception)"] = Part()
+    if issubclass(thing, BaseModel):
+        outline[f"{subject}()"] = _arguments(thing)
+    return outline
 
 
-def _members(kind):
+def _class(subject, kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("topicwire.")]
     names = {name for base in ours for name in vars(base) if not name.startswith(("_", "model_")) or name in _PROTOCOLS}
-    fields = {field.name: {} for field in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else {}
-    return {name: describe(getattr(kind, name)) for name in names} | fields | dict(_attributes(kind))
+    fields = {field.name for field in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else set()
+    attributes = dict(re.findall(r"self\.([a-z]\w*) = (\w*)", inspect.getsource(kind)))
+    methods = {name for name in names - fields - attributes.keys() if callable(getattr(kind, name))}
+    outline = {subject: {name: Part() for name in sorted({*names, *fields, *attributes} - methods)}}
+    for name in methods:
+        outline |= describe(f"{subject}.{name}", getattr(kind, name))
+    for name, maker in attributes.items():
+        # One such as `Client.feeds` has methods, but users never construct it.
+        if inspect.isclass(made := getattr(inspect.getmodule(kind), maker, None)):
+            inner = _class(f"{subject}.{name}", made)
+            outline |= {key: parts for key, parts in inner.items() if key != f"{subject}.{name}.__init__()"}
+    return outline
 
 
-def _attributes(kind):
-    """Those that a class sets on itself. One such as `Client.feeds` has methods, but users never construct it."""
-    for name, maker in re.findall(r"self\.([a-z]\w*) = (\w*)", inspect.getsource(kind)):
-        made = getattr(inspect.getmodule(kind), maker, None)
-        members = _members(made) if inspect.isclass(made) else {}
-        yield name, {"members": {key: member for key, member in members.items() if key != "__init__"}}
+def _arguments(function):
+    parts = {}
+    for position, parameter in enumerate(inspect.signature(function).parameters.values()):
+        is_open = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        place = {} if parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD) else {"at": position}
+        is_required = parameter.default is parameter.empty and not is_open
+        parts[parameter.name] = Part(is_required, facts=place | _default(parameter.default))
+    return {name: part for name, part in parts.items() if name != "self"}
 
 
-def _function(function):
-    parameters = inspect.signature(function).parameters.values()
-    return {"parameters": [_argument(position, parameter) for position, parameter in enumerate(parameters)]}
+def _command(subject, command):
+    outline = {subject: {flag: _option(one) for one in command.params for flag in (*one.opts, *one.secondary_opts)}}
+    for name, inner in getattr(command, "commands", {}).items():
+        outline |= _command(f"{subject} {name}", inner)
+    return outline
 
 
-def _argument(position, parameter):
-    is_open = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    described = {"name": parameter.name, "required": parameter.default is parameter.empty and not is_open}
-    if parameter.kind not in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
-        described["position"] = position
-    return described | _default(parameter.default)
-
-
-def _command(command):
-    return {"parameters": [_option(flag, one) for one in command.params for flag in (*one.opts, *one.secondary_opts)]}
-
-
-def _option(flag, option):
-    described = {"name": flag, "required": option.required, "takes_value": not getattr(option, "is_flag", False)}
+def _option(option):
     kind = option.type_descriptor.annotation
+    schema = {"type": "flag" if getattr(option, "is_flag", False) else "value"} | _default(option.default)
     extras = {"variable": option.envvar, "enum": list(get_args(kind)) if get_origin(kind) is Literal else None}
-    return described | {name: value for name, value in extras.items() if value} | _default(option.default)
+    return part_of(schema | {name: value for name, value in extras.items() if value}, option.required)
 
 
 def _default(value):

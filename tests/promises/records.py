@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.promises.interface import present_interface
+from tests.promises.outline import write
 from tests.promises.stored import make_stored_data
 
 _FOLDER = Path(__file__).parent / "releases"
@@ -23,8 +24,7 @@ def record():
         stored = make_stored_data(Path(scratch))
     PRESENT.mkdir(parents=True, exist_ok=True)
     (PRESENT / "stored.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
-    for name, part in present_interface().items():
-        (PRESENT / f"{name}.json").write_text(json.dumps(part, indent=1, sort_keys=True) + "\n")
+    (PRESENT / "interface.txt").write_text(write(present_interface()))
 
 
 if __name__ == "__main__":
