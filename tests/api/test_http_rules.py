@@ -52,22 +52,29 @@ def test_allow_names_all_of_a_paths_methods(client, stream, path, allowed):
     assert (response.status_code, response.headers["allow"]) == (405, allowed)
 
 
-def test_every_route_names_the_parameters_that_it_ignores_and_no_others(client, operations):
+def test_every_route_refuses_a_parameter_that_it_does_not_know_and_no_other(client, operations):
     for method, path, operation in operations:
         known = [parameter["name"] for parameter in operation.get("parameters", []) if parameter["in"] == "query"]
-        query = dict.fromkeys([*known, "colour", "größe\n"], "1")
-        if not path.endswith("/recluster"):  # It would leave work for the tests that follow.
-            ignored = answer_head(client, method, path, params=query).headers.get("ignored-parameters")
-            assert ignored == "colour, gr%C3%B6%C3%9Fe%0A", (method, path)
+        answer = client.request(method, path, params=dict.fromkeys([*known, "größe\n"], "1"))
+        # A server without keys closes these routes first.
+        expected = (403, "route_not_allowed", None) if "/keys" in path else (422, "invalid_parameter", "größe\n")
+        assert (answer.status_code, answer.json()["code"], answer.json()["field"]) == expected, (method, path)
 
 
-def test_a_list_names_them_in_its_body_too(client, stream):
-    topic_id = client.post(f"{stream}/documents", json={"title": "Ferry runs aground"}).json()["topic_id"]
-    for name in ("topics", f"topics/{topic_id}/documents", "events", "bursts", "feeds", "webhooks", "analyses"):
-        plain = client.get(f"{stream}/{name}?limit=5")
-        assert (plain.json().keys(), "ignored-parameters" in plain.headers) == ({"items", "next"}, False)
-        answer = client.get(f"{stream}/{name}?limit=5&source=x&source=y").json()
-        assert (answer["ignored_parameters"], len(answer["items"])) == (["source"], len(plain.json()["items"]))
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ("/topics?min_source=2", "nearest is 'min_sources'"),
+        ("/topics.atom?KEY=k", "nearest is 'key'"),
+        ("?x", "no query"),
+    ],
+)
+def test_the_refusal_names_the_nearest_parameter(client, stream, query, advice):
+    assert advice in client.get(stream + query).json()["detail"]
+
+
+def test_a_shared_link_to_the_dashboard_opens(client):
+    assert client.get("/?utm_source=chat").status_code == 200
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")

@@ -42,7 +42,7 @@ def test_documents_and_topics_are_found_as_soon_as_they_are_posted(client, strea
     (topic,) = news.search_topics("the Skarvik ferries").items
     assert (topic.id, topic.matches) == (found.current_topic_id, 2)
     assert [item["id"] for item in all_items(client, f"{stream}/search", q="dhl", sort="recent", limit=1)] == ["c", "a"]
-    assert client.get(f"{stream}/topics", params={"q": "skarv"}).json()["items"][0]["id"] == topic.id
+    assert client.get(f"{stream}/topics", params={"q": "skarv*"}).json()["items"][0]["id"] == topic.id
 
 
 @pytest.mark.parametrize(

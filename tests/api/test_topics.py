@@ -58,6 +58,26 @@ def test_search_ignores_case_accents_and_word_order(client, stream):
     assert all_items(client, f"{stream}/topics", q="cafe ferry") == []
 
 
+def test_q_is_a_query_over_whole_documents_and_keeps_the_order_and_the_pages(client, stream):
+    texts = {"Ferry runs aground": "Tugs came.", "Comet seen at dawn": "It has a tail.", "Bakers strike": "No tugs."}
+    records = [
+        {"title": title, "text": text, "published_at": f"2026-03-02T0{hour}:00:00Z"}
+        for hour, (title, text) in enumerate(texts.items())
+    ]
+    client.post(f"{stream}/documents/batch", json=records).raise_for_status()
+
+    def found(q):
+        return [
+            topic["headline"].split()[0] for topic in all_items(client, f"{stream}/topics", q=q, sort="recent", limit=1)
+        ]
+
+    assert found("tug") == ["Bakers", "Ferry"]
+    assert found("(tug OR tail) -title:bakers") == ["Comet", "Ferry"]
+    assert (found("agro"), found("agro*"), len(found(" "))) == ([], ["Ferry"], 3)
+    for route in ("topics", "storylines"):
+        assert client.get(f"{stream}/{route}", params={"q": "?!"}).json()["code"] == "invalid_query"
+
+
 def test_a_topics_documents_come_oldest_first(client, filled):
     stream, answers, topics = filled
     largest = max(topics, key=lambda topic: topic["document_count"])["id"]

@@ -4,6 +4,7 @@
 ALLOWED_BREAKS = {
     "`granularity`": r"granularity is gone$|\.TunedWeights\.__init__\(\): (documents|pairs) had at=",
     "`document.counted_at`": r"Document(: time is gone|\.__init__\(\): counted_at is a new demand)$",
+    "`ignored_parameters`": r": ignored_parameters is gone$",
 }
 
 # Fields of a release's recorded answers that those breaks have taken away.

@@ -51,9 +51,20 @@ def test_random_vectors_are_soon_ignored():
     assert [answer.topic_id for answer in with_vectors[50:]] == [answer.topic_id for answer in by_words[50:]]
 
 
-def test_a_stream_without_an_encoder_ignores_the_field_whatever_it_holds():
+def test_a_stream_without_an_encoder_does_not_use_the_field():
     records = invented_records(20)
-    assert assigned(Detector(), [record | {"embedding": "?"} for record in records]) == assigned(Detector(), records)
+    assert assigned(Detector(), [record | {"embedding": [1, 2]} for record in records]) == assigned(Detector(), records)
+
+
+@pytest.mark.parametrize("given", ["?", ["1", "2"], [True, False], [1, None], [1, float("nan")], [[1, 2]], {"x": 1}])
+def test_an_embedding_that_is_no_list_of_numbers_is_refused_whatever_the_encoder(given):
+    with pytest.raises(ValueError, match="expected a list of numbers"):
+        Document(title="Ferry aground", embedding=given)
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.int8])
+def test_an_embedding_may_be_an_array(kind):
+    assert Document(title="Ferry aground", embedding=np.array([1, -2], kind)).embedding == [1, -2]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +74,7 @@ def test_a_bad_vector_is_refused_and_changes_nothing(numbers):
     detector = Detector(GIVEN)
     assigned(detector, translated_records(3))
     topics = detector.topics()
-    with pytest.raises(ValueError, match=r"^embedding: "):
+    with pytest.raises(ValueError, match=r"(?m)^embedding\b"):
         detector.assign(Document(title="Ferry aground", embedding=numbers))
     assert detector.topics() == topics
 

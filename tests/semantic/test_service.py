@@ -179,7 +179,7 @@ def test_a_setting_that_cannot_work_is_refused_with_advice(client, settings, adv
 
 def test_a_stream_keeps_its_topics_when_its_encoder_changes(client):
     stream = new_stream(client, "none")
-    (first,) = post(client, stream, [{"title": "Ferry runs aground off Skarvik", "embedding": "ignored"}])
+    (first,) = post(client, stream, [{"title": "Ferry runs aground off Skarvik", "embedding": [9, 8, 7, 6]}])
     for number, (encoder, embedding) in enumerate([("given", [1, 2, 3]), ("working", None), ("given", [1, 2])]):
         client.put(stream, json={"encoder": encoder}).raise_for_status()
         (answer,) = post(

@@ -2,6 +2,8 @@
 
 A stream key passes `READ`, `SUBSCRIBE` and `WRITE` only if the route's path names a stream that it opens. So a new
 route that is about the whole server is closed to such keys unless it says otherwise, with `ANY_KEY`.
+
+Each rule ends by refusing unknown query parameters. So no route can forget to, and a missing key is reported first.
 """
 
 from collections.abc import AsyncIterator
@@ -15,6 +17,7 @@ from fastapi.security import HTTPBearer
 
 from topicwire.api.parameters import service_of
 from topicwire.api.problems import Problem
+from topicwire.api.unknown_parameters import refuse_unknown_parameters
 from topicwire.domain.stream_key import StreamKey
 from topicwire.service.errors import StoreUnavailable, UnusableStore
 from topicwire.service.shares import ASKER
@@ -70,6 +73,7 @@ class _KeyRule(HTTPBearer):
             cause = "send a valid key as 'Bearer <key>': one that is not revoked and has not expired"
             raise Problem(401, "unauthorized", cause, "Authorization")
         self.admit(request, caller)
+        refuse_unknown_parameters(request)
 
     def admit(self, request: HTTPConnection, caller: Caller) -> None:
         request.state.caller = caller
@@ -124,12 +128,15 @@ async def _may_subscribe(
     # URLs end up in histories and proxies' logs, so a key that can write is not taken from one.
     if (caller := await _identify(request, key)) and not caller.may_write:
         _may_read.admit(request, caller)
+        refuse_unknown_parameters(request)
     else:
         await _may_read(request)
 
 
-async def _anyone() -> None:
+async def _anyone(request: Request) -> None:
     """For routes that tell nothing of any stream."""
+    if request.scope["route"].include_in_schema:  # The others are pages, and a link to one may gain `?utm_source=`.
+        refuse_unknown_parameters(request)
 
 
 async def _identify(request: HTTPConnection, key: str) -> Caller | None:

@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 from topicwire.api.access import READ, WRITE
 from topicwire.api.batches import read_batch
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.jobs import accepted
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, offset_of, queries_of, service_of
 from topicwire.api.problems import Problem, problem_of
@@ -76,7 +75,7 @@ async def list_analyses(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List the analyses' jobs, newest first."""
-    return page_response(request, await queries_of(request).analyses(stream, after, limit))
+    return JsonResponse(await queries_of(request).analyses(stream, after, limit))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=FinishedAnalysis | Job)
@@ -97,7 +96,7 @@ async def list_mixtures(
 ) -> JsonResponse:
     """List the analysed documents in order of arrival, each with its mixture of topics."""
     page = await service_of(request).results.mixtures(stream, id, offset_of(after), limit, top)
-    return page_response(request, page)
+    return JsonResponse(page)
 
 
 @router.get("/{id}/links", dependencies=[READ], response_model=Page[ScoredDocument])
@@ -115,12 +114,10 @@ async def list_links(
     page = await service_of(request).results.links(
         stream, id, document_id, offset_of(after), limit, threshold, weighting
     )
-    return page_response(request, page)
+    return JsonResponse(page)
 
 
-@router.post(
-    "/{id}/infer", dependencies=[READ, KNOWN_PARAMETERS_ONLY], response_model=Inferences, openapi_extra=BATCH_BODY
-)
+@router.post("/{id}/infer", dependencies=[READ], response_model=Inferences, openapi_extra=BATCH_BODY)
 async def infer_mixtures(
     request: Request,
     stream: StreamName,

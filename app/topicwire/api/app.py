@@ -17,7 +17,6 @@ from topicwire.api import (
     export,
     feeds,
     health,
-    ignored_parameters,
     jobs,
     keys,
     metrics,
@@ -90,16 +89,9 @@ def _completed(app: FastAPI, service: Service) -> FastAPI:
     app.include_router(health.router)
     app.include_router(metrics.router)
     answer_with_problems(app)
-    app.add_middleware(ignored_parameters.NameIgnoredParameters)
     app.add_middleware(Admit, max_bytes=service.config.max_waiting_bytes)
     if origins := service.config.allowed_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["*"],
-            allow_headers=["*"],
-            expose_headers=[ignored_parameters.HEADER],
-        )
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
     if not service.config.has_keys:
         app.add_middleware(RefuseForeignPages, config=service.config)
     app.add_middleware(metrics.TimeRequests)

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query, Request, Response
 
 from topicwire.api.access import READ
 from topicwire.api.briefing_writer import write_html, write_markdown
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import Moment, StreamName, Until, WatchId, service_of
 from topicwire.api.problems import Problem
 from topicwire.api.responses import JsonResponse
@@ -14,7 +13,7 @@ from topicwire.domain.briefing import Briefing, BriefingFormat
 from topicwire.service.briefing import make_briefing
 from topicwire.service.selection import DocumentFilter
 
-router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"], dependencies=[READ, KNOWN_PARAMETERS_ONLY])
+router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"], dependencies=[READ])
 
 _TEXT = {"schema": {"type": "string"}}
 _INERT = {

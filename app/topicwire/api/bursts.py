@@ -4,7 +4,6 @@ from fastapi import APIRouter, Request
 
 from topicwire.api import schemas
 from topicwire.api.access import READ
-from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import After, Limit, StreamName, offset_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.burst import Burst
@@ -18,4 +17,4 @@ async def list_bursts(request: Request, stream: StreamName, limit: Limit = 20, a
     """List the words that are bursting at the stream's clock, strongest first, with their daily trajectories."""
     start = offset_of(after)
     bursts = await service_of(request).bursts(stream, end := start + limit + 1)
-    return page_response(request, Page(bursts[start : end - 1], str(end - 1) if len(bursts) == end else None))
+    return JsonResponse(Page(bursts[start : end - 1], str(end - 1) if len(bursts) == end else None))

@@ -5,7 +5,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from topicwire.api.access import WRITE
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import StreamName, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import body_of
@@ -57,7 +56,7 @@ async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResp
     return JsonResponse({"topic": topic, "new_topic": new_topic})
 
 
-@router.post("/move", response_model=Topic, openapi_extra=body_of(MoveRequest), dependencies=[KNOWN_PARAMETERS_ONLY])
+@router.post("/move", response_model=Topic, openapi_extra=body_of(MoveRequest))
 async def move_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again."""
     service, target = service_of(request), await read_model(request, MoveRequest)

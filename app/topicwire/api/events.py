@@ -11,7 +11,6 @@ from fastapi.responses import StreamingResponse
 
 from topicwire.api import schemas
 from topicwire.api.access import READ, SUBSCRIBE, until_revoked
-from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import (
     DEFAULT_LIMIT,
     After,
@@ -51,7 +50,8 @@ async def list_events(
     """List events, oldest first. A cursor that is too old or unknown gets 410."""
     if watch:
         await queries_of(request).watch(stream, watch)
-    return page_response(request, await queries_of(request).events(stream, types or (), after or None, limit, watch))
+    page = await queries_of(request).events(stream, types or (), after or None, limit, watch)
+    return JsonResponse({"items": page.items, "next": page.next})
 
 
 @router.get(

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from topicwire.api.access import READ, WRITE, caller_of
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
@@ -52,7 +51,7 @@ async def list_feeds(
 ) -> JsonResponse:
     """List feeds, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).feeds(stream, after, limit)
-    return page_response(request, replace(page, items=[_shown(request, feed) for feed in page.items]))
+    return JsonResponse(replace(page, items=[_shown(request, feed) for feed in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Feed)

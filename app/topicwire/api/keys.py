@@ -9,13 +9,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from topicwire.api.access import OPERATOR
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
 from topicwire.domain.stream_key import STREAMS_PATTERN, KeyAccess, NewStreamKey, StreamKey
 
-router = APIRouter(prefix="/v1/keys", tags=["keys"], dependencies=[OPERATOR, KNOWN_PARAMETERS_ONLY])
+router = APIRouter(prefix="/v1/keys", tags=["keys"], dependencies=[OPERATOR])
 
 
 def _names_streams(text: str) -> str:
@@ -58,7 +57,7 @@ async def add_key(request: Request) -> JsonResponse:
 @router.get("", response_model=Page[StreamKey])
 async def list_keys(request: Request, limit: Limit = DEFAULT_LIMIT, after: After = None) -> JsonResponse:
     """List keys, oldest first, expired ones too."""
-    return page_response(request, await queries_of(request).keys(after, limit))
+    return JsonResponse(await queries_of(request).keys(after, limit))
 
 
 @router.delete("/{id}", status_code=204)

@@ -1,7 +1,7 @@
 """The shapes of requests and answers, for the OpenAPI document. Tests hold the real answers to them."""
 
 from datetime import datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -15,10 +15,6 @@ from topicwire.domain.settings import StreamSettings
 T = TypeVar("T")
 # A query in a body is stored, and JSON can carry half of a character.
 QueryText = Annotated[str, AfterValidator(mended)]
-
-_IGNORED: Any = Field(
-    default=[], description="Query parameters that this route does not know. Absent if there are none."
-)
 
 
 class Problem(BaseModel):
@@ -53,13 +49,11 @@ class Stream(StreamSettings):
 class Page(BaseModel, Generic[T]):
     items: list[T]
     next: str | None = Field(description="Send it as `after` for the next page. Null on the last.")
-    ignored_parameters: list[str] = _IGNORED
 
 
 class EventPage(BaseModel):
     items: list[Event]
     next: str = Field(description="Send it as `after`, now or later, for the events that follow.")
-    ignored_parameters: list[str] = _IGNORED
 
 
 class Health(BaseModel):

@@ -5,13 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.service.selection import DocumentFilter
 
-router = APIRouter(prefix="/v1/streams/{stream}/search", tags=["search"], dependencies=[READ, KNOWN_PARAMETERS_ONLY])
+router = APIRouter(prefix="/v1/streams/{stream}/search", tags=["search"], dependencies=[READ])
 
 _Query = Annotated[str, Query(description='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')]
 

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Request
 
 from topicwire.api.access import READ
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page
@@ -11,9 +10,7 @@ from topicwire.api.topics import Language, Wanted
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import TopicOrder
 
-router = APIRouter(
-    prefix="/v1/streams/{stream}/storylines", tags=["storylines"], dependencies=[READ, KNOWN_PARAMETERS_ONLY]
-)
+router = APIRouter(prefix="/v1/streams/{stream}/storylines", tags=["storylines"], dependencies=[READ])
 
 
 @router.get("", response_model=Page[Storyline])
@@ -27,7 +24,7 @@ async def list_storylines(
     language: Language = None,
 ) -> JsonResponse:
     """List the storylines of two topics or more: the most trending, the most recent or the largest first."""
-    return page_response(request, await queries_of(request).storylines(stream, wanted, sort, after, limit, language))
+    return JsonResponse(await queries_of(request).storylines(stream, wanted, sort, after, limit, language))
 
 
 @router.get("/{id}", response_model=Storyline)

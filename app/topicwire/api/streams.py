@@ -5,7 +5,6 @@ from fastapi import APIRouter, Request, Response
 from topicwire.api import schemas
 from topicwire.api.access import ANY_KEY, READ, WRITE, caller_of
 from topicwire.api.bodies import decode, read_body
-from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.api.schemas import SETTINGS_BODY, Stream
@@ -23,7 +22,7 @@ _READ_ONLY = [field for field in Stream.model_fields if field not in StreamSetti
 async def list_streams(request: Request, limit: Limit = DEFAULT_LIMIT, after: After = None) -> JsonResponse:
     """List the streams that the key opens, by name."""
     page = await queries_of(request).streams(after, limit, caller_of(request).opens)
-    return page_response(request, Page([_stream(summary) for summary in page.items], page.next))
+    return JsonResponse(Page([_stream(summary) for summary in page.items], page.next))
 
 
 @router.get("/{stream}", dependencies=[READ], response_model=Stream)

@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request
 
 from topicwire.api.access import READ
-from topicwire.api.ignored_parameters import page_response
 from topicwire.api.parameters import (
     DEFAULT_LIMIT,
     After,
@@ -32,7 +31,7 @@ async def _filter(
     status: Annotated[
         list[TopicStatus] | None, CommaSeparated, Query(description="Default: active and archived.")
     ] = None,
-    q: Annotated[str, Query(max_length=200, description="Words to find in label, headline or keywords.")] = "",
+    q: Annotated[str, Query(description="Only those in which this search finds a document.")] = "",
     since: Annotated[Moment | None, Query(description="Last seen at or after this time.")] = None,
     until: Annotated[Moment | None, Query(description="First seen before this time.")] = None,
     min_sources: Annotated[int, Query(ge=0)] = 0,
@@ -54,7 +53,7 @@ async def list_topics(
     language: Language = None,
 ) -> JsonResponse:
     """List topics: the most trending, the most recent or the largest first."""
-    return page_response(request, await queries_of(request).topics(stream, wanted, sort, after, limit, language))
+    return JsonResponse(await queries_of(request).topics(stream, wanted, sort, after, limit, language))
 
 
 @router.get("/{id}", response_model=Topic)
@@ -68,4 +67,4 @@ async def list_topic_documents(
     request: Request, stream: StreamName, id: str, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List a topic's documents, oldest first, without their texts."""
-    return page_response(request, await queries_of(request).topic_documents(stream, id, after, limit))
+    return JsonResponse(await queries_of(request).topic_documents(stream, id, after, limit))

@@ -5,7 +5,6 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_body, read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.jobs import accepted
 from topicwire.api.parameters import StreamName, service_of
 from topicwire.api.responses import JsonResponse
@@ -14,7 +13,7 @@ from topicwire.domain.tuning import TunedWeights, Tuning
 from topicwire.service.jobs import submit_job
 from topicwire.service.tuning import weights
 
-router = APIRouter(prefix="/v1/streams/{stream}/tune", tags=["tuning"], dependencies=[KNOWN_PARAMETERS_ONLY])
+router = APIRouter(prefix="/v1/streams/{stream}/tune", tags=["tuning"])
 
 _WEIGHTS_BODY = {
     "requestBody": {

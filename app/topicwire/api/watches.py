@@ -7,14 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, QueryText, body_of
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.service.watches import management
 
-router = APIRouter(prefix="/v1/streams/{stream}/watches", tags=["watches"], dependencies=[KNOWN_PARAMETERS_ONLY])
+router = APIRouter(prefix="/v1/streams/{stream}/watches", tags=["watches"])
 
 _MOST_SOURCES = 1000
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=management.LONGEST_NAME)]

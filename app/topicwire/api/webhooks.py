@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 
 from topicwire.api.access import READ, WRITE, caller_of
 from topicwire.api.bodies import read_model
-from topicwire.api.ignored_parameters import KNOWN_PARAMETERS_ONLY, page_response
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
@@ -35,7 +34,7 @@ async def list_webhooks(
 ) -> JsonResponse:
     """List webhooks, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).webhooks(stream, after, limit)
-    return page_response(request, replace(page, items=[_shown(request, webhook) for webhook in page.items]))
+    return JsonResponse(replace(page, items=[_shown(request, webhook) for webhook in page.items]))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Webhook)
@@ -69,12 +68,12 @@ async def list_deliveries(
     after: After = None,
 ) -> JsonResponse:
     """List the latest attempts, newest first."""
-    return page_response(request, await queries_of(request).deliveries(stream, id, outcome, after, limit))
+    return JsonResponse(await queries_of(request).deliveries(stream, id, outcome, after, limit))
 
 
 @router.post(
     "/{id}/rotate",
-    dependencies=[WRITE, KNOWN_PARAMETERS_ONLY],
+    dependencies=[WRITE],
     response_model=NewWebhook,
     openapi_extra=body_of(RotationRequest),
 )

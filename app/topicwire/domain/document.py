@@ -1,11 +1,11 @@
 """A piece of news, as the detector takes it."""
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import orjson
 import xxhash
-from pydantic import BaseModel, Field, SkipValidation, model_validator
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from topicwire.domain.addresses import is_page, leaves_its_path
 from topicwire.domain.field_names import USUAL_NAMES
@@ -14,6 +14,7 @@ MAX_ID_LENGTH = 2048
 # Placeholders such as 9999-12-31 would overflow in another zone, so they stop just short of the calendar's ends.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC)
 LATEST = datetime(9999, 12, 29, tzinfo=UTC)
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _OTHER_NAMES = {
     name: field
     for part, names in USUAL_NAMES.items()
@@ -42,10 +43,18 @@ class Document(BaseModel):
     url: str | None = None
     language: str | None = Field(default=None, description="An ISO 639-1 code. Default: the stream's, or detected.")
     metadata: Any = Field(default=None, description="Returned as given.")
-    # Checked only by a stream that uses it: release 0.1.0 ignored this field, whatever it held.
-    embedding: SkipValidation[list[float] | None] = Field(
+    embedding: list[_Number] | None = Field(
         default=None, repr=False, description="Its vector, on a stream whose `encoder` is `given`. It is not returned."
     )
+
+    @field_validator("embedding", mode="wrap")
+    @classmethod
+    def _name_one_fault(cls, given: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        """Pydantic would name one for each of a thousand numbers."""
+        try:
+            return check(given)
+        except ValidationError:
+            raise ValueError("expected a list of numbers, with no NaN or null") from None
 
     @model_validator(mode="before")
     @classmethod

@@ -5,7 +5,6 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self, TypeVar
-from unicodedata import combining, normalize
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.event import EventFilter, EventPage
@@ -21,6 +20,7 @@ from topicwire.domain.watch import Watch
 from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
 from topicwire.service.confirmed_topics import ConfirmedTopic, TitleCache, read_alerted_topics, read_confirmed_topics
 from topicwire.service.leads import in_language, quote_topic, with_leads
+from topicwire.service.search import Search
 from topicwire.service.selection import DocumentFilter, select_documents
 from topicwire.service.storylines import read_all_topics, read_main_topics, read_whole_storyline, with_words
 from topicwire.service.watches.snippets import add_snippets
@@ -42,10 +42,10 @@ class StreamSummary:
 
 @dataclass(frozen=True, slots=True)
 class TopicFilter:
-    """`since` and `until` keep the topics whose span overlaps theirs."""
+    """`q` keeps the topics that have a matching document; `since` and `until`, those whose span overlaps theirs."""
 
     statuses: tuple[TopicStatus, ...]
-    words: str = ""
+    q: str = ""
     since: datetime | None = None
     until: datetime | None = None
     min_sources: int = 0
@@ -54,26 +54,20 @@ class TopicFilter:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
         return replace(self, since=since, until=until)
 
-    def admits(self, topic: Topic) -> bool:
-        return self.admits_totals(topic) and (not self.words or self.is_named_in(topic))
-
-    def admits_totals(self, counted: Topic | Storyline) -> bool:
+    def admits(self, counted: Topic | Storyline) -> bool:
         return (
             counted.source_count >= self.min_sources
             and (self.since is None or counted.last_seen >= self.since)
             and (self.until is None or counted.first_seen < self.until)
         )
 
-    def is_named_in(self, topic: Topic) -> bool:
-        text = _folded(" ".join([topic.label, topic.headline, *topic.keywords]))
-        return all(word in text for word in _folded(self.words).split())
-
 
 class Queries:
     """A read raises `NotFound` if the stream or the item is missing. `after` is the `next` of the page before."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, search: Search) -> None:
         self._store = store
+        self._search = search
         self._titles = TitleCache()
 
     async def stream(self, stream: str) -> StreamSummary:
@@ -112,7 +106,9 @@ class Queries:
             wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
         items: list[Topic] = []
         size = 0
-        async with aclosing(topics.scan_topics(self._store, stream, wanted.statuses, order, after, limit + 1)) as found:
+        matching = await self._matching(stream, wanted)
+        found = topics.scan_topics(self._store, stream, wanted.statuses, order, after, limit + 1, among=matching)
+        async with aclosing(found):
             async for cursor, topic, topic_bytes in found:
                 if wanted.admits(topic):
                     if len(items) == limit or size >= PAGE_BYTES:
@@ -134,16 +130,17 @@ class Queries:
         limit: int,
         language: str | None = None,
     ) -> Page[Storyline]:
-        """Those of two topics or more, without their topics. The wanted words may be those of any one topic."""
+        """Those of two topics or more, without their topics. The query may match in any one of them."""
         wanted = wanted.in_zone((await self.stream(stream)).settings.zone)
         items: list[Storyline] = []
+        matching = await self._matching(stream, wanted)
         parts = storylines.scan_totals(self._store, stream, wanted.statuses, order, after, limit + 1)
         async with aclosing(parts):
             async for part in parts:
-                admitted = {cursor: totals for cursor, totals in part.items() if wanted.admits_totals(totals)}
-                if wanted.words:
+                admitted = {cursor: totals for cursor, totals in part.items() if wanted.admits(totals)}
+                if matching is not None:
                     its_topics = await read_all_topics(self._store, stream, admitted.values())
-                    named = {topic.storyline_id for topic in its_topics if wanted.is_named_in(topic)}
+                    named = {topic.storyline_id for topic in its_topics if topic.id in matching}
                     admitted = {cursor: totals for cursor, totals in admitted.items() if totals.id in named}
                 main_topics = await read_main_topics(self._store, stream, admitted.values())
                 for cursor, totals in admitted.items():
@@ -209,6 +206,9 @@ class Queries:
     ) -> Page[Delivery]:
         return await webhooks.read_deliveries(self._store, stream, webhook_id, outcome, after, limit)
 
+    async def _matching(self, stream: str, wanted: TopicFilter) -> set[str] | None:
+        return await self._search.topic_ids(stream, wanted.q) if wanted.q.strip() else None
+
 
 _Dated = TypeVar("_Dated", Feed, StreamKey, Webhook)
 
@@ -224,9 +224,3 @@ def _summary(record: streams.StreamRecord) -> StreamSummary:
     return StreamSummary(
         record.name, record.created_at, record.clock, record.document_count, record.topic_count, record.settings
     )
-
-
-def _folded(text: str) -> str:
-    """Without case or accents, as people type a search."""
-    folded = text.casefold()
-    return folded if folded.isascii() else "".join(c for c in normalize("NFKD", folded) if not combining(c))

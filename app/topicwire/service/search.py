@@ -96,6 +96,14 @@ class Search:
         items = await with_leads(self._store, stream, items)
         return plan.page(items, offset, limit, total, dropped=len(rows) - len(items))
 
+    async def topic_ids(self, stream: str, q: str) -> set[str]:
+        """Of all topics that have a matching document. A set cannot tell that it lacks some, so this waits longer."""
+        plan = await self._plan(stream, DocumentFilter(q), _CATCH_UP_SECONDS + self._seconds)
+        if plan.progress < 1:
+            raise ArchiveUnavailable(f"only about {plan.progress:.0%} of the stream is indexed so far: try again soon")
+        rows, _ = await self._ask(self.archive.find_topics, plan, "recent", 0, plan.stream.languages.total())
+        return {row.topic_id for row in rows}
+
     async def best_in_topics(
         self, stream: str, wanted: DocumentFilter, topic_ids: list[str]
     ) -> dict[str, FoundDocument]:
@@ -112,12 +120,12 @@ class Search:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self.archive.close()
 
-    async def _plan(self, stream: str, wanted: DocumentFilter) -> _Plan:
+    async def _plan(self, stream: str, wanted: DocumentFilter, catch_up_seconds: float = _CATCH_UP_SECONDS) -> _Plan:
         record = await read_stream(self._store, stream)
         matcher = await matcher_for(self._store, record, wanted.q or "")
         try:
-            async with asyncio.timeout(_CATCH_UP_SECONDS + PATIENCE_SECONDS + self._seconds):
-                indexed, is_complete = await self.indexer.catch_up(stream, _CATCH_UP_SECONDS)
+            async with asyncio.timeout(catch_up_seconds + PATIENCE_SECONDS + self._seconds):
+                indexed, is_complete = await self.indexer.catch_up(stream, catch_up_seconds)
         except TimeoutError:
             raise ArchiveUnavailable("the archive does not answer") from None
         share = min(round(indexed.languages.total() / max(record.document_count, 1), 2), _UNFINISHED)

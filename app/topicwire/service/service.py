@@ -85,9 +85,9 @@ class Service:
         self.reading_feeds = asyncio.Semaphore(4)
         self.subscriptions = Subscriptions(self.store)
         self._survey = Survey(self.store, config.upkeep_seconds)
-        self.queries = Queries(self.store)
         self.keyring = Keyring(self.store)
         self.search = Search(self.store, self._shelf_link, config)
+        self.queries = Queries(self.store, self.search)
         self.shelves = ShelfUpkeep(self.store, self._shelf_link, self.search.archive, config, self._passing_replica)
         self.results = Results(self.store)
         # A job asks for a place in every round. Together these leave some of a worker's 16 tasks to nights and upkeep.

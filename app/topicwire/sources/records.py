@@ -119,7 +119,7 @@ def _source(field: str, value: object) -> str:
 
 
 def _embedding(value: object) -> Any:
-    """A table's cell holds the list as text. Whatever is no list of numbers is refused by a stream that needs one.
+    """A table's cell holds the list as text. `Document` refuses whatever is no list of numbers.
 
     >>> _embedding("[0.5, -1e-3]"), _embedding("[ 0.5 -1.\\n 2.]"), _embedding(" "), _embedding("[0.5 ... 2]")
     ([0.5, -0.001], [0.5, -1.0, 2.0], None, '[0.5 ... 2]')

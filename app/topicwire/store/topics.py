@@ -1,7 +1,7 @@
 """Topic summaries, and the orders that they can be listed in."""
 
 import math
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Collection, Iterable
 from dataclasses import replace
 
 import orjson
@@ -76,17 +76,27 @@ async def largest_share(store: Store, stream: str, latest: int) -> float:
 
 
 async def scan_topics(
-    store: Store, stream: str, statuses: Iterable[TopicStatus], order: TopicOrder, after: str | None, stride: int
+    store: Store,
+    stream: str,
+    statuses: Iterable[TopicStatus],
+    order: TopicOrder,
+    after: str | None,
+    stride: int,
+    among: Collection[str] | None = None,
 ) -> AsyncGenerator[tuple[str, Topic, int]]:
-    """Topics from the highest down, each with its cursor and its bytes. Reads `stride` at first, then more."""
+    """Topics from the highest down, each with its cursor and its bytes. Reads `stride` at first, then more.
+
+    With `among`, only the topics of these ids are read.
+    """
     index, groups = keys_of(stream).rankings, {f"{status}:{order}" for status in statuses}
-    while True:
+    while among is None or among:
         in_redis = await read_index(store, stream, index, groups, after, stride, descending=True)
         # Second, since a topic is on the shelf before it leaves Redis.
         on_shelf = await _shelved_positions(store, stream, groups, after, stride, in_redis)
         if not (positions := sorted({*in_redis, *on_shelf}, reverse=True)[:stride]):
             return
-        unread, ids = iter(positions), [position[SORTABLE_LENGTH:] for position in positions]
+        wanted = [position for position in positions if among is None or position[SORTABLE_LENGTH:] in among]
+        unread, ids = iter(wanted), [position[SORTABLE_LENGTH:] for position in wanted]
         async for part in read_rows(store, "read_topics", stream, ids):
             for row, position in zip(part.rows, unread, strict=False):
                 if row and (position not in on_shelf or _is_ranked_at(row[0], groups, position)):

@@ -4,6 +4,7 @@ import { get, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, timeTag } from "../core/format.js";
 import { form, openDialog, searchField, submit } from "./forms.js";
+import { findPage } from "./found.js";
 import { facts } from "./layout.js";
 import { PagedList } from "./paged-list.js";
 import { empty, toast } from "./states.js";
@@ -70,7 +71,7 @@ const row = (topic) =>
   );
 
 async function search(stream, topic, query) {
-  const page = await get(`${stream.path}/topics`, query);
+  const page = await findPage(`${stream.path}/topics`, query);
   return { ...page, items: page.items.filter(({ id }) => id !== topic.id) };
 }
 
@@ -79,7 +80,7 @@ async function suggest(stream, topic) {
   const status = topic.status === "active" ? "active" : null;
   const searches = topic.keywords
     .slice(0, SEARCHED_KEYWORDS)
-    .map((q) => search(stream, topic, { q, status, limit: 30 }));
+    .map((word) => search(stream, topic, { q: `"${word}"`, status, limit: 100 }));
   const found = new Map((await Promise.all(searches)).flatMap((page) => page.items).map((item) => [item.id, item]));
   const own = new Set(topic.keywords.map((word) => word.toLowerCase()));
   const shared = (other) => other.keywords.filter((word) => own.has(word.toLowerCase())).length;
