@@ -27,7 +27,7 @@ QUERIES = {
     "compan*": '"compan"*',
     "said": '"said"',
 }
-BARE_QUERY = "SELECT rowid FROM topicwire_terms(?) ORDER BY rank LIMIT 20"
+BARE_QUERY = "SELECT rowid FROM topicwire_terms_1(?) ORDER BY rank LIMIT 20"
 COMPARED, POSTED = 5500, 20_000
 ROUNDS, ROUND_SECONDS = 3, 0.4
 
@@ -76,7 +76,7 @@ def multiply(redis: Redis, database: sqlite3.Connection, times: int) -> None:
                 (copy * last, mark, last),
             )
             database.execute(
-                "INSERT INTO topicwire_terms(rowid, title, text, tags) SELECT rowid + ?, * FROM topicwire_terms"
+                "INSERT INTO topicwire_terms_1(rowid, title, text, tags) SELECT rowid + ?, * FROM topicwire_terms_1"
                 " WHERE rowid <= ?",
                 (copy * last, last),
             )

@@ -22,7 +22,7 @@ def test_nothing_is_written_between_a_commit_and_the_end_of_its_checkpoint(tmp_p
             with pytest.raises(ArchiveUnavailable, match="locked"), other.writing():
                 pass
             with pytest.raises(ArchiveUnavailable, match="locked"), other.available():
-                second.purge()
+                second.purge([])
             with other.reading(monotonic() + 60) as reader:
                 assert reader.exec_driver_sql("SELECT erasures FROM topicwire_archive").scalar() == 0
         with other.writing() as connection:

@@ -229,7 +229,7 @@ async def test_words_leave_the_databases_files(new_service, database, stream, tm
             await found(service, stream, EVERYTHING)
     else:
         tug = FERRY | {"title": "Tug"}
-    await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, tug, replace=True))
+        await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, tug, replace=True))
     await settle(service, stream)
     assert not files_have_it()
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from topicwire.archive.database import Database, note_erasure
-from topicwire.archive.tables import ALIASES, ARCHIVE, DOCUMENTS, ERASURES, STREAMS
+from topicwire.archive.tables import ALIASES, ARCHIVE, DOCUMENTS, ERASURES, STREAMS, terms_name
 from topicwire.domain.search import SearchOrder
 from topicwire.search.conditions import Condition
 from topicwire.search.terms import Terms
@@ -64,6 +64,7 @@ class Archive:
         self._dialect = database.dialect
 
     def stream(self, name: str, deadline: float) -> IndexedStream | None:
+        self._database.upgrade()
         with self._database.reading(deadline) as connection:
             row = connection.execute(select(STREAMS).where(STREAMS.c.name == name)).first()
         if row is None:
@@ -71,6 +72,7 @@ class Archive:
         return IndexedStream(row.id, name, row.revision, row.bookmark, Counter(row.languages), row.is_checked)
 
     def stream_names(self, deadline: float) -> list[str]:
+        self._database.upgrade()
         with self._database.reading(deadline) as connection:
             return list(connection.scalars(select(STREAMS.c.name).where(STREAMS.c.name.is_not(None))))
 
@@ -79,7 +81,9 @@ class Archive:
         with self._database.available():
             try:
                 with self._dialect.writing() as connection:
-                    connection.execute(insert(STREAMS).values(name=name, revision=0, bookmark=bookmark, languages={}))
+                    adding = insert(STREAMS).values(name=name, revision=0, bookmark=bookmark, languages={})
+                    stream_id = connection.execute(adding.returning(STREAMS.c.id)).scalar_one()
+                    self._dialect.create_terms(connection, stream_id)
             except IntegrityError:
                 return
 
@@ -134,8 +138,10 @@ class Archive:
                 return False
             part = select(DOCUMENTS.c.id).filter_by(stream_id=stream_id).limit(_DELETED_AT_ONCE)
             if ids := connection.scalars(part).all():
-                self._delete(connection, ids, is_erasure=True)
+                connection.execute(delete(DOCUMENTS).where(DOCUMENTS.c.id.in_(ids)))
             else:
+                connection.exec_driver_sql(f"DROP TABLE IF EXISTS {terms_name(stream_id)}")
+                note_erasure(connection, time())
                 connection.execute(delete(ALIASES).filter_by(stream_id=stream_id))
                 connection.execute(delete(STREAMS).filter_by(id=stream_id))
             return True
@@ -148,9 +154,10 @@ class Archive:
             if erased_at is None or erased_before < erased_at <= time() + _CLOCKS_DIFFER_SECONDS:
                 return
             erasures = connection.scalar(select(ARCHIVE.c.erasures))
+            stream_ids = connection.scalars(select(STREAMS.c.id)).all()
         began = time()
         with self._database.available():
-            self._dialect.purge()
+            self._dialect.purge(stream_ids)
         with self._database.writing() as connection:
             connection.execute(update(ARCHIVE).values(erased_at=began))
             connection.execute(update(ARCHIVE).filter_by(erasures=erasures).values(erased_at=None))
@@ -193,7 +200,7 @@ class Archive:
         self._dialect.close()
 
     def _hits(self, selection: Selection) -> "Select[Any, Any, float]":
-        source, matches, score = self._dialect.matching(selection.condition)
+        source, matches, score = self._dialect.matching(selection.stream_id, selection.condition)
         hits = select(DOCUMENTS.c.topic_id, DOCUMENTS.c.time, score.label("score")).select_from(source)
         hits = hits.where(matches, DOCUMENTS.c.stream_id == selection.stream_id)
         if selection.since is not None:
@@ -209,7 +216,7 @@ class Archive:
         stored = select(DOCUMENTS).filter_by(stream_id=stream.id).where(DOCUMENTS.c.digest.in_(list(documents)))
         if old := connection.execute(stored).all():
             loses_words = any(row.checksum != checksums.get(row.digest) for row in old)
-            self._delete(connection, [row.id for row in old], is_erasure=loses_words)
+            self._delete(connection, stream.id, [row.id for row in old], is_erasure=loses_words)
         if new:
             rows = [
                 {"stream_id": stream.id, "digest": digest, "checksum": checksums[digest]}
@@ -219,12 +226,13 @@ class Archive:
             ids = connection.execute(insert(DOCUMENTS).returning(DOCUMENTS.c.id, DOCUMENTS.c.digest), rows).all()
             # FTS5 writes a new segment whenever an id is lower than the last.
             terms = [{"rowid": id, **self._dialect.row_of(new[digest].terms)} for id, digest in sorted(map(tuple, ids))]
-            connection.execute(insert(self._dialect.terms), terms)
+            connection.execute(insert(self._dialect.terms(stream.id)), terms)
         added = Counter(document.terms.language for document in new.values())
         return stream.languages + added - Counter(row.language for row in old)
 
-    def _delete(self, connection: Connection, ids: Sequence[int], is_erasure: bool) -> None:
-        connection.execute(delete(self._dialect.terms).where(self._dialect.terms.c.rowid.in_(ids)))
+    def _delete(self, connection: Connection, stream_id: int, ids: Sequence[int], is_erasure: bool) -> None:
+        terms = self._dialect.terms(stream_id)
+        connection.execute(delete(terms).where(terms.c.rowid.in_(ids)))
         connection.execute(delete(DOCUMENTS).where(DOCUMENTS.c.id.in_(ids)))
         if is_erasure:
             note_erasure(connection, time())

@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from topicwire.archive.dialect import PATIENCE_SECONDS, Dialect
 from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.archive.tables import ARCHIVE, SCHEMA, SCHEMA_VERSION
+from topicwire.archive.version_1 import part_terms_by_stream
 
 
 class Database:
@@ -19,6 +20,14 @@ class Database:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         self._has_schema = False
+        self._is_upgraded = False
+
+    def upgrade(self) -> None:
+        """Call it before the index is used. Shelves are alike in every version, so they do not wait for it."""
+        with self.available():
+            if not self._is_upgraded:
+                part_terms_by_stream(self.dialect)
+                self._is_upgraded = True
 
     @contextmanager
     def reading(self, deadline: float) -> Iterator[Connection]:
@@ -39,7 +48,7 @@ class Database:
         except TimeoutError:
             raise
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
-            self._has_schema = False  # It may come back as a new, empty database.
+            self._has_schema = self._is_upgraded = False  # It may come back as another database.
             # The statement and the later lines of a message can quote documents.
             cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
             raise ArchiveUnavailable(f"the archive cannot be used now: {cause}") from None
@@ -53,7 +62,6 @@ class Database:
                 self.dialect.lock_schema(connection)
                 if (version := _schema_version(connection)) is None:
                     SCHEMA.create_all(connection)
-                    self.dialect.create_terms(connection)
                     connection.execute(insert(ARCHIVE).values(version=(version := SCHEMA_VERSION), erasures=0))
         if version > SCHEMA_VERSION:
             raise ArchiveUnavailable("the archive was made by a later release: upgrade topicwire")

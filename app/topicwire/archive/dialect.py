@@ -1,6 +1,6 @@
 """What each kind of database does in its own way."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
@@ -22,9 +22,6 @@ class Matching(NamedTuple):
 
 
 class Dialect(Protocol):
-    # Its `rowid` is a document's id.
-    terms: TableClause
-
     def writing(self) -> AbstractContextManager[Connection]:
         """A transaction."""
 
@@ -33,13 +30,16 @@ class Dialect(Protocol):
 
     def lock_schema(self, connection: Connection) -> None: ...
 
-    def create_terms(self, connection: Connection) -> None: ...
+    def terms(self, stream_id: int) -> TableClause:
+        """Its `rowid` is a document's id."""
+
+    def create_terms(self, connection: Connection, stream_id: int) -> None: ...
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]: ...
 
-    def matching(self, condition: Condition) -> Matching: ...
+    def matching(self, stream_id: int, condition: Condition) -> Matching: ...
 
-    def purge(self) -> None:
-        """Rid the files of deleted terms."""
+    def purge(self, stream_ids: Sequence[int]) -> None:
+        """Rid the files of deleted records, and of these streams' deleted terms."""
 
     def close(self) -> None: ...

@@ -5,17 +5,31 @@ A phrase is then looked for in the stored terms themselves. So is every word of 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, cast, column, create_engine, func, make_url, not_, or_, table
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    TableClause,
+    and_,
+    cast,
+    column,
+    create_engine,
+    func,
+    make_url,
+    not_,
+    or_,
+    table,
+)
 from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR
 from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialect import PATIENCE_SECONDS, Matching
-from topicwire.archive.tables import DOCUMENTS
+from topicwire.archive.tables import DOCUMENTS, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms, tag
@@ -33,8 +47,6 @@ _OPTIONS = {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 30_000, "pr
 
 
 class Postgres:
-    terms = table("topicwire_terms", *map(column, ("rowid", "title", "text")), column("vector", TSVECTOR))
-
     def __init__(self, url: str) -> None:
         address = make_url(url).set(drivername="postgresql+psycopg")
         self._engine = create_engine(address, pool_pre_ping=True, connect_args=_OPTIONS, client_encoding="utf8")
@@ -68,10 +80,14 @@ class Postgres:
     def lock_schema(self, connection: Connection) -> None:
         connection.execute(func.pg_advisory_xact_lock(_SCHEMA_LOCK).select())
 
-    def create_terms(self, connection: Connection) -> None:
+    def terms(self, stream_id: int) -> TableClause:
+        return table(terms_name(stream_id), *map(column, ("rowid", "title", "text")), column("vector", TSVECTOR))
+
+    def create_terms(self, connection: Connection, stream_id: int) -> None:
+        name = terms_name(stream_id)
         connection.exec_driver_sql(
-            "CREATE TABLE topicwire_terms (rowid bigint PRIMARY KEY, title text, text text, vector tsvector);"
-            "CREATE INDEX ON topicwire_terms USING gin (vector)"
+            f"CREATE TABLE {name} (rowid bigint PRIMARY KEY, title text, text text, vector tsvector);"
+            f"CREATE INDEX ON {name} USING gin (vector)"
         )
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
@@ -82,50 +98,56 @@ class Postgres:
             lexemes = [*tags, f"'{_TOO_MANY_TERMS}':1"]
         return {"title": f" {' '.join(terms.title)} ", "text": f" {' '.join(terms.text)} ", "vector": " ".join(lexemes)}
 
-    def matching(self, condition: Condition) -> Matching:
+    def matching(self, stream_id: int, condition: Condition) -> Matching:
+        terms = self.terms(stream_id)
         wanted = [term for word in wanted_words(condition) for term in _terms_in(word)] or [Tag(EVERY_DOCUMENT)]
         any_wanted = cast(_tsquery(Or(tuple(dict.fromkeys(wanted)))), TSQUERY)
-        score = func.ts_rank(self.terms.c.vector, any_wanted, _BY_LOG_OF_LENGTH)
-        return Matching(self.terms.join(DOCUMENTS, DOCUMENTS.c.id == self.terms.c.rowid), self._where(condition), score)
+        score = func.ts_rank(terms.c.vector, any_wanted, _BY_LOG_OF_LENGTH)
+        return Matching(terms.join(DOCUMENTS, DOCUMENTS.c.id == terms.c.rowid), _where(terms, condition), score)
 
-    def purge(self) -> None:
+    def purge(self, stream_ids: Sequence[int]) -> None:
         """A plain VACUUM would leave the terms in the index, and their bytes in the table's free space."""
         with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE_SECONDS}s'")
-            connection.exec_driver_sql("VACUUM (FULL, ANALYZE) topicwire_terms")
+            for name in map(terms_name, stream_ids):
+                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {name}")
             connection.exec_driver_sql("VACUUM FULL topicwire_records")
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def _where(self, condition: Condition) -> ColumnElement[bool]:
-        has_too_many = self._in_vector(Tag(_TOO_MANY_TERMS))
-        return or_(
-            and_(self._by_vector(condition), not_(has_too_many)), and_(has_too_many, self._by_reading(condition))
-        )
 
-    def _by_vector(self, condition: Condition) -> ColumnElement[bool]:
-        if not _has_phrase(condition):
-            return self._in_vector(condition)
-        if isinstance(condition, Phrase):
-            return and_(self._in_vector(And(_terms_in(condition))), self._by_reading(condition))
-        return _joined(condition, self._by_vector)
+def _where(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
+    has_too_many = _in_vector(terms, Tag(_TOO_MANY_TERMS))
+    return or_(
+        and_(_by_vector(terms, condition), not_(has_too_many)), and_(has_too_many, _by_reading(terms, condition))
+    )
 
-    def _by_reading(self, condition: Condition) -> ColumnElement[bool]:
-        match condition:
-            case Tag():
-                return self._in_vector(condition)
-            case Term(term, in_title, is_prefix):
-                wanted = f" {term}" if is_prefix else f" {term} "
-            case Phrase(spellings, in_title):
-                wanted = f" {' '.join(spellings)} "
-            case _:
-                return _joined(condition, self._by_reading)
-        places = [self.terms.c.title] if in_title else [self.terms.c.title, self.terms.c.text]
-        return or_(*(func.strpos(place, wanted) > 0 for place in places))
 
-    def _in_vector(self, condition: Condition) -> ColumnElement[bool]:
-        return self.terms.c.vector.bool_op("@@")(cast(_tsquery(condition), TSQUERY))
+def _by_vector(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
+    if not _has_phrase(condition):
+        return _in_vector(terms, condition)
+    if isinstance(condition, Phrase):
+        return and_(_in_vector(terms, And(_terms_in(condition))), _by_reading(terms, condition))
+    return _joined(condition, partial(_by_vector, terms))
+
+
+def _by_reading(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
+    match condition:
+        case Tag():
+            return _in_vector(terms, condition)
+        case Term(term, in_title, is_prefix):
+            wanted = f" {term}" if is_prefix else f" {term} "
+        case Phrase(spellings, in_title):
+            wanted = f" {' '.join(spellings)} "
+        case _:
+            return _joined(condition, partial(_by_reading, terms))
+    places = [terms.c.title] if in_title else [terms.c.title, terms.c.text]
+    return or_(*(func.strpos(place, wanted) > 0 for place in places))
+
+
+def _in_vector(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
+    return terms.c.vector.bool_op("@@")(cast(_tsquery(condition), TSQUERY))
 
 
 def _joined(condition: Condition, translate: Callable[[Condition], ColumnElement[bool]]) -> ColumnElement[bool]:

@@ -3,18 +3,18 @@
 import fcntl
 import math
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from sqlalchemy import URL, Connection, Double, column, create_engine, func, literal_column, table
+from sqlalchemy import URL, Connection, Double, TableClause, column, create_engine, func, literal_column, table
 from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialect import PATIENCE_SECONDS, Matching
 from topicwire.archive.errors import ArchiveUnavailable
-from topicwire.archive.tables import DOCUMENTS
+from topicwire.archive.tables import DOCUMENTS, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms
@@ -27,11 +27,11 @@ _SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchro
 
 
 class Sqlite:
-    terms = table("topicwire_terms", *map(column, ("rowid", "title", "text", "tags")))
-
     def __init__(self, file: Path) -> None:
         self._file = file.expanduser().absolute()
-        self._engine = create_engine(URL.create("sqlite", database=str(self._file)), creator=self._connect)
+        # After a stream is added, each connection reads the schema again. So the same few are used.
+        address = URL.create("sqlite", database=str(self._file))
+        self._engine = create_engine(address, creator=self._connect, pool_use_lifo=True)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -57,23 +57,30 @@ class Sqlite:
     def lock_schema(self, connection: Connection) -> None:
         """Every transaction that writes has the whole file already."""
 
-    def create_terms(self, connection: Connection) -> None:
+    def terms(self, stream_id: int) -> TableClause:
+        return table(terms_name(stream_id), *map(column, ("rowid", "title", "text", "tags")))
+
+    def create_terms(self, connection: Connection, stream_id: int) -> None:
         # This tokenizer parts our terms at their spaces, and changes nothing in them.
-        connection.exec_driver_sql("CREATE VIRTUAL TABLE topicwire_terms USING fts5(title, text, tags, tokenize=ascii)")
+        connection.exec_driver_sql(
+            f"CREATE VIRTUAL TABLE {terms_name(stream_id)} USING fts5(title, text, tags, tokenize=ascii)"
+        )
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
         return {"title": " ".join(terms.title), "text": " ".join(terms.text), "tags": " ".join(terms.tags)}
 
-    def matching(self, condition: Condition) -> Matching:
-        whole = literal_column(self.terms.name, Double)
+    def matching(self, stream_id: int, condition: Condition) -> Matching:
+        terms = self.terms(stream_id)
+        whole = literal_column(terms.name, Double)
         # With "+ 0" the planner cannot start from a stream's documents, and ask the index again for each one.
-        source = self.terms.join(DOCUMENTS, DOCUMENTS.c.id == self.terms.c.rowid + literal_column("0"))
+        source = terms.join(DOCUMENTS, DOCUMENTS.c.id == terms.c.rowid + literal_column("0"))
         return Matching(source, whole.bool_op("MATCH")(_expression(condition)), -func.bm25(whole, *_COLUMN_WEIGHTS))
 
-    def purge(self) -> None:
+    def purge(self, stream_ids: Sequence[int]) -> None:
         """FTS5 keeps a deleted term until its segments are merged, and then free space may still hold its bytes."""
         with self._alone(), self._engine.connect() as connection:
-            connection.exec_driver_sql("INSERT INTO topicwire_terms(topicwire_terms) VALUES('optimize')")
+            for name in map(terms_name, stream_ids):
+                connection.exec_driver_sql(f"INSERT INTO {name}({name}) VALUES('optimize')")
             connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise ArchiveUnavailable("the archive's log cannot be emptied while it is being read")

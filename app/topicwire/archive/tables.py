@@ -1,4 +1,4 @@
-"""The tables that are alike in both databases. Each dialect adds `topicwire_terms`."""
+"""The tables that are alike in both databases. Each dialect adds a table of terms for each stream."""
 
 from sqlalchemy import (
     JSON,
@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 # SQLite numbers rows only in a column of exactly this type.
 _ROW_ID = BigInteger().with_variant(Integer, "sqlite")
@@ -115,3 +115,8 @@ RANKINGS = Table(
     Column("record_id", BigInteger, nullable=False, index=True),
     Index("topicwire_rankings_in_order", "shelf_id", "entry"),
 )
+
+
+def terms_name(stream_id: int) -> str:
+    """In a shared table, other streams' words would count in a search's ranking, and their matches in its cost."""
+    return f"topicwire_terms_{stream_id:d}"
