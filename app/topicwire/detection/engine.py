@@ -85,7 +85,8 @@ class Engine:
         candidates = [Candidate(state.topics[number].id, probability) for number, probability in likeliest]
         effects: list[Effect] = [Tied()] if state.was_broad else []
         if is_new:
-            storyline_id = storyline_for_document(state, query.probe, verdict, self._judges.storylines)
+            judge = self._judges.storylines
+            storyline_id = storyline_for_document(state, query.probe, verdict.near, verdict.neighbours, judge)
         elif partner := self._partner(verdict, prepared):
             topics = by_seniority([state.topics[verdict.topics[0]], partner])
             ids, storyline_id = [topic.id for topic in topics], state.storylines.in_merge(*topics)[1].id

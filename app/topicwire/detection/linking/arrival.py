@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from topicwire.detection.linking.judge import StorylineJudge, Topics
-from topicwire.detection.models.base import Verdict
-from topicwire.detection.scoring.signals import Probe, candidates_for
+from topicwire.detection.scoring.signals import Candidates, Probe, candidates_for
+from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 
@@ -18,13 +18,18 @@ from topicwire.detection.state.topics import TopicState
 _FOLLOW_ABOVE = -0.75
 
 
-def storyline_for_document(state: StreamState, probe: Probe, verdict: Verdict, judge: StorylineJudge) -> str | None:
-    """The id of the storyline that a document's new topic starts in. None is one of its own."""
+def storyline_for_document(
+    state: StreamState, probe: Probe, near: Candidates | None, neighbours: Neighbours | None, judge: StorylineJudge
+) -> str | None:
+    """The id of the storyline that a document's new topic starts in. None is one of its own.
+
+    `near` and `neighbours` are what the model has measured already, if it has.
+    """
     # A stream's first document must not wait for the kernels that compare to be compiled.
     if not state.topics:
         return None
-    near = verdict.near or candidates_for(probe, state, state.revive_seconds)
-    scores = judge.of_document(state, probe, near, verdict.neighbours, partial(_storyline_of, state))
+    near = near or candidates_for(probe, state, state.revive_seconds)
+    scores = judge.of_document(state, probe, near, neighbours, partial(_storyline_of, state))
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] > 0 else None
 

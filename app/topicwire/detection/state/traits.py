@@ -47,7 +47,7 @@ def _traits(characters: NDArray[np.uint32], source: int) -> Records:
         key = width = 0
         end = start
         while width < _RUN_WIDTH and end < len(characters):
-            key = (key + np.int64(characters[end])) * 2654435761 % 2**32
+            key = (key + int(characters[end])) * 2654435761 % 2**32
             width, end = width + 1 + (characters[end] >= _FIRST_WIDE_CHARACTER), end + 1
         run = key * RUN_HASHES >> 32
         place = 0
