@@ -37,7 +37,7 @@ def news():
     return [
         record("comet-0", COMET[0], 0),
         record("chess", "Teenager wins the Karsund chess open", 1),
-        record("comet-1", COMET[1], 47),
+        record("comet-1", COMET[1], 47, "Star Courier"),
         record(
             "bakers", "Bakers strike over flour prices in Lindau", 48, text="Bakers in Lindau began a strike today."
         ),

@@ -4,7 +4,7 @@ from dataclasses import fields
 import pytest
 from pydantic import TypeAdapter
 
-from tests.support.wire import all_items, invented_records, stream_name
+from tests.support.wire import all_items, invented_records, rebuilt_topics, stream_name
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 
@@ -19,7 +19,8 @@ def filled(client):
 
 def test_topics_agree_with_assignments(client, filled):
     stream, answers, topics = filled
-    assert {topic["id"]: topic["document_count"] for topic in topics} == Counter(a["topic_id"] for a in answers)
+    homes = rebuilt_topics(answers, all_items(client, f"{stream}/events"))
+    assert {topic["id"]: topic["document_count"] for topic in topics} == Counter(homes.values())
     assert client.get(stream).json()["topic_count"] == len(topics)
     assert client.get(f"{stream}/topics/{topics[0]['id']}").json() == topics[0] | {"summary": []}
     TypeAdapter(list[Topic]).validate_python(topics)

@@ -6,6 +6,14 @@ from redis import Redis
 from tests.support.wire import stream_name
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
+from topicwire.store.embedded import embedded_redis
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    """Another server than the API's tests have, whose worker would take these tests' jobs."""
+    with embedded_redis(tmp_path_factory.mktemp("data")) as url:
+        yield url
 
 
 @pytest.fixture

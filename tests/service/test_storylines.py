@@ -51,7 +51,7 @@ async def pass_to(service, stream, day):
 
 async def long_storyline(service, stream):
     """A topic every three days, so that the engine has forgotten the first two by the end."""
-    await service.configure(stream, SHORT_MEMORY)
+    await service.configure(stream, SHORT_MEMORY | {"recluster": False})  # A night would part them.
     ids = []
     for number, title in enumerate(TITLES):
         ids.append(await post(service, stream, title, 3 * number))

@@ -18,7 +18,7 @@ REPORT = STORY | {"id": "b", "title": "Skarvik ferry Havbris aground in fog", "t
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("days", [0, 20])
-async def test_the_next_report_joins_an_updated_stub(new_service, stream, days):
+async def test_the_next_report_finds_an_updated_stub(new_service, stream, days):
     service = new_service()
     first = await service.ingest(stream, STUB)
     await service.ingest_batch(stream, invented_records(days, minutes_apart=24 * 60))
@@ -28,7 +28,8 @@ async def test_the_next_report_joins_an_updated_stub(new_service, stream, days):
     topic = await service.queries.topic(stream, topic_id)
     assert (topic.headline, topic.document_count) == (STORY["title"], 1)
     report = REPORT | {"published_at": (START + timedelta(days=days)).isoformat()}
-    assert (await new_service().match(stream, report)).topic_id == topic_id
+    match = await new_service().match(stream, report)
+    assert (match.candidates[0].topic_id, match.is_new) == (topic_id, days > 0)  # After weeks it is another event.
     events = (await service.queries.events(stream, ["document.updated"], None, 9)).items
     assert [(event.data["topic_id"], event.data["document"]["title"]) for event in events] == [
         (topic_id, STORY["title"])

@@ -98,7 +98,7 @@ class Search:
 
     async def topic_ids(self, stream: str, q: str) -> set[str]:
         """Of all topics that have a matching document. A set cannot tell that it lacks some, so this waits longer."""
-        plan = await self._plan(stream, DocumentFilter(q), _CATCH_UP_SECONDS + self._seconds)
+        plan = await self._plan(stream, DocumentFilter(q), self._seconds)
         if plan.progress < 1:
             raise ArchiveUnavailable(f"only about {plan.progress:.0%} of the stream is indexed so far: try again soon")
         rows, _ = await self._ask(self.archive.find_topics, plan, "recent", 0, plan.stream.languages.total())
@@ -120,7 +120,8 @@ class Search:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self.archive.close()
 
-    async def _plan(self, stream: str, wanted: DocumentFilter, catch_up_seconds: float = _CATCH_UP_SECONDS) -> _Plan:
+    async def _plan(self, stream: str, wanted: DocumentFilter, more_seconds: float = 0) -> _Plan:
+        catch_up_seconds = _CATCH_UP_SECONDS + more_seconds
         record = await read_stream(self._store, stream)
         matcher = await matcher_for(self._store, record, wanted.q or "")
         try:
