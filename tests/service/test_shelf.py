@@ -390,6 +390,8 @@ async def test_a_restored_redis_loses_no_document_and_erases_again(new_service, 
 @pytest.mark.parametrize("mistake", ["an empty Redis", "a stream of the same name", "too old a backup"])
 async def test_the_archive_keeps_what_the_wrong_redis_does_not_know(shelving, database, stream, redis, mistake):
     service = shelving(**database, archive_purge_seconds=1e-6)
+    # The ticks must stay one topic: the old backup would overwrite a topic of its own that was shelved later.
+    await service.configure(stream, {"threshold": 0.99, "recluster": False})
     await tell_and_age(service, stream, [FERRY])
     await shelve_all(service, stream)
     too_old = SavedRedis(redis, stream)
