@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,10 @@ from tests.support.news import at, invented_stream, stories, warm_up
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.corrections import CorrectionError
 from topicwire.detection.effects.kinds import Merged, Moved, Split
+from topicwire.detection.judges import Judges
 from topicwire.detection.placements import Placements
+from topicwire.detection.recluster.plan import plan_night
+from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
 
 
 @pytest.fixture
@@ -34,6 +38,23 @@ def test_a_story_in_two_pieces_is_merged_into_the_larger(filed):
     assert night(detector) == [("topic.merged", {"topic_id": "piece", "merged_into": topic})]
     assert detector.topic(topic).document_count == 6
     assert night(detector) == []
+
+
+def test_a_part_that_has_only_documents_from_before_the_window_stays(filed):
+    detector, topics, _ = filed
+    warm_up(detector, days := detector.state.settings.window_days + 2)
+    night(detector)
+    late = [one.model_copy(update={"published_at": at(days)}) for one in stories(2, 10)[0][6:]]
+    detector.apply(Merged(list({*topics, *(detector.assign(document).topic_id for document in late)})))
+    [topic] = [one for one in detector.state.topics.values() if one.documents > 1]
+
+    def cut_off_a_signature(draft):
+        signatures = [row for row in draft.window.rows_of(topic.number) if draft.state.members[row] is None]
+        draft.move(np.array(signatures[1:]), draft.new_topic())
+
+    model = SimpleNamespace(threshold=0.4, reassign=cut_off_a_signature)
+    detector.apply(*plan_night(detector.state, model, Judges.of(SHIPPED_WEIGHTS)))
+    assert detector.topic(topic.id).document_count >= 12
 
 
 def test_two_stories_in_one_topic_are_split(filed):

@@ -66,6 +66,7 @@ def _transfers(draft: Draft) -> tuple[list[Effect], dict[int, list[Heir]]]:
     moved = np.flatnonzero(before != after)
     heirs: dict[int, list[Heir]] = {topic: [] for topic in [*before[moved].tolist(), *after[moved].tolist()]}
     strays: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    homes_of_signatures: dict[int, int] = {}
     for former in filter(None, map(state.topics.get, heirs)):
         rows = state.window.rows_of(former.number)[::-1]
         places = list(zip(rows.tolist(), after[rows].tolist(), strict=True))
@@ -74,6 +75,8 @@ def _transfers(draft: Draft) -> tuple[list[Effect], dict[int, list[Heir]]]:
         for row, topic in places:
             if topic != home and (member := state.members[row]):
                 strays[topic][former.id].append(member.id)
+            elif topic != home:
+                homes_of_signatures[row] = home
     transfers: list[Effect] = []
     for topic, by_origin in strays.items():
         groups = sorted(by_origin.items(), key=lambda group: -len(group[1]))
@@ -84,6 +87,10 @@ def _transfers(draft: Draft) -> tuple[list[Effect], dict[int, list[Heir]]]:
             transfers.append(split)
             heirs[topic].append(Heir(split.new_topic_id, state.topics_by_id[origin]))
         transfers += [Moved(heirs[topic][0].id, origin, ids) for origin, ids in groups]
+    # Signatures never leave home, so a draft topic that has nothing else will not exist, and must not be linked.
+    for row, home in homes_of_signatures.items():
+        if not heirs[draft.window.topic_of(row)]:
+            draft.window.move(np.array([row], np.int32), home)
     return transfers, heirs
 
 
