@@ -48,7 +48,7 @@ def print_report(
     print_row("All fourteen", *_cells(real, COLUMNS))
     for view in ("titles", "teasers"):
         print_row(f"Cut to {view}", *_cells(figures(left_out, [f"{name}:{view}" for name in REAL]), COLUMNS))
-    print_row("With the shipped weights", *_cells(figures([weights] * len(FOLDS), REAL), COLUMNS))
+    print_row("Fitted on all fourteen", *_cells(figures([weights] * len(FOLDS), REAL), COLUMNS))
     print_header("Stream", *(COLUMNS.get(key, key.capitalize()) for key in OTHER_COLUMNS))
     for name, own in figures(left_out, EVENT + STAGGERED).items():
         print_row(name, *_cells({name: own}, OTHER_COLUMNS))

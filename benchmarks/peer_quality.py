@@ -2,8 +2,9 @@
 
     python benchmarks/peer_quality.py DATA CACHE [--peers NAME ...]
 
-BERTopic needs `pip install bertopic`. Its vectors are kept in the folder CACHE. A peer has one level, so its clusters
-are scored both as events and as storylines.
+BERTopic needs `make install-semantic`, then `pip install bertopic`. Its vectors are kept in the folder CACHE.
+A peer has one level, so its clusters are scored both as events and as storylines. Each peer's settings are the best
+of a search on feeds-world, feeds-polish, feeds-korean and dense-events.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from reporting import print_header, print_row
 from river.cluster import TextClust
 from river.feature_extraction import BagOfWords
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 from vectors import vectors_of
 
 from topicwire import Document
@@ -31,9 +33,9 @@ def alone(documents: list[Document], cache: Path) -> Clusters:
     return range(len(documents))
 
 
-def single_link(documents: list[Document], cache: Path, least: float = 0.35, half_life_days: float = 14) -> Clusters:
-    """Each document joins the nearest earlier one by runs of four characters. IDF is from the whole stream."""
-    vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True).fit_transform(
+def single_link(documents: list[Document], cache: Path, least: float = 0.35, half_life_days: float = 3) -> Clusters:
+    """Each document joins the nearest earlier one by runs of two to four characters. IDF is from the whole stream."""
+    vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True).fit_transform(
         _texts(documents)
     )
     days = np.array([document.published_at.timestamp() / 86400 for document in documents])
@@ -56,7 +58,7 @@ class _AnsweringTextClust(TextClust):
         return nearest, distance
 
 
-def river(documents: list[Document], cache: Path, radius: float = 0.7) -> Clusters:
+def river(documents: list[Document], cache: Path, radius: float = 0.6) -> Clusters:
     """TextClust. With its default radius it joins almost nothing, and it forgets a lone document after 100 others."""
     model, words, clusters = _AnsweringTextClust(radius, tgap=500, auto_merge=False), BagOfWords(), []
     for document, text in zip(documents, _texts(documents), strict=True):
@@ -67,13 +69,16 @@ def river(documents: list[Document], cache: Path, radius: float = 0.7) -> Cluste
 
 
 def bertopic(documents: list[Document], cache: Path) -> Clusters:
-    """It sees the whole stream at once. Its smallest topic is set to 2, from 10, and each outlier stands alone."""
+    """It sees the whole stream at once. Its smallest topic is set to 2, from 10, and each outlier stands alone.
+
+    Its UMAP step is left out, because that pulls lone documents into topics.
+    """
     from bertopic import BERTopic
+    from bertopic.dimensionality import BaseDimensionalityReduction
 
     texts = [text_to_encode(document) for document in documents]
-    model = BERTopic(language="multilingual", min_topic_size=2)
-    model.umap_model.random_state = 0
-    topics, _ = model.fit_transform(texts, np.array(vectors_of(texts, cache), np.float32))
+    model = BERTopic(language="multilingual", min_topic_size=2, umap_model=BaseDimensionalityReduction())
+    topics, _ = model.fit_transform(texts, normalize(np.array(vectors_of(texts, cache), np.float32)))
     return [document.id if topic < 0 else topic for document, topic in zip(documents, topics, strict=True)]
 
 
