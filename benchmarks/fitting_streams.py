@@ -20,7 +20,7 @@ from topicwire.evaluation.fitting.cases import Cases, joined
 from topicwire.evaluation.fitting.recording import Post, Recording, recorded_replay
 from topicwire.evaluation.fitting.views import SHORT_VIEWS, VIEWS, Labelled
 from topicwire.evaluation.scorecard import Run, score_both_levels
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 from topicwire.sources.labels import Labels
 from topicwire.text.prepared import Languages, prepare
 

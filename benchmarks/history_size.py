@@ -11,7 +11,7 @@ from reporting import data_folder, print_header, print_row
 from serving import Server, redis_server, service
 from watch_speed import add_watches, drawn_watches
 
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 
 KEYS = keys_of("news")
 LASTING = "**What stays**: stubs, arrivals and merges"

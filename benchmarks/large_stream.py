@@ -13,7 +13,7 @@ from redis import Redis
 from reporting import data_folder, print_header, print_row, resident_bytes
 from serving import Server, redis_server, service
 
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.snapshots import CHUNK_BYTES
 
 BASE_DOCUMENTS, EDITIONS, DAYS = 20_000, 50, 7

@@ -13,7 +13,7 @@ from topicwire.analysis.reader import read_corpus
 from topicwire.cli.evaluate_analyses import as_text
 from topicwire.domain.analysis import LINK_THRESHOLD
 from topicwire.evaluation.analysis_scores import LabelledCorpus
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 from topicwire.sources.labels import Labels
 
 AS_IN_THE_PAPERS = AnalysisOptions(drop_repeats=False, drop_everyday_words=False)

@@ -17,7 +17,7 @@ from topicwire.detection.models.choice import MODELS
 from topicwire.domain.settings import ModelName, StreamSettings
 from topicwire.evaluation.scorecard import Scorecard
 from topicwire.evaluation.thresholds import shifted
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 from topicwire.sources.labels import Labels
 
 STREAMS = ("politics", "staggered", "staggered-headlines")

@@ -21,7 +21,7 @@ from topicwire.analysis.coherence import Coherence
 from topicwire.analysis.gibbs.chain import Chain
 from topicwire.analysis.gibbs.likelihood import CountLikelihood, word_likelihood
 from topicwire.analysis.reader import read_corpus
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 
 TOPICS, ALPHA, BETA, TURN = 100, 0.5, 0.01, 10
 

@@ -16,7 +16,7 @@ from remix import Record, corpus
 from reporting import print_header, print_row
 from serving import WARM_UP, Server, redis_server, service
 
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 
 # Each with the FTS5 expression that someone would write for it by hand.
 QUERIES = {

@@ -17,7 +17,7 @@ from redis import Redis
 from remix import Record
 from reporting import TOPICWIRE
 
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 BATCH = 1000
 WARM_UP, TURN = 500, 250

@@ -13,7 +13,7 @@ from serving import Server, ingest_in_turns, redis_server, service
 
 from topicwire.search.query import parse_query
 from topicwire.search.query_set import QuerySet
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 
 WATCHES, DOCUMENTS = 10_000, 3500
 LARGEST_SHARE = 0.01

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from topicwire import AnalysisOptions, Detector, StreamSettings, analyze
 from topicwire.domain.analysis import AnalysisModel
 from topicwire.domain.settings import ModelName
-from topicwire.service.warm_up import warm_up, warm_up_the_rest
+from topicwire.service.process.warm_up import warm_up, warm_up_the_rest
 from topicwire.sources.demo import DemoWeek
 from topicwire.sources.records import parse_document
 

@@ -13,7 +13,7 @@ from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.wire import all_items, invented_records
 from topicwire.sources.ordering import PIPE_PAUSE_SECONDS
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 LIVE = ["Bakers strike in Lindau", "Comet outshines Venus", "Glassworks closes in Nordby", "Otters return to Velde"]
 FERRY = ["Ferry runs aground off Skarvik", "Skarvik ferry aground, passengers safe", "Skarvik ferry still aground"]

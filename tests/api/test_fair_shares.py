@@ -16,10 +16,10 @@ from tests.support.wire import invented_records, stream_name
 from topicwire.api.app import create_app
 from topicwire.client import Client, ServiceError
 from topicwire.service.config import ServerConfig
-from topicwire.service.search import MOST_SEARCHES
+from topicwire.service.reading.search import MOST_SEARCHES
 from topicwire.service.service import Service
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 FERRY = {"id": "ferry", "title": "Ferry runs aground off Skarvik"}
 ENDLESS = {"topics": 200, "iterations": 100_000}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.servers import ApiProcess
 from tests.support.wire import all_items
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 READER = {"Authorization": "Bearer r"}
 

@@ -13,8 +13,8 @@ from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import all_items, frames, stream_name
 from topicwire.client import Client, ServiceError
 from topicwire.service.keyring import MOST_KEYS
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import API_KEYS
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import API_KEYS
 
 FERRY = {"title": "Ferry runs aground off Skarvik"}
 OF_A_STREAM = [(method, path) for method, path in GUARDED if "{stream}" in path]

@@ -10,9 +10,9 @@ from tests.support.command import start
 from tests.support.metrics import scrape
 from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import invented_records
-from topicwire.service.survey import STREAMS_SHOWN
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.service.process.survey import STREAMS_SHOWN
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 FERRY = "Ferry Nordlys runs aground off Skarvik harbour in a gale"
 

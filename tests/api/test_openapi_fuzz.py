@@ -12,7 +12,7 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import invented_records
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 # These would look up or call whatever address was drawn. Nor does a worker run meanwhile.
 CONNECTING = ["add_feed", "add_webhook", "change_webhook", "ping_webhook"]

@@ -15,8 +15,8 @@ from redis import Redis
 
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import invented_records
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 RECORDS = invented_records(30)
 # Far more than it takes, and less than it would take to wait out what these tests leave undone.

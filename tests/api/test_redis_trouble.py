@@ -5,7 +5,7 @@ from redis import Redis
 
 from tests.support.servers import ApiProcess
 from tests.support.wire import all_items, frames, invented_records
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 FIRST, SECOND = invented_records(40)[::39]
 

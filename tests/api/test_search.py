@@ -13,7 +13,7 @@ from tests.support.queries import junk
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.wire import all_items, invented_records
 from topicwire.client import Client
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 NEWS = [
     {"id": "a", "title": "Ferry aground off Skarvik", "text": "<p>DHL parcels</p>", "published_at": "2026-03-02T23:30"},

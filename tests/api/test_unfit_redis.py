@@ -11,11 +11,11 @@ from redis import Redis, RedisError
 from tests.support.command import run
 from tests.support.servers import ApiProcess, free_port, wait_until
 from topicwire.service.config import ServerConfig
-from topicwire.service.embedded_store import with_store
 from topicwire.service.errors import StoreUnavailable
+from topicwire.service.process.embedded_store import with_store
 from topicwire.service.service import Service
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.embedded_program import find_program
+from topicwire.store.embedded.program import find_program
+from topicwire.store.embedded.server import embedded_redis
 
 FERRY = {"title": "Ferry runs aground off Skarvik"}
 WAY_OUT = "TOPICWIRE_ALLOW_VOLATILE_REDIS"

@@ -6,14 +6,14 @@ from time import monotonic
 import pytest
 
 from topicwire.archive.database import Database
+from topicwire.archive.dialects.sqlite import Sqlite
 from topicwire.archive.errors import ArchiveUnavailable
-from topicwire.archive.sqlite import Sqlite
 
 
 @pytest.mark.parametrize("name", ["archive.sqlite", "link.sqlite"])
 def test_nothing_is_written_between_a_commit_and_the_end_of_its_checkpoint(tmp_path, monkeypatch, name):
     """Such a write is what SQLite's WAL-reset bug needs."""
-    monkeypatch.setattr("topicwire.archive.sqlite.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("topicwire.archive.dialects.sqlite.PATIENCE_SECONDS", 0.05)
     (tmp_path / "link.sqlite").symlink_to("archive.sqlite")
     with closing(Sqlite(tmp_path / "archive.sqlite")) as first, closing(Sqlite(tmp_path / name)) as second:
         one, other = Database(first), Database(second)

@@ -14,8 +14,8 @@ from tests.support.command import run
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, invented_records
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 STREAM = "/v1/streams/news"
 

@@ -15,9 +15,9 @@ from typer.testing import CliRunner
 from tests.support.command import json_lines, run, start
 from tests.support.news import invented_stream
 from topicwire import Document, StreamSettings
-from topicwire.cli.answer_output import write_table
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.cli.main import app
+from topicwire.cli.output.answers import write_table
 
 DEMO = files("topicwire.sources") / "demo.jsonl"
 DEMO_FIELDS = "title from 'title', text from 'text', date from 'published_at', source from 'source'"

@@ -25,7 +25,7 @@ print(has_child())
 """
 WITH_NO_TIME_TO_STOP = """
 import runpy
-from topicwire.service import shutdown
+from topicwire.service.process import shutdown
 shutdown._DEADLINE_SECONDS = 0
 runpy.run_module("topicwire", run_name="__main__")
 """

@@ -14,9 +14,9 @@ from tests.support.servers import ApiProcess, free_port
 from tests.support.wire import START, all_items, invented_records, stream_name
 from topicwire import Document
 from topicwire.client import Client, ServiceError
-from topicwire.service.health import MESSAGES
+from topicwire.service.process.health import MESSAGES
 from topicwire.sources.demo import DemoWeek
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 
 FERRY = Document(id="a", title="Ferry runs aground\u2028off Skarvik")
 BAKERS = {"Headline": "Bakers strike in Lindau"}

@@ -5,7 +5,7 @@ from tests.support.servers import ApiProcess
 from tests.support.site import running_site
 from tests.support.wire import START, stream_name
 from topicwire.sources.demo import DemoWeek
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 
 @pytest.fixture(scope="module")

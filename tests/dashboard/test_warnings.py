@@ -3,8 +3,8 @@ from redis import Redis
 
 from tests.support.browser import rows, watched_page
 from tests.support.servers import ApiProcess
-from topicwire.service.health import MESSAGES
-from topicwire.store.embedded import embedded_redis
+from topicwire.service.process.health import MESSAGES
+from topicwire.store.embedded.server import embedded_redis
 
 
 def test_warnings_stand_above_the_page_while_they_apply(browser, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from tests.support.engine import ServedDetector
 from tests.support.news import at, warm_up
 from topicwire import Detector, Document
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 from topicwire.text.prepared import prepare
 
 CASES = Path(__file__).with_name("cases")

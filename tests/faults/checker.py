@@ -8,7 +8,7 @@ from tests.faults.ledger import WATCHED_SOURCE, marker, markers_in
 from tests.support.alerts import told_topics
 from tests.support.wire import rebuilt_topics
 from topicwire import Detector
-from topicwire.store.layout import id_digest
+from topicwire.store.redis.layout import id_digest
 
 _EXPECTED_STATUSES = {200, 201, 202, 204, 404, 409, 410, 429, 503, 507, "no answer"}
 # The label is left out, since an erasure may change it.

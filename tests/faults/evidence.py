@@ -10,10 +10,10 @@ import httpx
 from tests.faults.ledger import STREAMS, Evidence
 from tests.support.servers import wait_until
 from tests.support.wire import all_items, exported
-from topicwire.service.replica import Replica
-from topicwire.store.connection import Store
+from topicwire.service.writing.replica import Replica
 from topicwire.store.jobs import unfinished_jobs
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.streams import read_stream
 
 _EVERYTHING = {"q": "NOT nothing", "limit": 1000}

@@ -16,8 +16,8 @@ from redis.retry import Retry
 from tests.faults.link import PRIMARY_NAME, Link
 from tests.support.servers import environment, free_port, wait_until
 from tests.support.topologies import has_caught_up
-from topicwire.store.embedded_program import find_program
-from topicwire.store.torn_tail import drop_trailing_zeros, mend_if_torn, newest_file
+from topicwire.store.embedded.program import find_program
+from topicwire.store.embedded.torn_tail import drop_trailing_zeros, mend_if_torn, newest_file
 
 # Upkeep, snapshots and hand-overs come round often, so that faults meet them.
 BRISK = {"upkeep_seconds": 0.5, "lease_seconds": 3, "snapshot_after_bytes": 50_000, "analysis_niceness": 0}

@@ -7,7 +7,7 @@ from tests.faults.faults import FAULTS
 from tests.faults.ledger import LIVE, marker
 from tests.faults.run import run_faults
 from topicwire import Detector, Document
-from topicwire.store.layout import id_digest, keys_of
+from topicwire.store.redis.layout import id_digest, keys_of
 
 
 def kept(ledger, evidence):

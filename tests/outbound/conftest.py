@@ -5,7 +5,7 @@ import pytest
 from tests.support.servers import ApiProcess
 from tests.support.site import running_site
 from tests.support.wire import stream_name
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 
 @pytest.fixture(scope="package")

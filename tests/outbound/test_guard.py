@@ -13,7 +13,7 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import fetch
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 pytestmark = pytest.mark.anyio
 

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from topicwire.service.config import ServerConfig
-from topicwire.service.erasure import expire_documents
 from topicwire.service.feeds.poll import poll
 from topicwire.service.feeds.registration import register_feed
 from topicwire.service.service import Service
-from topicwire.store.embedded import embedded_redis
+from topicwire.service.writing.erasure import expire_documents
+from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.errors import NotFound
 from topicwire.store.streams import read_epoch, read_stream, stream_names
 

@@ -10,7 +10,7 @@ from tests.support.certificates import self_signed
 from tests.support.servers import ApiProcess
 from tests.support.site import running_site
 from tests.support.wire import exported, stream_name
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from standardwebhooks import Webhook
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, invented_records
 from topicwire.client import Client
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 FERRY = {"title": "Ferry runs aground off Skarvik", "source": "Courier"}
 TUGS = {"title": "Tugs reach ferry aground off Skarvik", "source": "Herald"}

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from topicwire.store.layout import API_KEYS, STREAM_NAMES, stream_key
+from topicwire.store.redis.layout import API_KEYS, STREAM_NAMES, stream_key
 
 
 def dump(redis, stream):

@@ -15,7 +15,7 @@ from tests.promises.outline import Part, outline_of_api, part_of
 from topicwire.api.app import create_app
 from topicwire.cli.main import app
 from topicwire.service.config import ServerConfig
-from topicwire.service.metrics import REGISTRY
+from topicwire.service.process.metrics import REGISTRY
 from topicwire.service.service import Service
 
 _PROTOCOLS = {"__init__", "__enter__", "__exit__", "__iter__", "__next__", "__len__"}

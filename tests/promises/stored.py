@@ -16,12 +16,12 @@ from tests.support.wire import all_items, exported, tangled_records
 from topicwire.archive.copies import shelf_lines
 from topicwire.detection.effects.kinds import Advanced, Described, Linked, Moved, Regrouped, Retitled, Tied
 from topicwire.service.keyring import Keyring
-from topicwire.service.replica import Replica
 from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelving import shelve_old
+from topicwire.service.writing.replica import Replica
 from topicwire.sources.demo import DemoWeek
-from topicwire.store.connection import Store
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.connection import Store
 from topicwire.store.snapshots import write_snapshot
 
 NAME = "kept"

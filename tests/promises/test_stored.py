@@ -25,8 +25,8 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import find_fresh_items
 from topicwire.service.shelf import open_database
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 every_release = pytest.mark.parametrize("stored", RELEASES, ids=lambda release: release.name, indirect=True)
 

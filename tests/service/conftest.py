@@ -6,7 +6,7 @@ from redis import Redis
 from tests.support.wire import stream_name
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,11 @@ from time import time
 
 import pytest
 
-from topicwire.service import agenda
-from topicwire.service.agenda import Agenda
-from topicwire.store import connection
+from topicwire.service.process import agenda
+from topicwire.service.process.agenda import Agenda
 from topicwire.store.errors import StoreUnavailable
 from topicwire.store.feeds import add_feed, note_poll, read_feed
+from topicwire.store.redis import connection
 from topicwire.store.wall_clock import WallClock
 from topicwire.worker.runner import make_round
 

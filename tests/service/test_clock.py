@@ -12,16 +12,16 @@ from redis import Redis
 
 from tests.support.shelves import audit
 from tests.support.site import running_site
-from topicwire.service.agenda import Agenda
 from topicwire.service.config import ServerConfig
+from topicwire.service.process.agenda import Agenda
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import deliver, next_delivery
 from topicwire.service.webhooks.management import create_webhook
 from topicwire.store import jobs, wall_clock
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.events import cursor_before, latest_cursor
 from topicwire.store.feeds import add_feed, bring_feeds_back, due_feeds, note_poll, read_feed
-from topicwire.store.layout import LAST_KNOWN_TIME, keys_of
+from topicwire.store.redis.layout import LAST_KNOWN_TIME, keys_of
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topic
 from topicwire.store.webhooks import Progress, Retry, add_webhook, edit_webhook, read_webhook

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from topicwire.evaluation.tuning.examples import CannotTune
-from topicwire.service.tuning.examples import corrected_topics
+from topicwire.service.jobs.tuning.examples import corrected_topics
 from topicwire.store.tuning import Correction
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)

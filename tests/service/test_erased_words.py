@@ -14,13 +14,13 @@ from tests.service.test_erasure import keys_with, tidy_in
 from tests.support.shelves import audit, shelve_all, stored_bytes
 from tests.support.wire import START
 from topicwire.domain.event import ANY_EVENT
-from topicwire.service.briefing import make_briefing
-from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.errors import CannotCorrect
-from topicwire.service.nights import start_night
-from topicwire.service.selection import DocumentFilter
+from topicwire.service.reading.briefing import make_briefing
+from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.watches.management import create_watch
-from topicwire.store.layout import keys_of
+from topicwire.service.writing.corrections import merge_topics, split_topic
+from topicwire.service.writing.nights import start_night
+from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 

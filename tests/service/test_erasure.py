@@ -7,11 +7,11 @@ import orjson
 import pytest
 
 from tests.support.wire import START, invented_records
-from topicwire.service.corrections import merge_topics, split_topic
-from topicwire.service.upkeep import tidy_stream
+from topicwire.service.process.upkeep import tidy_stream
+from topicwire.service.writing.corrections import merge_topics, split_topic
 from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import DIGEST_LENGTH, id_digest, keys_of
+from topicwire.store.redis.layout import DIGEST_LENGTH, id_digest, keys_of
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topic
 

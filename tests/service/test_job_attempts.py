@@ -5,10 +5,10 @@ from itertools import count
 
 import pytest
 
-from topicwire.service import jobs as life
 from topicwire.service.errors import StoreUnavailable
+from topicwire.service.jobs import lifecycle as life
 from topicwire.store import jobs
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 
 pytestmark = pytest.mark.anyio
 

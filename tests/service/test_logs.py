@@ -8,7 +8,7 @@ import pytest
 # Secrets come from variables, as they do in use: a traceback shows source lines.
 MISHAPS = """
 import asyncio, logging, os
-from topicwire.cli.server_setup import server_config
+from topicwire.cli.options.server import server_config
 from topicwire.store.errors import StoreFull
 
 server_config()

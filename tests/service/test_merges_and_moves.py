@@ -7,7 +7,7 @@ import pytest
 from tests.support.wire import START
 from topicwire.detection.journal import News
 from topicwire.domain.topic import Topic
-from topicwire.service.replica import Replica
+from topicwire.service.writing.replica import Replica
 from topicwire.store.documents import read_document, read_members
 from topicwire.store.streams import read_stream
 

@@ -12,11 +12,11 @@ from tests.support.wire import rebuilt_topics, tangled_records
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.domain.document import Document
 from topicwire.domain.settings import StreamSettings
-from topicwire.service import nights
 from topicwire.service.errors import Refusal
-from topicwire.service.jobs import Killed, cancel_job, run_job
-from topicwire.service.metrics import REGISTRY
-from topicwire.service.upkeep import tidy_stream
+from topicwire.service.jobs.lifecycle import Killed, cancel_job, run_job
+from topicwire.service.process.metrics import REGISTRY
+from topicwire.service.process.upkeep import tidy_stream
+from topicwire.service.writing import nights
 from topicwire.store import jobs
 from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound, StoreFull

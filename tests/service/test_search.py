@@ -15,11 +15,11 @@ from tests.support.shelves import stored_bytes
 from tests.support.wire import invented_records
 from topicwire.detection.effects.kinds import Linked
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
-from topicwire.service import search
-from topicwire.service.corrections import merge_topics, split_topic
 from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, NotFound, QueryTooSlow
-from topicwire.service.selection import DocumentFilter
-from topicwire.store.layout import keys_of
+from topicwire.service.reading import search
+from topicwire.service.reading.selection import DocumentFilter
+from topicwire.service.writing.corrections import merge_topics, split_topic
+from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
@@ -169,7 +169,7 @@ async def test_an_archive_restored_from_a_backup_brings_nothing_back(new_service
 
 @pytest.mark.parametrize("fault", ["locked", "cannot be made", "newer"])
 async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, tmp_path, monkeypatch, fault):
-    monkeypatch.setattr("topicwire.archive.sqlite.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("topicwire.archive.dialects.sqlite.PATIENCE_SECONDS", 0.05)
     service, folder = new_service(), tmp_path / "archive"
     await service.ingest(stream, FERRY)
     if fault == "cannot be made":
@@ -235,7 +235,7 @@ async def test_words_leave_the_databases_files(new_service, database, stream, tm
 
 
 async def test_rounds_give_way_to_posts_and_go_on_when_they_end(new_service, monkeypatch):
-    monkeypatch.setattr("topicwire.service.indexing._SHARE_WHILE_BUSY", 1e-12)
+    monkeypatch.setattr("topicwire.service.process.indexing._SHARE_WHILE_BUSY", 1e-12)
     indexer, steps, ended = new_service().search.indexer, [], asyncio.Event()
 
     async def make_round():

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from topicwire.service.errors import Overloaded
-from topicwire.service.shares import ASKER, Places, Room, Turns
+from topicwire.service.process.shares import ASKER, Places, Room, Turns
 
 
 def fill(room, asker):

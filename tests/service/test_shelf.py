@@ -15,16 +15,16 @@ from tests.service.test_erasure import keys_with
 from tests.support.shelves import audit, shelve_all, stored_bytes
 from tests.support.wire import START, invented_records, stream_name
 from topicwire.domain.event import ANY_EVENT
-from topicwire.service.briefing import make_briefing
-from topicwire.service.corrections import merge_topics, split_topic
-from topicwire.service.erasure import expire_documents
 from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, DocumentErased, NotFound, ShelfUnavailable
-from topicwire.service.queries import TopicFilter
-from topicwire.service.selection import DocumentFilter
+from topicwire.service.reading.briefing import make_briefing
+from topicwire.service.reading.queries import TopicFilter
+from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.watches.management import create_watch
+from topicwire.service.writing.corrections import merge_topics, split_topic
+from topicwire.service.writing.erasure import expire_documents
 from topicwire.store.analyses import sample_documents
 from topicwire.store.documents import unknown_ids
-from topicwire.store.layout import deleted_key, keys_of
+from topicwire.store.redis.layout import deleted_key, keys_of
 from topicwire.store.topics import largest_share
 
 pytestmark = pytest.mark.anyio

@@ -8,11 +8,11 @@ from redis import Redis
 from tests.service.test_shelf import on_day, tell_and_age
 from tests.support.shelves import shelve_all
 from topicwire import AnalysisOptions, Document
-from topicwire.service.analyses.submission import submit_analysis
-from topicwire.service.jobs import run_job
-from topicwire.service.supervisor import run_in_child
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import id_digest, keys_of
+from topicwire.service.jobs.analyses.submission import submit_analysis
+from topicwire.service.jobs.lifecycle import run_job
+from topicwire.service.jobs.supervisor import run_in_child
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import id_digest, keys_of
 
 pytestmark = pytest.mark.anyio
 

@@ -16,7 +16,7 @@ from topicwire.store.documents import read_document
 from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
 from topicwire.store.events import trim_events
 from topicwire.store.journal import Position
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.streams import read_stream
 
 pytestmark = pytest.mark.anyio

@@ -12,12 +12,12 @@ from tests.support.shelves import shelve_all
 from tests.support.wire import START, invented_records
 from topicwire.detection.effects.kinds import Advanced, Linked
 from topicwire.detection.placements import Placements
-from topicwire.service.corrections import merge_topics, mergeable_topics, move_topic
-from topicwire.service.erasure import expire_documents
 from topicwire.service.errors import CannotCorrect
-from topicwire.service.queries import TopicFilter
-from topicwire.service.selection import DocumentFilter
-from topicwire.store.layout import keys_of
+from topicwire.service.reading.queries import TopicFilter
+from topicwire.service.reading.selection import DocumentFilter
+from topicwire.service.writing.corrections import merge_topics, mergeable_topics, move_topic
+from topicwire.service.writing.erasure import expire_documents
+from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.service.test_erasure import keys_with, tidy_in
-from topicwire.service.corrections import merge_topics, split_topic
+from topicwire.service.writing.corrections import merge_topics, split_topic
 from topicwire.store.documents import read_document, read_members
 from topicwire.store.topics import read_topic
 

@@ -8,7 +8,7 @@ import pytest
 from tests.service.test_erasure import keys_with, tidy_in
 from tests.support.wire import START, invented_records
 from topicwire import Detector, Document
-from topicwire.store.layout import id_digest, keys_of
+from topicwire.store.redis.layout import id_digest, keys_of
 from topicwire.store.results import read_rare_words
 
 STUB = {"id": "a", "title": "Breaking news", "text": "More to follow", "published_at": START.isoformat()}

@@ -4,13 +4,13 @@ import sys
 import threading
 from pathlib import Path
 
-from topicwire.service.compute import compile_in_background, compute
+from topicwire.service.process.compute import compile_in_background, compute
 
 SCRIPT = """
 from topicwire.detection.models.dpm import _chances
 from topicwire.detection.scoring.signals import _measure
 from topicwire.detection.state.index import _search
-from topicwire.service import warm_up
+from topicwire.service.process import warm_up
 from topicwire.text.template import _find
 
 warm_up.is_first_start = lambda: True
@@ -23,7 +23,7 @@ for step in (lambda: warm_up.warm_up(may_stop_early=True), warm_up.warm_up_the_r
 HALVES = """
 from topicwire.detection.scoring.signals import _measure
 from topicwire.detection.state.vectors import centroid_of, weigh_terms
-from topicwire.service import warm_up
+from topicwire.service.process import warm_up
 from topicwire.text.template import _find
 from topicwire.text.terms import count_terms
 
@@ -42,7 +42,7 @@ from numba.core.dispatcher import Dispatcher
 from tests.support.engine import ServedDetector
 from tests.support.news import at, invented_stream
 from topicwire import StreamSettings
-from topicwire.service import warm_up
+from topicwire.service.process import warm_up
 
 def compiled():
     kernels = (one for one in gc.get_objects() if isinstance(one, Dispatcher))

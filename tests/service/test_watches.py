@@ -7,7 +7,7 @@ from topicwire.detection.effects.kinds import Moved
 from topicwire.service.errors import LimitReached
 from topicwire.service.watches import management
 from topicwire.service.watches.management import create_watch, remove_watch
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 

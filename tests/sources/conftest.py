@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from topicwire.sources.files import DocumentReader
-from topicwire.sources.formats import ReadOptions
+from topicwire.sources.files.reader import DocumentReader
+from topicwire.sources.formats.choice import ReadOptions
 
 
 @dataclass

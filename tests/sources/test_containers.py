@@ -16,8 +16,8 @@ import pyarrow as arrow
 import pyarrow.parquet
 import pytest
 
-from topicwire.sources.files import DocumentReader
-from topicwire.sources.unpacking import as_file, zstd
+from topicwire.sources.files.reader import DocumentReader
+from topicwire.sources.files.unpacking import as_file, zstd
 
 CASES = Path(__file__).parent / "cases"
 CSV = b"id,title\na,Ferry aground\nb,Bakers strike\n"

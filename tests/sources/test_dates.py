@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicwire.sources.dates import is_day_first, parse_date
+from topicwire.sources.dates.parsing import is_day_first, parse_date
 
 OSLO = ZoneInfo("Europe/Oslo")
 INSTANT = datetime(2026, 3, 17, 13, 15, tzinfo=UTC)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from topicwire.sources.feeds import parse_opml
+from topicwire.sources.feeds.parsing import parse_opml
 
 CASES = Path(__file__).parent / "cases"
 TITLES = [

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from topicwire.sources.errors import BrokenInput, InvalidDocument
-from topicwire.sources.feeds import parse_feed, parse_opml
+from topicwire.sources.feeds.parsing import parse_feed, parse_opml
 from topicwire.sources.records import parse_document
 
 URL = "https://courier.example/feeds/all?token=secret"

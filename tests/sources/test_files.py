@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from topicwire.sources.files import DocumentReader
+from topicwire.sources.files.reader import DocumentReader
 
 
 def line(name, day=1):

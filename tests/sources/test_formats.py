@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from topicwire.cli.export_formats import WRITERS
+from topicwire.cli.output.export_formats import WRITERS
 from topicwire.domain.document import Document
 from topicwire.sources.errors import UnreadableFile
-from topicwire.sources.files import DocumentReader
-from topicwire.sources.formats import ReadOptions
+from topicwire.sources.files.reader import DocumentReader
+from topicwire.sources.formats.choice import ReadOptions
 from topicwire.sources.labels import Labels
 
 RECORDS = [

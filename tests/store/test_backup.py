@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.servers import ApiProcess
 from tests.support.wire import all_items, exported, invented_records, rebuilt_topics
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.embedded_program import find_program
+from topicwire.store.embedded.program import find_program
+from topicwire.store.embedded.server import embedded_redis
 
 STREAM = "/v1/streams/news"
 RECORDS = invented_records(150, minutes_apart=60)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from topicwire.store.connection import Store
+from topicwire.store.redis.connection import Store
 
 
 @pytest.mark.anyio

@@ -8,13 +8,13 @@ import pytest
 import redis
 
 from tests.support.servers import wait_until
-from topicwire.store import embedded_program
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.embedded_program import EmbeddedServerError, find_program
+from topicwire.store.embedded import program as embedded_program
+from topicwire.store.embedded.program import EmbeddedServerError, find_program
+from topicwire.store.embedded.server import embedded_redis
 
 KILLED_OWNER = """
 import os, pathlib, redis, sys
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 with embedded_redis(pathlib.Path(sys.argv[1])) as url:
     redis.from_url(url).set("story", "ferry")
     print(url, flush=True)

@@ -5,11 +5,11 @@ import os
 import pytest
 from redis import Redis
 
-from topicwire.store.connection import Store
-from topicwire.store.embedded import embedded_redis
+from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.errors import StoreFull
 from topicwire.store.journal import Position
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.snapshots import CHUNK_BYTES, Snapshot, read_snapshot, write_snapshot
 
 pytestmark = pytest.mark.anyio

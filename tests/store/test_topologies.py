@@ -12,13 +12,13 @@ from tests.support.topologies import SENTINEL_PASSWORD, Nodes, has_caught_up, st
 from tests.support.wire import invented_records
 from topicwire.domain.event import ANY_EVENT
 from topicwire.service.config import ServerConfig
-from topicwire.service.jobs import submit_job
+from topicwire.service.jobs.lifecycle import submit_job
 from topicwire.service.service import Service
-from topicwire.store.connection import Store
 from topicwire.store.errors import StoreUnavailable, UnusableStore
 from topicwire.store.events import read_events
 from topicwire.store.jobs import read_job
-from topicwire.store.layout import STREAM_NAMES, keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import STREAM_NAMES, keys_of
 from topicwire.store.streams import read_stream, stream_names
 from topicwire.worker.runner import work
 

@@ -15,8 +15,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from tests.support.servers import free_port, wait_until
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.embedded_program import EmbeddedServerError, find_program
+from topicwire.store.embedded.program import EmbeddedServerError, find_program
+from topicwire.store.embedded.server import embedded_redis
 
 ROOT = Path(__file__).parents[2]
 # A line that begins with "file" makes Redis 7.0's checker take the whole file for a manifest.

@@ -13,7 +13,7 @@ from redis.retry import Retry
 
 from tests.support.certificates import self_signed
 from tests.support.servers import free_port, wait_until
-from topicwire.store.embedded_program import find_program
+from topicwire.store.embedded.program import find_program
 
 PASSWORD = "p@ss/word"
 # Those that the manual gives.

@@ -16,8 +16,8 @@ from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, stream_name
 from topicwire import AnalysisOptions, Document, analyze
 from topicwire.client import Client, ServiceError
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 # At a low priority, a loaded machine would leave the child no time.
 BRISK = {"upkeep_seconds": 0.2, "lease_seconds": 2, "analysis_niceness": 1}

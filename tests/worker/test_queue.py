@@ -7,8 +7,8 @@ import pytest
 from redis import Redis
 
 from tests.support.clocks import wrong_clock
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.queue import Queue
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.queue import Queue
 
 pytestmark = pytest.mark.anyio
 

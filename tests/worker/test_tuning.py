@@ -15,8 +15,8 @@ from tests.support.wire import START, all_items, stream_name
 from topicwire import Detector, StreamSettings
 from topicwire.client import Client, ServiceError
 from topicwire.detection.scoring.tuned import dump_weights
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 DOCUMENTS = invented_stream(0, days=5)
 

@@ -9,9 +9,9 @@ from redis import Redis
 from tests.support.metrics import scrape
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.topologies import USER_RULES
-from topicwire.service.health import MESSAGES
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.failures import ACL_RULES
+from topicwire.service.process.health import MESSAGES
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.failures import ACL_RULES
 
 BRISK = {"upkeep_seconds": 0.1, "lease_seconds": 1}
 STREAM = "/v1/streams/news"

@@ -10,8 +10,8 @@ from redis import Redis
 
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, exported, rebuilt_topics, stream_name, tangled_records
-from topicwire.store.embedded import embedded_redis
-from topicwire.store.layout import keys_of
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 BRISK = {"upkeep_seconds": 0.1, "lease_seconds": 2, "quiet_seconds": 0.1}
 

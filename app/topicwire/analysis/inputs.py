@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from topicwire.domain.analysis import AnalysisError
 from topicwire.domain.document import Document, mended
 from topicwire.frames import Frame, items_of, plain, record_of
-from topicwire.sources.days import ORDER_ADVICE
+from topicwire.sources.dates.days import ORDER_ADVICE
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import Record, find_parts, folded, value_at
 from topicwire.sources.oversights import unread_text

@@ -20,7 +20,7 @@ from topicwire.api.problems import Problem
 from topicwire.api.unknown_parameters import refuse_unknown_parameters
 from topicwire.domain.stream_key import StreamKey
 from topicwire.service.errors import StoreUnavailable, UnusableStore
-from topicwire.service.shares import ASKER
+from topicwire.service.process.shares import ASKER
 
 Step = TypeVar("Step")
 

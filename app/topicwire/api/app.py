@@ -6,7 +6,13 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from topicwire.api import (
+from topicwire.api.dashboard import data, editing, files
+from topicwire.api.dashboard import watches as watch_pages
+from topicwire.api.middleware.admission import Admit
+from topicwire.api.middleware.foreign_pages import RefuseForeignPages
+from topicwire.api.middleware.methods import AnswerHead
+from topicwire.api.problems import answer_with_problems
+from topicwire.api.routes import (
     analyses,
     atom,
     briefing,
@@ -28,12 +34,6 @@ from topicwire.api import (
     watches,
     webhooks,
 )
-from topicwire.api.admission import Admit
-from topicwire.api.dashboard import data, editing, files
-from topicwire.api.dashboard import watches as watch_pages
-from topicwire.api.foreign_pages import RefuseForeignPages
-from topicwire.api.methods import AnswerHead
-from topicwire.api.problems import answer_with_problems
 from topicwire.api.schemas import PROBLEMS
 from topicwire.service.service import Service
 

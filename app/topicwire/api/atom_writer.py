@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.watch import Watch
-from topicwire.service.confirmed_topics import Article, ConfirmedTopic
+from topicwire.service.reading.confirmed_topics import Article, ConfirmedTopic
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)

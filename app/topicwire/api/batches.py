@@ -9,9 +9,9 @@ from fastapi import Request
 
 from topicwire.api.bodies import decode, document_too_large, read_chunks, too_large
 from topicwire.api.problems import Problem
-from topicwire.service.compute import compute
 from topicwire.service.config import ServerConfig
-from topicwire.sources.size_limit import is_within_limit
+from topicwire.service.process.compute import compute
+from topicwire.sources.files.size_limit import is_within_limit
 
 _LINE = re.compile(rb"\S[^\n]*")
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from topicwire.api.problems import Problem
 from topicwire.domain.settings import STREAM_NAME_PATTERN
-from topicwire.service.queries import Queries
+from topicwire.service.reading.queries import Queries
 from topicwire.service.service import Service
 
 DEFAULT_LIMIT = 100

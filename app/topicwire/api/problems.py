@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from topicwire.api.methods import allowed_methods
+from topicwire.api.middleware.methods import allowed_methods
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.domain.receipt import IdConflict
 from topicwire.search.query import InvalidQuery

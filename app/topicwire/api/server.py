@@ -15,8 +15,8 @@ from topicwire.api.app import create_app, create_worker_app
 from topicwire.encoders.encoder import UnusableEncoder
 from topicwire.service.config import ServerConfig
 from topicwire.service.errors import StoreUnavailable, UnusableStore
+from topicwire.service.process.shutdown import DRAIN_SECONDS, exit_by_deadline
 from topicwire.service.service import Service
-from topicwire.service.shutdown import DRAIN_SECONDS, exit_by_deadline
 from topicwire.worker.runner import work
 
 logger = logging.getLogger(__name__)

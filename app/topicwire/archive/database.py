@@ -8,7 +8,7 @@ from time import monotonic
 from sqlalchemy import Connection, case, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from topicwire.archive.dialect import PATIENCE_SECONDS, Dialect
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, Dialect
 from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.archive.tables import ARCHIVE, SCHEMA, SCHEMA_VERSION
 from topicwire.archive.version_1 import part_terms_by_stream

@@ -5,7 +5,7 @@ from time import monotonic
 
 from sqlalchemy import column, insert, inspect, select, table, update
 
-from topicwire.archive.dialect import PATIENCE_SECONDS, Dialect
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, Dialect
 from topicwire.archive.tables import ARCHIVE, DOCUMENTS, SCHEMA_VERSION, STREAMS
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from topicwire.cli.batches import in_batches
-from topicwire.cli.messages import say
+from topicwire.cli.output.messages import say
 from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.cli.second_core import prepared_ahead
 from topicwire.detection.detector import BatchDetector, Listener

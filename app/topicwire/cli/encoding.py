@@ -6,8 +6,8 @@ from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
 from topicwire.cli.batches import as_they_come, in_batches
-from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
-from topicwire.cli.progress import with_progress
+from topicwire.cli.output.messages import BAD_USAGE, fail, fail_on_settings, say
+from topicwire.cli.output.progress import with_progress
 from topicwire.domain.document import Document
 from topicwire.encoders.catalogue import EncoderConfig
 from topicwire.encoders.embedder import Embedder, EncodingEmbedder

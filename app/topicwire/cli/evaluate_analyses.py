@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from topicwire.analysis.progress import Progress
 from topicwire.analysis.reader import read_corpus
-from topicwire.cli.evaluate_output import write_figures
-from topicwire.cli.messages import fail, say
-from topicwire.cli.progress import progress_bar
+from topicwire.cli.output.evaluation import write_figures
+from topicwire.cli.output.messages import fail, say
+from topicwire.cli.output.progress import progress_bar
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.evaluation.analysis_scores import Figures, LabelledCorpus

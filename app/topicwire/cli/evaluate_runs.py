@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from topicwire.cli.detection_run import DetectionRun
-from topicwire.cli.progress import with_progress
+from topicwire.cli.output.progress import with_progress
 from topicwire.detection.models.base import threshold_of
 from topicwire.detection.models.choice import MODELS
 from topicwire.domain.document import Document

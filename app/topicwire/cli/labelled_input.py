@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 from typer import Argument, Option
 
-from topicwire.cli.input_options import InputReader
-from topicwire.cli.messages import fail, say
+from topicwire.cli.options.input import InputReader
+from topicwire.cli.output.messages import fail, say
 from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.domain.document import Document
 from topicwire.sources.labels import Labels

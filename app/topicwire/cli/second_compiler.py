@@ -20,7 +20,7 @@ def second_compiler() -> Iterator[None]:
     if not (is_first_start() and can_be_kept() and has_second_core()):
         yield
         return
-    script = "from topicwire.service.warm_up import warm_up_from_the_middle; warm_up_from_the_middle()"
+    script = "from topicwire.service.process.warm_up import warm_up_from_the_middle; warm_up_from_the_middle()"
     # In a session of its own, so that Ctrl+C is ours to handle.
     with subprocess.Popen(
         [sys.executable, "-P", "-c", script],

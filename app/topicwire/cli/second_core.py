@@ -16,7 +16,7 @@ from typing import IO, Any, cast
 import numpy as np
 
 from topicwire.cli.batches import in_batches
-from topicwire.cli.messages import say
+from topicwire.cli.output.messages import say
 from topicwire.cli.second_compiler import has_second_core
 from topicwire.domain.document import Document
 from topicwire.text.prepared import Languages, Prepared, prepare

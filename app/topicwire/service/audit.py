@@ -9,11 +9,11 @@ import logging
 from functools import partial
 
 from topicwire.archive.shelves import Held, Shelf, Tombstone
-from topicwire.service.erasure import take_out_lost
-from topicwire.service.replica import Replica
 from topicwire.service.shelf import INCOMPLETE, ShelfLink
-from topicwire.store.connection import Store
+from topicwire.service.writing.erasure import take_out_lost
+from topicwire.service.writing.replica import Replica
 from topicwire.store.errors import ShelfUnavailable
+from topicwire.store.redis.connection import Store
 from topicwire.store.shelf import ShelfState, raise_fence, read_versions, scan_stubs
 
 logger = logging.getLogger(__name__)

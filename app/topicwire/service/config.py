@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, Posi
 from pydantic_settings import NoDecode, SettingsConfigDict
 
 from topicwire.encoders.catalogue import EncoderConfig
-from topicwire.store.clients import checked_url
+from topicwire.store.redis.clients import checked_url
 from topicwire.store.wall_clock import SETTLE_SECONDS
 
 MEGABYTE = 1024 * 1024

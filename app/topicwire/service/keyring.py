@@ -11,7 +11,7 @@ from time import monotonic
 
 from topicwire.domain.stream_key import KeyAccess, NewStreamKey, StreamKey
 from topicwire.service.errors import LimitReached, StoreError, UnusableStore
-from topicwire.store.connection import Store
+from topicwire.store.redis.connection import Store
 from topicwire.store.stream_keys import KeyRecord, add_key, count_keys, delete_key, read_key
 
 MOST_KEYS = 10_000

@@ -15,34 +15,34 @@ from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.encoders.catalogue import Catalogue
-from topicwire.service import metrics
-from topicwire.service.agenda import Agenda
-from topicwire.service.analyses.results import Results
-from topicwire.service.compute import LONG, compile_in_background, compute
 from topicwire.service.config import ServerConfig
-from topicwire.service.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
-from topicwire.service.erasure import erase_document
-from topicwire.service.events import Subscriptions
-from topicwire.service.health import Health
-from topicwire.service.ingest import Intake, OtherZone, PackedReceipt, Result, size_of
+from topicwire.service.jobs.analyses.results import Results
 from topicwire.service.keyring import Keyring
-from topicwire.service.nights import Reclustering
-from topicwire.service.queries import Queries
-from topicwire.service.replica import Replica
-from topicwire.service.search import Search
-from topicwire.service.settings import change_settings
-from topicwire.service.shares import Places, Room
+from topicwire.service.process import metrics
+from topicwire.service.process.agenda import Agenda
+from topicwire.service.process.compute import LONG, compile_in_background, compute
+from topicwire.service.process.health import Health
+from topicwire.service.process.shares import Places, Room
+from topicwire.service.process.survey import Survey
+from topicwire.service.process.upkeep import tidy_stream
+from topicwire.service.process.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
+from topicwire.service.reading.queries import Queries
+from topicwire.service.reading.search import Search
+from topicwire.service.reading.subscriptions import Subscriptions
 from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelf_upkeep import ShelfUpkeep
-from topicwire.service.survey import Survey
-from topicwire.service.upkeep import tidy_stream
-from topicwire.service.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
+from topicwire.service.writing.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
+from topicwire.service.writing.erasure import erase_document
+from topicwire.service.writing.ingest import Intake, OtherZone, PackedReceipt, Result, size_of
+from topicwire.service.writing.nights import Reclustering
+from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.settings import change_settings
 from topicwire.sources.batch import parse_batch
 from topicwire.sources.records import parse_document
-from topicwire.store.connection import Store
-from topicwire.store.embedded import server_folder, url_in
+from topicwire.store.embedded.server import server_folder, url_in
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
-from topicwire.store.queue import Queue
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.queue import Queue
 from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
 from topicwire.store.timekeeping import keep_time
 from topicwire.store.wall_clock import WallClock

@@ -8,18 +8,18 @@ from time import monotonic
 from typing import TypeVar
 
 from topicwire.archive.database import Database
-from topicwire.archive.dialect import PATIENCE_SECONDS
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS
+from topicwire.archive.dialects.postgres import Postgres
+from topicwire.archive.dialects.sqlite import Sqlite
 from topicwire.archive.errors import ArchiveUnavailable
-from topicwire.archive.postgres import Postgres
 from topicwire.archive.shelves import Shelf, Shelves
-from topicwire.archive.sqlite import Sqlite
 from topicwire.domain.extras import how_to_install
 from topicwire.domain.record import Stub
 from topicwire.service.config import SQLITE_SCHEME
-from topicwire.store.connection import Store
 from topicwire.store.errors import ShelfUnavailable, UnusableStore
-from topicwire.store.layout import is_version_of
 from topicwire.store.quotes import separate_labels
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import is_version_of
 from topicwire.store.shelf import ShelfState, raise_fence, read_records, read_shelf_state
 
 T = TypeVar("T")

@@ -11,18 +11,18 @@ from typing import NamedTuple
 from topicwire.archive.archive import Archive
 from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.archive.shelves import Shelf
-from topicwire.service.agenda import Agenda
 from topicwire.service.audit import check_stubs, discard_stale
 from topicwire.service.config import ServerConfig
-from topicwire.service.erasure import erase_again
-from topicwire.service.metrics import STALLED_SHELVES
-from topicwire.service.replica import Replica
+from topicwire.service.process.agenda import Agenda
+from topicwire.service.process.metrics import STALLED_SHELVES
 from topicwire.service.shelf import ShelfLink
 from topicwire.service.shelving import shelve_old
+from topicwire.service.writing.erasure import erase_again
+from topicwire.service.writing.replica import Replica
 from topicwire.store.changes import read_head
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StoreError
 from topicwire.store.journal import Position
+from topicwire.store.redis.connection import Store
 from topicwire.store.shelf import forget_deletion, read_shelf_state, was_deleted
 from topicwire.store.streams import read_epoch
 from topicwire.store.timekeeping import keep_time

@@ -10,9 +10,9 @@ from functools import partial
 from time import monotonic
 
 from topicwire.domain.record import Record
-from topicwire.service.compute import LONG
-from topicwire.service.replica import Replica, Transaction
+from topicwire.service.process.compute import LONG
 from topicwire.service.shelf import INCOMPLETE, ShelfLink
+from topicwire.service.writing.replica import Replica, Transaction
 from topicwire.store.errors import ShelfUnavailable
 from topicwire.store.shelf import ShelfState, read_records, scan_old_documents, scan_old_topics
 from topicwire.store.streams import read_stream

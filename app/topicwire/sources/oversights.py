@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from zoneinfo import ZoneInfo
 
-from topicwire.sources.dates import parse_date
+from topicwire.sources.dates.parsing import parse_date
 from topicwire.sources.fields import Record, find_parts, folded, is_document, usual_part
 from topicwire.text.markup import plain_text
 

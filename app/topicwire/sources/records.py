@@ -11,10 +11,10 @@ import orjson
 from pydantic import ValidationError
 
 from topicwire.domain.document import Document, mended
-from topicwire.sources.dates import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
+from topicwire.sources.dates.parsing import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import find_parts, is_blank, value_at
-from topicwire.sources.lenient_json import parse_as_exported
+from topicwire.sources.formats.lenient_json import parse_as_exported
 
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 MAX_METADATA_DEPTH = 32

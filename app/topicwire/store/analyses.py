@@ -7,10 +7,10 @@ from typing import NamedTuple
 from topicwire.domain.job import Job
 from topicwire.domain.page import Page
 from topicwire.store import jobs
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import all_rows, read_index
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import all_rows, read_index
 from topicwire.store.streams import read_stream
 
 _SAMPLE = 500

@@ -7,9 +7,9 @@ restored from a backup, or begun again. Entries hold no words, and a reader fetc
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from topicwire.store.connection import Store
 from topicwire.store.journal import Position
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
 
 # Of entries read at a time: about 500 documents in batches, or 100 that were posted singly.
 _READ_BYTES = 12_000

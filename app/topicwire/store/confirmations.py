@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from topicwire.store.connection import Store
 from topicwire.store.events import time_at
+from topicwire.store.redis.connection import Store
 
 _STRIDE = 500
 _MOST_STRIDES = 100

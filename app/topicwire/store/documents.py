@@ -13,10 +13,18 @@ from topicwire.domain.document import Document, stored_fields
 from topicwire.domain.old_formats import stored_assignment
 from topicwire.domain.page import Page
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, ShelfUnavailable
-from topicwire.store.layout import DIGEST_LENGTH, SORTABLE_LENGTH, digest, id_digest, keys_of, sortable, unsortable
-from topicwire.store.pages import PAGE_BYTES, Json, all_rows, read_index, read_rows
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import (
+    DIGEST_LENGTH,
+    SORTABLE_LENGTH,
+    digest,
+    id_digest,
+    keys_of,
+    sortable,
+    unsortable,
+)
+from topicwire.store.redis.pages import PAGE_BYTES, Json, all_rows, read_index, read_rows
 from topicwire.store.shelf import unshelve
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_family

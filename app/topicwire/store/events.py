@@ -8,10 +8,10 @@ import orjson
 
 from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventPage, EventType
 from topicwire.domain.old_formats import stored_event_data
-from topicwire.store.connection import Store
 from topicwire.store.errors import StaleCursor
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import PAGE_BYTES, Json
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import PAGE_BYTES, Json
 
 # Before the first event. It has no epoch, since it is handed out before the stream exists.
 _ORIGIN_CURSOR = "0"

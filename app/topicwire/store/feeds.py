@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pydantic import TypeAdapter
 
 from topicwire.domain.feed import LONGEST_INTERVAL_SECONDS, Feed
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import all_rows
-from topicwire.store.records import pack_fields, unpack_fields
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import all_rows
+from topicwire.store.redis.records import pack_fields, unpack_fields
 from topicwire.store.streams import read_stream
 from topicwire.store.wall_clock import TOLERANCE_SECONDS
 

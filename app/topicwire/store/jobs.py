@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import orjson
 
 from topicwire.domain.job import Job, JobKind, JobStatus
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import Json
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import Json
 
 _ANY_ATTEMPT = -1
 _HELD_BY = "held_by:"

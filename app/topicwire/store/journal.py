@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from topicwire.store.clients import TIMEOUT_SECONDS
-from topicwire.store.connection import Argument, Store, as_dict
 from topicwire.store.documents import Answer
 from topicwire.store.errors import Conflict, StoreUnavailable
-from topicwire.store.layout import id_digest
+from topicwire.store.redis.clients import TIMEOUT_SECONDS
+from topicwire.store.redis.connection import Argument, Store, as_dict
+from topicwire.store.redis.layout import id_digest
 from topicwire.store.streams import register
 
 _LOCK_POLL_SECONDS = 0.003

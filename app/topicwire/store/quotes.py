@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 import orjson
 
 from topicwire.domain.event import Notice
-from topicwire.store.connection import Store
 from topicwire.store.events import CAPTION_FIELDS
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import all_rows
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import all_rows
 from topicwire.store.topics import read_family
 
 

@@ -12,9 +12,9 @@ from xxhash import xxh3_64_hexdigest
 
 from topicwire.domain.job import Job
 from topicwire.store.analyses import analysis_ids, read_analysis
-from topicwire.store.connection import Store
 from topicwire.store.errors import Conflict, UnusableStore
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.snapshots import CHUNK_BYTES
 
 TERMS_A_LIST = 256

@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from topicwire.domain.record import Record, Stub
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import SORTABLE_LENGTH, VERSION_LENGTH, deleted_key, keys_of, sortable
-from topicwire.store.pages import all_rows, read_index, read_rows
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import SORTABLE_LENGTH, VERSION_LENGTH, deleted_key, keys_of, sortable
+from topicwire.store.redis.pages import all_rows, read_index, read_rows
 from topicwire.store.streams import stream_names
 
 _STRIDE = 500

@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from topicwire.store.connection import Store
 from topicwire.store.errors import StoreFull
 from topicwire.store.journal import Position
-from topicwire.store.layout import keys_of, stream_key
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of, stream_key
 
 # Small enough that no one command holds up other streams.
 CHUNK_BYTES = 1024 * 1024

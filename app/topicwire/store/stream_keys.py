@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from topicwire.domain.stream_key import StreamKey
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import API_KEYS
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import API_KEYS
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,9 @@ import orjson
 
 from topicwire.domain.old_formats import stored_settings
 from topicwire.domain.settings import StreamSettings
-from topicwire.store.connection import Store, as_dict
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import STREAM_NAMES, deleted_key, keys_of
+from topicwire.store.redis.connection import Store, as_dict
+from topicwire.store.redis.layout import STREAM_NAMES, deleted_key, keys_of
 
 
 @dataclass(frozen=True, slots=True)

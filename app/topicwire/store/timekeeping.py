@@ -3,9 +3,9 @@
 from contextlib import suppress
 from itertools import chain
 
-from topicwire.store.connection import Store
 from topicwire.store.errors import StoreError
-from topicwire.store.layout import LAST_KNOWN_TIME
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import LAST_KNOWN_TIME
 from topicwire.store.wall_clock import TOLERANCE_SECONDS, LastKnown, uptime
 
 

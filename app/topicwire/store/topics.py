@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic, TopicOrder, TopicStatus, trend_at
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable
-from topicwire.store.pages import all_rows, read_index, read_rows
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import SORTABLE_LENGTH, keys_of, sortable
+from topicwire.store.redis.pages import all_rows, read_index, read_rows
 
 _LONGEST_STRIDE = 1024
 _TOPIC_AND_HEAT = TypeAdapter(tuple[Topic, float | None])

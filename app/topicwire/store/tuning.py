@@ -7,8 +7,8 @@ import orjson
 
 from topicwire.domain.old_formats import stored_weights
 from topicwire.domain.tuning import TunedWeights
-from topicwire.store.connection import Store
-from topicwire.store.layout import keys_of
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
 
 MOST_CORRECTIONS = 2000
 

@@ -11,11 +11,11 @@ from pydantic import TypeAdapter
 
 from topicwire.domain.page import Page
 from topicwire.domain.watch import Watch
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound
 from topicwire.store.events import time_at
-from topicwire.store.layout import keys_of
-from topicwire.store.pages import Json, all_rows, read_index
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import Json, all_rows, read_index
 
 _STRIDE = 1000
 _WATCH = TypeAdapter(Watch)

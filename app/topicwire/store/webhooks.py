@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 
 from topicwire.domain.page import Page
 from topicwire.domain.webhook import Delivery, Webhook
-from topicwire.store.connection import Argument, Store
 from topicwire.store.errors import NotFound
-from topicwire.store.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
-from topicwire.store.pages import read_index
-from topicwire.store.records import pack_fields, unpack_fields
+from topicwire.store.redis.connection import Argument, Store
+from topicwire.store.redis.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
+from topicwire.store.redis.pages import read_index
+from topicwire.store.redis.records import pack_fields, unpack_fields
 from topicwire.store.stream_keys import read_key
 
 MOST_LOGGED = 1000

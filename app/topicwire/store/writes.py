@@ -14,13 +14,13 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.domain.tuning import TunedWeights
-from topicwire.store.connection import Argument
 from topicwire.store.documents import BARRED, Answer, Origin, pack_fields
 from topicwire.store.events import CAPTION_FIELDS
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
-from topicwire.store.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
 from topicwire.store.quotes import Quote
+from topicwire.store.redis.connection import Argument
+from topicwire.store.redis.layout import DIGEST_LENGTH, FORMAT_VERSION, id_digest, keys_of, sortable
 from topicwire.store.shelf import ShelfState
 from topicwire.store.topics import entries_by_order, pack_summary, ranking_entries
 from topicwire.store.tuning import MOST_CORRECTIONS, Correction

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Coroutine
 
 from topicwire.service.feeds.poll import poll
-from topicwire.service.jobs import JOB_TASK
+from topicwire.service.jobs.lifecycle import JOB_TASK
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import deliver
 from topicwire.store.streams import StreamRecord

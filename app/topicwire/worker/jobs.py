@@ -5,9 +5,9 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 
 from topicwire.domain.job import Job, JobKind
-from topicwire.service.jobs import JOB_TASK, run_job
+from topicwire.service.jobs.lifecycle import JOB_TASK, run_job
+from topicwire.service.jobs.supervisor import run_in_child
 from topicwire.service.service import Service
-from topicwire.service.supervisor import run_in_child
 from topicwire.store.jobs import read_record, unfinished_jobs
 from topicwire.store.streams import StreamRecord
 

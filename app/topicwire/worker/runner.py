@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from topicwire.service.agenda import Agenda
 from topicwire.service.config import ServerConfig
-from topicwire.service.metrics import WORKER_ERRORS
+from topicwire.service.process.agenda import Agenda
+from topicwire.service.process.metrics import WORKER_ERRORS
+from topicwire.service.process.shutdown import exit_by_deadline
 from topicwire.service.service import Service
-from topicwire.service.shutdown import exit_by_deadline
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
-from topicwire.store.queue import Queue
+from topicwire.store.redis.queue import Queue
 from topicwire.store.streams import read_stream
 from topicwire.worker.duties import CHECKS, TASKS
 

@@ -1,7 +1,7 @@
 """Upkeep of every stream, whether or not a process holds it."""
 
+from topicwire.service.process.upkeep import next_upkeep, trim_logs
 from topicwire.service.service import Service
-from topicwire.service.upkeep import next_upkeep, trim_logs
 from topicwire.store.streams import StreamRecord
 from topicwire.store.timekeeping import keep_time
 

@@ -7,13 +7,13 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import ANY_KEY, READ, caller_of
-from topicwire.api.health import warnings_of
 from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
+from topicwire.api.routes.health import warnings_of
 from topicwire.domain.page import Page
 from topicwire.domain.search import FoundDocument, SearchOrder
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.service.selection import DocumentFilter
+from topicwire.service.reading.selection import DocumentFilter
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 

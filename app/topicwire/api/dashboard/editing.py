@@ -9,7 +9,7 @@ from topicwire.api.parameters import CommaSeparated, StreamName, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.event import EventFilter, EventType
 from topicwire.domain.settings import FIXED_ONCE_THERE_IS_DATA, StreamSettings
-from topicwire.service import corrections
+from topicwire.service.writing import corrections
 
 router = APIRouter(prefix="/dashboard", include_in_schema=False)
 

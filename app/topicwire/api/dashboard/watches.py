@@ -10,7 +10,7 @@ from topicwire.api.dashboard.data import result_of
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
 from topicwire.domain.watch import WatchUnit
-from topicwire.service.confirmed_topics import ConfirmedTopic
+from topicwire.service.reading.confirmed_topics import ConfirmedTopic
 from topicwire.service.watches.management import preview_watch
 
 router = APIRouter(prefix="/dashboard/streams/{stream}/watches", dependencies=[READ], include_in_schema=False)

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from pydantic import ValidationError
 from typer import Argument, Option
 
-from topicwire.cli.analysis_options import DEFAULT, Tuning, help_for, tunes_analyses
-from topicwire.cli.input_options import FILES_HELP, InputReader, reads_files
-from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
-from topicwire.cli.progress import progress_bar
+from topicwire.cli.options.analysis import DEFAULT, Tuning, help_for, tunes_analyses
+from topicwire.cli.options.input import FILES_HELP, InputReader, reads_files
+from topicwire.cli.output.messages import BAD_USAGE, fail, fail_on_settings, say
+from topicwire.cli.output.progress import progress_bar
 from topicwire.cli.repeated_ids import with_outcomes
 from topicwire.domain.analysis import AnalysisError, AnalysisModel, AnalysisOptions, Interval
 
@@ -41,8 +41,8 @@ def analyze(
     documents = list({document.id: document for document, _ in versions}.values())
 
     from topicwire.analysis.pipeline import analyze as run
-    from topicwire.cli.analysis_output import mixture_lines, say_choices, write_file, write_summary, write_tables
-    from topicwire.cli.analysis_report import report_page
+    from topicwire.cli.output.analysis import mixture_lines, say_choices, write_file, write_summary, write_tables
+    from topicwire.cli.report.page import report_page
 
     try:
         with progress_bar(f"Fitting {model}") as on_progress:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from topicwire.cli.messages import fail, say
-from topicwire.cli.output_file import whole_file
-from topicwire.cli.server_setup import DatabaseUrl, DataDir, RedisUrl, server_config
+from topicwire.cli.options.server import DatabaseUrl, DataDir, RedisUrl, server_config
+from topicwire.cli.output.messages import fail, say
+from topicwire.cli.output.whole_file import whole_file
 
 
 def backup(
@@ -17,8 +17,8 @@ def backup(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Save all of a server's data as it is at one moment. The service can go on running."""
-    from topicwire.service.backups import back_up
     from topicwire.service.errors import ArchiveUnavailable, StoreError
+    from topicwire.service.process.backups import back_up
 
     config = server_config(
         data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.period_options import Until, time_option
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.period import Until, time_option
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.json_lines import write_json_line
 from topicwire.domain.briefing import BriefingFormat
 
 

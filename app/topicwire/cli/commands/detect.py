@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from topicwire.cli.detector_options import tunes_detector, with_model
-from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
-from topicwire.cli.progress import with_progress
-from topicwire.cli.setting_defaults import DEFAULT, help_for
-from topicwire.cli.weights_option import WeightsFile, read_weights
+from topicwire.cli.options.detector import tunes_detector, with_model
+from topicwire.cli.options.input import FILES_HELP, InputReader, is_live, reads_files
+from topicwire.cli.options.setting_defaults import DEFAULT, help_for
+from topicwire.cli.options.weights import WeightsFile, read_weights
+from topicwire.cli.output.progress import with_progress
 from topicwire.domain.settings import ModelName, StreamSettings
 
 
@@ -31,8 +31,8 @@ def detect(
     live = is_live(files)
     documents = reader.standard_input(settings.zone) if live else reader.files(files, settings.zone)
 
-    from topicwire.cli.answer_output import write_json_lines, write_table
     from topicwire.cli.detection_run import DetectionRun
+    from topicwire.cli.output.answers import write_json_lines, write_table
     from topicwire.cli.second_core import is_worth_starting
 
     has_second_core = isinstance(documents, list) and is_worth_starting(len(documents))

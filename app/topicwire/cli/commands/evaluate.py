@@ -6,13 +6,13 @@ from typing import Annotated, get_args
 from pydantic import ValidationError
 from typer import Option
 
-from topicwire.cli.analysis_options import Tuning, tunes_analyses
-from topicwire.cli.detector_options import tunes_detector, with_model
-from topicwire.cli.input_options import InputReader, reads_files
 from topicwire.cli.labelled_input import LabelField, LabelledFiles, read_labelled
-from topicwire.cli.messages import BAD_USAGE, fail, fail_on_settings, say
-from topicwire.cli.setting_defaults import DEFAULT
-from topicwire.cli.weights_option import WeightsFile, read_weights
+from topicwire.cli.options.analysis import Tuning, tunes_analyses
+from topicwire.cli.options.detector import tunes_detector, with_model
+from topicwire.cli.options.input import InputReader, reads_files
+from topicwire.cli.options.setting_defaults import DEFAULT
+from topicwire.cli.options.weights import WeightsFile, read_weights
+from topicwire.cli.output.messages import BAD_USAGE, fail, fail_on_settings, say
 from topicwire.domain.analysis import AnalysisModel, AnalysisOptions
 from topicwire.domain.document import Document
 from topicwire.domain.settings import ModelName, StreamSettings
@@ -72,8 +72,8 @@ def evaluate(
         reader.rejections.fail_if_any()
         return
 
-    from topicwire.cli.evaluate_output import write_comparison, write_plot
     from topicwire.cli.evaluate_runs import LabelledStream
+    from topicwire.cli.output.evaluation import write_comparison, write_plot
 
     _warn_of_costs(labels, documents)
     embeddings = None

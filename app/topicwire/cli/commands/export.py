@@ -9,12 +9,12 @@ from typing import Annotated
 
 from typer import Option
 
-from topicwire.cli.export_formats import WRITERS, ExportFormat
-from topicwire.cli.messages import BAD_USAGE, fail
-from topicwire.cli.output_file import whole_file
-from topicwire.cli.period_options import Since, Until, time_option
-from topicwire.cli.progress import with_progress
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.period import Since, Until, time_option
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.export_formats import WRITERS, ExportFormat
+from topicwire.cli.output.messages import BAD_USAGE, fail
+from topicwire.cli.output.progress import with_progress
+from topicwire.cli.output.whole_file import whole_file
 from topicwire.domain.extras import how_to_install
 
 # No program would open JSON Lines under such a name.

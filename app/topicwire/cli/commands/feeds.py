@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import BAD_USAGE, Rejections, fail, inert, say
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import BAD_USAGE, Rejections, fail, inert, say
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
 from topicwire.sources.errors import BrokenInput
 
@@ -43,7 +43,7 @@ def import_feeds(
     interval_seconds: _Interval = None,
 ) -> None:
     """Subscribe to every feed in an OPML file. Running it again is safe."""
-    from topicwire.sources.feeds import MAX_FEED_BYTES, parse_opml
+    from topicwire.sources.feeds.parsing import MAX_FEED_BYTES, parse_opml
 
     try:
         with Path("/dev/stdin" if file == "-" else file).open("rb") as stream:

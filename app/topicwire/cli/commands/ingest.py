@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo
 from typer import Argument, BadParameter, Option
 
 from topicwire.cli.batches import as_they_come, in_batches
-from topicwire.cli.input_options import FILES_HELP, InputReader, is_live, reads_files
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import Rejections, say
-from topicwire.cli.progress import with_progress
-from topicwire.cli.service_options import Target, calls_service
-from topicwire.cli.setting_defaults import DEFAULT
+from topicwire.cli.options.input import FILES_HELP, InputReader, is_live, reads_files
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.options.setting_defaults import DEFAULT
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import Rejections, say
+from topicwire.cli.output.progress import with_progress
 from topicwire.domain.document import Document
 from topicwire.domain.receipt import OLDER_VERSION, Outcome, Receipt
 from topicwire.sources.ordering import with_last_dated

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import inert, say
-from topicwire.cli.period_options import time_option
-from topicwire.cli.service_options import Target, calls_server
+from topicwire.cli.options.period import time_option
+from topicwire.cli.options.service import Target, calls_server
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import inert, say
 from topicwire.domain.stream_key import KeyAccess, StreamKey
 
 keys = Typer(no_args_is_help=True, help="Make and revoke keys that open only some streams.")

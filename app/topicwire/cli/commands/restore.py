@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from topicwire.cli.messages import fail, say
-from topicwire.cli.server_setup import DatabaseUrl, DataDir, RedisUrl, server_config
+from topicwire.cli.options.server import DatabaseUrl, DataDir, RedisUrl, server_config
+from topicwire.cli.output.messages import fail, say
 
 _TO_REDO = """What was done after the backup is undone. Do it again:
 - Post the newer documents.
@@ -24,8 +24,8 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup into a data folder or a Redis that has no streams. Start the service afterwards."""
-    from topicwire.service import backups
     from topicwire.service.errors import ArchiveUnavailable, StoreError
+    from topicwire.service.process import backups
 
     config = server_config(
         data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True

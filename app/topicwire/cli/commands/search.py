@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import inert, say
-from topicwire.cli.period_options import Since, Until
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.period import Since, Until
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import inert, say
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from topicwire.cli.messages import fail
-from topicwire.cli.server_setup import server_config
+from topicwire.cli.options.server import server_config
+from topicwire.cli.output.messages import fail
 
 if TYPE_CHECKING:
     from topicwire.service.config import ServerConfig
@@ -71,8 +71,8 @@ def serve(
 def _run(config: "ServerConfig", demo: bool, stack: ExitStack) -> None:
     """`stack` holds the child processes, and is closed even by a stop that does not unwind."""
     from topicwire.api import server
-    from topicwire.service.embedded_store import with_store
     from topicwire.service.errors import UnusableStore
+    from topicwire.service.process.embedded_store import with_store
 
     try:
         server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from typer import Option
 
-from topicwire.cli.detector_options import tunes_detector
-from topicwire.cli.input_options import InputReader, reads_files
 from topicwire.cli.labelled_input import LabelField, LabelledFiles, read_labelled
-from topicwire.cli.messages import BAD_USAGE, fail, say
-from topicwire.cli.output_file import whole_file
-from topicwire.cli.progress import progress_bar
-from topicwire.cli.weights_option import read_weights
+from topicwire.cli.options.detector import tunes_detector
+from topicwire.cli.options.input import InputReader, reads_files
+from topicwire.cli.options.weights import read_weights
+from topicwire.cli.output.messages import BAD_USAGE, fail, say
+from topicwire.cli.output.progress import progress_bar
+from topicwire.cli.output.whole_file import whole_file
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TuningReport
 from topicwire.sources.ordering import with_last_dated
@@ -73,7 +73,7 @@ def _check_output(path: Path, files: list[str]) -> None:
 
 
 def _write_report(report: TuningReport) -> None:
-    from topicwire.cli.evaluate_output import write_figures
+    from topicwire.cli.output.evaluation import write_figures
 
     old, new = report.before, report.after
     rows = [

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import inert, say
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import inert, say
 
 if TYPE_CHECKING:
     from topicwire.client import Event

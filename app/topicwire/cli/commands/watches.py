@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from topicwire.cli.json_output import write_json_line
-from topicwire.cli.messages import inert, say
-from topicwire.cli.service_options import Target, calls_service
+from topicwire.cli.options.service import Target, calls_service
+from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.messages import inert, say
 from topicwire.domain.watch import Watch, WatchUnit
 
 watches = Typer(no_args_is_help=True, help="Save queries, and be told of the stories that match.")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from topicwire.cli.messages import BAD_USAGE, fail
-from topicwire.cli.server_setup import DatabaseUrl, server_config
+from topicwire.cli.options.server import DatabaseUrl, server_config
+from topicwire.cli.output.messages import BAD_USAGE, fail
 
 
 def worker(

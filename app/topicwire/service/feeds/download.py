@@ -8,7 +8,7 @@ import httpx
 
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed, exchange, guarded_client, refusal_in
-from topicwire.sources.feeds import MAX_FEED_BYTES
+from topicwire.sources.feeds.parsing import MAX_FEED_BYTES
 
 _MOST_REDIRECTS = 5
 _ACCEPT = "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"

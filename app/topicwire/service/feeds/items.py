@@ -17,8 +17,8 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.links import Links
 from topicwire.sources.errors import BrokenInput, InvalidDocument
-from topicwire.sources.feed_items import with_readable_date
-from topicwire.sources.feeds import as_first_released, parse_feed
+from topicwire.sources.feeds.items import with_readable_date
+from topicwire.sources.feeds.parsing import as_first_released, parse_feed
 from topicwire.sources.fields import find_parts
 from topicwire.sources.input_record import over_limit
 from topicwire.sources.records import day_order, parse_document

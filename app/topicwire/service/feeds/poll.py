@@ -9,16 +9,16 @@ from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download, fetch
 from topicwire.service.feeds.items import Items, find_fresh_items, knows_links, with_own_id
-from topicwire.service.metrics import FEED_POLLS
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import RequestFailed
 from topicwire.service.outbound.urls import without_secrets
+from topicwire.service.process.metrics import FEED_POLLS
 from topicwire.service.service import Service
 from topicwire.sources.errors import BrokenInput
 from topicwire.store.documents import unknown_ids
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
-from topicwire.store.pages import Json
+from topicwire.store.redis.pages import Json
 from topicwire.store.streams import read_epoch, read_stream
 
 logger = logging.getLogger(__name__)

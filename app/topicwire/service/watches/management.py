@@ -9,12 +9,12 @@ from topicwire.domain.search import FoundDocument
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.search.query import InvalidQuery, needs_something, parse_query
 from topicwire.service.errors import LimitReached
-from topicwire.service.replica import Transaction
-from topicwire.service.selection import DocumentFilter
+from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.service import Service
+from topicwire.service.writing.replica import Transaction
 from topicwire.store import watches
 from topicwire.store.errors import NotFound
-from topicwire.store.pages import Json
+from topicwire.store.redis.pages import Json
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topics
 

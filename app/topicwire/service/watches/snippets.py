@@ -11,9 +11,9 @@ from topicwire.search.conditions import condition_in
 from topicwire.search.query import Or, parse_query
 from topicwire.search.snippets import snippet_of
 from topicwire.search.terms import language_of
-from topicwire.store.connection import Store
 from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound
+from topicwire.store.redis.connection import Store
 from topicwire.store.watches import read_watches
 
 

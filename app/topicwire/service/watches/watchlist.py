@@ -8,8 +8,8 @@ from topicwire.domain.watch import Watch
 from topicwire.search.query import Field, ids_named, parse_query
 from topicwire.search.query_set import QuerySet
 from topicwire.search.terms import tag, tags_of
-from topicwire.service.replica import Transaction
-from topicwire.store.connection import Store
+from topicwire.service.writing.replica import Transaction
+from topicwire.store.redis.connection import Store
 from topicwire.store.storylines import read_storyline_survivors
 from topicwire.store.topics import read_survivors
 from topicwire.store.watches import mark_of, scan_watches

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from topicwire.domain.event import Event
 from topicwire.domain.webhook import WebhookFormat
-from topicwire.service.leads import best_link
-from topicwire.store.connection import Store
+from topicwire.service.reading.leads import best_link
 from topicwire.store.errors import NotFound, ShelfUnavailable
+from topicwire.store.redis.connection import Store
 from topicwire.text.inert import markdown_text, web_link
 from topicwire.text.markup import plain_text
 

@@ -12,18 +12,18 @@ from time import monotonic
 import httpx
 
 from topicwire.domain.event import Event, EventFilter
-from topicwire.service.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
+from topicwire.service.process.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.service import Service
 from topicwire.service.watches.snippets import add_snippets
 from topicwire.service.webhooks.chat import link_for
 from topicwire.service.webhooks.request import send
 from topicwire.service.webhooks.retries import pause_end, progress_after, retry_time
-from topicwire.store.connection import Store
 from topicwire.store.errors import NotFound, StaleCursor
 from topicwire.store.events import read_event, read_events, wait_for_event
 from topicwire.store.jobs import read_job
+from topicwire.store.redis.connection import Store
 from topicwire.store.streams import read_stream
 from topicwire.store.topics import read_topic
 from topicwire.store.webhooks import Progress, Retry, WebhookRecord, edit_webhook, read_webhook

@@ -18,7 +18,7 @@ from topicwire.service.service import Service
 from topicwire.service.webhooks.request import send
 from topicwire.store.errors import NotFound
 from topicwire.store.events import cursor_before, latest_cursor, read_event
-from topicwire.store.pages import Json
+from topicwire.store.redis.pages import Json
 from topicwire.store.streams import read_stream
 from topicwire.store.webhooks import (
     Progress,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from topicwire.domain.webhook import Webhook
 from topicwire.service.outbound.http import LONGEST_RETRY_AFTER
 from topicwire.service.webhooks.request import Attempt
-from topicwire.store.pages import Json
+from topicwire.store.redis.pages import Json
 from topicwire.store.wall_clock import TOLERANCE_SECONDS
 from topicwire.store.webhooks import Progress, Retry, WebhookRecord
 

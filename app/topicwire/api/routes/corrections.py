@@ -1,0 +1,65 @@
+"""Routes for editors, whose corrections re-clustering respects."""
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from topicwire.api.access import WRITE
+from topicwire.api.bodies import read_model
+from topicwire.api.parameters import StreamName, service_of
+from topicwire.api.responses import JsonResponse
+from topicwire.api.schemas import body_of
+from topicwire.domain.topic import Topic
+from topicwire.service.writing import corrections
+
+router = APIRouter(prefix="/v1/streams/{stream}/topics/{id}", tags=["topics"], dependencies=[WRITE])
+
+
+class MergeRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    topic_id: str = Field(description="The other topic.", examples=["5f0c2a1e9b7d3c41"])
+
+
+class SplitRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    document_ids: list[str] = Field(min_length=1, description="One of the two parts.", examples=[["courier-1041"]])
+
+
+class MoveRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    storyline_id: str | None = Field(description="Where to, or null to stand alone.", examples=["5f0c2a1e9b7d3c41"])
+
+
+class SplitAnswer(BaseModel):
+    topic: Topic = Field(description="The part that kept the id.")
+    new_topic: Topic
+
+
+@router.post("/merge", response_model=Topic, openapi_extra=body_of(MergeRequest))
+async def merge_topics(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Make two topics one, and answer with it. The larger one's id survives."""
+    service, other = service_of(request), await read_model(request, MergeRequest)
+    with service.replica(stream) as replica:
+        survivor = await corrections.merge_topics(service.store, stream, replica, id, other.topic_id)
+    return JsonResponse(await service.queries.topic(stream, survivor))
+
+
+@router.post("/split", response_model=SplitAnswer, openapi_extra=body_of(SplitRequest))
+async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Separate these documents from the rest of their topic. The larger part keeps the id."""
+    service, part = service_of(request), await read_model(request, SplitRequest)
+    with service.replica(stream) as replica:
+        ids = await corrections.split_topic(service.store, stream, replica, id, part.document_ids)
+    topic, new_topic = [await service.queries.topic(stream, id) for id in ids]
+    return JsonResponse({"topic": topic, "new_topic": new_topic})
+
+
+@router.post("/move", response_model=Topic, openapi_extra=body_of(MoveRequest))
+async def move_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
+    """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again."""
+    service, target = service_of(request), await read_model(request, MoveRequest)
+    with service.replica(stream) as replica:
+        moved = await corrections.move_topic(service.store, stream, replica, id, target.storyline_id)
+    return JsonResponse(await service.queries.topic(stream, moved))

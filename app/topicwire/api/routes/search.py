@@ -1,0 +1,47 @@
+"""Routes that search a stream's documents."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from topicwire.api.access import READ
+from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, service_of
+from topicwire.api.responses import JsonResponse
+from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
+from topicwire.service.reading.selection import DocumentFilter
+
+router = APIRouter(prefix="/v1/streams/{stream}/search", tags=["search"], dependencies=[READ])
+
+_Query = Annotated[str, Query(description='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')]
+
+
+@router.get("", response_model=SearchPage[FoundDocument])
+async def search_documents(
+    request: Request,
+    stream: StreamName,
+    q: _Query,
+    since: Since = None,
+    until: Until = None,
+    sort: SearchOrder = "relevance",
+    limit: Limit = 20,
+    after: After = None,
+) -> JsonResponse:
+    """Find documents by their titles and whole texts. Each comes with a snippet."""
+    wanted = DocumentFilter(q, since, until)
+    return JsonResponse(await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit))
+
+
+@router.get("/topics", response_model=SearchPage[FoundTopic])
+async def search_topics(
+    request: Request,
+    stream: StreamName,
+    q: _Query,
+    since: Since = None,
+    until: Until = None,
+    sort: SearchOrder = "relevance",
+    limit: Limit = 20,
+    after: After = None,
+) -> JsonResponse:
+    """Find the topics that hold matching documents."""
+    wanted = DocumentFilter(q, since, until)
+    return JsonResponse(await service_of(request).search.topics(stream, wanted, sort, offset_of(after), limit))

@@ -1,0 +1,143 @@
+"""The archive in one file, with FTS5."""
+
+import fcntl
+import math
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any
+
+from sqlalchemy import URL, Connection, Double, TableClause, column, create_engine, func, literal_column, table
+from sqlalchemy.exc import OperationalError
+
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, Matching
+from topicwire.archive.errors import ArchiveUnavailable
+from topicwire.archive.tables import DOCUMENTS, terms_name
+from topicwire.search.conditions import Condition, Phrase, Tag, Term
+from topicwire.search.query import And, Not, Or
+from topicwire.search.terms import EVERY_DOCUMENT, Terms
+
+_COLUMN_WEIGHTS = (4.0, 1.0, 0.0)
+_STEPS_BETWEEN_LOOKS = 2000
+_LOCK_POLL_SECONDS = 0.002
+# Redis lets go of a document as soon as it is committed here. On macOS only `fullfsync` reaches the disk itself.
+_SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchronous=FULL; PRAGMA journal_mode=WAL"
+
+
+class Sqlite:
+    def __init__(self, file: Path) -> None:
+        self._file = file.expanduser().absolute()
+        # After a stream is added, each connection reads the schema again. So the same few are used.
+        address = URL.create("sqlite", database=str(self._file))
+        self._engine = create_engine(address, creator=self._connect, pool_use_lifo=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._alone(), self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def reading(self, deadline: float) -> Iterator[Connection]:
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            driver: Any = connection.connection.driver_connection
+            driver.set_progress_handler(lambda: monotonic() > deadline, _STEPS_BETWEEN_LOOKS)
+            try:
+                yield connection
+            except OperationalError as error:
+                if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+                    raise TimeoutError from None
+                raise
+            finally:
+                driver.set_progress_handler(None, 0)
+
+    def lock_schema(self, connection: Connection) -> None:
+        """Every transaction that writes has the whole file already."""
+
+    def terms(self, stream_id: int) -> TableClause:
+        return table(terms_name(stream_id), *map(column, ("rowid", "title", "text", "tags")))
+
+    def create_terms(self, connection: Connection, stream_id: int) -> None:
+        # This tokenizer parts our terms at their spaces, and changes nothing in them.
+        connection.exec_driver_sql(
+            f"CREATE VIRTUAL TABLE {terms_name(stream_id)} USING fts5(title, text, tags, tokenize=ascii)"
+        )
+
+    def row_of(self, terms: Terms) -> Mapping[str, Any]:
+        return {"title": " ".join(terms.title), "text": " ".join(terms.text), "tags": " ".join(terms.tags)}
+
+    def matching(self, stream_id: int, condition: Condition) -> Matching:
+        terms = self.terms(stream_id)
+        whole = literal_column(terms.name, Double)
+        # With "+ 0" the planner cannot start from a stream's documents, and ask the index again for each one.
+        source = terms.join(DOCUMENTS, DOCUMENTS.c.id == terms.c.rowid + literal_column("0"))
+        return Matching(source, whole.bool_op("MATCH")(_expression(condition)), -func.bm25(whole, *_COLUMN_WEIGHTS))
+
+    def purge(self, stream_ids: Sequence[int]) -> None:
+        """FTS5 keeps a deleted term until its segments are merged, and then free space may still hold its bytes."""
+        with self._alone(), self._engine.connect() as connection:
+            for name in map(terms_name, stream_ids):
+                connection.exec_driver_sql(f"INSERT INTO {name}({name}) VALUES('optimize')")
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise ArchiveUnavailable("the archive's log cannot be emptied while it is being read")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Keep every other writer out, in any thread or process, until a commit's checkpoint has ended too.
+
+        SQLite's own lock ends before that checkpoint. Up to 3.51.2, a write during it can corrupt the database:
+        https://sqlite.org/wal.html#walresetbug. The checkpoint at closing is safe, as only a last connection makes it.
+        """
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        deadline = monotonic() + PATIENCE_SECONDS
+        # Another file, because closing the database's own would drop SQLite's locks on it.
+        with Path(f"{self._file.resolve()}-lock").open("ab") as lock:
+            while True:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if monotonic() > deadline:
+                        raise sqlite3.OperationalError("database is locked") from None
+                    sleep(_LOCK_POLL_SECONDS)
+            yield
+
+    def _connect(self) -> sqlite3.Connection:
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        connection = sqlite3.connect(
+            self._file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.executescript(_SETTINGS)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        connection.create_function("ln", 1, math.log, deterministic=True)
+        return connection
+
+
+def _expression(condition: Condition) -> str:
+    """In FTS5, NOT takes two sides."""
+    match condition:
+        case Or(parts):
+            return f"({' OR '.join(map(_expression, parts))})"
+        case And(parts):
+            wanted = [part for part in parts if not isinstance(part, Not)] or [Tag(EVERY_DOCUMENT)]
+            unwanted = tuple(part.part for part in parts if isinstance(part, Not))
+            both = f"({' AND '.join(map(_expression, wanted))})"
+            return f"({both} NOT {_expression(Or(unwanted))})" if unwanted else both
+        case Not(part):
+            return f'("{EVERY_DOCUMENT}" NOT {_expression(part)})'
+        case Tag(name):
+            return f'"{name}"'
+        case Term(term, in_title, is_prefix):
+            return f'{"title:" * in_title}"{term}"{"*" * is_prefix}'
+        case Phrase(spellings, in_title):
+            return f'{"title:" * in_title}"{" ".join(spellings)}"'

@@ -1,0 +1,1 @@
+"""Work that users can follow and cancel."""

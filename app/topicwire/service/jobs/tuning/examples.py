@@ -1,0 +1,107 @@
+"""Editors' corrections as examples.
+
+A topic that an editor has merged or split is taken to be one whole story, as it stands now. The documents up to the
+last correction are replayed, and those of any other topic count as other stories. With an encoder, only the window's
+documents are replayed: the others have lost their vectors, and would teach that words must do the encoder's work.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from topicwire.detection.engine import Engine
+from topicwire.domain.document import Document
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.evaluation.fitting.recording import Post
+from topicwire.evaluation.tuning.examples import CannotTune, Examples
+from topicwire.service.reading.selection import DocumentFilter, select_documents
+from topicwire.service.writing.replica import Replica
+from topicwire.store.redis.connection import Store
+from topicwire.store.redis.layout import id_digest
+from topicwire.store.streams import StreamRecord
+from topicwire.store.tuning import Correction, arrival_before, read_corrections
+from topicwire.text.embedding import NO_EMBEDDING, Embedding
+from topicwire.text.prepared import Languages, prepare
+
+FEWEST_CORRECTIONS = 5
+MOST_DOCUMENTS = 10_000
+
+# Far more than the detector reads, even of a web page. The rest would only fill the memory.
+_MOST_CHARACTERS = 50_000
+
+
+async def read_examples(store: Store, stream: StreamRecord) -> Examples:
+    """Raises `CannotTune` if the corrections are too few, or contradict each other."""
+    corrections = await read_corrections(store, stream.name)
+    if len(corrections) < FEWEST_CORRECTIONS:
+        raise CannotTune(_too_few(len(corrections)))
+    last = corrections[-1].made_at
+    wanted = DocumentFilter(received_after=await arrival_before(store, stream.name, last, MOST_DOCUMENTS))
+    embeddings = None
+    if stream.settings.encoder != "none":
+        embeddings = await Replica(store, stream.name).consult(_embeddings_in_window, 0)
+    posts: list[Post] = []
+    topics: dict[str, str] = {}
+    dated, languages = None, Languages(stream.settings.language)
+    async for page in await select_documents(store, stream, wanted):
+        for stored in page:
+            embedding = NO_EMBEDDING if embeddings is None else embeddings.get(stored.id)
+            if stored.received_at <= last and stored.current_topic_id and embedding is not None:
+                dated, topics[stored.id] = stored.published_at or dated, stored.current_topic_id
+                prepared = prepare(_document(stored), languages, stored.feed_id)._replace(embedding=embedding)
+                posts.append(Post(prepared, stored.received_at, dated))
+        if page and page[-1].received_at > last:
+            break
+    return Examples(
+        posts, topics, corrected_topics(corrections, {id_digest(id): topic for id, topic in topics.items()})
+    )
+
+
+def corrected_topics(corrections: Sequence[Correction], topics: Mapping[str, str]) -> set[str]:
+    """The topics that corrections have led to. `topics` has each document's by digest, unless it is gone or too old."""
+    found: set[str] = set()
+    standing = reversed_later = 0
+    for correction in corrections:
+        one, other = (Counter(topics[digest] for digest in side if digest in topics) for side in correction.sides)
+        if not (one and other):
+            continue
+        if correction.is_merge == bool(shared := one.keys() & other.keys()):
+            standing += 1
+            found |= shared or {side.most_common(1)[0][0] for side in (one, other)}
+        else:
+            reversed_later += 1
+    if standing + reversed_later < FEWEST_CORRECTIONS:
+        unusable = len(corrections) - standing - reversed_later
+        raise CannotTune(f"{_too_few(len(corrections) - unusable)}, and {unusable} whose documents are gone or too old")
+    # A correction that only takes back another is no lesson either.
+    if standing - reversed_later < FEWEST_CORRECTIONS:
+        raise CannotTune(
+            f"the corrections contradict each other: {reversed_later} of {standing + reversed_later} were reversed by "
+            f"later ones, and tuning needs {FEWEST_CORRECTIONS} besides those and their reversals"
+        )
+    return found
+
+
+def _embeddings_in_window(engine: Engine) -> dict[str, Embedding] | None:
+    """By document id. None if no document has come with a vector."""
+    embeddings, rows = engine.state.embeddings, engine.state.rows_by_id
+    if embeddings is None:
+        return None
+    vectors = {id: embeddings.vectors[row] for id, row in rows.items() if row < len(embeddings.vectors)}
+    found = {id: Embedding(vector, embeddings.references) for id, vector in vectors.items() if vector.any()}
+    return dict.fromkeys(rows, NO_EMBEDDING) | found
+
+
+def _too_few(count: int) -> str:
+    return f"too few corrections: tuning needs {FEWEST_CORRECTIONS} merges or splits, and has {count}"
+
+
+def _document(stored: StoredDocument) -> Document:
+    return Document(
+        id=stored.id,
+        title=stored.title,
+        text=stored.text.lstrip()[:_MOST_CHARACTERS],
+        published_at=stored.published_at,
+        source=stored.source,
+        url=stored.url,
+        language=stored.language,
+    )

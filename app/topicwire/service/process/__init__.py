@@ -1,0 +1,1 @@
+"""What a process does beside requests: starting, rounds, health and backups."""

@@ -1,0 +1,1 @@
+"""All that changes a stream. Each change is one commit."""

@@ -1,0 +1,157 @@
+"""What a text that is erased or replaced would leave behind in its topics' words.
+
+One rule keeps them clean: a topic's description, and every quote of it, uses only words of documents that are or were
+in the topic. So when a text goes, only those topics need a look. A few of each one's documents are its *witnesses*:
+a word of the old text may stay if a witness has it too. No topic is read whole, and in doubt a word goes.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from topicwire.detection.revisions import Version, description_of
+from topicwire.domain.document import Document
+from topicwire.domain.topic import SourceCount, TimelineBin, Topic
+from topicwire.service.writing.replica import Transaction
+from topicwire.store.documents import Filing, read_members_with_text
+from topicwire.store.quotes import Quote, caption_of, read_quotes
+from topicwire.store.redis.connection import Store
+from topicwire.store.topics import read_summary
+from topicwire.text.lexicon import lexicon_for
+from topicwire.text.prepared import MOST_WORDS, Prepared, prepare
+from topicwire.text.words import split_words
+
+_WITNESSES = 10
+
+
+@dataclass(slots=True)
+class StoredTopic:
+    """A topic that loses text. `witnesses` are its first documents, as they will be after the commit."""
+
+    summary: Topic
+    heat: float
+    quotes: list[Quote]
+    witnesses: list[Prepared]
+
+
+async def read_stored_topics(
+    store: Store, stream: str, transaction: Transaction, old: Collection[Filing], new: Mapping[str, Prepared]
+) -> dict[str, StoredTopic]:
+    """The topics that some documents are or were in. Those without a `new` version are about to go."""
+    topics, leaving = {}, {filing.document.id for filing in old} - new.keys()
+    languages = transaction.engine.state.languages
+    for topic_id in dict.fromkeys(topic_id for filing in old for topic_id in filing.topic_ids):
+        documents = await _first_documents(store, stream, topic_id, leaving)
+        witnesses = [new.get(document.id) or prepare(document, languages) for document in documents]
+        summary, heat = await read_summary(store, stream, topic_id)
+        topics[topic_id] = StoredTopic(summary, heat, await read_quotes(store, stream, topic_id), witnesses)
+    return topics
+
+
+def version_of(filing: Filing, transaction: Transaction) -> Version:
+    prepared = prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
+    return Version(prepared, filing.topic_ids[0], filing.time, filing.is_copy)
+
+
+def recount_source(topic: StoredTopic, document: Prepared, change: int) -> None:
+    """Count a document in or out of the `sources` of a topic so old that the detector has forgotten it."""
+    name = document.source_name or document.source
+    counts = Counter({one.source: one.count for one in topic.summary.sources})
+    counts[next((known for known in counts if known.casefold() == name.casefold()), name)] += change
+    sources = [SourceCount(source, count) for source, count in counts.most_common() if source and count > 0]
+    topic.summary = replace(topic.summary, sources=sources)
+
+
+def recount_time(topic: StoredTopic, old: datetime, new: datetime) -> None:
+    """Likewise move a document in its timeline."""
+    summary = topic.summary
+    counts = Counter({bin.start: bin.count for bin in summary.timeline})
+    counts[max((start for start in counts if start <= old), default=old)] -= 1
+    counts[new.replace(minute=0, second=0, microsecond=0)] += 1
+    topic.summary = replace(
+        summary,
+        first_seen=min(summary.first_seen, new),
+        last_seen=max(summary.last_seen, new),
+        timeline=[TimelineBin(start, count) for start, count in sorted(counts.items()) if count > 0],
+    )
+
+
+def record_news(transaction: Transaction, topics: Mapping[str, StoredTopic]) -> None:
+    """Write what the engine has changed so far, and keep the summaries in step with it."""
+    news = transaction.engine.take_news()
+    transaction.writes.record(news)
+    for notice in news.notices:
+        # A later update in this commit may replace the text that a new caption quotes.
+        if notice.type == "topic.confirmed" and (topic := topics.get(notice.data["topic_id"])):
+            topic.quotes.append(caption_of(notice))
+    for summary, heat in news.topics:
+        if topic := topics.get(summary.id):
+            topic.summary, topic.heat = summary, heat
+
+
+def remove_traces(
+    transaction: Transaction, topic: StoredTopic, old: Sequence[Prepared], new: Sequence[Prepared]
+) -> None:
+    """Clean a topic's words, once the engine has taken the old texts out and `record_news` has been called."""
+    staying = [*new, *topic.witnesses]
+    lost = set[str | int]().union(*map(_words_of, old)).difference(*map(_words_of, staying))
+    languages = {prepared.language for prepared in old}
+
+    def is_trace(text: str) -> bool:
+        is_from_old, is_from_staying = (any(text in one.headline for one in group) for group in (old, staying))
+        has_lost_word = any(not lost.isdisjoint(_words_in(text, language)) for language in languages)
+        return has_lost_word or (is_from_old and not is_from_staying)
+
+    for quote in topic.quotes:
+        if any(map(is_trace, quote.texts)):
+            transaction.writes.drop_quote(quote)
+    _describe_again(transaction, topic)
+
+
+def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
+    state = transaction.engine.state
+    known = state.topics_by_id.get(topic.summary.id)
+    if known and state.has_members(known):  # The engine has done it.
+        return
+    words = description_of(state, topic.summary.id, topic.witnesses)
+    if known:
+        transaction.engine.apply([words])
+    else:
+        topic.summary = replace(
+            topic.summary,
+            label=words.label,
+            keywords=words.keywords,
+            headline=words.headline,
+            headline_id=words.headline_id,
+            headlines={},
+        )
+        transaction.writes.put_topic(topic.summary, topic.heat)
+
+
+async def _first_documents(store: Store, stream: str, topic_id: str, leaving: set[str]) -> list[Document]:
+    documents: list[Document] = []
+    after = None
+    while True:
+        page = await read_members_with_text(store, stream, topic_id, after, _WITNESSES, descending=False)
+        documents += [
+            Document(id=one.id, title=one.title, text=one.text, source=one.source, url=one.url, language=one.language)
+            for one in page.items
+            if one.id not in leaving
+        ]
+        if len(documents) >= _WITNESSES or not (after := page.next):
+            return documents[:_WITNESSES]
+
+
+def _words_of(prepared: Prepared) -> set[str | int]:
+    """All that a document can give to a topic's words: its headline, and its terms."""
+    forms = (form.casefold() for form in prepared.forms.tolist())
+    return {*_words_in(prepared.headline, prepared.language), *forms, *prepared.body["key"].tolist()} - {0, ""}
+
+
+def _words_in(text: str, language: str) -> set[str | int]:
+    """Each word as written, and its term's key, by which it is known in other inflections."""
+    written = split_words(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+    keys = lexicon_for(language).tokens(text, MOST_WORDS)["key"].tolist()
+    return {*(word.removesuffix("'s") for word in written), *keys}

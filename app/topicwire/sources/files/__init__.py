@@ -1,0 +1,1 @@
+"""Finding files, and opening what they are packed in."""

@@ -1,0 +1,1 @@
+"""The private server that keeps its data in the data folder."""

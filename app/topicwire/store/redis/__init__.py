@@ -1,0 +1,1 @@
+"""The link to Redis, and the scripts that run there."""
