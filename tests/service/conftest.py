@@ -3,15 +3,16 @@
 import pytest
 from redis import Redis
 
+from tests.support.servers import data_dir_of
 from tests.support.wire import stream_name
 from topicwire.service.config import ServerConfig
 from topicwire.service.service import Service
 from topicwire.store.embedded.server import embedded_redis
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def redis_url(tmp_path_factory):
-    """Another server than the API's tests have, whose worker would take these tests' jobs."""
+    """One for each test, since a Redis belongs with one database."""
     with embedded_redis(tmp_path_factory.mktemp("data")) as url:
         yield url
 
@@ -28,12 +29,12 @@ def redis(redis_url):
 
 
 @pytest.fixture
-async def new_service(redis_url, tmp_path):
+async def new_service(redis_url):
     """Each one stands for another process."""
     made = []
 
     def make(**settings):
-        made.append(Service(ServerConfig(**{"redis_url": redis_url, "data_dir": tmp_path} | settings)))
+        made.append(Service(ServerConfig(**{"redis_url": redis_url, "data_dir": data_dir_of(redis_url)} | settings)))
         return made[-1]
 
     yield make

@@ -6,6 +6,7 @@ import shutil
 import socket
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from tempfile import TemporaryFile, mkdtemp
 
 import httpx
@@ -27,6 +28,14 @@ def wait_until(condition, seconds=120):
     return result
 
 
+@cache
+def data_dir_of(redis_url):
+    """Processes that share a Redis must share a database."""
+    folder = mkdtemp(prefix="topicwire-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 def environment(settings):
     return os.environ | {f"TOPICWIRE_{name.upper()}": str(value) for name, value in settings.items()}
 
@@ -35,7 +44,12 @@ def environment(settings):
 def worker_process(redis_url, **settings):
     """`topicwire worker`, once it says that it is running."""
     command = ["topicwire", "worker", "--redis-url", redis_url]
-    with TemporaryFile() as log, Fork(*command, env=environment(settings), stderr=log.fileno()) as process:
+    with (
+        TemporaryFile() as log,
+        Fork(
+            *command, env=environment({"data_dir": data_dir_of(redis_url)} | settings), stderr=log.fileno()
+        ) as process,
+    ):
         wait_until(lambda: process.poll() is not None or b"is running" in os.pread(log.fileno(), 4096, 0))
         assert process.poll() is None, os.pread(log.fileno(), 4096, 0)
         yield process
@@ -45,9 +59,12 @@ class ApiProcess:
     """Starts at once; `wait` or `with` waits until it answers. It has no worker unless asked."""
 
     def __init__(self, redis_url, **settings):
-        self._folder = mkdtemp(prefix="topicwire-")
-        atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
-        settings = {"redis_url": redis_url, "port": free_port(), "no_worker": True, "data_dir": self._folder} | settings
+        settings = {
+            "redis_url": redis_url,
+            "port": free_port(),
+            "no_worker": True,
+            "data_dir": data_dir_of(redis_url),
+        } | settings
         self._environment = environment(settings)
         self.client = httpx.Client(base_url=f"http://127.0.0.1:{settings['port']}", timeout=60, trust_env=False)
         self.start()

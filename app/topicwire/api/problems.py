@@ -17,17 +17,19 @@ from topicwire.service.errors import (
     CannotCorrect,
     DocumentErased,
     EmptyPeriod,
+    InvalidCursor,
     InvalidSettings,
     InvalidUrl,
     LimitReached,
+    NeedsRepair,
     NoResult,
     NotFound,
     Overloaded,
     PrivateAddress,
     QueryTooSlow,
     SettingIsFixed,
-    ShelfUnavailable,
     StaleCursor,
+    StaleExport,
     StoreFull,
     StoreUnavailable,
     UnusableStore,
@@ -47,6 +49,8 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     NoResult: (409, "no_result"),
     DocumentErased: (410, "document_erased"),
     StaleCursor: (410, "stale_cursor"),
+    StaleExport: (410, "stale_cursor"),
+    InvalidCursor: (422, "invalid_parameter"),
     InvalidDocument: (422, "invalid_document"),
     EmptyPeriod: (422, "invalid_parameter"),
     InvalidUrl: (422, "invalid_url"),
@@ -60,7 +64,7 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     StoreUnavailable: (503, "store_unavailable"),
     UnusableStore: (503, "store_unusable"),
     ArchiveUnavailable: (503, "archive_unavailable"),
-    ShelfUnavailable: (503, "archive_unavailable"),
+    NeedsRepair: (503, "stream_in_repair"),
     StoreFull: (507, "store_full"),
 }
 _HEADERS = {
@@ -103,10 +107,10 @@ def problem_of(error: Exception) -> Problem:
         return _invalid_parameter(error)
     if isinstance(error, HTTPException):
         return Problem(error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail)
-    if type(error) not in _STATUS_AND_CODE:
+    if not (kind := next(filter(_STATUS_AND_CODE.__contains__, type(error).__mro__), None)):
         return Problem(500, "internal_error", "the server failed; its log says why")
     cause = error.cause if isinstance(error, InvalidDocument) else str(error)
-    return Problem(*_STATUS_AND_CODE[type(error)], cause, getattr(error, "field", None))
+    return Problem(*_STATUS_AND_CODE[kind], cause, getattr(error, "field", None))
 
 
 def answer_with_problems(app: FastAPI) -> None:

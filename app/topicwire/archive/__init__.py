@@ -1,1 +1,1 @@
-"""The SQL database: the index that search reads, and the shelves. It knows nothing of Redis."""
+"""The SQL database, which holds documents, topics and storylines and serves their reads."""

@@ -1,243 +1,226 @@
-"""The search index's reads and writes, for either database. Every call blocks, so make it in a thread."""
+"""A process's way to the database. A read waits for all that Redis has committed, so clients read their writes."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from time import time
-from typing import Any, NamedTuple
+import asyncio
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from functools import partial
+from time import monotonic
+from typing import TypeVar, TypeVarTuple
+from weakref import WeakValueDictionary
 
-import orjson
-import xxhash
-from sqlalchemy import Connection, Select, delete, func, insert, select, update
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import Connection
 
-from topicwire.archive.database import Database, note_erasure
-from topicwire.archive.tables import ALIASES, ARCHIVE, DOCUMENTS, ERASURES, STREAMS, terms_name
-from topicwire.domain.search import SearchOrder
-from topicwire.search.conditions import Condition
-from topicwire.search.terms import Terms
+from topicwire.archive.database import READ_SECONDS, Database
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS
+from topicwire.archive.follower import Follower
+from topicwire.archive.pairing import Check, Pairing
+from topicwire.archive.streams import find_stream, list_names
+from topicwire.archive.view import View
+from topicwire.store.errors import ArchiveUnavailable, NeedsRepair, NotFound, StoreError
+from topicwire.store.redis.connection import Store
+from topicwire.store.streams import StreamRecord, read_stream
 
-_DELETED_AT_ONCE = 2000
-_CLOCKS_DIFFER_SECONDS = 3600
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
-
-@dataclass(frozen=True, slots=True)
-class IndexedStream:
-    """`bookmark` is the indexer's own note of how far it has come. `languages` counts the documents.
-
-    `is_checked` once Redis has been held against the erasures and the shelf, since this index was begun.
-    """
-
-    id: int
-    name: str
-    revision: int
-    bookmark: dict[str, Any]
-    languages: Counter[str]
-    is_checked: bool
+# Commits that come within this time are stored together, unless a read asks sooner.
+_GATHER_SECONDS = 0.1
+# After a failure, writers are refused for this many times as long as it took, since they wait with a stream's lock.
+_REST = 4
+_CLOSING_SECONDS = 2
 
 
-class IndexedDocument(NamedTuple):
-    topic_id: str | None
-    time: float
-    terms: Terms
+class _Behind(Exception):
+    pass
 
 
-class Selection(NamedTuple):
-    """The documents of a stream that meet a condition, from `since` and before `until`."""
+class _Turn:
+    """One task at a time follows a stream. Those who waited for one that failed fail with it."""
 
-    stream_id: int
-    condition: Condition
-    since: float | None = None
-    until: float | None = None
-
-
-class TopicMatches(NamedTuple):
-    topic_id: str
-    matches: int
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.reached = ("", 0)
+        self.failure: tuple[float, str] = (0.0, "")
 
 
 class Archive:
-    """Raises `ArchiveUnavailable` for any trouble with the database, and tries afresh at the next call."""
+    def __init__(self, store: Store, database: Database, check_first: Check) -> None:
+        self.store, self.database = store, database
+        self.pairing = Pairing(store, database, check_first)
+        self.on_need_of_repair: Callable[[str], None] = lambda _: None
+        self._readers = ThreadPoolExecutor(8, "read")
+        self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
+        self._waking: dict[str, asyncio.Task[None]] = {}
+        self._written: set[str] = set()
+        self._refusal, self._refuses_until = "", 0.0
+        store.after_write = self._wake
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._dialect = database.dialect
+    async def read(self, stream: str | StreamRecord, ask: Callable[[View, *Arguments], T], *arguments: *Arguments) -> T:
+        """Call `ask` in a thread, with one view of the stream. A record stands for the stream as it was then."""
+        try:
+            return await self.read_in(self._readers, READ_SECONDS, stream, lambda view: ask(view, *arguments))
+        except TimeoutError:
+            raise ArchiveUnavailable("the database does not answer") from None
 
-    def stream(self, name: str, deadline: float) -> IndexedStream | None:
-        self._database.upgrade()
-        with self._database.reading(deadline) as connection:
-            row = connection.execute(select(STREAMS).where(STREAMS.c.name == name)).first()
-        if row is None:
-            return None
-        return IndexedStream(row.id, name, row.revision, row.bookmark, Counter(row.languages), row.is_checked)
+    async def read_in_haste(self, stream: str, ask: Callable[[View, *Arguments], T], *arguments: *Arguments) -> T:
+        """For a writer. It does not try a database that has just kept another waiting."""
+        self._refuse_if_resting()
+        return await self.read(stream, ask, *arguments)
 
-    def stream_names(self, deadline: float) -> list[str]:
-        self._database.upgrade()
-        with self._database.reading(deadline) as connection:
-            return list(connection.scalars(select(STREAMS.c.name).where(STREAMS.c.name.is_not(None))))
+    async def read_in(
+        self, threads: Executor, seconds: float, stream: str | StreamRecord, ask: Callable[[View], T]
+    ) -> T:
+        """Raises `TimeoutError` if the statements take longer."""
+        record = await self.record(stream) if isinstance(stream, str) else stream
 
-    def begin_stream(self, name: str, bookmark: dict[str, Any]) -> None:
-        """Nothing happens if another process has begun it meanwhile."""
-        with self._database.available():
+        def run(must_be_at_head: bool) -> Awaitable[T]:
+            loop = asyncio.get_running_loop()
+            return loop.run_in_executor(threads, self._ask, record, seconds, ask, must_be_at_head)
+
+        async with asyncio.timeout(None) as limit:
+            if self.pairing.is_checked:
+                limit.reschedule(_in(2 * seconds + PATIENCE_SECONDS))
+                with suppress(_Behind):
+                    async with self._noting_failure():
+                        return await run(True)
+                limit.reschedule(None)
+            await self.catch_up(record.name, record)
+            limit.reschedule(_in(2 * seconds + PATIENCE_SECONDS))
+            return await run(False)
+
+    async def read_as_it_is(self, stream: str, ask: Callable[[View, *Arguments], T], *arguments: *Arguments) -> T:
+        """For a repair: without a look at Redis, and for as long as it takes."""
+        return await self.database.call(
+            self._use, partial(self.database.reading, math.inf), False, stream, ask, *arguments
+        )
+
+    async def write(self, stream: str, change: Callable[[View, *Arguments], T], *arguments: *Arguments) -> T:
+        """For what does not come through the outbox: the search index, and repairs."""
+        return await self.database.call(self._use, self.database.writing, True, stream, change, *arguments)
+
+    async def stream_names(self) -> list[str]:
+        def run() -> list[str]:
+            with self.database.reading() as connection:
+                return list_names(connection)
+
+        return await self.database.call(run)
+
+    async def catch_up(self, stream: str, goal: StreamRecord | None = None) -> None:
+        """Store all that Redis has committed, or had when `goal` was read."""
+        turn, began = self._turns.setdefault(stream, _Turn()), monotonic()
+        async with turn.lock:
+            if goal and turn.reached[0] == goal.epoch and turn.reached[1] >= goal.sequence:
+                return
+            if turn.failure[0] > began:
+                raise ArchiveUnavailable(turn.failure[1])
             try:
-                with self._dialect.writing() as connection:
-                    adding = insert(STREAMS).values(name=name, revision=0, bookmark=bookmark, languages={})
-                    stream_id = connection.execute(adding.returning(STREAMS.c.id)).scalar_one()
-                    self._dialect.create_terms(connection, stream_id)
-            except IntegrityError:
-                return
+                async with self._following(stream) as follower:
+                    # Posts may go on faster than steps are made, so there must be an end.
+                    await follower.follow(last := await self._head(stream))
+                turn.reached = (goal.epoch, last) if goal else turn.reached
+            except ArchiveUnavailable as error:
+                turn.failure = (monotonic(), str(error))
+                raise
 
-    def abandon(self, stream: IndexedStream) -> None:
-        with self._database.writing() as connection:
-            connection.execute(update(STREAMS).where(STREAMS.c.id == stream.id).values(name=None, revision=-1))
+    async def check_history(self, stream: str) -> None:
+        """Raises `NeedsRepair` if the database has commits that Redis has lost. One that is away stops nothing."""
+        with suppress(ArchiveUnavailable, NotFound):
+            self._refuse_if_resting()
+            async with self._following(stream) as follower:
+                await follower.look()
 
-    def note_checked(self, stream: IndexedStream) -> None:
-        with self._database.writing() as connection:
-            connection.execute(update(STREAMS).where(STREAMS.c.id == stream.id).values(is_checked=True))
+    async def close(self) -> None:
+        """What cannot be stored soon stays in the outbox."""
+        self.store.after_write = lambda _: None
+        if tasks := list(self._waking.values()):
+            await asyncio.wait(tasks, timeout=_CLOSING_SECONDS)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        self.database.close()
 
-    def note_erasures(self, stream: IndexedStream, epoch: str, digests: Collection[str]) -> None:
-        own = {"stream": stream.name, "epoch": epoch}
-        with self._database.writing() as connection:
-            connection.execute(select(STREAMS.c.id).filter_by(id=stream.id).with_for_update())
-            connection.execute(delete(ERASURES).filter_by(**own).where(ERASURES.c.digest.in_(digests)))
-            connection.execute(insert(ERASURES), [own | {"digest": digest} for digest in digests])
+    async def record(self, stream: str) -> StreamRecord:
+        try:
+            return await read_stream(self.store, stream)
+        except NotFound:
+            await self.check_history(stream)  # A stream that Redis has lost must not pass for one that never was.
+            raise
+        except NeedsRepair:
+            self.on_need_of_repair(stream)
+            raise
 
-    def erasures(self, name: str, epoch: str, deadline: float) -> list[str]:
-        with self._database.reading(deadline) as connection:
-            return list(connection.scalars(select(ERASURES.c.digest).filter_by(stream=name, epoch=epoch)))
+    async def _head(self, stream: str) -> int:
+        with suppress(NotFound):
+            return (await read_stream(self.store, stream)).sequence
+        return 0
 
-    def apply(
+    def _use(
         self,
-        stream: IndexedStream,
-        bookmark: dict[str, Any],
-        documents: Mapping[str, IndexedDocument | None],
-        survivors: Mapping[str, str],
-    ) -> IndexedStream | None:
-        """Store documents by digest, delete those that are None, and move the bookmark: all or nothing.
+        transaction: Callable[[], AbstractContextManager[Connection]],
+        locks: bool,
+        stream: str,
+        work: Callable[[View, *Arguments], T],
+        *arguments: *Arguments,
+    ) -> T:
+        with transaction() as connection:
+            if row := find_stream(connection, stream, locks):
+                return work(View(connection, self.database.dialect, row), *arguments)
+        raise NotFound(f"there is no stream {stream!r}")
 
-        Gives None, and does nothing, if another process has changed the stream since it was read.
-        """
-        own_row, revision = update(STREAMS).where(STREAMS.c.id == stream.id), stream.revision + 1
-        with self._database.writing() as connection:
-            claim = own_row.where(STREAMS.c.revision == stream.revision).values(revision=revision, bookmark=bookmark)
-            if not connection.execute(claim).rowcount:
-                return None
-            languages = self._replace_documents(connection, stream, documents)
-            connection.execute(own_row.values(languages=languages))
-            for topic_id, survivor_id in survivors.items():
-                alias = {"stream_id": stream.id, "topic_id": topic_id}
-                connection.execute(delete(ALIASES).filter_by(**alias))
-                connection.execute(insert(ALIASES), alias | {"survivor_id": survivor_id})
-        return replace(stream, revision=revision, bookmark=bookmark, languages=languages)
+    def _ask(self, record: StreamRecord, seconds: float, ask: Callable[[View], T], must_be_at_head: bool) -> T:
+        with self.database.reading(seconds) as connection:
+            row = find_stream(connection, record.name)
+            if must_be_at_head and (not row or row.token != record.token):
+                raise _Behind
+            if not row or row.epoch != record.epoch:
+                raise NotFound(f"there is no stream {record.name!r}")
+            return ask(View(connection, self.database.dialect, row))
 
-    def sweep(self) -> bool:
-        """Delete a part of an abandoned stream. False if there is none."""
-        with self._database.writing() as connection:
-            stream_id = connection.scalar(select(STREAMS.c.id).where(STREAMS.c.name.is_(None)).limit(1))
-            if stream_id is None:
-                return False
-            part = select(DOCUMENTS.c.id).filter_by(stream_id=stream_id).limit(_DELETED_AT_ONCE)
-            if ids := connection.scalars(part).all():
-                connection.execute(delete(DOCUMENTS).where(DOCUMENTS.c.id.in_(ids)))
-            else:
-                connection.exec_driver_sql(f"DROP TABLE IF EXISTS {terms_name(stream_id)}")
-                note_erasure(connection, time())
-                connection.execute(delete(ALIASES).filter_by(stream_id=stream_id))
-                connection.execute(delete(STREAMS).filter_by(id=stream_id))
-            return True
+    @asynccontextmanager
+    async def _following(self, stream: str) -> AsyncIterator[Follower]:
+        try:
+            async with self._noting_failure():
+                if not self.pairing.is_checked:
+                    await self.pairing.check()
+                yield Follower(self.store, self.database, stream)
+        except NeedsRepair:
+            self.on_need_of_repair(stream)
+            raise
 
-    def purge(self, erased_before: float) -> None:
-        """Rid the files of deleted terms, if some were deleted before a time, or by a clock that was ahead."""
-        with self._database.writing() as connection:
-            # The note stays until the purge is complete, so one that is cut short is made again.
-            erased_at = connection.scalar(select(ARCHIVE.c.erased_at))
-            if erased_at is None or erased_before < erased_at <= time() + _CLOCKS_DIFFER_SECONDS:
-                return
-            erasures = connection.scalar(select(ARCHIVE.c.erasures))
-            stream_ids = connection.scalars(select(STREAMS.c.id)).all()
-        began = time()
-        with self._database.available():
-            self._dialect.purge(stream_ids)
-        with self._database.writing() as connection:
-            connection.execute(update(ARCHIVE).values(erased_at=began))
-            connection.execute(update(ARCHIVE).filter_by(erasures=erasures).values(erased_at=None))
+    @asynccontextmanager
+    async def _noting_failure(self) -> AsyncIterator[None]:
+        began = monotonic()
+        try:
+            yield
+        except ArchiveUnavailable as error:
+            if type(error) is ArchiveUnavailable:  # Other kinds are one stream's trouble.
+                self._refusal, self._refuses_until = str(error), monotonic() + _REST * (monotonic() - began)
+            raise
 
-    def find_documents(
-        self, selection: Selection, order: SearchOrder, offset: int, limit: int, deadline: float
-    ) -> tuple[list[str], int]:
-        """A page of digests, and how many match in all."""
-        hits = self._hits(selection)
-        newest = (DOCUMENTS.c.time.desc(), DOCUMENTS.c.digest)
-        ranking = newest if order == "recent" else (hits.selected_columns.score.desc(), *newest)
-        page = hits.with_only_columns(DOCUMENTS.c.digest).order_by(*ranking).offset(offset).limit(limit)
-        with self._database.reading(deadline) as connection:
-            digests = list(connection.scalars(page))
-            if len(digests) < limit and (digests or not offset):
-                return digests, offset + len(digests)
-            return digests, connection.execute(hits.with_only_columns(func.count())).scalar_one()
+    def _refuse_if_resting(self) -> None:
+        if monotonic() < self._refuses_until:
+            raise ArchiveUnavailable(self._refusal)
 
-    def find_topics(
-        self, selection: Selection, order: SearchOrder, offset: int, limit: int, deadline: float
-    ) -> tuple[list[TopicMatches], int]:
-        """A page of topics, and how many there are in all.
+    def _wake(self, stream: str) -> None:
+        self._written.add(stream)
+        if stream not in self._waking:
+            self._waking[stream] = asyncio.create_task(self._follow_writes(stream))
 
-        A topic's score is that of its best document, raised slowly by its count of matches. So a story comes before
-        one short note that uses the words, and a large topic that only mentions them does not come first.
-        """
-        hits = self._hits(selection).where(DOCUMENTS.c.topic_id.is_not(None)).cte("hits").prefix_with("MATERIALIZED")
-        is_alias = (ALIASES.c.stream_id == selection.stream_id) & (ALIASES.c.topic_id == hits.c.topic_id)
-        topic_id = func.coalesce(ALIASES.c.survivor_id, hits.c.topic_id)
-        score = func.max(hits.c.score) * (4 + func.ln(func.count()))
-        newest = (func.max(hits.c.time).desc(), topic_id)
-        topics = select(topic_id, func.count(), func.count().over()).select_from(hits.outerjoin(ALIASES, is_alias))
-        topics = topics.group_by(topic_id).order_by(*(newest if order == "recent" else (score.desc(), *newest)))
-        with self._database.reading(deadline) as connection:
-            rows = connection.execute(topics.offset(offset).limit(limit)).all()
-            counted = rows or (connection.execute(topics.limit(1)).all() if offset else [])
-        return [TopicMatches(row[0], row[1]) for row in rows], counted[0][2] if counted else 0
-
-    def close(self) -> None:
-        self._dialect.close()
-
-    def _hits(self, selection: Selection) -> "Select[Any, Any, float]":
-        source, matches, score = self._dialect.matching(selection.stream_id, selection.condition)
-        hits = select(DOCUMENTS.c.topic_id, DOCUMENTS.c.time, score.label("score")).select_from(source)
-        hits = hits.where(matches, DOCUMENTS.c.stream_id == selection.stream_id)
-        if selection.since is not None:
-            hits = hits.where(DOCUMENTS.c.time >= selection.since)
-        return hits if selection.until is None else hits.where(DOCUMENTS.c.time < selection.until)
-
-    def _replace_documents(
-        self, connection: Connection, stream: IndexedStream, documents: Mapping[str, IndexedDocument | None]
-    ) -> Counter[str]:
-        """Gives the stream's new counts of languages."""
-        new = {digest: document for digest, document in documents.items() if document}
-        checksums = {digest: _checksum(document.terms) for digest, document in new.items()}
-        stored = select(DOCUMENTS).filter_by(stream_id=stream.id).where(DOCUMENTS.c.digest.in_(list(documents)))
-        if old := connection.execute(stored).all():
-            loses_words = any(row.checksum != checksums.get(row.digest) for row in old)
-            self._delete(connection, stream.id, [row.id for row in old], is_erasure=loses_words)
-        if new:
-            rows = [
-                {"stream_id": stream.id, "digest": digest, "checksum": checksums[digest]}
-                | {"topic_id": document.topic_id, "time": document.time, "language": document.terms.language}
-                for digest, document in new.items()
-            ]
-            ids = connection.execute(insert(DOCUMENTS).returning(DOCUMENTS.c.id, DOCUMENTS.c.digest), rows).all()
-            # FTS5 writes a new segment whenever an id is lower than the last.
-            terms = [{"rowid": id, **self._dialect.row_of(new[digest].terms)} for id, digest in sorted(map(tuple, ids))]
-            connection.execute(insert(self._dialect.terms(stream.id)), terms)
-        added = Counter(document.terms.language for document in new.values())
-        return stream.languages + added - Counter(row.language for row in old)
-
-    def _delete(self, connection: Connection, stream_id: int, ids: Sequence[int], is_erasure: bool) -> None:
-        terms = self._dialect.terms(stream_id)
-        connection.execute(delete(terms).where(terms.c.rowid.in_(ids)))
-        connection.execute(delete(DOCUMENTS).where(DOCUMENTS.c.id.in_(ids)))
-        if is_erasure:
-            note_erasure(connection, time())
+    async def _follow_writes(self, stream: str) -> None:
+        """A failure is left to the rounds, which report it and try again."""
+        try:
+            with suppress(StoreError):
+                while stream in self._written:
+                    await asyncio.sleep(_GATHER_SECONDS)
+                    self._written.discard(stream)
+                    await self.catch_up(stream)
+                    self._refuses_until = 0.0
+        finally:
+            del self._waking[stream]
 
 
-def _checksum(terms: Terms) -> str:
-    """Of the words alone: a move to another topic erases nothing."""
-    return xxhash.xxh3_64_hexdigest(orjson.dumps([terms.title, terms.text]))
+def _in(seconds: float) -> float:
+    return asyncio.get_running_loop().time() + seconds

@@ -1,120 +1,137 @@
-"""The tables that are alike in both databases. Each dialect adds a table of terms for each stream."""
+"""The tables that are alike in both databases. Each dialect adds a table of search terms for each stream.
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    Double,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    UniqueConstraint,
-)
+Users' words are kept as bytes, since PostgreSQL's text cannot hold every character.
+"""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, Text, text
 
 SCHEMA_VERSION = 2
-
-# SQLite numbers rows only in a column of exactly this type.
-_ROW_ID = BigInteger().with_variant(Integer, "sqlite")
-
 SCHEMA = MetaData()
 
-# One row. `erased_at` is when terms were first deleted since the last purge; `erasures` counts all deletions.
+# Cursors need ids to sort by their bytes.
+_NAME = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def _of_stream(name: str, *parts: Any, is_narrow: bool = True) -> Table:
+    stream_id = Column("stream_id", BigInteger, primary_key=True)
+    return Table(f"topicwire_{name}", SCHEMA, stream_id, *parts, sqlite_with_rowid=not is_narrow)
+
+
+def _index(table: str, *columns: str, where: str | None = None, unique: bool = False) -> Index:
+    name, condition = f"topicwire_{table}_by_{'_'.join(columns)}", text(where) if where else None
+    return Index(name, "stream_id", *columns, unique=unique, sqlite_where=condition, postgresql_where=condition)
+
+
+def _of_summaries(name: str, *parts: Any) -> Table:
+    """Without a `status`, an id resolves but is in no list."""
+    return _of_stream(
+        name,
+        Column("id", _NAME, primary_key=True),
+        Column("status", _NAME),
+        Column("merged_into", _NAME),
+        *(Column(column, Double) for column in ("heat", "first_seen", "last_seen")),
+        *(Column(column, BigInteger) for column in ("documents", "sources")),
+        *parts,
+        Column("summary", LargeBinary),
+        *(_index(name, "status", column, "id") for column in ("heat", "first_seen", "last_seen", "documents")),
+        _index(name, "merged_into", where="merged_into IS NOT NULL"),
+        is_narrow=False,
+    )
+
+
+# One row. Its Redis holds the same `pairing`. `erased_at` is the first deletion since the last purge.
 ARCHIVE = Table(
     "topicwire_archive",
     SCHEMA,
-    Column("version", Integer, nullable=False),
+    Column("version", BigInteger, nullable=False),
     Column("erased_at", Double),
     Column("erasures", BigInteger, nullable=False),
+    Column("pairing", Text),
 )
 
-# A stream without a name has been abandoned, and its documents wait to be deleted.
+# See `StreamRow`. A deleted stream keeps its row, so that a Redis from before the deletion cannot bring it back.
 STREAMS = Table(
     "topicwire_streams",
     SCHEMA,
-    Column("id", _ROW_ID, primary_key=True),
-    Column("name", Text, unique=True),
-    Column("revision", BigInteger, nullable=False),
-    Column("bookmark", JSON, nullable=False),
-    Column("languages", JSON, nullable=False),
-    Column("is_checked", Boolean, nullable=False, default=False),
-    sqlite_autoincrement=True,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("name", _NAME, unique=True),
+    Column("epoch", _NAME, nullable=False, index=True),
+    *(Column(column, Text, nullable=False) for column in ("token", "history", "languages")),
+    *(Column(column, BigInteger, nullable=False) for column in ("sequence", "positions", "topics")),
+    Column("clock", Double),
+    Column("is_live", Boolean, nullable=False),
+    Column("is_swept", Boolean, nullable=False),
+    Column("reference_vectors", LargeBinary),
 )
 
-# `topic_id` is the topic that a document was put in, which may since have been merged.
-DOCUMENTS = Table(
-    "topicwire_documents",
-    SCHEMA,
-    Column("id", _ROW_ID, primary_key=True),
-    Column("stream_id", BigInteger, nullable=False),
-    Column("digest", Text, nullable=False),
-    Column("topic_id", Text),
+# `position` numbers a stream's documents as they were committed. `changed` is the last commit that touched one.
+# `topic_id` is where it is now, and `trail` has the topics that it has left. An erased one has no `received_at`.
+DOCUMENTS = _of_stream(
+    "documents",
+    Column("position", BigInteger, primary_key=True),
+    Column("digest", _NAME, nullable=False),
+    Column("changed", BigInteger, nullable=False),
+    *(Column(column, Double) for column in ("time", "received_at")),
+    *(Column(column, _NAME) for column in ("topic_id", "first_topic_id", "label_name", "original", "fingerprint")),
+    Column("trail", Text, nullable=False, server_default=""),
+    *(Column(column, Boolean, nullable=False) for column in ("needs_index", "is_rewritten")),
+    _index("documents", "digest", unique=True),
+    _index("documents", "changed", "position"),
+    _index("documents", "received_at", "position"),
+    _index("documents", "topic_id", "time", "position"),
+    _index("documents", "original", where="original IS NOT NULL"),
+    _index("documents", "position", where="needs_index"),
+)
+
+# Apart, so that moving a document does not write its text again.
+CONTENTS = _of_stream(
+    "contents",
+    Column("position", BigInteger, primary_key=True),
+    *(Column(column, LargeBinary, nullable=False) for column in ("fields", "answer", "vector", "text")),
+    is_narrow=False,
+)
+
+# `facts` are what a rebuild cannot work out from the documents.
+TOPICS = _of_summaries(
+    "topics", Column("storyline_id", _NAME), Column("facts", LargeBinary), _index("topics", "storyline_id")
+)
+STORYLINES = _of_summaries("storylines")
+
+# A topic's past words, each kept once so that an erasure can find it: answers' labels, and events' captions.
+QUOTES = _of_stream(
+    "quotes",
+    *(Column(column, _NAME, primary_key=True) for column in ("topic_id", "name")),
+    Column("words", LargeBinary, nullable=False),
+)
+
+ALERTS = _of_stream(
+    "alerts",
+    Column("watch_id", _NAME, primary_key=True),
+    *(Column(column, BigInteger, primary_key=True) for column in ("sequence", "number")),
     Column("time", Double, nullable=False),
-    Column("language", Text, nullable=False),
-    Column("checksum", Text, nullable=False),
-    UniqueConstraint("stream_id", "digest"),
+    Column("digest", _NAME, nullable=False),
+    _index("alerts", "digest"),
 )
 
-ALIASES = Table(
-    "topicwire_aliases",
-    SCHEMA,
-    Column("stream_id", BigInteger, primary_key=True),
-    Column("topic_id", Text, primary_key=True),
-    Column("survivor_id", Text, nullable=False),
+CORRECTIONS = _of_stream(
+    "corrections",
+    Column("made_at", Double, primary_key=True),
+    Column("name", _NAME, primary_key=True),
+    Column("correction", LargeBinary, nullable=False),
 )
 
-# The digests of erased documents, which are erased again if a restored Redis has them.
-ERASURES = Table(
-    "topicwire_erasures",
-    SCHEMA,
-    Column("stream", Text, primary_key=True),
-    Column("epoch", Text, primary_key=True),
-    Column("digest", Text, primary_key=True),
+# A copy of what Redis needs to go on: see `store/setup.py`. A deleted entry has no value. Keys belong to stream 0.
+SETUP = _of_stream(
+    "setup",
+    *(Column(column, _NAME, primary_key=True) for column in ("part", "name")),
+    Column("version", BigInteger, nullable=False),
+    Column("value", LargeBinary),
+    is_narrow=False,
 )
 
-# The rest cannot be built again from Redis. See `shelves.py`.
-SHELVES = Table(
-    "topicwire_shelves",
-    SCHEMA,
-    Column("id", _ROW_ID, primary_key=True),
-    Column("stream", Text, nullable=False),
-    Column("epoch", Text, nullable=False),
-    Column("generation", BigInteger, nullable=False),
-    Column("audited_at", Double, nullable=False),
-    Column("deleted_at", Double),
-    UniqueConstraint("stream", "epoch"),
-    sqlite_autoincrement=True,
-)
-
-# A row without `data` is a tombstone.
-RECORDS = Table(
-    "topicwire_records",
-    SCHEMA,
-    Column("id", _ROW_ID, primary_key=True),
-    Column("shelf_id", BigInteger, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("version", Text, nullable=False),
-    Column("arrival", Double, nullable=False),
-    Column("stale_since", Double),
-    Column("successor", Text),
-    Column("data", LargeBinary),
-    UniqueConstraint("shelf_id", "name", "version"),
-    Index("topicwire_records_in_order", "shelf_id", "id"),
-    sqlite_autoincrement=True,
-)
-
-# Topics' entries in Redis's index of the same name, which is ordered by bytes.
-RANKINGS = Table(
-    "topicwire_rankings",
-    SCHEMA,
-    Column("shelf_id", BigInteger, nullable=False),
-    Column("entry", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False),
-    Column("record_id", BigInteger, nullable=False, index=True),
-    Index("topicwire_rankings_in_order", "shelf_id", "entry"),
-)
+STREAM_TABLES = (DOCUMENTS, CONTENTS, TOPICS, STORYLINES, QUOTES, ALERTS, CORRECTIONS, SETUP)
 
 
 def terms_name(stream_id: int) -> str:

@@ -253,20 +253,20 @@ class Client:
         q: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
-        received_after: datetime | None = None,
+        after: str | None = None,
     ) -> Iterator[dict[str, Any]]:
-        """Every document that fits, with its assignment, once each even if the download has to begin again."""
-        query = _parameters(q=q, since=since, until=until, received_after=received_after)
-        patience, seen = self._connection.patience(), set()
+        """Every document that fits, with its assignment. Given a line's `cursor`, all that has changed since.
+
+        A download that breaks goes on from its last line, and may then bring a changed document again.
+        """
+        patience = self._connection.patience()
         while True:
             with self._connection.attempt(patience):
-                for record in map(
-                    orjson.loads, self._connection.lines("/export", "application/x-ndjson", params=query)
-                ):
-                    if record["id"] not in seen:
-                        seen.add(record["id"])
-                        patience.renew()
-                        yield record
+                query = _parameters(q=q, since=since, until=until, after=after)
+                for line in self._connection.lines("/export", "application/x-ndjson", params=query):
+                    after = (record := orjson.loads(line))["cursor"]
+                    patience.renew()
+                    yield record
                 return
 
     def describe(self) -> dict[str, Any]:

@@ -111,7 +111,7 @@ class Engine:
             warnings,
             storyline_id=storyline_id,
         )
-        effects.append(_filed(state, query, timing, topic_id, storyline_id if is_new else None, original))
+        effects.append(filed_as(state, query, timing, topic_id, storyline_id if is_new else None, original))
         return Decision(assignment, effects, timing.time, query, verdict)
 
     def plan_night(self) -> list[Effect]:
@@ -188,7 +188,7 @@ def _after_merge(candidates: list[Candidate], merged_ids: list[str]) -> list[Can
     return [Candidate(merged_ids[0], min(chance, 1.0)), *others]
 
 
-def _filed(
+def filed_as(
     state: StreamState, query: Query, timing: Timing, topic_id: str, storyline_id: str | None, duplicate_of: str | None
 ) -> Filed:
     prepared = query.prepared

@@ -89,6 +89,10 @@ class JournalledEngine(Engine):
         """An event of the service's own, in order with those of the effects."""
         self._changes.announce(event, **data)
 
+    def tell_of(self, changes: Changes) -> None:
+        """Add to the news what no effect has brought about."""
+        self._changes.extend(changes)
+
     def take_entry(self) -> bytes:
         """The journal's entry for all that was applied since the last call."""
         effects, self._effects = self._effects, []

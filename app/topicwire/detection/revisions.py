@@ -94,13 +94,17 @@ def description_of(state: StreamState, topic_id: str, documents: Sequence[Prepar
     return Described(topic_id, topic.label, topic.keywords, topic.headline, topic.headline_id)
 
 
+def with_a_term(terms: NDArray[np.void], document_id: str) -> NDArray[np.void]:
+    """A row needs an entry. The one that stands in matches no other document, and has no form."""
+    if not len(terms):
+        terms = np.zeros(1, TERM)
+        terms["key"], terms["count"] = xxhash.xxh3_64_intdigest(f"\n{document_id}".encode()) >> 1 or 1, 1
+    return terms
+
+
 def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_copy: bool) -> Revised:
     query = query_for(new, time, state, _seen_elsewhere(state, new))
-    terms, forms = query.terms, query.words(REMEMBERED_FORMS)
-    if not len(terms):
-        # A row needs an entry. This one matches no other document, and has no form.
-        terms = np.zeros(1, TERM)
-        terms["key"], terms["count"] = xxhash.xxh3_64_intdigest(f"\n{new.document.id}".encode()) >> 1 or 1, 1
+    terms, forms = with_a_term(query.terms, new.document.id), query.words(REMEMBERED_FORMS)
     return Revised(
         id=new.document.id,
         topic_id=topic_id,

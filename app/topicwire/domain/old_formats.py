@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import orjson
-
 from topicwire.domain.language import AUTO, language_code
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
@@ -32,23 +30,6 @@ def stored_weights(values: dict[str, Any] | None) -> TunedWeights | None:
 def stored_effect(kind: str, values: dict[str, Any]) -> dict[str, Any]:
     """The fields of an effect in a journal. Format 2 had one more, `in_pairs`."""
     return _OLD_EFFECT_FIELDS.get(kind, {}) | {name: value for name, value in values.items() if name != "in_pairs"}
-
-
-def stored_assignment(packed: bytes) -> bytes:
-    """An answer from before storylines has that of its topic's id."""
-    if not packed or b',"storyline_id":' in packed:
-        return packed
-    values = orjson.loads(packed)
-    return orjson.dumps(values | {"storyline_id": values["topic_id"]})
-
-
-def stored_event_data(kind: str, data: dict[str, Any]) -> dict[str, Any]:
-    """Likewise for an event."""
-    if kind in ("topic.created", "topic.confirmed") and "storyline_id" not in data:
-        return (
-            data | {"storyline_id": data["topic_id"]} | ({"is_follow_up": False} if kind == "topic.confirmed" else {})
-        )
-    return data
 
 
 def _without_granularity(values: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, Posi
 from pydantic_settings import NoDecode, SettingsConfigDict
 
 from topicwire.encoders.catalogue import EncoderConfig
+from topicwire.store.journal import MOST_OUTBOX_BYTES
 from topicwire.store.redis.clients import checked_url
 from topicwire.store.wall_clock import SETTLE_SECONDS
 
@@ -67,8 +68,6 @@ class ServerConfig(EncoderConfig):
     data_dir: Path = Path("topicwire-data")
     redis_url: Annotated[str, AfterValidator(checked_url)] | None = Field(default=None, repr=False)
     database_url: Annotated[str, AfterValidator(_database_url)] | None = Field(default=None, repr=False)
-    memory_days: float | None = Field(default=None, ge=0, le=36500)
-    accept_archive_loss: bool = False
     allow_volatile_redis: bool = False
     no_worker: bool = False
     encoder: str = "none"
@@ -89,6 +88,7 @@ class ServerConfig(EncoderConfig):
     max_waiting_documents: PositiveInt = 50_000
     max_waiting_bytes: PositiveInt = 256 * MEGABYTE
 
+    max_outbox_bytes: PositiveInt = MOST_OUTBOX_BYTES
     max_analysis_bytes: PositiveInt = 2_000_000_000
     # At most half of the tasks that a worker runs at once, so that nights and upkeep always find room.
     concurrent_analyses: int = Field(default=1, ge=0, le=7)
@@ -118,15 +118,6 @@ class ServerConfig(EncoderConfig):
             raise ValueError(
                 f"anyone who can reach {self.host!r} could read and delete everything: set TOPICWIRE_API_KEYS, "
                 "or TOPICWIRE_ALLOW_UNAUTHENTICATED=true if something else guards this server"
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _shares_its_archive(self) -> Self:
-        if self.memory_days is not None and self.redis_url and not self.database_url:
-            raise ValueError(
-                "with --memory-days, the archive has the only copy of older documents, and every process that uses "
-                "this Redis must reach it: give --database-url, as postgresql://… or on one machine sqlite:///file"
             )
         return self
 

@@ -1,10 +1,11 @@
 """Why the service turns a request down. The store's errors are here too, for callers that must not import it."""
 
-from topicwire.archive.errors import ArchiveUnavailable as ArchiveUnavailable
-from topicwire.archive.errors import QueryTooSlow as QueryTooSlow
+from topicwire.store.errors import ArchiveUnavailable as ArchiveUnavailable
+from topicwire.store.errors import InvalidCursor as InvalidCursor
+from topicwire.store.errors import NeedsRepair as NeedsRepair
 from topicwire.store.errors import NotFound as NotFound
-from topicwire.store.errors import ShelfUnavailable as ShelfUnavailable
 from topicwire.store.errors import StaleCursor as StaleCursor
+from topicwire.store.errors import StaleExport as StaleExport
 from topicwire.store.errors import StoreError as StoreError
 from topicwire.store.errors import StoreFull as StoreFull
 from topicwire.store.errors import StoreUnavailable as StoreUnavailable
@@ -17,6 +18,10 @@ class Refusal(Exception):
 
 class Overloaded(Refusal):
     """Too many documents or jobs are waiting already."""
+
+
+class QueryTooSlow(Refusal):
+    field = "q"
 
 
 class SettingIsFixed(Refusal):

@@ -3,12 +3,14 @@
 import asyncio
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from hashlib import sha256
 from hmac import compare_digest
 from time import monotonic
 
+from topicwire.archive.pairing import Pairing
 from topicwire.domain.stream_key import KeyAccess, NewStreamKey, StreamKey
 from topicwire.service.errors import LimitReached, StoreError, UnusableStore
 from topicwire.store.redis.connection import Store
@@ -25,8 +27,8 @@ _MEMORY_SECONDS = 1
 class Keyring:
     """All requests with one key share one read of its record a second."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, pairing: Pairing) -> None:
+        self._store, self._pairing = store, pairing
         self._reads: dict[str, asyncio.Task[KeyRecord | None]] = {}
         self._forget_at = 0.0
         self._found_none_at: float | None = None
@@ -40,11 +42,13 @@ class Keyring:
         key = f"twk_{id}_{secrets.token_hex(32)}"
         grant = StreamKey(id=id, name=name, streams=streams, access=access, created_at=now, expires_at=expires_at)
         await add_key(self._store, KeyRecord(grant, _hashed(key)))
+        await self._copy_to_database()
         return NewStreamKey(**asdict(grant), key=key)
 
     async def revoke(self, id: str) -> None:
         await delete_key(self._store, id)
         self._reads.pop(id, None)
+        await self._copy_to_database()
 
     async def find(self, key: str) -> StreamKey | None:
         """None if it was never made, was revoked or has expired."""
@@ -80,6 +84,10 @@ class Keyring:
                 "keys for streams are stored, and without TOPICWIRE_API_KEYS every stream would be open to all: "
                 "set it. To run without keys, first revoke the stored ones with `topicwire keys remove`"
             )
+
+    async def _copy_to_database(self) -> None:
+        with suppress(StoreError):  # A later round does it.
+            await self._pairing.save_keys()
 
     async def _read(self, id: str) -> KeyRecord | None:
         if (now := monotonic()) >= self._forget_at:

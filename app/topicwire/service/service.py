@@ -22,15 +22,16 @@ from topicwire.service.process import metrics
 from topicwire.service.process.agenda import Agenda
 from topicwire.service.process.compute import LONG, compile_in_background, compute
 from topicwire.service.process.health import Health
+from topicwire.service.process.indexing import Indexer
+from topicwire.service.process.recovery import Recovery
 from topicwire.service.process.shares import Places, Room
+from topicwire.service.process.stores import open_archive
 from topicwire.service.process.survey import Survey
 from topicwire.service.process.upkeep import tidy_stream
 from topicwire.service.process.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
 from topicwire.service.reading.queries import Queries
 from topicwire.service.reading.search import Search
 from topicwire.service.reading.subscriptions import Subscriptions
-from topicwire.service.shelf import ShelfLink
-from topicwire.service.shelf_upkeep import ShelfUpkeep
 from topicwire.service.writing.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
 from topicwire.service.writing.erasure import erase_document
 from topicwire.service.writing.ingest import Intake, OtherZone, PackedReceipt, Result, size_of
@@ -39,9 +40,7 @@ from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.settings import change_settings
 from topicwire.sources.batch import parse_batch
 from topicwire.sources.records import parse_document
-from topicwire.store.embedded.server import server_folder, url_in
-from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
-from topicwire.store.redis.connection import Store
+from topicwire.store.errors import NeedsRepair, NotFound, StoreError, StoreUnavailable
 from topicwire.store.redis.queue import Queue
 from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
 from topicwire.store.timekeeping import keep_time
@@ -58,10 +57,10 @@ _RECORD_BYTES = 250
 
 
 class _OpenStream:
-    def __init__(self, store: Store, name: str, encoders: Catalogue, encoder: str) -> None:
-        self.replica = Replica(store, name, encoder)
+    def __init__(self, replica: Replica, encoders: Catalogue) -> None:
+        self.replica = replica
         self.encoding = StreamEncoding(encoders)
-        self.reclustering = Reclustering(store, name, self.replica)
+        self.reclustering = Reclustering(replica.store, replica.stream, replica)
         self.intake = Intake(self.replica, self.reclustering, self.encoding)
         self.users = 0
         self.last_used = monotonic()
@@ -74,22 +73,22 @@ class Service:
         if config.redis_url is None:
             raise ValueError("the service needs a Redis URL")
         self.config = config
-        self._shelf_link = ShelfLink(config.database_url, config.data_dir)
-        is_embedded = config.redis_url == url_in(config.data_dir)
-        self.store = Store(config.redis_url, self._shelf_link, server_folder(config.data_dir) if is_embedded else None)
+        self.archive = open_archive(config.redis_url, config.database_url, config.data_dir)
+        self.store = self.archive.store
+        self.recovery = Recovery(self.archive, config.upkeep_seconds)
         self.store.clock = WallClock(config.clock_settle_seconds)
         self.queue = Queue(config.redis_url)
         self.outbound_queue = Queue(config.redis_url, is_outbound=True)
         self.health = Health(self.store, (self.queue, self.outbound_queue), config)
         # A parsed feed takes many times its size.
         self.reading_feeds = asyncio.Semaphore(4)
-        self.subscriptions = Subscriptions(self.store)
-        self._survey = Survey(self.store, config.upkeep_seconds)
-        self.keyring = Keyring(self.store)
-        self.search = Search(self.store, self._shelf_link, config)
-        self.queries = Queries(self.store, self.search)
-        self.shelves = ShelfUpkeep(self.store, self._shelf_link, self.search.archive, config, self._passing_replica)
-        self.results = Results(self.store)
+        self.subscriptions = Subscriptions(self.archive)
+        self._survey = Survey(self.archive, config.upkeep_seconds)
+        self.keyring = Keyring(self.store, self.archive.pairing)
+        self.indexer = Indexer(self.archive, config)
+        self.search = Search(self.archive, self.indexer, config)
+        self.queries = Queries(self.archive, self.search)
+        self.results = Results(self.archive)
         # A job asks for a place in every round. Together these leave some of a worker's 16 tasks to nights and upkeep.
         patience = 3 * config.upkeep_seconds + 1
         self.child_places = Places(config.concurrent_analyses, reserve=1, patience=patience)
@@ -105,7 +104,7 @@ class Service:
         return list(self._streams)
 
     async def start(self) -> None:
-        """Raises `UnusableStore` if Redis is unfit. One that is only away may come back."""
+        """Raises `UnusableStore` if Redis or the database is unfit. One that is only away may come back."""
         is_empty, has_encoders = False, self.config.encoder != "none" or bool(self.config.encoders)
         try:
             await self.health.check_store()
@@ -117,6 +116,10 @@ class Service:
         await asyncio.to_thread(self._encoders.load, self.config.encoder)
         if has_encoders:
             await asyncio.to_thread(warm_up_embeddings)
+        try:
+            await self.recovery.start()
+        except StoreUnavailable as error:
+            logger.warning("The stores will be checked once both answer: %s", error)
         await self.health.refresh()
 
     async def ingest(self, stream: str, record: object, *, replace: bool = False) -> PackedReceipt:
@@ -170,13 +173,13 @@ class Service:
             return await replica.change(partial(change_settings, changes))
 
     async def bursts(self, stream: str, limit: int) -> list[Burst]:
-        await read_stream(self.store, stream)
+        await self.archive.record(stream)
         with self.replica(stream) as replica:
             return await replica.consult(lambda engine: engine.bursts(limit), LONG)
 
     async def erase(self, stream: str, document_id: str) -> None:
         with self.replica(stream) as replica:
-            await erase_document(self.store, stream, replica, document_id, self.store.clock.now())
+            await erase_document(replica, document_id, self.store.clock.now())
 
     @contextmanager
     def replica(self, stream: str) -> Iterator[Replica]:
@@ -193,8 +196,10 @@ class Service:
         return await opened.reclustering.unfinished_night(record)
 
     async def delete(self, stream: str) -> None:
-        await delete_stream(self.store, stream)
+        await delete_stream(self.store, stream, (await self.archive.record(stream)).epoch)
         self._streams.pop(stream, None)
+        with suppress(StoreError):  # So that a lost Redis cannot undo it. Otherwise the next round tells the database.
+            await self.archive.check_history(stream)
 
     async def keep_up(self) -> None:
         """Do the upkeep again and again, until cancelled."""
@@ -205,8 +210,8 @@ class Service:
             await self.upkeep()
 
     async def keep_indexing(self) -> None:
-        """Keep the archive up to date, until cancelled."""
-        await asyncio.gather(self.search.indexer.follow(self._is_busy), self.shelves.follow())
+        """Keep the database up to date, until cancelled."""
+        await self.indexer.follow(self._is_busy)
 
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
@@ -235,21 +240,22 @@ class Service:
         for opened in list(self._streams.values()):
             await opened.intake.drain()
         self.search.close()
-        self._shelf_link.close()
+        await self.recovery.close()
+        await self.archive.close()
         await self.queue.close()
         await self.outbound_queue.close()
         await self.store.close()
 
     def _passing_replica(self, stream: str) -> Replica:
         """The one in memory, or else one that is not kept."""
-        return self._streams[stream].replica if stream in self._streams else Replica(self.store, stream)
+        return self._streams[stream].replica if stream in self._streams else Replica(self.archive, stream)
 
     async def _tidy(self, stream: str, replica: Replica) -> float:
         """Returns when more is due."""
         try:
             await keep_time(self.store)
-            return await tidy_stream(self.store, stream, replica, self.store.clock.trusted(), self.config)
-        except NotFound:
+            return await tidy_stream(replica, self.store.clock.trusted(), self.config)
+        except (NotFound, NeedsRepair):
             pass
         except Exception as error:  # One stream's trouble must not end the upkeep of all.
             logger.warning("Upkeep of %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError))
@@ -284,7 +290,9 @@ class Service:
             return ZoneInfo("UTC")
 
     def _opened(self, stream: str) -> _OpenStream:
-        return _OpenStream(self.store, stream, self._encoders, self.config.encoder)
+        return _OpenStream(
+            Replica(self.archive, stream, self.config.encoder, self.config.max_outbox_bytes), self._encoders
+        )
 
     def _parse(self, record: object, zone: ZoneInfo) -> Document:
         return parse_document(record, zone, max_depth=self.config.max_metadata_depth)

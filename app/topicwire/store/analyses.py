@@ -1,8 +1,6 @@
 """Which analyses a stream has. Each is a job, whose record stays until the analysis is deleted."""
 
 from contextlib import suppress
-from datetime import datetime
-from typing import NamedTuple
 
 from topicwire.domain.job import Job
 from topicwire.domain.page import Page
@@ -10,18 +8,9 @@ from topicwire.store import jobs
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
-from topicwire.store.redis.pages import all_rows, read_index
-from topicwire.store.streams import read_stream
+from topicwire.store.redis.pages import read_index
 
-_SAMPLE = 500
 _STRIDE = 1000
-
-
-class Sample(NamedTuple):
-    """The dates and sizes in bytes of some documents, which stand for `total`."""
-
-    total: int
-    documents: list[tuple[datetime | None, int]]
 
 
 async def create_analysis(store: Store, stream: str, creation: jobs.JobEdit, most_unfinished: int) -> Job | None:
@@ -56,14 +45,6 @@ async def analysis_ids(store: Store, stream: str) -> list[str]:
 async def delete_analysis(store: Store, stream: str, analysis_id: str) -> None:
     if not await store.run("delete_analysis", stream, *jobs.ending(analysis_id, "cancelled")):
         raise no_analysis(stream, analysis_id)
-
-
-async def sample_documents(store: Store, stream: str) -> Sample:
-    """Documents spread evenly over the order of arrival."""
-    total = (await read_stream(store, stream)).document_count
-    count = min(total, _SAMPLE)
-    rows = await all_rows(store, "sample_documents", stream, [int((n + 0.5) * total / count) for n in range(count)])
-    return Sample(total, [(date and datetime.fromisoformat(date.decode()), size) for date, size in rows])
 
 
 def no_analysis(stream: str, analysis_id: str) -> NotFound:

@@ -1,8 +1,9 @@
-"""The stories that were confirmed last, from the event log."""
+"""The stories that were announced last, from the event log."""
 
+from collections.abc import AsyncGenerator
 from datetime import datetime
-from typing import NamedTuple
 
+from topicwire.domain.event import EventType
 from topicwire.store.events import time_at
 from topicwire.store.redis.connection import Store
 
@@ -10,28 +11,13 @@ _STRIDE = 500
 _MOST_STRIDES = 100
 
 
-class Confirmation(NamedTuple):
-    """`topic_id` is the one that was announced, and `current_topic_id` where merges have put it."""
-
-    topic_id: str
-    current_topic_id: str
-    time: datetime
-
-
-async def latest_confirmations(store: Store, stream: str, limit: int, min_sources: int | None) -> list[Confirmation]:
-    """Newest first. Of topics that have merged since, only the one that was confirmed first.
-
-    With `min_sources`, a topic that has so many counts as confirmed when it began.
-    """
-    found: dict[str, Confirmation] = {}
+async def scan_announced(store: Store, stream: str, kind: EventType) -> AsyncGenerator[dict[str, datetime]]:
+    """The topics of the events of one type, with their times. Newest first, a few at a time."""
     before = b"+"
     for _ in range(_MOST_STRIDES):
-        last, rows = await store.run("read_confirmations", stream, before, _STRIDE, min_sources or 0)
-        for position, topic_id, current in rows:
-            time = time_at(position.decode())
-            found.pop(current.decode(), None)
-            found[current.decode()] = Confirmation(topic_id.decode(), current.decode(), time)
-        if not last or len(found) >= limit:
-            break
+        last, rows = await store.run("read_confirmations", stream, before, _STRIDE, kind)
+        if rows:
+            yield {topic_id.decode(): time_at(position.decode()) for position, topic_id in rows}
+        if not last:
+            return
         before = b"(" + last
-    return list(found.values())[:limit]

@@ -1,4 +1,4 @@
-"""What can go wrong with the record, in words that know nothing of Redis's client."""
+"""What can go wrong with the record, in words that know nothing of Redis's client or the database's."""
 
 
 class StoreError(Exception):
@@ -9,8 +9,12 @@ class StoreUnavailable(StoreError):
     """Redis cannot be reached or cannot serve now. A write may or may not have happened."""
 
 
-class ShelfUnavailable(StoreUnavailable):
-    """What was asked for has left Redis, and the archive cannot give it now. Nothing was written."""
+class ArchiveUnavailable(StoreUnavailable):
+    """The database is away, full or locked, or lacks something."""
+
+
+class NeedsRepair(StoreUnavailable):
+    """A stream is being migrated or rebuilt, or is about to be."""
 
 
 class StoreFull(StoreError):
@@ -27,6 +31,20 @@ class Conflict(StoreError):
 
 class NotFound(StoreError):
     """No such stream, topic or document."""
+
+
+class InvalidCursor(StoreError):
+    field = "after"
+
+    def __init__(self) -> None:
+        super().__init__("is not a cursor that this route has given")
+
+
+class StaleExport(StoreError):
+    field = "after"
+
+    def __init__(self) -> None:
+        super().__init__("the stream was restored or made again since this cursor: export it from the start")
 
 
 class StaleCursor(StoreError):

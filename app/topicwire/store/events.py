@@ -2,12 +2,12 @@
 
 import re
 from datetime import UTC, datetime
-from typing import cast
+from typing import NamedTuple, cast
 
 import orjson
 
-from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventPage, EventType
-from topicwire.domain.old_formats import stored_event_data
+from topicwire.domain.digests import id_digest
+from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventType
 from topicwire.store.errors import StaleCursor
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
@@ -21,19 +21,44 @@ _LAST_SEQUENCE = 10**18
 # A larger sequence number is a time: see `add_event` in `prelude.lua`.
 _LARGEST_COUNT = 10**15
 
-# These fields hold documents' words, which must be erasable. The log cannot be edited, so they are empty in it,
-# and their values are kept in the hash `captions`.
 CAPTION_FIELDS = ("label", "headline")
+
+
+class Logged(NamedTuple):
+    """An event as the log has it. The log cannot be edited, so it holds no words and no ids of documents.
+
+    Its data names documents by digest, and its captions are empty. `commit` is the one that raised it, and
+    `news_time` the time of its document, or the last of its topic.
+    """
+
+    event: Event
+    commit: int
+    news_time: float | None
+
+
+class LoggedPage(NamedTuple):
+    """See `EventPage`."""
+
+    items: list[Logged]
+    next: str
+    reaches_end: bool
+
+
+def for_the_log(data: Json) -> Json:
+    logged = data | dict.fromkeys(data.keys() & CAPTION_FIELDS, "")
+    if "document_ids" in data:
+        logged["document_ids"] = [*map(id_digest, data["document_ids"])]
+    return logged | {"document": id_digest(data["document"]["id"])} if "document" in data else logged
 
 
 async def read_events(
     store: Store, stream: str, after: str | None, limit: int, wanted: EventFilter = ANY_EVENT
-) -> EventPage:
+) -> LoggedPage:
     """The wanted events after a cursor, or from the oldest one kept. Raises `StaleCursor` rather than skip any.
 
     The page ends at `limit` events, at `PAGE_BYTES`, or at the end of the log. It is empty only at the end.
     """
-    events: list[Event] = []
+    events: list[Logged] = []
     size = 0
     while True:
         # A cursor that is not one of ours is stale, and the end of the log is the place to go on from.
@@ -46,15 +71,15 @@ async def read_events(
         events += [_event(stream, epoch, *row) for row in rows]
         after, size = _cursor(epoch, last), size + more
         if reaches_end or len(events) == limit or size >= PAGE_BYTES:
-            return EventPage(events, after, bool(reaches_end))
+            return LoggedPage(events, after, bool(reaches_end))
 
 
-async def read_event(store: Store, stream: str, id: str) -> Event | None:
+async def read_event(store: Store, stream: str, id: str) -> Logged | None:
     """None if the log does not hold it."""
     milliseconds, sequence = _numbers(id)
     before = f"{milliseconds}-{sequence - 1}" if sequence else f"{max(milliseconds - 1, 0)}-{_LAST_SEQUENCE}"
     epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, "", *ANY_EVENT.types)
-    return next((event for row in rows if (event := _event(stream, epoch, *row)).id == id), None)
+    return next((one for row in rows if (one := _event(stream, epoch, *row)).event.id == id), None)
 
 
 async def check_cursor(store: Store, stream: str, cursor: str) -> None:
@@ -116,18 +141,8 @@ def _cursor(epoch: bytes, position: bytes) -> str:
     return _ORIGIN_CURSOR if position.decode() == _ORIGIN else f"{epoch.decode()}-{position.decode()}"
 
 
-def _event(stream: str, epoch: bytes, position: bytes, kind: bytes, *parts: bytes) -> Event:
-    return Event(
-        id=_cursor(epoch, position),
-        type=cast(EventType, kind.decode()),
-        timestamp=time_at(position.decode()),
-        stream=stream,
-        data=stored_event_data(kind.decode(), _data(*parts)),
-    )
-
-
-def _data(logged: bytes, document: bytes | None, caption: bytes | None, summary: bytes | None) -> Json:
-    data: Json = orjson.loads(logged)
-    words = orjson.loads(caption) if caption else orjson.loads(summary)[0] if summary else {}
-    data.update({name: words[name] for name in CAPTION_FIELDS if name in data and name in words})
-    return data | ({"document": orjson.loads(document)} if document else {})
+def _event(stream: str, epoch: bytes, position: bytes, kind: bytes, packed: bytes) -> Logged:
+    data = orjson.loads(packed)
+    commit, news_time = data.pop("at", (0, None))
+    event = Event(_cursor(epoch, position), cast(EventType, kind.decode()), time_at(position.decode()), stream, data)
+    return Logged(event, commit, news_time)

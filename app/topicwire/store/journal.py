@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from topicwire.store.documents import Answer
+from topicwire.domain.digests import id_digest
 from topicwire.store.errors import Conflict, StoreUnavailable
 from topicwire.store.redis.clients import TIMEOUT_SECONDS
 from topicwire.store.redis.connection import Argument, Store, as_dict
-from topicwire.store.redis.layout import id_digest
+from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import read_fields
 from topicwire.store.streams import register
+
+# In place of a fingerprint.
+ERASED = ""
+MOST_OUTBOX_BYTES = 256 * 1024 * 1024
 
 _LOCK_POLL_SECONDS = 0.003
 _LOCK_PATIENCE_SECONDS = 6 * TIMEOUT_SECONDS
@@ -48,14 +53,10 @@ class Nights:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """What a writer learns as it takes the lock. It all holds as long as the head stays where it is.
-
-    The answers of `shelved_ids` are still to be read.
-    """
+    """What a writer learns as it takes the lock. It all holds as long as the head stays where it is."""
 
     tail: Tail
-    answers: dict[str, Answer]
-    shelved_ids: list[str]
+    fingerprints: dict[str, str]  # by id, of the documents that are known
     has_documents: bool
     nights: Nights
     epoch: str | None
@@ -65,7 +66,8 @@ class Turn:
 class Journal:
     """One writer's access to a stream's journal. The lock only saves wasted work; safety lies in `commit`."""
 
-    def __init__(self, store: Store, stream: str) -> None:
+    def __init__(self, store: Store, stream: str, most_outbox_bytes: int = MOST_OUTBOX_BYTES) -> None:
+        self._most_outbox_bytes = most_outbox_bytes
         self._store = store
         self._stream = stream
         self._owner = secrets.token_hex(8)
@@ -74,17 +76,15 @@ class Journal:
         return _tail(await self._store.run("tail", self._stream, after.sequence))
 
     async def begin(self, after: Position, document_ids: Sequence[str] = ()) -> Turn:
-        """Wait for the lock. Those who bring documents are refused when Redis is nearly full."""
-        tail, known, document_count, meta = await self._lock(after.sequence, *map(id_digest, document_ids))
-        replies = dict(zip(document_ids, known, strict=True))
-        answers = {id: Answer.unpack(packed) for id, packed in replies.items() if isinstance(packed, bytes)}
-        shelved_ids = [id for id, packed in replies.items() if packed == 0]
+        """Wait for the lock. Those who bring documents are refused when Redis is nearly full, or the outbox is."""
+        digests = map(id_digest, document_ids)
+        tail, known, document_count, meta = await self._lock(after.sequence, self._most_outbox_bytes, *digests)
+        fingerprints = {id: one.decode() for id, one in zip(document_ids, known, strict=True) if one is not None}
         day, plans, epoch, watches = meta
         nights = Nights(int(day) if day else None, int(plans or 0))
         return Turn(
             _tail(tail),
-            answers,
-            shelved_ids,
+            fingerprints,
             document_count > 0,
             nights,
             epoch and epoch.decode(),
@@ -94,12 +94,12 @@ class Journal:
     async def release(self) -> None:
         await self._store.run("release", self._stream, self._owner)
 
-    async def commit(self, head: Position, effects: bytes, writes: Sequence[Argument]) -> Position:
+    async def commit(self, head: Position, effects: bytes, changeset: bytes, writes: Sequence[Argument]) -> Position:
         """Append an entry and make its writes, if `head` is still the head. Releases the lock."""
         new = Position(head.sequence + 1, secrets.token_hex(8))
         # The list of streams is in another slot. Before, in case we die; after, in case a deletion came between.
         await self._register_if_first(new)
-        if not await self._send(self._owner, head.token, *new, effects, *writes):
+        if not await self._send(self._owner, head.token, *new, effects, changeset, *writes):
             raise Conflict(f"another process wrote to stream {self._stream!r} first")
         await self._register_if_first(new)
         return new
@@ -129,9 +129,16 @@ class Journal:
 
 def _tail(reply: Any) -> Tail:
     head_token, entries = reply
-    return Tail([_entry(id, as_dict(fields)) for id, fields in entries], head_token.decode())
+    return Tail([entry_of(id, as_dict(fields)) for id, fields in entries], head_token.decode())
 
 
-def _entry(id: bytes, fields: dict[str, bytes]) -> Entry:
+def entry_of(id: bytes, fields: dict[str, bytes]) -> Entry:
     position = Position(int(id.removesuffix(b"-0")), fields["token"].decode())
     return Entry(position, fields["previous"].decode(), fields["entry"])
+
+
+async def read_fingerprints(store: Store, stream: str, digests: Sequence[str]) -> dict[str, str]:
+    """Of those that are stored or erased."""
+    return {
+        name: one.decode() for name, one in (await read_fields(store, keys_of(stream).fingerprints, digests)).items()
+    }

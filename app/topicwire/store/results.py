@@ -1,7 +1,7 @@
 """What analyses found, in numbered chunks. A result counts once its job has succeeded, and then never changes.
 
 Only its rare words do: each is kept apart with the documents that use it, and goes with the last of them.
-Those that topics show are in one list. Those of the model are many, and are in short lists, to keep each script brief.
+Those that topics show are in one list. Those of the model are many, and are in short lists, to keep each read brief.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import orjson
 from xxhash import xxh3_64_hexdigest
 
 from topicwire.domain.job import Job
-from topicwire.store.analyses import analysis_ids, read_analysis
+from topicwire.store.analyses import read_analysis
 from topicwire.store.errors import Conflict, UnusableStore
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
@@ -38,7 +38,6 @@ async def write_result(store: Store, stream: str, job: Job, result: Result) -> N
     for piece, data in _pieces(result):
         if not await store.run("write_result", stream, job.id, job.attempts, piece, data):
             raise Conflict(f"this attempt at analysis {job.id} no longer counts")
-    await _sift_all(store, stream, job.id)  # Documents may have been erased while it ran.
 
 
 async def read_part(store: Store, stream: str, analysis_id: str, part: Part) -> bytes:
@@ -54,30 +53,15 @@ async def read_part(store: Store, stream: str, analysis_id: str, part: Part) -> 
     raise UnusableStore(f"the result of analysis {analysis_id!r} is damaged: delete it and run it again")
 
 
-async def read_rare_words(store: Store, stream: str, analysis_id: str) -> list[str]:
-    """Those whose documents are all gone are erased first, and are empty here."""
-    return await _sifted(store, stream, analysis_id, "rare")
+async def read_list(store: Store, stream: str, analysis_id: str, name: str) -> bytes | None:
+    """The list `rare`, or one of `terms/0` and so on, as JSON."""
+    packed: bytes | None = await store.call("HGET", keys_of(stream).results, f"{analysis_id}/{name}")
+    return packed
 
 
-async def read_rare_keys(store: Store, stream: str, analysis_id: str, number: int) -> list[int]:
-    """The keys in one list of the model's rare terms. An erased term has 0, and a list past the last is empty."""
-    return [int(term.partition("\t")[0] or 0) for term in await _sifted(store, stream, analysis_id, f"terms/{number}")]
-
-
-async def erase_unused_words(store: Store, stream: str) -> None:
-    for analysis_id in await analysis_ids(store, stream):
-        await _sift_all(store, stream, analysis_id)
-
-
-async def _sift_all(store: Store, stream: str, analysis_id: str) -> None:
-    await read_rare_words(store, stream, analysis_id)
-    number = 0
-    while await store.run("sift_rare_words", stream, analysis_id, f"terms/{number}"):
-        number += 1
-
-
-async def _sifted(store: Store, stream: str, analysis_id: str, name: str) -> list[str]:
-    return [word for word, *_ in orjson.loads(await store.run("sift_rare_words", stream, analysis_id, name) or b"[]")]
+async def replace_list(store: Store, stream: str, analysis_id: str, name: str, old: bytes, new: bytes) -> bool:
+    """False if it has changed since it was read."""
+    return bool(await store.run("replace_result", stream, f"{analysis_id}/{name}", old, new))
 
 
 def _pieces(result: Result) -> Iterator[tuple[str | int, bytes]]:

@@ -1,13 +1,14 @@
 """Saved detectors. Two are kept, with the journal from the older one on."""
 
 import secrets
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from topicwire.store.errors import StoreFull
 from topicwire.store.journal import Position
-from topicwire.store.redis.connection import Store
+from topicwire.store.redis.connection import Command, Store
 from topicwire.store.redis.layout import keys_of, stream_key
 
 # Small enough that no one command holds up other streams.
@@ -49,6 +50,20 @@ async def _publish(store: Store, stream: str, snapshot: Snapshot, role: Literal[
         raise
     about = (*position, len(starts), len(data), xxh3_64_hexdigest(data))
     return bool(await store.run("publish_snapshot", stream, role, *about, extra_key=draft))
+
+
+def snapshot_commands(stream: str, snapshot: Snapshot) -> Iterator[Command]:
+    """For a rebuild: the stream's journal and both its snapshots begin again from this one."""
+    keys, ((sequence, token), data) = keys_of(stream), snapshot
+    yield ("UNLINK", keys.journal, keys.snapshot, keys.older_snapshot)
+    yield ("XADD", keys.journal, f"{sequence}-0", "token", token, "previous", "rebuilt", "entry", "")
+    starts = range(0, len(data), CHUNK_BYTES)
+    about = ("sequence", sequence, "token", token, "chunks", len(starts), "checksum", xxh3_64_hexdigest(data))
+    for key in (keys.snapshot, keys.older_snapshot):
+        for number, start in enumerate(starts):
+            yield ("HSET", key, f"{token}:{number}", data[start : start + CHUNK_BYTES])
+        yield ("HSET", key, *about)
+    yield ("HSET", keys.meta, "sequence", sequence, "token", token, "backlog_bytes", 0, "snapshot_bytes", len(data))
 
 
 async def read_snapshot(store: Store, stream: str) -> Snapshot | None:

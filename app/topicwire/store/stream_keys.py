@@ -1,5 +1,6 @@
 """The API keys that open only some streams. They belong to the server, and outlast any stream."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -8,6 +9,7 @@ from topicwire.domain.stream_key import StreamKey
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import API_KEYS
+from topicwire.store.redis.pages import scan_hash
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,20 @@ async def read_keys(store: Store) -> list[StreamKey]:
 
 async def read_key_records(store: Store) -> list[KeyRecord]:
     return [_RECORD.validate_json(stored) for stored in await store.call("HVALS", API_KEYS)]
+
+
+async def read_packed_keys(store: Store) -> dict[str, bytes]:
+    """By id, for the database's copy."""
+    return {id: packed async for part in scan_hash(store, API_KEYS) for id, packed in part.items()}
+
+
+async def read_key_ids(store: Store) -> set[str]:
+    return {id.decode() for id in await store.call("HKEYS", API_KEYS)}
+
+
+async def restore_keys(store: Store, packed: Mapping[str, bytes]) -> None:
+    for id, record in packed.items():
+        await store.call("HSETNX", API_KEYS, id, record)
 
 
 async def delete_key(store: Store, id: str) -> None:

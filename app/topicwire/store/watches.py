@@ -1,9 +1,8 @@
-"""A stream's watches, and the alerts that each has raised. `lua/alerts.lua` raises them."""
+"""A stream's watches, and what they know of its topics and documents."""
 
 import secrets
 from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import orjson
 import xxhash
@@ -12,21 +11,12 @@ from pydantic import TypeAdapter
 from topicwire.domain.page import Page
 from topicwire.domain.watch import Watch
 from topicwire.store.errors import NotFound
-from topicwire.store.events import time_at
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
-from topicwire.store.redis.pages import Json, all_rows, read_index
+from topicwire.store.redis.pages import Json, all_rows, read_fields, read_index
 
 _STRIDE = 1000
 _WATCH = TypeAdapter(Watch)
-
-
-class Alert(NamedTuple):
-    """`topic_id` is the one that was announced."""
-
-    time: datetime
-    topic_id: str
-    digest: str
 
 
 def mark_of(watch_id: str, query: str) -> str:
@@ -38,12 +28,12 @@ async def add_watch(store: Store, stream: str, fields: Mapping[str, object], mos
     """None if it would exceed `most`. Ids sort by time."""
     now = datetime.now(UTC)
     id = f"{round(now.timestamp() * 1e6):013x}{secrets.randbits(20):05x}"
-    record = _packed(id, {**fields, "id": id, "created_at": now})
+    record = _packed({**fields, "id": id, "created_at": now})
     return _WATCH.validate_json(record) if await store.run("add_watch", stream, id, record, _token(), most) else None
 
 
 async def edit_watch(store: Store, stream: str, id: str, changes: Mapping[str, object]) -> Watch:
-    if record := await store.run("edit_watch", stream, id, _packed(id, changes), _token()):
+    if record := await store.run("edit_watch", stream, id, _packed(changes), _token()):
         return _WATCH.validate_json(record)
     raise _no_watch(stream, id)
 
@@ -77,25 +67,15 @@ async def scan_watches(store: Store, stream: str) -> AsyncIterator[list[Watch]]:
         yield page.items
 
 
-async def latest_alerts(store: Store, stream: str, watch_id: str, limit: int) -> list[Alert]:
-    """Newest first. A watch keeps its last 200."""
-    entries = await read_index(store, stream, keys_of(stream).alerts, [f"raised:{watch_id}"], None, limit, True)
-    return [Alert(time_at(position), topic_id, digest) for position, topic_id, digest in map(str.split, entries)]
+async def read_watched(store: Store, stream: str, names: Iterable[str]) -> dict[str, Json]:
+    """Of those topics and digests that have a record."""
+    records = await read_fields(store, keys_of(stream).watched, list(names))
+    return {name: orjson.loads(record) for name, record in records.items()}
 
 
-async def waiting_topics(store: Store, stream: str, watch_id: str) -> set[str]:
-    """Those in which a match of the watch waits for sources. See alerts.lua."""
-    topic_ids, cursor, pattern = set[str](), None, f"waiting:*/{watch_id}.*"
-    while cursor != 0:
-        cursor, found = await store.call("ZSCAN", keys_of(stream).alerts, cursor or 0, "MATCH", pattern, "COUNT", 1000)
-        topic_ids.update(entry.decode().removeprefix("waiting:").partition("/")[0] for entry, _ in found)
-    return topic_ids
-
-
-def _packed(id: str, fields: Mapping[str, object]) -> bytes:
-    """Plain JSON, since the commit's script reads it. It has no list or large number for Redis to spoil."""
-    mark: Json = {"mark": mark_of(id, str(fields["query"]))} if "query" in fields else {}
-    return orjson.dumps({**fields, **mark}, option=orjson.OPT_UTC_Z)
+def _packed(fields: Mapping[str, object]) -> bytes:
+    """Plain JSON. It has no list or large number for Redis's scripts to spoil."""
+    return orjson.dumps(dict(fields), option=orjson.OPT_UTC_Z)
 
 
 def _token() -> str:

@@ -12,9 +12,8 @@ from topicwire.service.process.agenda import Agenda
 from topicwire.service.process.metrics import WORKER_ERRORS
 from topicwire.service.process.shutdown import exit_by_deadline
 from topicwire.service.service import Service
-from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
+from topicwire.store.errors import NeedsRepair, NotFound, StoreError, StoreUnavailable
 from topicwire.store.redis.queue import Queue
-from topicwire.store.streams import read_stream
 from topicwire.worker.duties import CHECKS, TASKS
 
 logger = logging.getLogger(__name__)
@@ -60,7 +59,7 @@ async def make_round(service: Service, agenda: Agenda) -> None:
     with _survived("The worker's round"):
         for stream in await agenda.begin_round():
             with _survived(f"Checking {stream}", ends_on=StoreUnavailable):
-                record = await read_stream(service.store, stream)
+                record = await service.archive.record(stream)
                 agenda.rest(stream, min([await check(service, record) for check in CHECKS]))
 
 
@@ -99,14 +98,14 @@ def _report_queue_failure(error: Exception) -> None:
 
 
 @contextmanager
-def _survived(what: str, ends_on: type[Exception] | tuple[()] = ()) -> Iterator[None]:
+def _survived(what: str, ends_on: type[Exception] | None = None) -> Iterator[None]:
     """One stream's trouble must not end the work on all. What was missed is still due in the next round."""
     try:
         yield
-    except NotFound:  # Deleted meanwhile.
+    except (NotFound, NeedsRepair):  # Deleted meanwhile, or due again after its repair.
         pass
     except Exception as error:
-        if isinstance(error, ends_on):
+        if type(error) is ends_on:
             raise
         WORKER_ERRORS.inc()
         logger.warning("%s failed: %s", what, error, exc_info=not isinstance(error, StoreError))

@@ -42,7 +42,7 @@ async def merge_topics(request: Request, stream: StreamName, id: str) -> JsonRes
     """Make two topics one, and answer with it. The larger one's id survives."""
     service, other = service_of(request), await read_model(request, MergeRequest)
     with service.replica(stream) as replica:
-        survivor = await corrections.merge_topics(service.store, stream, replica, id, other.topic_id)
+        survivor = await corrections.merge_topics(replica, id, other.topic_id)
     return JsonResponse(await service.queries.topic(stream, survivor))
 
 
@@ -51,7 +51,7 @@ async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResp
     """Separate these documents from the rest of their topic. The larger part keeps the id."""
     service, part = service_of(request), await read_model(request, SplitRequest)
     with service.replica(stream) as replica:
-        ids = await corrections.split_topic(service.store, stream, replica, id, part.document_ids)
+        ids = await corrections.split_topic(replica, id, part.document_ids)
     topic, new_topic = [await service.queries.topic(stream, id) for id in ids]
     return JsonResponse({"topic": topic, "new_topic": new_topic})
 
@@ -61,5 +61,5 @@ async def move_topic(request: Request, stream: StreamName, id: str) -> JsonRespo
     """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again."""
     service, target = service_of(request), await read_model(request, MoveRequest)
     with service.replica(stream) as replica:
-        moved = await corrections.move_topic(service.store, stream, replica, id, target.storyline_id)
+        moved = await corrections.move_topic(replica, id, target.storyline_id)
     return JsonResponse(await service.queries.topic(stream, moved))

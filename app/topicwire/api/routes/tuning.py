@@ -40,7 +40,7 @@ async def tune(request: Request, stream: StreamName) -> JsonResponse:
 @router.get("", dependencies=[READ], response_model=Tuning)
 async def get_tuning(request: Request, stream: StreamName) -> JsonResponse:
     """Read the stream's own weights, and its number of corrections."""
-    return JsonResponse(await weights.read_tuning(service_of(request).store, stream))
+    return JsonResponse(await weights.read_tuning(service_of(request).archive, stream))
 
 
 @router.put("", dependencies=[WRITE], response_model=Tuning, openapi_extra=_WEIGHTS_BODY)
@@ -50,7 +50,7 @@ async def put_weights(request: Request, stream: StreamName) -> JsonResponse:
     data = await read_body(request, service.config.max_document_bytes)
     with service.replica(stream) as replica:
         await weights.load_weights(replica, data)
-    return JsonResponse(await weights.read_tuning(service.store, stream))
+    return JsonResponse(await weights.read_tuning(service.archive, stream))
 
 
 @router.delete("", dependencies=[WRITE], status_code=204)

@@ -11,6 +11,8 @@ from topicwire.search.terms import Terms
 
 # How long a write waits for another's lock, and a connection for its server.
 PATIENCE_SECONDS = 5
+# Enough for all the threads that read, search and write.
+POOL = {"pool_size": 8, "max_overflow": 20}
 
 
 class Matching(NamedTuple):
@@ -31,7 +33,7 @@ class Dialect(Protocol):
     def lock_schema(self, connection: Connection) -> None: ...
 
     def terms(self, stream_id: int) -> TableClause:
-        """Its `rowid` is a document's id."""
+        """Its `rowid` is a document's position."""
 
     def create_terms(self, connection: Connection, stream_id: int) -> None: ...
 
@@ -40,6 +42,6 @@ class Dialect(Protocol):
     def matching(self, stream_id: int, condition: Condition) -> Matching: ...
 
     def purge(self, stream_ids: Sequence[int]) -> None:
-        """Rid the files of deleted records, and of these streams' deleted terms."""
+        """Rid the files of deleted rows, and of these streams' deleted terms."""
 
     def close(self) -> None: ...

@@ -28,12 +28,13 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR
 from sqlalchemy.exc import OperationalError
 
-from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, Matching
-from topicwire.archive.tables import DOCUMENTS, terms_name
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
+from topicwire.archive.tables import CONTENTS, DOCUMENTS, QUOTES, SETUP, TOPICS, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms, tag
 
+_WITH_WORDS = (CONTENTS, TOPICS, QUOTES, SETUP)
 _QUERY_CANCELED = "57014"
 _SCHEMA_LOCK = 0x746F706963776972
 _BY_LOG_OF_LENGTH = 1
@@ -49,7 +50,7 @@ _OPTIONS = {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 30_000, "pr
 class Postgres:
     def __init__(self, url: str) -> None:
         address = make_url(url).set(drivername="postgresql+psycopg")
-        self._engine = create_engine(address, pool_pre_ping=True, connect_args=_OPTIONS, client_encoding="utf8")
+        self._engine = create_engine(address, pool_pre_ping=True, connect_args=_OPTIONS, client_encoding="utf8", **POOL)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -65,7 +66,7 @@ class Postgres:
     @contextmanager
     def reading(self, deadline: float) -> Iterator[Connection]:
         with self._engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
-            milliseconds = max(1, round(1000 * (deadline - monotonic())))
+            milliseconds = max(1, round(min(1000 * (deadline - monotonic()), 2**31 - 1)))
             connection.exec_driver_sql(
                 f"SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s';"
                 "SET LOCAL jit = off"
@@ -103,15 +104,15 @@ class Postgres:
         wanted = [term for word in wanted_words(condition) for term in _terms_in(word)] or [Tag(EVERY_DOCUMENT)]
         any_wanted = cast(_tsquery(Or(tuple(dict.fromkeys(wanted)))), TSQUERY)
         score = func.ts_rank(terms.c.vector, any_wanted, _BY_LOG_OF_LENGTH)
-        return Matching(terms.join(DOCUMENTS, DOCUMENTS.c.id == terms.c.rowid), _where(terms, condition), score)
+        is_its = (DOCUMENTS.c.position == terms.c.rowid) & (DOCUMENTS.c.stream_id == stream_id)
+        return Matching(terms.join(DOCUMENTS, is_its), _where(terms, condition), score)
 
     def purge(self, stream_ids: Sequence[int]) -> None:
         """A plain VACUUM would leave the terms in the index, and their bytes in the table's free space."""
         with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE_SECONDS}s'")
-            for name in map(terms_name, stream_ids):
+            for name in [*map(terms_name, stream_ids), *(one.name for one in _WITH_WORDS)]:
                 connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {name}")
-            connection.exec_driver_sql("VACUUM FULL topicwire_records")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -12,15 +12,15 @@ from typing import Any
 from sqlalchemy import URL, Connection, Double, TableClause, column, create_engine, func, literal_column, table
 from sqlalchemy.exc import OperationalError
 
-from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, Matching
-from topicwire.archive.errors import ArchiveUnavailable
+from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
 from topicwire.archive.tables import DOCUMENTS, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms
+from topicwire.store.errors import ArchiveUnavailable
 
 _COLUMN_WEIGHTS = (4.0, 1.0, 0.0)
-_STEPS_BETWEEN_LOOKS = 2000
+_STEPS_BETWEEN_LOOKS = 100_000
 _LOCK_POLL_SECONDS = 0.002
 # Redis lets go of a document as soon as it is committed here. On macOS only `fullfsync` reaches the disk itself.
 _SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchronous=FULL; PRAGMA journal_mode=WAL"
@@ -31,7 +31,7 @@ class Sqlite:
         self._file = file.expanduser().absolute()
         # After a stream is added, each connection reads the schema again. So the same few are used.
         address = URL.create("sqlite", database=str(self._file))
-        self._engine = create_engine(address, creator=self._connect, pool_use_lifo=True)
+        self._engine = create_engine(address, creator=self._connect, pool_use_lifo=True, **POOL)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -73,7 +73,8 @@ class Sqlite:
         terms = self.terms(stream_id)
         whole = literal_column(terms.name, Double)
         # With "+ 0" the planner cannot start from a stream's documents, and ask the index again for each one.
-        source = terms.join(DOCUMENTS, DOCUMENTS.c.id == terms.c.rowid + literal_column("0"))
+        is_its = DOCUMENTS.c.position == terms.c.rowid + literal_column("0")
+        source = terms.join(DOCUMENTS, is_its & (DOCUMENTS.c.stream_id == stream_id))
         return Matching(source, whole.bool_op("MATCH")(_expression(condition)), -func.bm25(whole, *_COLUMN_WEIGHTS))
 
     def purge(self, stream_ids: Sequence[int]) -> None:
@@ -83,7 +84,7 @@ class Sqlite:
                 connection.exec_driver_sql(f"INSERT INTO {name}({name}) VALUES('optimize')")
             connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise ArchiveUnavailable("the archive's log cannot be emptied while it is being read")
+                raise ArchiveUnavailable("the database's log cannot be emptied while it is being read")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -17,7 +17,7 @@ def backup(
     database_url: DatabaseUrl = None,
 ) -> None:
     """Save all of a server's data as it is at one moment. The service can go on running."""
-    from topicwire.service.errors import ArchiveUnavailable, StoreError
+    from topicwire.service.errors import StoreError
     from topicwire.service.process.backups import back_up
 
     config = server_config(
@@ -26,6 +26,6 @@ def backup(
     try:
         with whole_file(path, is_private=True) as file:
             back_up(config, file, path.resolve().parent)
-    except (StoreError, ArchiveUnavailable) as error:
+    except StoreError as error:
         fail(str(error))
     say(f"Wrote {path.stat().st_size:,} bytes to {path}.")

@@ -2,14 +2,13 @@
 
 import sys
 from contextlib import nullcontext
-from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from topicwire.cli.options.period import Since, Until, time_option
+from topicwire.cli.options.period import Since, Until
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.export_formats import WRITERS, ExportFormat
 from topicwire.cli.output.messages import BAD_USAGE, fail
@@ -27,7 +26,9 @@ def export(
     query: Annotated[str | None, Option("--query", "-q", help="Only the documents that this search finds.")] = None,
     since: Since = None,
     until: Until = None,
-    received_after: Annotated[datetime | None, time_option("Only those that arrived after this time.")] = None,
+    after: Annotated[
+        str | None, Option(metavar="CURSOR", help="What has changed since the line that has this cursor.")
+    ] = None,
     output: Annotated[Path | None, Option(dir_okay=False, help="The file.", show_default="standard output")] = None,
     format: Annotated[
         ExportFormat | None,
@@ -44,9 +45,9 @@ def export(
     if kind == "parquet" and output is None:
         fail("Parquet needs a file: give --output", BAD_USAGE)
     with target.connect() as client, whole_file(output) if output else nullcontext(sys.stdout.buffer) as file:
-        records = client.export(q=query, since=since, until=until, received_after=received_after)
+        records = client.export(q=query, since=since, until=until, after=after)
         total = client.describe()["document_count"]
-        is_filtered = query or since or until or received_after
+        is_filtered = query or since or until or after
         WRITERS[kind](
             records if file.isatty() else with_progress(records, "Exporting", None if is_filtered else total), file
         )

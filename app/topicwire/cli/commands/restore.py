@@ -23,8 +23,8 @@ def restore(
         bool, Option("--with-keys", help="Keep the backup's keys for streams valid, even those revoked since.")
     ] = False,
 ) -> None:
-    """Load a backup into a data folder or a Redis that has no streams. Start the service afterwards."""
-    from topicwire.service.errors import ArchiveUnavailable, StoreError
+    """Load a backup into a data folder, or a Redis and a database, with no streams. Start the service afterwards."""
+    from topicwire.service.errors import StoreError
     from topicwire.service.process import backups
 
     config = server_config(
@@ -32,7 +32,7 @@ def restore(
     )
     try:
         restored = backups.restore(config, path, with_keys)
-    except (StoreError, ArchiveUnavailable, OSError) as error:
+    except (StoreError, OSError) as error:
         fail(str(error))
     say(f"Streams restored: {restored.streams:,}.")
     if restored.expired_keys:

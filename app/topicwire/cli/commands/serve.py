@@ -27,18 +27,14 @@ def serve(
     port: Annotated[int | None, Option(help="The port to listen on.", show_default="8000")] = None,
     data_dir: Annotated[
         Path | None,
-        Option(help="Where the embedded server and the archive keep their data.", show_default="topicwire-data"),
+        Option(help="Where the embedded server and the database keep their data.", show_default="topicwire-data"),
     ] = None,
     redis_url: Annotated[str | None, Option(help="Use this Redis or Valkey, and start none.")] = None,
     database_url: Annotated[
         str | None,
         Option(
-            help="Keep the archive at this postgresql:// or sqlite:/// URL.", show_default="a file in the data folder"
+            help="Keep documents at this postgresql:// or sqlite:/// URL.", show_default="a file in the data folder"
         ),
-    ] = None,
-    memory_days: Annotated[
-        float | None,
-        Option(help="Move documents from Redis to the archive after this many days.", show_default="never"),
     ] = None,
     no_worker: Annotated[bool, Option("--no-worker", help="Leave jobs to `topicwire worker`.")] = False,
     encoder: Annotated[
@@ -55,7 +51,6 @@ def serve(
         data_dir=data_dir,
         redis_url=redis_url,
         database_url=database_url,
-        memory_days=memory_days,
         no_worker=no_worker or None,
         encoder=encoder,
     )
@@ -72,7 +67,7 @@ def _run(config: "ServerConfig", demo: bool, stack: ExitStack) -> None:
     """`stack` holds the child processes, and is closed even by a stop that does not unwind."""
     from topicwire.api import server
     from topicwire.service.errors import UnusableStore
-    from topicwire.service.process.embedded_store import with_store
+    from topicwire.service.process.stores import with_store
 
     try:
         server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)

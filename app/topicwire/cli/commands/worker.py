@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from topicwire.cli.options.server import DatabaseUrl, server_config
+from topicwire.cli.options.server import DatabaseUrl, DataDir, server_config
 from topicwire.cli.output.messages import BAD_USAGE, fail
 
 
@@ -16,11 +16,14 @@ def worker(
         Option(envvar="TOPICWIRE_METRICS_PORT", help="Serve /metrics, /healthz and /readyz here, on TOPICWIRE_HOST."),
     ] = None,
     database_url: DatabaseUrl = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Run a worker alone: nightly re-clustering, jobs and upkeep. Every option is also a TOPICWIRE_* variable."""
     # A worker that opens no port needs no keys, even if TOPICWIRE_HOST is a public address.
     listening = {"allow_unauthenticated": True} if metrics_port is None else {"port": metrics_port}
-    config = server_config(redis_url=redis_url, database_url=database_url, no_worker=False, **listening)
+    config = server_config(
+        redis_url=redis_url, database_url=database_url, data_dir=data_dir, no_worker=False, **listening
+    )
     if config.redis_url is None:
         fail("a worker needs the service's Redis: give --redis-url or set TOPICWIRE_REDIS_URL", BAD_USAGE)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from topicwire.service.config import ServerConfig
 
 DataDir = Annotated[Path | None, Option(help="The service's data folder.", show_default="topicwire-data")]
-DatabaseUrl = Annotated[str | None, Option(help="The archive that the service uses.")]
+DatabaseUrl = Annotated[str | None, Option(help="The database that the service uses.")]
 RedisUrl = Annotated[str | None, Option(help="Use this Redis or Valkey, and not the embedded one.")]
 
 

@@ -17,7 +17,7 @@ Record = dict[str, Any]
 _COLUMNS = (
     *("id", "title", "text", "published_at", "source", "url", "language", "metadata", "received_at"),
     *("detected_language", "feed_id", "topic_id", "current_topic_id", "label", "is_new", "novelty", "duplicate_of"),
-    *("storyline_id", "current_storyline_id", "counted_at"),
+    *("storyline_id", "current_storyline_id", "counted_at", "id_digest", "erased", "cursor"),
 )
 _TIMES = ("published_at", "received_at", "counted_at")
 _ROWS_A_GROUP = 2000
@@ -39,7 +39,9 @@ def _write_parquet(records: Iterable[Record], file: BinaryIO) -> None:
     import pyarrow as arrow
     from pyarrow.parquet import ParquetWriter
 
-    types = {"is_new": arrow.bool_(), "novelty": arrow.float64()} | dict.fromkeys(_TIMES, arrow.timestamp("us", "UTC"))
+    types = {"is_new": arrow.bool_(), "erased": arrow.bool_(), "novelty": arrow.float64()} | dict.fromkeys(
+        _TIMES, arrow.timestamp("us", "UTC")
+    )
     schema = arrow.schema([(name, types.get(name, arrow.string())) for name in _COLUMNS])
     rows = (
         row | {name: row[name] and datetime.fromisoformat(row[name]) for name in _TIMES} for row in map(_row, records)
@@ -50,7 +52,7 @@ def _write_parquet(records: Iterable[Record], file: BinaryIO) -> None:
 
 
 def _row(record: Record) -> Record:
-    metadata = None if record["metadata"] is None else orjson.dumps(record["metadata"]).decode()
+    metadata = None if record.get("metadata") is None else orjson.dumps(record["metadata"]).decode()
     return {name: record.get(name) for name in _COLUMNS} | {"metadata": metadata}
 
 

@@ -82,9 +82,9 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
         case Parted():
             apply_parting(state, changes, effect)
         case Regrouped():
-            regroup(state)
+            regroup(state, changes)
         case Tied():
-            tie_broad_topics(state)
+            tie_broad_topics(state, changes)
         case Linked():
             apply_link(state, changes, effect)
         case Placed():

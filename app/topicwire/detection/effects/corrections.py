@@ -8,7 +8,7 @@ from topicwire.detection.state.topics import Alias, TopicState
 
 
 def apply_join(state: StreamState, changes: Changes, joined: Joined) -> None:
-    regroup(state)
+    regroup(state, changes)
     topics = [state.topics_by_id[topic_id] for topic_id in joined.topic_ids]
     for topic in topics:
         state.constraints.cover(topic.groups, state.document_ids(topic))
@@ -17,7 +17,7 @@ def apply_join(state: StreamState, changes: Changes, joined: Joined) -> None:
 
 
 def apply_parting(state: StreamState, changes: Changes, parted: Parted) -> None:
-    regroup(state)
+    regroup(state, changes)
     topic, leaving = state.topics_by_id[parted.topic_id], set(parted.document_ids)
     state.constraints.cover(topic.groups, state.document_ids(topic))
     # Each alias as it is now: the split takes the leaving documents off its list.
@@ -57,7 +57,7 @@ def _restore_aliases(
                 changes.moves |= dict.fromkeys(staying, topic.id)
 
 
-def regroup(state: StreamState) -> None:
+def regroup(state: StreamState, changes: Changes) -> None:
     """Turn format 1's marks on topics into constraints. An edited topic could lose nothing, so it is tied."""
     edited = {topic.id: topic for topic in state.topics.values() if topic.is_edited}
     for topic in edited.values():
@@ -67,11 +67,13 @@ def regroup(state: StreamState) -> None:
         for other in (edited.keys() & topic.apart) - {topic.id}:
             state.constraints.part(topic.groups, edited[other].groups)
         topic.is_edited, topic.apart = False, []
+        changes.touch(topic)
 
 
-def tie_broad_topics(state: StreamState) -> None:
+def tie_broad_topics(state: StreamState, changes: Changes) -> None:
     for topic in state.topics.values():
         if topic.documents > 1:
             state.constraints.cover(topic.groups, state.document_ids(topic))
             state.constraints.tie(topic.groups)
+            changes.touch(topic)
     state.was_broad = False

@@ -23,6 +23,7 @@ from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.traits import traits_of
 from topicwire.detection.state.vectors import vector_of
 from topicwire.detection.state.vocabulary import MASS_HALF_LIFE_HOURS, SHARE_UNIT
+from topicwire.domain.digests import erased_id, id_digest
 from topicwire.text.source import Credit
 
 
@@ -104,6 +105,9 @@ def erase_document(state: StreamState, changes: Changes, erased: Erased) -> None
         settle_storyline(state, changes, erased.topic_id)
         return
     topic.remove_language(member.language if member else erased.language)
+    for row in state.window.rows_of(topic.number).tolist():
+        if (copy := state.members[row]) and copy.duplicate_of == erased.id:
+            copy.duplicate_of = erased_id(id_digest(erased.id))
     topic.headlines = {}
     if not member:
         _drop_past_embeddings(state, topic)

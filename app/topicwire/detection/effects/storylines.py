@@ -40,6 +40,7 @@ def apply_placing(state: StreamState, changes: Changes, placed: Placed) -> None:
     else:
         target = origin if origin.topic_count == 1 else _found(state, topic)
     topic.is_placed = True
+    changes.touch(topic)
     if target.id == origin.id:
         origin.note(topic)
         return
@@ -47,6 +48,7 @@ def apply_placing(state: StreamState, changes: Changes, placed: Placed) -> None:
         side = state.constraints.next_number()
         for other in storylines.topics_in(origin):
             other.sides += (side if other is topic else -side,)
+            changes.touch(other)
         for past in origin.past.values():
             past.sides += (-side,)
     _overrule(state, changes, topic, origin, target)

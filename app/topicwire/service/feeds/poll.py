@@ -5,6 +5,7 @@ import logging
 import random
 from datetime import datetime, timedelta
 
+from topicwire.domain.digests import id_digest
 from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download, fetch
@@ -15,9 +16,9 @@ from topicwire.service.outbound.urls import without_secrets
 from topicwire.service.process.metrics import FEED_POLLS
 from topicwire.service.service import Service
 from topicwire.sources.errors import BrokenInput
-from topicwire.store.documents import unknown_ids
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
+from topicwire.store.journal import read_fingerprints
 from topicwire.store.redis.pages import Json
 from topicwire.store.streams import read_epoch, read_stream
 
@@ -69,8 +70,9 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
         items = await asyncio.to_thread(find_fresh_items, download, feed.url, memory, zone, service.config)
         epoch = await read_epoch(store, stream)
         await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
-        expired = await unknown_ids(store, stream, items.edited)
-        fresh = [(id, fields) for id, fields in items.fresh if id not in expired]
+        # An edit must not bring back an item whose retention has ended.
+        known = await read_fingerprints(store, stream, [*map(id_digest, items.edited)])
+        fresh = [(id, fields) for id, fields in items.fresh if id not in items.edited or id_digest(id) in known]
         # A feed may give a new article a guid that it has used before, and its subscriber cannot mend that.
         for parts in _TELLING_PARTS:
             if records := [with_own_id(id, fields, parts) for id, fields in fresh]:

@@ -34,25 +34,24 @@ def _attempt(
     number: int,
 ) -> bool:
     """Returns False if the job is left unfinished, for another attempt."""
-    from topicwire.service.shelf import ShelfLink
+    from topicwire.service.process.stores import open_archive
     from topicwire.store.errors import Conflict, NotFound, StoreFull, StoreUnavailable
-    from topicwire.store.redis.connection import Store
 
     with asyncio.Runner() as runner, suppress(Conflict, NotFound, StoreUnavailable, StoreFull):
-        store = Store(redis_url, link := ShelfLink(database_url, Path(data_dir)))
+        archive = open_archive(redis_url, database_url, Path(data_dir))
         try:
             if kind == "tune":
                 from topicwire.service.jobs.tuning.attempt import attempt_tuning
 
-                attempt_tuning(runner, store, stream, job_id, number)
+                attempt_tuning(runner, archive, stream, job_id, number)
             else:
                 from topicwire.service.jobs.analyses.attempt import attempt_analysis
 
-                attempt_analysis(runner, store, stream, job_id, number, memory_limit)
+                attempt_analysis(runner, archive, stream, job_id, number, memory_limit)
             return True
         finally:
-            runner.run(store.close())
-            link.close()
+            runner.run(archive.close())
+            runner.run(archive.store.close())
     return False
 
 

@@ -22,7 +22,7 @@ _STOPPED = (os.EX_TEMPFAIL, -signal.SIGINT, -signal.SIGTERM)
 
 
 async def run_in_child(service: Service, stream: str, job: Job) -> None:
-    """The child reads and writes Redis itself. It lives only as long as its standard input is open."""
+    """The child reads and writes the stores itself. It lives only as long as its standard input is open."""
     config = service.config
     # Not on the command line, where anyone could read the password in the URL.
     places = [service.store.url_for(stream), config.database_url, str(config.data_dir)]

@@ -1,37 +1,42 @@
 """Backing up and restoring all of a server's data.
 
-A backup is a zip file with Redis's snapshot, and then the archive's shelves. A record is on its shelf before it leaves
-Redis, and stays for hours after Redis has no use for it. So shelves that are read after the snapshot hold all that
-it points to. The search index is left out: it builds itself again.
+A backup is a zip file with Redis's snapshot, and then the database. The database is read later, so it lacks nothing
+that had left Redis. If it has more than the snapshot, the restore rebuilds that stream from it.
 """
 
 import asyncio
+import math
 import shutil
 import zlib
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, closing, contextmanager, suppress
-from functools import partial
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from time import time
-from typing import IO, BinaryIO, NamedTuple, TypeVar
+from typing import IO, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from topicwire.archive.copies import load_shelf, shelf_lines
-from topicwire.archive.shelves import Shelves
+from topicwire.archive.archive import Archive
+from topicwire.archive.dumps import dump_lines, load_lines, pairing_of
+from topicwire.migrations.shelves import check_shelves, load_shelf
 from topicwire.service.config import ServerConfig
-from topicwire.service.process.embedded_store import with_store
-from topicwire.service.shelf import INCOMPLETE, open_database
-from topicwire.store.embedded.server import server_folder, url_in
-from topicwire.store.errors import StoreUnavailable, UnusableStore
+from topicwire.service.process.recovery import all_streams, put_right
+from topicwire.service.process.stores import opened_archive, running_store, with_store
+from topicwire.store.embedded.server import server_folder
+from topicwire.store.errors import NotFound, UnusableStore
+from topicwire.store.pairing import read_pairing
 from topicwire.store.redis.backup import check_empty, copy_keys, copy_streams, fetch_snapshot, opened_snapshot
 from topicwire.store.redis.connection import Store
-from topicwire.store.shelf import ShelfState, read_shelf_states
-
-T = TypeVar("T")
+from topicwire.store.streams import stream_names
 
 _SNAPSHOT = "redis.rdb"
-_SHELVES = "shelves/"
+_DATABASE = "database.jsonl"
+_SHELVES = "shelves/"  # Release 0.2.0's part of the database.
+
+
+_DATABASE_IS_THERE = (
+    "the database has this server's streams already, and may be newer than the backup. To make Redis again from it, "
+    "run `topicwire rebuild`. To go back to the backup, restore into an empty data folder or an empty database"
+)
 
 
 class Restored(NamedTuple):
@@ -39,63 +44,87 @@ class Restored(NamedTuple):
     expired_keys: int
 
 
+class _Members(NamedTuple):
+    snapshot: IO[bytes]
+    database: IO[bytes] | None
+    shelves: list[IO[bytes]]
+
+
 def back_up(config: ServerConfig, file: BinaryIO, scratch_folder: Path) -> None:
-    began = time()
-    with TemporaryFile(dir=scratch_folder) as snapshot, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as backup:
-        states = _fetch(config, snapshot)
-        snapshot.seek(0)
-        with backup.open(_SNAPSHOT, "w", force_zip64=True) as member:
-            shutil.copyfileobj(snapshot, member)
-        # Redis may not know of a stream that was deleted a moment ago, so any archive that is there is read.
-        if states or config.database_url or (config.data_dir / "archive").is_dir():
-            with _shelves(config) as shelves:
-                _check_complete(shelves, states)
-                for shelf in shelves.all():
-                    if shelf.deleted_at is None or shelf.deleted_at >= began:
-                        with backup.open(f"{_SHELVES}{shelf.id}.jsonl", "w", force_zip64=True) as member:
-                            member.writelines(shelf_lines(shelves, shelf))
+    """An embedded server that is not running is started for it."""
+    if config.redis_url is None and not (server_folder(config.data_dir) / "appendonlydir").is_dir():
+        raise UnusableStore(f"{config.data_dir} holds no data: give --data-dir or --redis-url")
+    with running_store(config) as running:
+        asyncio.run(_back_up(running, file, scratch_folder))
 
 
 def restore(config: ServerConfig, file: Path, with_keys: bool) -> Restored:
     """Nothing is written until the whole backup has been read."""
-    with _members(file) as (snapshot, saved_shelves), opened_snapshot(snapshot, file) as source:
-        states = _with_stores(read_shelf_states, source)
-        if (saved_shelves or states) and config.redis_url and not config.database_url:
-            raise UnusableStore("some of this backup belongs in the archive: give the service's --database-url")
-        with with_store(config) as target, _shelves(config) as shelves:
-            _with_stores(partial(check_empty, may_be_volatile=config.allow_volatile_redis), str(target.redis_url))
-            for lines in saved_shelves:
-                load_shelf(shelves, lines)
-            _check_complete(shelves, states)
-            expired_keys = _with_stores(partial(copy_keys, keep_valid=with_keys), source, str(target.redis_url))
-            return Restored(_with_stores(copy_streams, source, str(target.redis_url)), expired_keys)
+    with _members(file) as members, opened_snapshot(members.snapshot, file) as source, with_store(config) as target:
+        return asyncio.run(_restore(target, source, members, with_keys))
 
 
-def _fetch(config: ServerConfig, snapshot: BinaryIO) -> list[ShelfState]:
-    """An embedded server that is not running is started for it."""
+async def _back_up(config: ServerConfig, file: BinaryIO, scratch_folder: Path) -> None:
+    async with opened_archive(config) as archive:
+        await archive.pairing.check()
+        for stream in await all_streams(archive):  # A backup of a stream that waits for a repair could not be restored.
+            with suppress(NotFound):
+                await put_right(archive, stream)
+        with TemporaryFile(dir=scratch_folder) as snapshot, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as backup:
+            await fetch_snapshot(str(config.redis_url), snapshot)
+            snapshot.seek(0)
+            with backup.open(_SNAPSHOT, "w", force_zip64=True) as member:
+                shutil.copyfileobj(snapshot, member)
+            with (
+                backup.open(_DATABASE, "w", force_zip64=True) as member,
+                archive.database.reading(math.inf) as connection,
+            ):
+                member.writelines(dump_lines(connection))
 
-    def fetch_from(url: str) -> list[ShelfState]:
-        snapshot.seek(0)
-        asyncio.run(fetch_snapshot(url, snapshot))
-        return _with_stores(read_shelf_states, url)
 
-    if config.redis_url is None:
-        if not (server_folder(config.data_dir) / "appendonlydir").is_dir():
-            raise UnusableStore(f"{config.data_dir} holds no data: give --data-dir or --redis-url")
-        with suppress(StoreUnavailable):
-            return fetch_from(url_in(config.data_dir))
-    with with_store(config) as running:
-        return fetch_from(str(running.redis_url))
+async def _restore(config: ServerConfig, source_url: str, members: _Members, with_keys: bool) -> Restored:
+    async with opened_archive(config) as archive, AsyncExitStack() as stack:
+        source, target = Store(source_url), archive.store
+        stack.push_async_callback(source.close)
+        await check_empty(target, config.allow_volatile_redis)
+        pairing = await read_pairing(source)
+        await _load_database(archive, members, pairing)
+        if pairing is None:
+            await check_shelves(source, archive.database)
+        expired_keys = await copy_keys(source, target, keep_valid=with_keys)
+        await copy_streams(source, target)
+        await archive.pairing.renew()
+        await archive.pairing.save_keys()
+        for stream in await all_streams(archive):
+            with suppress(NotFound):
+                await put_right(archive, stream)
+        return Restored(len(await stream_names(target)), expired_keys)
+
+
+async def _load_database(archive: Archive, members: _Members, pairing: str | None) -> None:
+    database, has_streams = archive.database, bool(await archive.stream_names())
+    is_its_own = pairing is not None and pairing == await archive.pairing.read_own()
+    if has_streams and not is_its_own:
+        raise UnusableStore("the database has other streams: restore into an empty data folder or an empty database")
+    if has_streams and members.database:
+        raise UnusableStore(_DATABASE_IS_THERE)
+    if pairing and not members.database and not is_its_own:
+        raise UnusableStore("this is only Redis's file, and the documents are in its database: give --database-url")
+    with database.writing() as connection:
+        if members.database:
+            load_lines(connection, database.dialect, pairing_of(next(members.database)), members.database)
+        for lines in members.shelves:
+            load_shelf(connection, lines)
 
 
 @contextmanager
-def _members(file: Path) -> Iterator[tuple[IO[bytes], list[IO[bytes]]]]:
-    """The snapshot and the shelves. Redis's own file is a backup too, with no shelves."""
+def _members(file: Path) -> Iterator[_Members]:
+    """Redis's own file is a backup too."""
     with ExitStack() as stack:
         plain = stack.enter_context(file.open("rb"))
         if plain.read(2) != b"PK":
             plain.seek(0)
-            yield plain, []
+            yield _Members(plain, None, [])
             return
         try:
             backup = stack.enter_context(ZipFile(plain))
@@ -104,27 +133,5 @@ def _members(file: Path) -> Iterator[tuple[IO[bytes], list[IO[bytes]]]]:
             snapshot = stack.enter_context(backup.open(_SNAPSHOT))
         except (BadZipFile, KeyError, EOFError, zlib.error):
             raise UnusableStore(f"{file} is damaged, or is not a backup") from None
-        names = [name for name in backup.namelist() if name.startswith(_SHELVES)]
-        yield snapshot, [stack.enter_context(backup.open(name)) for name in names]
-
-
-def _shelves(config: ServerConfig) -> "closing[Shelves]":
-    return closing(Shelves(open_database(config.database_url, config.data_dir)))
-
-
-def _check_complete(shelves: Shelves, states: list[ShelfState]) -> None:
-    for state in states:
-        shelf = shelves.find(state.stream, state.epoch)
-        if (shelf.generation if shelf else 0) < state.generation:
-            raise UnusableStore(INCOMPLETE.format(state.stream))
-
-
-def _with_stores(work: Callable[..., Awaitable[T]], *urls: str) -> T:
-    async def run() -> T:
-        async with AsyncExitStack() as stack:
-            stores = [Store(url) for url in urls]
-            for store in stores:
-                stack.push_async_callback(store.close)
-            return await work(*stores)
-
-    return asyncio.run(run())
+        others = {name: stack.enter_context(backup.open(name)) for name in backup.namelist() if name != _SNAPSHOT}
+        yield _Members(snapshot, others.get(_DATABASE), [others[name] for name in others if name.startswith(_SHELVES)])

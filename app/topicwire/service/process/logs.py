@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 
 import orjson
 
-from topicwire.archive.errors import ArchiveUnavailable
 from topicwire.store.errors import StoreError
 
 # A password stands before the host, and a key or a webhook's token after it.
@@ -66,7 +65,7 @@ def _extras(record: logging.LogRecord) -> dict[str, object]:
 
 def _described(error: BaseException) -> str:
     """An error's message may quote the value that caused it, so only safe kinds of error keep their messages."""
-    if isinstance(error, StoreError | ArchiveUnavailable):
+    if isinstance(error, StoreError):
         return str(error)
     name = type(error).__name__
     return f"{name}: {error.strerror}" if isinstance(error, OSError) and error.strerror else name

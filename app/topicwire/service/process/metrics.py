@@ -36,8 +36,8 @@ STREAMS_IN_MEMORY = Gauge("topicwire_streams_in_memory", "Streams with a working
 ARCHIVE_LAG = Gauge(
     "topicwire_archive_lag_seconds", "Time since this process last saw the archive complete.", registry=REGISTRY
 )
-STALLED_SHELVES = Gauge(
-    "topicwire_archive_stalled_streams", "Streams whose moving or auditing failed in the last round.", registry=REGISTRY
+STALLED_STREAMS = Gauge(
+    "topicwire_archive_stalled_streams", "Streams that wait for a repair, and cannot be read.", registry=REGISTRY
 )
 WARNINGS = Gauge("topicwire_warning", "1 while work is stopped or a guarantee is off.", ["code"], registry=REGISTRY)
 WORKER_ERRORS = Counter("topicwire_worker_errors", "Failures of the worker's rounds and tasks.", registry=REGISTRY)

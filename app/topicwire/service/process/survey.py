@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from prometheus_client import Gauge
 
+from topicwire.archive.archive import Archive
+from topicwire.archive.documents import largest_share
 from topicwire.service.process.agenda import Agenda
 from topicwire.service.process.metrics import REGISTRY
-from topicwire.store.errors import NotFound, StoreError, UnusableStore
+from topicwire.store.errors import ArchiveUnavailable, NeedsRepair, NotFound, StoreError, UnusableStore
 from topicwire.store.jobs import unfinished_jobs
-from topicwire.store.redis.connection import Store
 from topicwire.store.streams import StreamRecord, read_stream
-from topicwire.store.topics import largest_share
 
 logger = logging.getLogger(__name__)
 
@@ -54,11 +54,11 @@ class _Reading(NamedTuple):
 class Survey:
     """Reads the streams that may have changed, at most once in `seconds` however often it is asked."""
 
-    def __init__(self, store: Store, seconds: float) -> None:
-        self._store = store
+    def __init__(self, archive: Archive, seconds: float) -> None:
+        self._archive, self._store = archive, archive.store
         self._seconds = seconds
         self._fresh_until = 0.0
-        self._agenda = Agenda(store, seconds)
+        self._agenda = Agenda(archive.store, seconds)
         self._readings: dict[str, _Reading] = {}
         self._task: asyncio.Task[None] | None = None
 
@@ -86,7 +86,7 @@ class Survey:
         _STORE_MEMORY.set(await self._store.memory_share())
         for stream in await self._agenda.begin_round():
             self._readings.pop(stream, None)
-            with suppress(NotFound, UnusableStore):  # Deleted meanwhile, or a later release's.
+            with suppress(NotFound, NeedsRepair, UnusableStore):  # Deleted meanwhile, or a later release's.
                 self._readings[stream] = await self._read(await read_stream(self._store, stream))
                 self._agenda.rest(stream)
         self._readings = {stream: self._readings[stream] for stream in self._agenda.streams & self._readings.keys()}
@@ -100,8 +100,10 @@ class Survey:
                 gauge.labels(stream).set(value)
 
     async def _read(self, record: StreamRecord) -> _Reading:
-        has_enough = record.document_count >= _FEWEST_DOCUMENTS
-        share = await largest_share(self._store, record.name, _LATEST_DOCUMENTS) if has_enough else None
+        share = None
+        if record.document_count >= _FEWEST_DOCUMENTS:
+            with suppress(ArchiveUnavailable):
+                share = await self._archive.read_in_haste(record.name, largest_share, _LATEST_DOCUMENTS)
         return _Reading(record, len(await unfinished_jobs(self._store, record.name)), share)
 
 

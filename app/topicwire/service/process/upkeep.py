@@ -4,8 +4,11 @@ import logging
 import math
 from datetime import datetime, timedelta
 from functools import partial
+from time import time
 
+from topicwire.archive.database import note_erasure
 from topicwire.service.config import ServerConfig
+from topicwire.service.jobs.analyses.rare_words import erase_unused_words
 from topicwire.service.process.compute import LONG
 from topicwire.service.writing.erasure import expire_documents
 from topicwire.service.writing.replica import Replica
@@ -13,20 +16,19 @@ from topicwire.service.writing.stream_clock import is_in_future, let_time_pass, 
 from topicwire.store.events import trim_events
 from topicwire.store.jobs import trim_jobs
 from topicwire.store.redis.connection import Store
-from topicwire.store.results import erase_unused_words
 from topicwire.store.snapshots import write_snapshot
 from topicwire.store.streams import StreamRecord, read_stream
-from topicwire.store.tuning import trim_corrections
 from topicwire.store.writes import PURGE_DELAY
 
 logger = logging.getLogger(__name__)
 
 
-async def tidy_stream(store: Store, stream: str, replica: Replica, now: datetime, config: ServerConfig) -> float:
+async def tidy_stream(replica: Replica, now: datetime, config: ServerConfig) -> float:
     """Do all that is due, loading the detector only if that needs it. Returns `next_upkeep` as it was before.
 
     Things expire by `now`, so it must be a time that can be trusted.
     """
+    store, stream = replica.store, replica.stream
     record, present = await read_stream(store, stream), max(now, store.clock.now())
     await trim_logs(store, record, now)
     if is_in_future(record.clock, present) and store.clock.is_settled:
@@ -35,12 +37,14 @@ async def tidy_stream(store: Store, stream: str, replica: Replica, now: datetime
     elif next_step(record, config.quiet_seconds, present) <= now.timestamp():
         await replica.amend(partial(let_time_pass, now), size=LONG)
     if (days := record.settings.retention_days) and _next_expiry(record) < now.timestamp():
-        await expire_documents(store, stream, replica, now - timedelta(days=days), present)
+        await expire_documents(replica, now - timedelta(days=days), present)
     if _next_snapshot(record, config, present) <= present.timestamp():
         snapshot = await replica.snapshot()
-        if (await read_stream(store, stream)).purge_by:  # Storing the snapshot will count as the purge.
-            await erase_unused_words(store, stream)
+        if is_purge := (await read_stream(store, stream)).purge_by is not None:
+            await erase_unused_words(replica.archive, stream)
         await write_snapshot(store, stream, snapshot)
+        if is_purge:  # Redis's files still have the words, and the database's purge has them written again.
+            await replica.archive.write(stream, lambda view: note_erasure(view.connection, time()))
     return next_upkeep(record, config, present)
 
 
@@ -48,8 +52,6 @@ async def trim_logs(store: Store, record: StreamRecord, now: datetime) -> None:
     before = now - timedelta(days=record.settings.event_retention_days)
     await trim_events(store, record.name, before)
     await trim_jobs(store, record.name, before)
-    if days := record.settings.retention_days:  # Their documents are all gone by then.
-        await trim_corrections(store, record.name, now - timedelta(days=days))
 
 
 def next_upkeep(record: StreamRecord, config: ServerConfig, now: datetime) -> float:

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import aclosing, suppress
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
+from topicwire.archive.documents import count_members, read_latest_members
+from topicwire.archive.lists import TopicFilter, list_ids
+from topicwire.archive.topics import read_topics
+from topicwire.archive.view import View
 from topicwire.domain.briefing import Briefing, BriefingItem
-from topicwire.domain.search import FoundDocument
+from topicwire.domain.search import FoundTopic
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.service.errors import EmptyPeriod
@@ -17,17 +20,12 @@ from topicwire.service.reading.late_arrivals import LateArrivals, find_late_arri
 from topicwire.service.reading.leads import MOST_LISTED, outlet_of, read_closest, report_of, summary_of, with_leads
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.service import Service
-from topicwire.store.documents import count_members, read_latest_members
-from topicwire.store.errors import NotFound
-from topicwire.store.redis.connection import Store
-from topicwire.store.streams import read_stream
-from topicwire.store.topics import read_topics, scan_topics
 from topicwire.text.label import best_headline
 
 _PERIOD = timedelta(days=1)
 _MOST_FOUND = 1000
 _ARTICLES = 5
-_STRIDE = 256
+_ALL = 2**31
 
 
 class _Coverage(NamedTuple):
@@ -55,35 +53,32 @@ class _Coverage(NamedTuple):
 class _Period:
     """A stream's documents between two times, and those that came too late for the period before."""
 
-    store: Store
-    stream: str
+    view: View
     since: datetime
     until: datetime | None
     late: LateArrivals
 
-    async def late_topics(self, known: Sequence[Topic]) -> list[Topic]:
+    def late_topics(self, known: Sequence[Topic]) -> list[Topic]:
         """Those that only late documents bring into the period."""
-        return await read_topics(self.store, self.stream, self.late.documents.keys() - {topic.id for topic in known})
+        return read_topics(self.view, self.late.documents.keys() - {topic.id for topic in known})
 
-    async def count(self, topics: Sequence[Topic]) -> list[tuple[Topic, int]]:
+    def count(self, topics: Sequence[Topic]) -> list[tuple[Topic, int]]:
         """Those that have documents here, and how many."""
-        counts = await count_members(self.store, self.stream, [topic.id for topic in topics], self.since, self.until)
-        counted = ((topic, count + len(self.late.of(topic.id))) for topic, count in zip(topics, counts, strict=True))
+        counts = count_members(self.view, [topic.id for topic in topics], self.since, self.until)
+        counted = ((topic, counts.get(topic.id, 0) + len(self.late.of(topic.id))) for topic in topics)
         return [(topic, count) for topic, count in counted if count]
 
-    async def coverage(self, counted: Sequence[tuple[Topic, int]]) -> list[_Coverage]:
+    def coverage(self, counted: Sequence[tuple[Topic, int]]) -> list[_Coverage]:
         coverage = []
         for topic, count in counted:
-            with suppress(NotFound):  # Its retention has just ended.
-                own = await read_latest_members(self.store, self.stream, topic.id, self.since, self.until, MOST_LISTED)
-                late = sorted(self.late.of(topic.id), key=attrgetter("counted_at"), reverse=True)
-                if latest := [*own, *late][:MOST_LISTED]:
-                    coverage.append(_Coverage(topic, count, latest))
+            own = read_latest_members(self.view, topic.id, self.since, self.until, MOST_LISTED)
+            late = sorted(self.late.of(topic.id), key=attrgetter("counted_at"), reverse=True)
+            coverage.append(_Coverage(topic, count, [*own, *late][:MOST_LISTED]))
         return coverage
 
-    async def begins(self, topic: Topic) -> bool:
+    def begins(self, topic: Topic) -> bool:
         if late := self.late.of(topic.id):
-            return await count_members(self.store, self.stream, [topic.id], None, self.since) == [len(late)]
+            return count_members(self.view, [topic.id], None, self.since) == {topic.id: len(late)}
         return topic.first_seen >= self.since
 
 
@@ -91,8 +86,7 @@ async def make_briefing(
     service: Service, stream: str, wanted: DocumentFilter, watch_id: str | None, limit: int
 ) -> Briefing:
     """A watch stands for its query and its `min_sources`."""
-    store = service.store
-    record = await read_stream(store, stream)
+    record = await service.archive.record(stream)
     # Taken before anything is read, so that a next briefing which begins here has whatever arrives meanwhile.
     present = record.present
     watch = await service.queries.watch(stream, watch_id) if watch_id else None
@@ -101,22 +95,18 @@ async def make_briefing(
     if wanted.until and wanted.until <= since:
         raise EmptyPeriod
     wanted = replace(wanted, since=since, q=watch.query if watch else wanted.q)
-    late = await find_late_arrivals(store, record, since, wanted.until, wanted.q)
-    period = _Period(store, stream, since, wanted.until, late)
-    matches: dict[str, FoundDocument] = {}
-    if wanted.q is None:
-        main, total = await _most_reported(period, limit)
-        is_complete = True
-    else:
-        page = await service.search.topics(stream, wanted, limit=_MOST_FOUND)
-        hits = Counter({topic.id: topic.matches for topic in page.items}) + late.hits
-        found = [topic for topic in [*page.items, *await period.late_topics(page.items)] if hits[topic.id]]
-        counted = await period.count([topic for topic in found if not watch or topic.source_count >= watch.min_sources])
-        # Not by size, or a large story that mentions the subject once would lead.
-        main = await period.coverage(sorted(counted, key=lambda pair: -hits[pair[0].id])[:limit])
-        matches = late.matches | await service.search.best_in_topics(stream, wanted, [one.topic.id for one in main])
-        total, is_complete = len(counted), not page.next and page.progress == 1
-    items = [await _item(period, coverage, matches.get(coverage.topic.id)) for coverage in main]
+    page = None if wanted.q is None else await service.search.topics(stream, wanted, limit=_MOST_FOUND)
+
+    def choose(view: View) -> tuple[list[_Coverage], int, list[BriefingItem]]:
+        period = _Period(view, since, wanted.until, find_late_arrivals(view, record, since, wanted.until, wanted.q))
+        least = watch.min_sources if watch else 0
+        main, total = _most_matched(period, page.items, least, limit) if page else _most_reported(period, limit)
+        return main, total, [_item(period, coverage) for coverage in main]
+
+    main, total, items = await service.archive.read(record, choose)
+    if page:
+        matches = await service.search.best_in_topics(stream, wanted, [item.id for item in items])
+        items = [replace(item, match=matches.get(item.id, item.match)) for item in items]
     # A replay's last documents are ahead of its clock.
     last = [] if record.is_live else [coverage.latest[0].counted_at for coverage in main]
     return Briefing(
@@ -126,7 +116,7 @@ async def make_briefing(
         until=wanted.until or max(present, since, *last),
         timezone=record.settings.timezone,
         total=total,
-        is_complete=is_complete,
+        is_complete=not page or (not page.next and page.progress == 1),
         items=items,
     )
 
@@ -138,25 +128,28 @@ def _day_before(time: datetime) -> datetime:
         raise EmptyPeriod from None
 
 
-async def _most_reported(period: _Period, limit: int) -> tuple[list[_Coverage], int]:
+def _most_matched(
+    period: _Period, found: Sequence[FoundTopic], min_sources: int, limit: int
+) -> tuple[list[_Coverage], int]:
+    """Not by size, or a large story that mentions the subject once would lead."""
+    hits = Counter({topic.id: topic.matches for topic in found}) + period.late.hits
+    topics = [*found, *period.late_topics(found)]
+    counted = period.count([topic for topic in topics if hits[topic.id] and topic.source_count >= min_sources])
+    return period.coverage(sorted(counted, key=lambda pair: -hits[pair[0].id])[:limit]), len(counted)
+
+
+def _most_reported(period: _Period, limit: int) -> tuple[list[_Coverage], int]:
     """The main stories, and the number of all. Documents are read only for those that counts alone put near the top."""
-    topics = []
-    scan = scan_topics(period.store, period.stream, ("active", "archived"), "recent", None, _STRIDE)
-    async with aclosing(scan) as recent:
-        async for _, topic, _ in recent:
-            if topic.last_seen < period.since:
-                break
-            if period.until is None or topic.first_seen < period.until:
-                topics.append(topic)
-    counted = await period.count([*topics, *await period.late_topics(topics)])
+    overlapping = TopicFilter(("active", "archived"), since=period.since, until=period.until)
+    topics = read_topics(period.view, list_ids(period.view, "topicwire_topics", overlapping, "recent", None, _ALL))
+    counted = period.count([*topics, *period.late_topics(topics)])
     counted.sort(key=lambda pair: (min(pair[0].source_count, pair[1]), pair[1], pair[0].document_count), reverse=True)
-    near_top = await period.coverage(counted[: 2 * limit + 10])
+    near_top = period.coverage(counted[: 2 * limit + 10])
     return sorted(near_top, key=lambda coverage: coverage.weight, reverse=True)[:limit], len(counted)
 
 
-async def _item(period: _Period, coverage: _Coverage, match: FoundDocument | None) -> BriefingItem:
-    store, stream = period.store, period.stream
-    (topic,) = await with_leads(store, stream, [coverage.topic])
+def _item(period: _Period, coverage: _Coverage) -> BriefingItem:
+    (topic,) = with_leads(period.view, [coverage.topic])
     is_whole = coverage.documents == topic.document_count
     if not is_whole and all(document.id != topic.headline_id for document in coverage.latest):
         # The topic's own headline may be last week's news.
@@ -164,13 +157,13 @@ async def _item(period: _Period, coverage: _Coverage, match: FoundDocument | Non
         if reports:
             best = reports[best_headline([report.title for report in reports], topic.keywords)]
             topic = replace(topic, headline=best.title, headline_id=best.id, url=best.url)
-    closest = await read_closest(store, stream, topic.headline, coverage.latest)
-    topic = replace(topic, summary=await summary_of(topic.headline, closest))
+    closest = read_closest(period.view, topic.headline, coverage.latest)
+    topic = replace(topic, summary=summary_of(topic.headline, closest))
     return BriefingItem(
         **{field.name: getattr(topic, field.name) for field in fields(Topic)},
-        is_new=await period.begins(topic),
+        is_new=period.begins(topic),
         period_document_count=coverage.documents,
         period_source_count=coverage.sources,
         articles=list(map(report_of, closest[:_ARTICLES])),
-        match=match,
+        match=period.late.matches.get(topic.id),
     )

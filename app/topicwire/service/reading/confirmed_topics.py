@@ -1,25 +1,25 @@
 """The topics last confirmed, or announced by a watch, each with its first articles, as the Atom feed shows them."""
 
-import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from xxhash import xxh3_128_digest
 
+from topicwire.archive.alerts import latest_alerts
+from topicwire.archive.archive import Archive
+from topicwire.archive.documents import Heading, member_digests, read_documents, read_headings
+from topicwire.archive.storylines import read_totals
+from topicwire.archive.topics import read_survivors, read_topic, read_topics
+from topicwire.archive.view import View
+from topicwire.domain.stored_document import StoredDocument
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.domain.watch import Watch
+from topicwire.service.reading.events import snippet_for
 from topicwire.service.reading.storylines import read_main_topics, with_words
-from topicwire.service.watches.snippets import snippet_for
-from topicwire.store.confirmations import latest_confirmations
-from topicwire.store.documents import Heading, first_member_digests, read_document, scan_headings
-from topicwire.store.errors import NotFound, ShelfUnavailable
-from topicwire.store.redis.connection import Store
-from topicwire.store.storylines import read_totals
-from topicwire.store.topics import read_topic
-from topicwire.store.watches import latest_alerts
+from topicwire.store.confirmations import scan_announced
+from topicwire.store.errors import NotFound
 from topicwire.text.markup import plain_text
 
 _ARTICLES_A_TOPIC = 10
@@ -60,54 +60,68 @@ class TitleCache:
     def __init__(self) -> None:
         self._plain: dict[bytes, str] = {}
 
-    async def plain_titles(self, titles: Sequence[str]) -> list[str]:
-        keys = [xxh3_128_digest(title.encode()) for title in titles]
-        found = {key: self._plain[key] for key in keys if key in self._plain}
-        if new := {key: title for key, title in zip(keys, titles, strict=True) if key not in found}:
-            found |= await asyncio.to_thread(_parse_titles, new)
+    def plain(self, title: str) -> str:
+        if (known := self._plain.get(key := xxh3_128_digest(title.encode()))) is None:
             if len(self._plain) >= _MOST_CACHED_TITLES:
                 self._plain.clear()
-            self._plain |= found
-        return [found[key] for key in keys]
+            known = self._plain[key] = _shortened(plain_text(title))
+        return known
 
 
 async def read_confirmed_topics(
-    store: Store, stream: str, limit: int, min_sources: int | None, titles: TitleCache
+    archive: Archive, stream: str, limit: int, min_sources: int | None, titles: TitleCache
 ) -> list[ConfirmedTopic]:
-    confirmed = []
-    for confirmation in await latest_confirmations(store, stream, limit, min_sources):
-        with suppress(NotFound):  # The topic is past its retention.
-            topic = await read_topic(store, stream, confirmation.current_topic_id)
-            if articles := await _first_articles(store, stream, topic.id, titles):
-                confirmed.append(ConfirmedTopic(confirmation.topic_id, confirmation.time, topic, articles))
-    return await _with_storylines(store, stream, confirmed)
+    """Of topics that have merged since, only the one that was confirmed first.
+
+    With `min_sources`, a topic that has so many counts as confirmed when it began.
+    """
+    found: dict[str, ConfirmedTopic] = {}
+
+    def take(view: View, announced: dict[str, datetime]) -> None:
+        survivors = read_survivors(view, announced)
+        topics = {topic.id: topic for topic in read_topics(view, set(survivors.values()))}
+        for id, topic in ((id, topics[survivor]) for id, survivor in survivors.items()):
+            if topic.document_count and topic.source_count >= (min_sources or 0):
+                found.pop(topic.id, None)
+                found[topic.id] = ConfirmedTopic(id, announced[id], topic, [])
+
+    def complete(view: View) -> list[ConfirmedTopic]:
+        chosen = list(found.values())[:limit]
+        return _with_storylines(
+            view, [replace(one, articles=_first_articles(view, one.topic.id, titles)) for one in chosen]
+        )
+
+    with suppress(NotFound):
+        record = await archive.record(stream)
+        async with aclosing(
+            scan_announced(archive.store, stream, "topic.created" if min_sources else "topic.confirmed")
+        ) as parts:
+            async for announced in parts:
+                await archive.read(stream, take, announced)
+                if len(found) >= limit:
+                    break
+        return await archive.read(record, complete)
+    return []
 
 
-async def read_alerted_topics(
-    store: Store, stream: str, watch: Watch, limit: int, titles: TitleCache
-) -> list[ConfirmedTopic]:
+def read_alerted_topics(view: View, watch: Watch, limit: int, titles: TitleCache) -> list[ConfirmedTopic]:
     """Of topics that have merged since, only the one that was announced first."""
     alerted: dict[str, ConfirmedTopic] = {}
-    for alert in await latest_alerts(store, stream, watch.id, limit):
-        with suppress(NotFound):  # The document has been erased.
-            for heading in [one async for part in scan_headings(store, stream, [alert.digest]) for one in part]:
-                document = await read_document(store, stream, heading.id)
-                topic = await read_topic(store, stream, document.current_topic_id or "")
-                match = _article(heading, *await titles.plain_titles([heading.title]))
-                others = await _first_articles(store, stream, topic.id, titles) if watch.every == "topic" else []
-                articles = [match, *(article for article in others if article != match)]
-                snippet = await asyncio.to_thread(snippet_for, watch, document)
-                entry = topic.id if watch.every == "topic" else alert.digest
-                alerted.pop(entry, None)
-                alerted[entry] = ConfirmedTopic(f"{watch.id}/{alert.digest}", alert.time, topic, articles, snippet)
-    return await _with_storylines(store, stream, list(alerted.values()))
+    for time, digest in latest_alerts(view, watch.id, limit):
+        for one in read_documents(view, [digest], StoredDocument):
+            topic, match = read_topic(view, one.current_topic_id or ""), _article(one, titles)
+            others = _first_articles(view, topic.id, titles) if watch.every == "topic" else []
+            articles = [match, *(article for article in others if article != match)]
+            snippet = snippet_for(watch, one.title, one.text, one.detected_language)
+            entry = topic.id if watch.every == "topic" else digest
+            alerted.pop(entry, None)
+            alerted[entry] = ConfirmedTopic(f"{watch.id}/{digest}", time, topic, articles, snippet)
+    return _with_storylines(view, list(alerted.values()))
 
 
-async def _with_storylines(store: Store, stream: str, entries: list[ConfirmedTopic]) -> list[ConfirmedTopic]:
-    totals = await read_totals(store, stream, {entry.topic.storyline_id for entry in entries})
-    main_topics: dict[str, Topic] = {}
-    with suppress(ShelfUnavailable):  # News does not wait for an old headline.
-        main_topics = await read_main_topics(store, stream, totals.values())
+def _with_storylines(view: View, entries: list[ConfirmedTopic]) -> list[ConfirmedTopic]:
+    totals = read_totals(view, {entry.topic.storyline_id for entry in entries})
+    main_topics = read_main_topics(view, totals.values())
 
     def followed_by(topic: Topic) -> Storyline | None:
         storyline = totals.get(topic.storyline_id)
@@ -119,21 +133,13 @@ async def _with_storylines(store: Store, stream: str, entries: list[ConfirmedTop
     return [replace(entry, follows=followed_by(entry.topic)) for entry in entries]
 
 
-async def _first_articles(store: Store, stream: str, topic_id: str, titles: TitleCache) -> list[Article]:
-    articles: list[Article] = []
-    digests = await first_member_digests(store, stream, topic_id, _ARTICLES_A_TOPIC)
-    async for headings in scan_headings(store, stream, digests):
-        articles += map(_article, headings, await titles.plain_titles([heading.title for heading in headings]))
-    return articles
+def _first_articles(view: View, topic_id: str, titles: TitleCache) -> list[Article]:
+    return [_article(one, titles) for one in read_headings(view, member_digests(view, topic_id, _ARTICLES_A_TOPIC))]
 
 
-def _article(heading: Heading, title: str) -> Article:
+def _article(heading: Heading | StoredDocument, titles: TitleCache) -> Article:
     url = heading.url if len(heading.url or "") <= _LONGEST_URL else None
-    return Article(title, heading.source and _shortened(heading.source), url)
-
-
-def _parse_titles(titles: dict[bytes, str]) -> dict[bytes, str]:
-    return {key: _shortened(plain_text(title)) for key, title in titles.items()}
+    return Article(titles.plain(heading.title), heading.source and _shortened(heading.source), url)
 
 
 def _shortened(name: str) -> str:

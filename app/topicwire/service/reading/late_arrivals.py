@@ -1,17 +1,15 @@
 """The documents that came too late for the briefing of their own time, and so belong in the next."""
 
-import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from topicwire.archive.documents import late_digests, read_documents
+from topicwire.archive.view import View
 from topicwire.domain.search import FoundDocument
-from topicwire.domain.stored_document import ListedDocument
-from topicwire.search.matcher import Matcher
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.service.reading.search import found_document
 from topicwire.service.reading.selection import matcher_for
-from topicwire.store.documents import read_placed, scan_late, scan_listed
-from topicwire.store.redis.connection import Store
 from topicwire.store.streams import StreamRecord
 
 
@@ -27,29 +25,22 @@ class LateArrivals:
         return self.documents.get(topic_id, [])
 
 
-async def find_late_arrivals(
-    store: Store, stream: StreamRecord, since: datetime, until: datetime | None, q: str | None
+def find_late_arrivals(
+    view: View, stream: StreamRecord, since: datetime, until: datetime | None, q: str | None
 ) -> LateArrivals:
     """Those that arrived in a period with a time before it. What is older than the window is history, and not news."""
     late = LateArrivals()
     # No briefing can have ended before the stream began.
     if stream.last_arrival is None or not stream.created_at < since <= stream.last_arrival:
         return late
-    matcher = await matcher_for(store, stream, q) if q else None
     earliest = since - timedelta(days=stream.settings.window_days)
-    async for digests in scan_late(store, stream.name, since, until or stream.last_arrival, earliest):
-        async for part in scan_listed(store, stream.name, digests):
-            for document in part:
-                late.documents.setdefault(document.current_topic_id or "", []).append(document)
-        if matcher:
-            await _note_matches(store, stream.name, digests, matcher, late)
-    return late
-
-
-async def _note_matches(store: Store, stream: str, digests: list[str], matcher: Matcher, late: LateArrivals) -> None:
-    async for part in read_placed(store, stream, digests):
-        documents = (placed.document for placed in part.values() if placed)
-        for document in await asyncio.to_thread(list, filter(matcher.matches, documents)):
+    digests = late_digests(view, since, until or stream.last_arrival, earliest)
+    for listed in read_documents(view, digests, ListedDocument):
+        late.documents.setdefault(listed.current_topic_id or "", []).append(listed)
+    if q:
+        matcher = matcher_for(view, q, stream.settings.language)
+        for document in filter(matcher.matches, read_documents(view, digests, StoredDocument)):
             late.hits[topic_id := document.current_topic_id or ""] += 1
             if topic_id not in late.matches:
-                late.matches[topic_id] = await asyncio.to_thread(found_document, document, matcher)
+                late.matches[topic_id] = found_document(document, matcher)
+    return late

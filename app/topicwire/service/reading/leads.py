@@ -3,28 +3,18 @@
 They are read from its documents each time and never stored, so they hold nothing of an erased one.
 """
 
-import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from topicwire.archive.documents import earliest_members, read_documents, read_latest_members, read_members
+from topicwire.archive.topics import read_topic, survivor_of
+from topicwire.archive.view import View
+from topicwire.domain.digests import id_digest
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Quotation, Report, Topic
 from topicwire.search.terms import language_of
-from topicwire.store.documents import (
-    earliest_members,
-    read_document,
-    read_latest_members,
-    read_members,
-    scan_listed,
-)
-from topicwire.store.errors import NotFound, ShelfUnavailable
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import id_digest
-from topicwire.store.shelf import without_shelved
-from topicwire.store.topics import read_survivors, read_topic
 from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.inert import web_link
 from topicwire.text.language import DEFAULT_LANGUAGE, stated_language
@@ -47,18 +37,12 @@ def in_language(topic: Topic, tag: str | None) -> Topic:
     return replace(topic, headline=own.text, headline_id=own.document_id) if own else topic
 
 
-async def with_leads(store: Store, stream: str, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
-    """The topics with their `url` and `first_document`.
-
-    A long story's first documents may have left Redis. While the archive is away it is still listed, without them.
-    """
-    firsts = await earliest_members(store, stream, [topic.id for topic in topics if topic.document_count])
+def with_leads(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
+    """The topics with their `url` and `first_document`."""
+    firsts = earliest_members(view, [topic.id for topic in topics if topic.document_count])
     headlines = {topic.id: id_digest(topic.headline_id) for topic in topics if topic.headline_id}
-    wanted = list({*firsts.values(), *headlines.values()})
-    try:
-        reports = await _reports_of(store, stream, wanted)
-    except ShelfUnavailable:
-        reports = await _reports_of(store, stream, await without_shelved(store, stream, wanted))
+    documents = read_documents(view, list({*firsts.values(), *headlines.values()}), ListedDocument)
+    reports = {(one.current_topic_id, id_digest(one.id)): report_of(one) for one in documents}
 
     def completed(topic: AnyTopic) -> AnyTopic:
         first, headline = (reports.get((topic.id, digests.get(topic.id, ""))) for digests in (firsts, headlines))
@@ -68,48 +52,33 @@ async def with_leads(store: Store, stream: str, topics: Sequence[AnyTopic]) -> l
     return list(map(completed, topics))
 
 
-async def _reports_of(store: Store, stream: str, digests: Sequence[str]) -> dict[tuple[str | None, str], Report]:
-    """By topic and digest."""
-    parts = scan_listed(store, stream, digests)
-    return {(one.current_topic_id, id_digest(one.id)): report_of(one) async for part in parts for one in part}
-
-
-async def best_link(store: Store, stream: str, topic_id: str) -> str | None:
+def best_link(view: View, topic_id: str) -> str | None:
     """That of the topic's headline, or else the first that its first documents have."""
-    survivor = (await read_survivors(store, stream, [topic_id]))[topic_id]
-    (topic,) = await with_leads(store, stream, [await read_topic(store, stream, survivor)])
+    survivor = survivor_of(view, topic_id)
+    (topic,) = with_leads(view, [read_topic(view, survivor)])
     if link := web_link(topic.url):
         return link
-    first = await read_members(store, stream, survivor, None, _MOST_QUOTED)
+    first = read_members(view, survivor, ListedDocument, None, _MOST_QUOTED)
     return next(filter(None, (web_link(document.url) for document in first.items)), None)
 
 
-async def quote_topic(store: Store, stream: str, topic: Topic) -> list[Quotation]:
+def quote_topic(view: View, topic: Topic) -> list[Quotation]:
     """From the topic's latest documents."""
     if not topic.document_count:
         return []
-    latest = await read_latest_members(store, stream, topic.id, None, None, MOST_LISTED)
-    return await summary_of(topic.headline, await read_closest(store, stream, topic.headline, latest))
+    latest = read_latest_members(view, topic.id, None, None, MOST_LISTED)
+    return summary_of(topic.headline, read_closest(view, topic.headline, latest))
 
 
-async def read_closest(
-    store: Store, stream: str, headline: str, documents: Sequence[ListedDocument]
-) -> list[StoredDocument]:
+def read_closest(view: View, headline: str, documents: Sequence[ListedDocument]) -> list[StoredDocument]:
     """A few of the documents, with their texts: those whose titles say what the headline says, from many outlets."""
-    closest = []
-    for document in await asyncio.to_thread(_closest, headline, documents):
-        with suppress(NotFound):
-            closest.append(await read_document(store, stream, document.id))
-    return closest
+    return list(read_documents(view, [id_digest(one.id) for one in _closest(headline, documents)], StoredDocument))
 
 
-async def summary_of(headline: str, documents: Sequence[StoredDocument]) -> list[Quotation]:
-    def quote() -> list[Quotation]:
-        texts = [Text(one.title, one.text, language_of(one, "auto"), one.source, outlet_of(one)) for one in documents]
-        quoted = ((report_of(documents[place]), text) for place, text in summarize(headline, texts))
-        return [Quotation(text, report.id, report.source, report.url) for report, text in quoted]
-
-    return await asyncio.to_thread(quote)
+def summary_of(headline: str, documents: Sequence[StoredDocument]) -> list[Quotation]:
+    texts = [Text(one.title, one.text, language_of(one, "auto"), one.source, outlet_of(one)) for one in documents]
+    quoted = ((report_of(documents[place]), text) for place, text in summarize(headline, texts))
+    return [Quotation(text, report.id, report.source, report.url) for report, text in quoted]
 
 
 def report_of(document: ListedDocument) -> Report:

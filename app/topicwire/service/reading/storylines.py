@@ -4,21 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from topicwire.archive.lists import TopicFilter, list_ids
+from topicwire.archive.storylines import read_storyline, read_totals, storylines_of
+from topicwire.archive.topics import read_topics
+from topicwire.archive.view import View
+from topicwire.domain.page import Page
 from topicwire.domain.storyline import Storyline
-from topicwire.domain.topic import Topic
+from topicwire.domain.topic import Topic, TopicOrder
 from topicwire.service.reading.leads import in_language, with_leads
-from topicwire.store.errors import NotFound
-from topicwire.store.redis.connection import Store
-from topicwire.store.storylines import read_storyline, read_topic_ids
-from topicwire.store.topics import read_topics
 
 
-async def read_whole_storyline(store: Store, stream: str, storyline_id: str, language: str | None) -> Storyline:
-    record = await read_storyline(store, stream, storyline_id)
-    topics = [in_language(topic, language) for topic in await read_topics(store, stream, record.topic_ids)]
-    if not topics:
-        raise NotFound(f"stream {stream!r} has no storyline {storyline_id!r}")
-    timeline = await with_leads(store, stream, [topic for topic in topics if topic.document_count])
+def read_whole_storyline(view: View, storyline_id: str, language: str | None) -> Storyline:
+    record = read_storyline(view, storyline_id)
+    topics = [in_language(topic, language) for topic in read_topics(view, record.topic_ids)]
+    timeline = with_leads(view, [topic for topic in topics if topic.document_count])
     totals = totals_of(record.id, topics)
     if record.totals:
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
@@ -31,13 +30,28 @@ def _start(topic: Topic) -> tuple[datetime, datetime]:
     return topic.first_seen, topic.first_document.published_at if topic.first_document else topic.first_seen
 
 
-async def read_main_topics(store: Store, stream: str, storylines: Iterable[Storyline]) -> dict[str, Topic]:
+def read_main_topics(view: View, storylines: Iterable[Storyline]) -> dict[str, Topic]:
     """By their own ids."""
-    return {topic.id: topic for topic in await read_topics(store, stream, [one.main_topic_id for one in storylines])}
+    return {topic.id: topic for topic in read_topics(view, [one.main_topic_id for one in storylines])}
 
 
-async def read_all_topics(store: Store, stream: str, storylines: Iterable[Storyline]) -> list[Topic]:
-    return await read_topics(store, stream, await read_topic_ids(store, stream, [one.id for one in storylines]))
+def list_storylines(
+    view: View,
+    wanted: TopicFilter,
+    order: TopicOrder,
+    after: str | None,
+    limit: int,
+    language: str | None,
+    topic_ids: Iterable[str] | None,
+) -> Page[Storyline]:
+    """Those of two topics or more, without their topics. With `topic_ids`, those that have one of them."""
+    among = None if topic_ids is None else storylines_of(view, topic_ids)
+    cursors = list_ids(view, "topicwire_storylines", wanted, order, after, limit + 1, among)
+    totals = read_totals(view, ids := list(cursors)[:limit])
+    main_topics = read_main_topics(view, totals.values())
+    mains = ((totals[id], main_topics.get(totals[id].main_topic_id)) for id in ids)
+    items = [with_words(one, in_language(main, language)) for one, main in mains if main]
+    return Page(items, cursors[ids[-1]] if len(cursors) > limit else None)
 
 
 def with_words(totals: Storyline, main: Topic) -> Storyline:

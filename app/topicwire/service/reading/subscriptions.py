@@ -6,11 +6,11 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from topicwire.archive.archive import Archive
 from topicwire.domain.event import EventFilter, EventPage
-from topicwire.service.watches.snippets import add_snippets
-from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
-from topicwire.store.events import check_cursor, latest_cursor, read_events, wait_for_event
-from topicwire.store.redis.connection import Store
+from topicwire.service.reading.events import read_page
+from topicwire.store.errors import NotFound, StaleCursor, StoreUnavailable, UnusableStore
+from topicwire.store.events import check_cursor, latest_cursor, wait_for_event
 
 _STRIDE = 256
 _RETRY_SECONDS = 0.5
@@ -41,8 +41,8 @@ class _Place(NamedTuple):
 class Subscriptions:
     """Subscribers at the same place share one read. One that stalls falls behind alone, and nothing piles up."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, archive: Archive) -> None:
+        self._archive, self._store = archive, archive.store
         self._reads: dict[_Place, asyncio.Task[Step]] = {}
         self._readers: Counter[_Place] = Counter()
         self._closed = False
@@ -97,13 +97,12 @@ class Subscriptions:
         try:
             if after is None:
                 return await self._end_of_log(stream)
-            page = await read_events(self._store, stream, after, _STRIDE, wanted)
-            await add_snippets(self._store, stream, page.items)
+            page = await read_page(self._archive, stream, after, _STRIDE, wanted)
             if page.next == after:
                 await wait_for_event(self._store, stream, after)
             return page
         except StaleCursor as stale:
             return Reset(stale.nearest, str(stale))
-        except (StoreUnavailable, UnusableStore):
+        except (StoreUnavailable, UnusableStore, NotFound):
             await asyncio.sleep(_RETRY_SECONDS)
             return None

@@ -2,21 +2,20 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
 from operator import attrgetter
 
+from topicwire.archive.topics import read_topics
 from topicwire.domain.search import FoundDocument
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.search.query import InvalidQuery, needs_something, parse_query
 from topicwire.service.errors import LimitReached
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.service import Service
-from topicwire.service.writing.replica import Transaction
+from topicwire.service.writing.transaction import Transaction
 from topicwire.store import watches
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.pages import Json
 from topicwire.store.streams import read_stream
-from topicwire.store.topics import read_topics
 
 MOST_WATCHES = 25_000
 LONGEST_NAME = 200
@@ -43,18 +42,16 @@ async def change_watch(service: Service, stream: str, id: str, changes: Json) ->
         if watch.name == _default_name(watch.query):  # Or its alerts would be headed by what it no longer looks for.
             changes = {"name": _default_name(changes["query"])} | changes
     watch = await watches.edit_watch(service.store, stream, id, changes)
-    if "min_sources" in changes and (topic_ids := await watches.waiting_topics(service.store, stream, id)):
+    if "min_sources" in changes:
         with service.replica(stream) as replica:
-            await replica.amend(partial(_weigh_again, topic_ids))
+            await replica.amend(_weigh_again)
     return watch
 
 
-def _weigh_again(topic_ids: set[str], transaction: Transaction) -> None:
-    """A commit raises the alerts that are due in each topic that it writes. An archived topic is no longer news."""
-    engine = transaction.engine
-    for topic in map(engine.state.topics_by_id.get, topic_ids):
-        if topic and topic.status == "active":
-            transaction.writes.put_topic(engine.summary(topic), topic.heat)
+def _weigh_again(transaction: Transaction) -> None:
+    """Have the commit raise the alerts that are now due. An archived topic is no longer news."""
+    topics = transaction.engine.state.topics.values()
+    transaction.reweighed.update(topic.id for topic in topics if topic.status == "active")
 
 
 async def remove_watch(service: Service, stream: str, id: str) -> None:
@@ -85,7 +82,7 @@ async def preview_watch(
 async def _with_enough_sources(
     service: Service, stream: str, documents: list[FoundDocument], min_sources: int
 ) -> list[FoundDocument]:
-    topics = await read_topics(service.store, stream, {one.current_topic_id or "" for one in documents})
+    topics = await service.archive.read(stream, read_topics, {one.current_topic_id or "" for one in documents})
     enough = {topic.id for topic in topics if topic.source_count >= min_sources}
     return [one for one in documents if one.current_topic_id in enough]
 

@@ -1,90 +1,115 @@
-"""A process's copy of one stream's watches. It says which of them a document matches; the commit does the rest."""
+"""A process's copy of one stream's watches. It says which of them a document matches; `alerts.py` does the rest."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
 
+from topicwire.archive.archive import Archive
+from topicwire.archive.storylines import read_storyline
+from topicwire.archive.topics import survivor_of
+from topicwire.archive.view import View
+from topicwire.domain.digests import id_digest
 from topicwire.domain.watch import Watch
 from topicwire.search.query import Field, ids_named, parse_query
 from topicwire.search.query_set import QuerySet
 from topicwire.search.terms import tag, tags_of
-from topicwire.service.writing.replica import Transaction
-from topicwire.store.redis.connection import Store
-from topicwire.store.storylines import read_storyline_survivors
-from topicwire.store.topics import read_survivors
-from topicwire.store.watches import mark_of, scan_watches
+from topicwire.service.writing.transaction import Matches, Transaction
+from topicwire.store.errors import ArchiveUnavailable, NotFound
+from topicwire.store.watches import mark_of, read_watched, scan_watches
 from topicwire.text.markup import plain_text
 from topicwire.text.prepared import Prepared
 
-
-class Arrival(NamedTuple):
-    """A document that a commit adds or updates."""
-
-    prepared: Prepared
-    topic_id: str
-    duplicate_of: str | None
-    feed_id: str | None
+# The record of where merges have put each topic and storyline that a watch names, by `field:id`.
+FOLLOWED = "followed"
 
 
 class Watchlist:
-    """For one transaction at a time: `refresh`, and then `mark`."""
+    """For one transaction at a time: `prepare`, and then `match`."""
 
-    def __init__(self, store: Store, stream: str) -> None:
-        self._store = store
+    def __init__(self, archive: Archive, stream: str) -> None:
+        self._archive = archive
         self._stream = stream
         self._token: str | None = None
+        self.by_mark: dict[str, Watch] = {}
         self._queries = QuerySet()
-        self._watches: dict[str, Watch] = {}  # by mark
-        # The `topic:` and `storyline:` fields of each watch that has any; and where merges have put each id.
-        self._ids_named: dict[str, set[Field]] = {}
-        self._survivors: dict[str, str] = {}
-        self._storyline_survivors: dict[str, str] = {}
+        self._parsed: dict[str, set[Field]] = {}  # by mark: the `topic:` and `storyline:` fields of its query
+        self._parsed_token: str | None = None
+        self._named: dict[str, Field] = {}
+        self._followed: dict[str, str] = {}
 
-    async def refresh(self, transaction: Transaction, languages: Iterable[str]) -> None:
+    async def refresh(self, transaction: Transaction) -> None:
         """A watch that was saved before the transaction began is in it. Mostly there is nothing to read."""
-        if transaction.watches_token != self._token:
-            pages = (
-                [page async for page in scan_watches(self._store, self._stream)] if transaction.watches_token else []
-            )
-            await asyncio.to_thread(self._replace, [watch for page in pages for watch in page])
-            self._token = transaction.watches_token
-        for language in languages if self._watches else ():
+        if (token := transaction.watches_token) != self._token:
+            pages = [page async for page in scan_watches(self._archive.store, self._stream)] if token else []
+            self.by_mark, self._token = {mark_of(one.id, one.query): one for page in pages for one in page}, token
+
+    async def prepare(self, transaction: Transaction, languages: Iterable[str]) -> None:
+        await self.refresh(transaction)
+        if self._parsed_token != self._token:
+            await asyncio.to_thread(self._parse)
+            self._parsed_token = self._token
+        for language in languages if self.by_mark else ():
             if not self._queries.has_learnt(language):
                 await asyncio.to_thread(self._queries.learn, language)
-        named = set[Field]().union(*self._ids_named.values())
-        topics, storylines = ([one.value for one in named if one.name == name] for name in ("topic", "storyline"))
-        self._survivors = await read_survivors(self._store, self._stream, topics)
-        self._storyline_survivors = await read_storyline_survivors(self._store, self._stream, storylines)
+        self._followed = await self._follow(transaction) if self._named else {}
 
-    def mark(self, transaction: Transaction, arrivals: Sequence[Arrival]) -> None:
-        """Call it last in a transaction."""
-        if not self._watches:
-            return
-        transaction.writes.record(transaction.engine.take_news())
-        merges = transaction.writes.merges
-        topic_tags: dict[str, list[str]] = {}
-        for named, survivor in self._survivors.items():
-            topic_tags.setdefault(_after(merges, survivor), []).append(tag("topic", named))
-        storylines, storyline_tags = transaction.engine.state.storylines, dict[str, list[str]]()
-        for named, survivor in self._storyline_survivors.items():
-            storyline = storylines.follow(survivor)
-            storyline_tags.setdefault(storyline.id if storyline else survivor, []).append(tag("storyline", named))
-        for prepared, topic_id, duplicate_of, feed_id in arrivals:
-            document, language = prepared.document, prepared.language
-            home = _after(merges, topic_id)
-            tags = tags_of(document, language, feed_id, None) + topic_tags.get(home, [])
-            if storyline_tags:
-                tags += storyline_tags.get(kept.id if (kept := storylines.kept_for(home)) else home, [])
-            marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
-            transaction.writes.set_matches(document.id, marks, duplicate_of)
+    def match(
+        self, transaction: Transaction, prepared: Prepared, topic_id: str, duplicate_of: str | None, feed_id: str | None
+    ) -> int:
+        """Note the watches that a new or updated document matches. Gives their number."""
+        if not self.by_mark:
+            return 0
+        document, language = prepared.document, prepared.language
+        tags = tags_of(document, language, feed_id, None) + self._tags_of_ids(transaction, topic_id)
+        marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
+        original = duplicate_of and id_digest(duplicate_of)
+        transaction.matches[id_digest(document.id)] = Matches(marks, topic_id, original)
+        return len(marks)
 
-    def _replace(self, watches: list[Watch]) -> None:
-        by_mark = {mark_of(watch.id, watch.query): watch for watch in watches}
-        added = {mark: parse_query(watch.query) for mark, watch in by_mark.items() if mark not in self._watches}
-        self._queries.update(added, removed=self._watches.keys() - by_mark.keys())
-        named = self._ids_named | {mark: ids_named(query) for mark, query in added.items()}
-        self._watches, self._ids_named = by_mark, {mark: ids for mark in by_mark if (ids := named.get(mark))}
+    def _tags_of_ids(self, transaction: Transaction, topic_id: str) -> list[str]:
+        if not self._named:
+            return []
+        transaction.record_news()
+        home, followed = transaction.survivor_of(topic_id), after_merges(self._followed, transaction)
+        kept = transaction.engine.state.storylines.kept_for(home)
+        own = {"topic": home, "storyline": kept.id if kept else home}
+        return [
+            tag(one.name, one.value)
+            for key, one in self._named.items()
+            if followed.get(key, one.value) == own[one.name]
+        ]
+
+    def _parse(self) -> None:
+        added = {mark: parse_query(watch.query) for mark, watch in self.by_mark.items() if mark not in self._parsed}
+        self._queries.update(added, removed=self._parsed.keys() - self.by_mark.keys())
+        self._parsed = {mark: ids_named(added[mark]) if mark in added else self._parsed[mark] for mark in self.by_mark}
+        self._named = {f"{one.name}:{one.value}": one for fields in self._parsed.values() for one in fields}
+
+    async def _follow(self, transaction: Transaction) -> dict[str, str]:
+        """The database is asked once for each id. From then on, commits keep the answer true."""
+        known = (await read_watched(self._archive.store, self._stream, [FOLLOWED])).get(FOLLOWED, {})
+        if new := {key: field for key, field in self._named.items() if key not in known}:
+            with suppress(ArchiveUnavailable):
+                found = await self._archive.read_in_haste(self._stream, _resolve, new)
+                transaction.followed.update(known := {key: known[key] for key in known.keys() & self._named} | found)
+        return known
 
 
-def _after(merges: Mapping[str, str], topic_id: str) -> str:
-    return _after(merges, merges[topic_id]) if topic_id in merges else topic_id
+def after_merges(followed: dict[str, str], transaction: Transaction) -> dict[str, str]:
+    now, changes = dict(followed), transaction.changes
+    for name, merges in (("topic", changes.merges), ("storyline", changes.storyline_merges.items())):
+        for merged_id, survivor_id in merges:
+            for key, id in now.items():
+                if survivor_id and key.startswith(name) and (id == merged_id or key == f"{name}:{merged_id}"):
+                    now[key] = survivor_id
+    return now
+
+
+def _resolve(view: View, named: dict[str, Field]) -> dict[str, str]:
+    found = {key: field.value for key, field in named.items()}
+    for key, field in named.items():
+        with suppress(NotFound):
+            found[key] = (
+                survivor_of(view, field.value) if field.name == "topic" else read_storyline(view, field.value).id
+            )
+    return found

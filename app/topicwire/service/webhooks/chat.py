@@ -4,11 +4,11 @@ import html
 from collections.abc import Callable
 from contextlib import suppress
 
+from topicwire.archive.archive import Archive
 from topicwire.domain.event import Event
 from topicwire.domain.webhook import WebhookFormat
 from topicwire.service.reading.leads import best_link
-from topicwire.store.errors import NotFound, ShelfUnavailable
-from topicwire.store.redis.connection import Store
+from topicwire.store.errors import ArchiveUnavailable, NotFound
 from topicwire.text.inert import markdown_text, web_link
 from topicwire.text.markup import plain_text
 
@@ -17,12 +17,12 @@ _LONGEST_IN_DISCORD = 2000
 _VERBS = {"topic.created": "New", "document.added": "Added", "document.updated": "Updated"}
 
 
-async def link_for(store: Store, event: Event) -> str | None:
+async def link_for(archive: Archive, event: Event) -> str | None:
     """That of the event's document. A confirmation has its topic's, and so has an alert whose document has none."""
     link = web_link(event.data.get("document", {}).get("url"))
-    with suppress(NotFound, ShelfUnavailable):  # News does not wait for a link.
+    with suppress(NotFound, ArchiveUnavailable):  # News does not wait for a link.
         if not link and event.type in ("topic.confirmed", "watch.matched"):
-            return await best_link(store, event.stream, event.data["topic_id"])
+            return await archive.read_in_haste(event.stream, best_link, event.data["topic_id"])
     return link
 
 

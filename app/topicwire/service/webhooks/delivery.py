@@ -6,26 +6,25 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from time import monotonic
 
 import httpx
 
-from topicwire.domain.event import Event, EventFilter
+from topicwire.domain.event import EventFilter
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.process.metrics import WEBHOOK_DELIVERIES
+from topicwire.service.reading.events import with_words
 from topicwire.service.service import Service
-from topicwire.service.watches.snippets import add_snippets
 from topicwire.service.webhooks.chat import link_for
 from topicwire.service.webhooks.request import send
 from topicwire.service.webhooks.retries import pause_end, progress_after, retry_time
 from topicwire.store.errors import NotFound, StaleCursor
-from topicwire.store.events import read_event, read_events, wait_for_event
+from topicwire.store.events import Logged, read_event, read_events, wait_for_event
 from topicwire.store.jobs import read_job
 from topicwire.store.redis.connection import Store
 from topicwire.store.streams import read_stream
-from topicwire.store.topics import read_topic
 from topicwire.store.webhooks import Progress, Retry, WebhookRecord, edit_webhook, read_webhook
 
 logger = logging.getLogger(__name__)
@@ -58,6 +57,7 @@ async def deliver(service: Service, stream: str, id: str) -> None:
 class _Courier:
     def __init__(self, service: Service, stream: str, client: httpx.AsyncClient) -> None:
         self._store, self._config = service.store, service.config
+        self._archive = service.archive
         self._now = service.store.clock.seconds
         self._stream = stream
         self._client = client
@@ -103,11 +103,11 @@ class _Courier:
         except StaleCursor as stale:
             return Progress(_loss(self._store.clock.now()), (record.cursor, stale.nearest))
         skipped, cursor = webhook.skipped, record.cursor
-        for event in page.items:
-            fresh_until = await _fresh_until(self._store, event, webhook.max_age_seconds)
+        for logged in page.items:
+            event, fresh_until = logged.event, await _fresh_until(self._store, logged, webhook.max_age_seconds)
             # The age counts up to the event, not up to now. So a receiver's outage makes no event too old.
             if min(event.timestamp.timestamp(), self._now()) <= fresh_until:
-                progress = await self._attempt(record, event)
+                progress = await self._attempt(record, logged)
                 changes = {**progress.changes, "skipped": skipped}
                 return replace(progress, changes=changes, moved=(record.cursor, event.id))
             if self._store.clock.trusted().timestamp() <= fresh_until:  # It is old only by a clock that is in doubt.
@@ -116,9 +116,9 @@ class _Courier:
             skipped, cursor = skipped + 1, event.id
         return Progress({"skipped": skipped}, (record.cursor, page.next)) if page.next != record.cursor else None
 
-    async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
-        await add_snippets(self._store, self._stream, [event])
-        link = await link_for(self._store, event) if record.webhook.format != "event" else None
+    async def _attempt(self, record: WebhookRecord, logged: Logged, retry: Retry | None = None) -> Progress:
+        event = await with_words(self._archive, logged)
+        link = await link_for(self._archive, event) if record.webhook.format != "event" else None
         attempt = await send(
             self._client, record, event, self._store.clock.now(), self._config.webhook_timeout_seconds, link
         )
@@ -135,24 +135,19 @@ def _loss(now: datetime) -> dict[str, object]:
     return {"last_error": _EVENTS_LOST, "last_error_at": now}
 
 
-async def _fresh_until(store: Store, event: Event, max_age_seconds: int | None) -> float:
+async def _fresh_until(store: Store, logged: Logged, max_age_seconds: int | None) -> float:
     with suppress(NotFound):
-        if max_age_seconds and (dated := await _date_of_news(store, event)):
+        if max_age_seconds and (dated := await _date_of_news(store, logged)):
             return dated.timestamp() + max_age_seconds
     return math.inf
 
 
-async def _date_of_news(store: Store, event: Event) -> datetime | None:
-    data, stream = event.data, event.stream
-    document = data.get("document", {})
-    if time := document.get("counted_at") or document.get("published_at"):  # Before format 3, only the second was kept.
-        return datetime.fromisoformat(time)
-    if topic_id := data.get("merged_into") or data.get("topic_id"):
-        last_seen = (await read_topic(store, stream, topic_id)).last_seen
-        if event.type != "topic.archived":
-            return last_seen
+async def _date_of_news(store: Store, logged: Logged) -> datetime | None:
+    event, data, stream = logged.event, logged.event.data, logged.event.stream
+    if logged.news_time is not None:
         # Archiving falls due a window after the last document.
-        return last_seen + timedelta(days=(await read_stream(store, stream)).settings.window_days)
+        days = (await read_stream(store, stream)).settings.window_days if event.type == "topic.archived" else 0
+        return datetime.fromtimestamp(logged.news_time, UTC) + timedelta(days=days)
     # A job that a user asked for is never old. A night is as old as the day that it begins.
     if event.type == "recluster.finished" and (
         day := (await read_job(store, stream, data["job_id"])).parameters.get("day")

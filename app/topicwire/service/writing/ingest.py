@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain
@@ -12,19 +12,21 @@ from zoneinfo import ZoneInfo
 
 import orjson
 
+from topicwire.archive.changeset import fingerprint
+from topicwire.archive.documents import read_answers
 from topicwire.domain.addresses import leaves_its_path
 from topicwire.domain.assignment import Caveat
 from topicwire.domain.document import Document, former_id
 from topicwire.domain.receipt import IdConflict, Outcome
 from topicwire.service.errors import DocumentErased, Refusal
 from topicwire.service.process.compute import compute
-from topicwire.service.watches.watchlist import Arrival, Watchlist
+from topicwire.service.watches.watchlist import Watchlist
 from topicwire.service.writing.encoding import Encoded, StreamEncoding, refusal_of
 from topicwire.service.writing.nights import Reclustering, start_night
-from topicwire.service.writing.replica import Replica, Transaction
+from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.stream_clock import held_back
+from topicwire.service.writing.transaction import Transaction
 from topicwire.service.writing.updates import (
-    LabelsInAnswers,
     Repost,
     Updates,
     apply_updates,
@@ -34,9 +36,8 @@ from topicwire.service.writing.updates import (
 )
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.ordering import with_last_dated
-from topicwire.store.documents import BARRED, Answer, Origin, fingerprint
-from topicwire.store.errors import NotFound, ShelfUnavailable, StoreUnavailable
-from topicwire.store.quotes import separate_labels
+from topicwire.store.errors import ArchiveUnavailable, NotFound, StoreUnavailable
+from topicwire.store.journal import ERASED
 from topicwire.text.prepared import Languages, Prepared, prepare
 
 # Larger groups would keep single posts waiting behind a batch.
@@ -44,11 +45,13 @@ GROUP_DOCUMENTS = 64
 GROUP_BYTES = 2_000_000
 # What any document costs to decide, as so many bytes of text.
 _DOCUMENT_OVERHEAD_BYTES = 1000
+# A part ends after so many matches of watches, so that no commit takes Redis long.
+_MOST_MATCHES = 10_000
 _DELETED = "the stream was deleted while these documents were being stored"
 
 
 class PackedReceipt(NamedTuple):
-    """A `Receipt` whose assignment is still the JSON that was stored. `warnings` are about this sending alone."""
+    """A `Receipt` whose assignment is JSON, or empty for a feed's known item. `warnings` are about this sending."""
 
     assignment: bytes
     outcome: Outcome
@@ -61,6 +64,14 @@ class PackedReceipt(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = orjson.loads(self.assignment)
         return fields | {"warnings": [*fields["warnings"], *self.warnings], "outcome": self.outcome}
+
+
+class _Known(NamedTuple):
+    """A receipt that lacks its assignment, which the database has."""
+
+    id: str
+    outcome: Outcome
+    warnings: tuple[Caveat, ...] = ()
 
 
 Result = PackedReceipt | DocumentErased | IdConflict | InvalidDocument
@@ -88,9 +99,10 @@ class _Stored(NamedTuple):
     Updates are made first, so one may be `updated_ahead` of a night that leaves it without a result yet.
     """
 
-    results: list[Result]
+    results: list[Result | _Known]
     epoch: str
     updated_ahead: set[str]
+    is_night_due: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +131,6 @@ class Intake:
         self._languages = Languages()  # Likewise. If they were wrong, the engine prepares the document again.
         self._replica = replica
         self._reclustering = reclustering
-        self._watchlist = Watchlist(replica.store, replica.stream)
         self._encoding = encoding
         self._waiting: deque[_Part] = deque()
         self._task: asyncio.Task[None] | None = None
@@ -138,7 +149,7 @@ class Intake:
         A batch stops for a heavy night that is due, and runs it here: waiting for a worker could be for ever.
         All go into one stream: that of `epoch`, or else the one that takes the first. If it is deleted, the rest fail.
         """
-        receipts: list[Result] = []
+        receipts: list[Result | _Known] = []
         updated_ahead: set[str] = set()
         trusted_at = self._replica.store.clock.trusted()
         dates = [dated.published_at if dated else None for _, dated in with_last_dated(documents)]
@@ -166,25 +177,34 @@ class Intake:
             )
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._work())
-            try:
-                results, epoch, updated = await future
-            except LabelsInAnswers:
-                await separate_labels(self._replica.store, self._replica.stream)
-                continue
+            results, epoch, updated, is_night_due = await future
             for document, result in zip(chosen, results, strict=False):
-                if document.id in updated_ahead and isinstance(result, PackedReceipt):
+                if document.id in updated_ahead and isinstance(result, _Known):
                     receipts.append(result._replace(outcome="updated"))
                 else:
                     receipts.append(result)
                 updated_ahead.discard(document.id)
             updated_ahead |= updated
-            if len(results) < len(chosen):
+            if len(results) < len(chosen) and is_night_due:
                 await self._reclustering.run_due()
-        return receipts
+        return await self._with_assignments(receipts, are_wanted=feed_id is None)
 
     async def drain(self) -> None:
         if self._task:
             await self._task
+
+    async def _with_assignments(self, receipts: list[Result | _Known], are_wanted: bool) -> list[Result]:
+        """They are read after the commit, so that the stream's lock never waits for them."""
+        ids, answers = [one.id for one in receipts if isinstance(one, _Known)], {}
+        if ids and are_wanted:
+            answers = await self._replica.archive.read_in_haste(self._replica.stream, read_answers, ids)
+
+        def completed(known: _Known) -> Result:
+            if are_wanted and known.id not in answers:
+                return DocumentErased()
+            return PackedReceipt(answers.get(known.id, b""), known.outcome, known.warnings)
+
+        return [completed(one) if isinstance(one, _Known) else one for one in receipts]
 
     async def _work(self) -> None:
         while self._waiting:
@@ -192,7 +212,7 @@ class Intake:
             try:
                 outcomes = await self._commit_what_can_be(group)
             except Exception as error:
-                if isinstance(error, StoreUnavailable):  # The rest would only time out one after another.
+                if type(error) is StoreUnavailable:  # The rest would only time out one after another.
                     group += self._waiting
                     self._waiting.clear()
                 outcomes = [error] * len(group)
@@ -213,10 +233,10 @@ class Intake:
         return group
 
     async def _commit_what_can_be(self, group: list[_Part]) -> list[_Stored | Exception]:
-        """While the archive is away, only the parts that need it fail."""
+        """While the database is away, only the parts that need it fail."""
         try:
             return await self._commit(group)
-        except ShelfUnavailable as error:
+        except ArchiveUnavailable as error:
             if len(group) == 1:
                 return [error]
             return [outcome for part in group for outcome in await self._commit_what_can_be([part])]
@@ -243,19 +263,19 @@ class Intake:
     async def _look(
         self, group: list[_Part], prepared: list[list[Prepared]], encoded: Encoded, transaction: Transaction
     ) -> _Found:
-        store, stream = self._replica.store, self._replica.stream
+        archive, stream = self._replica.archive, self._replica.stream
         prepared = encoded.into(prepared, transaction.engine.state.settings)
         sent = [document for part in group if not _refusal(transaction, part) for document in part.documents]
         replacing = {document.id for part in group if part.may_replace for document in part.documents}
-        reposts = await judge_reposts(store, stream, transaction, sent, replacing)
+        reposts = await judge_reposts(archive, stream, transaction, sent, replacing)
         for part in group:
             reposts |= further_conflicts(reposts, part.documents)
         new = {id: repost.update for id, repost in reposts.items() if repost.update}
         versions = [[new.get(document.id, document) for document in part.documents] for part in group]
         if versions != [[one.document for one in documents] for documents in prepared]:
             raise _OtherVersions(versions)
-        await self._watchlist.refresh(transaction, {one.language for one in chain.from_iterable(prepared)})
-        return _Found(reposts, await find_updates(store, stream, transaction, reposts, chain.from_iterable(prepared)))
+        await self._replica.watchlist.prepare(transaction, {one.language for one in chain.from_iterable(prepared)})
+        return _Found(reposts, await find_updates(archive, stream, transaction, reposts, chain.from_iterable(prepared)))
 
     def _prepare(self, group: list[_Part], documents: list[list[Document]]) -> list[list[Prepared]]:
         return [
@@ -277,15 +297,16 @@ class Intake:
         self.zone, self._languages = state.settings.zone, state.languages
         prepared = encoded.into(prepared, state.settings)
         apply_updates(transaction, updates := found.updates, max(part.received_at for part in group))
-        arrivals = [
-            Arrival(updates.new[old.document.id], old.topic_ids[0], old.duplicate_of, old.feed_id)
-            for old in updates.old
-        ]
+        acceptance = _Acceptance(transaction, self._replica.watchlist, found)
+        for old in updates.old:
+            new = updates.new[old.document.id]
+            acceptance.match(new, old.topic_ids[0], old.duplicate_of, old.feed_id)
         stored = [
-            _refusal(transaction, part) or _accept_part(transaction, part, documents, found, arrivals)
+            _refusal(transaction, part) or acceptance.accept_part(part, documents)
             for part, documents in zip(group, prepared, strict=True)
         ]
-        self._watchlist.mark(transaction, arrivals)
+        if arrivals := acceptance.arrivals:
+            transaction.writes.count_arrivals(len(arrivals), min(arrivals), max(arrivals))
         return stored
 
 
@@ -324,73 +345,68 @@ def _refusal(transaction: Transaction, part: _Part) -> Exception | None:
     return None
 
 
-def _accept_part(
-    transaction: Transaction, part: _Part, documents: list[Prepared], found: _Found, arrivals: list[Arrival]
-) -> _Stored:
-    """Fewer results than documents means that a night is due first. Those that get a topic join `arrivals`."""
-    results: list[Result] = []
-    is_clear = start_night(transaction)
-    for place, (one, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
-        if part.waits_for_nights and not is_clear:
-            break
-        known = _result_if_known(transaction, one.document, found)
-        results.append(known or _accept(transaction, one, part, follows, place, arrivals))
-        is_clear = start_night(transaction)
-    rest = {document.id for document in part.documents[len(results) :]}
-    return _Stored(results, transaction.epoch, rest.intersection(found.updates.new))
+@dataclass(slots=True)
+class _Acceptance:
+    """The documents of one commit. `arrivals` are the times at which the new ones were received."""
 
+    transaction: Transaction
+    watchlist: Watchlist
+    found: _Found
+    arrivals: list[float] = field(default_factory=list)
+    matches: int = 0
 
-def _result_if_known(transaction: Transaction, document: Document, found: _Found) -> Result | None:
-    """None if the document has yet to be decided."""
-    known, repost = transaction.answers.get(document.id), found.reposts.get(document.id)
-    if known is None:
-        return _result_under_former_id(transaction, document)
-    if known == BARRED:
-        return DocumentErased()
-    if repost is None:
-        return PackedReceipt(known.assignment, "unchanged")
-    if isinstance(repost.ruling, IdConflict):
-        return repost.ruling
-    if repost.update is None:
-        return PackedReceipt(known.assignment, "unchanged", repost.ruling.warnings)
-    return PackedReceipt(known.assignment, "updated") if document.id in found.updates.new else None
+    def accept_part(self, part: _Part, documents: list[Prepared]) -> _Stored:
+        """There are fewer results than documents if a night is due first, or if the commit is full."""
+        results: list[Result | _Known] = []
+        is_clear = start_night(self.transaction)
+        for place, (one, follows) in enumerate(zip(documents, part.follows, strict=True), part.offset):
+            if (part.waits_for_nights and not is_clear) or self.matches >= _MOST_MATCHES:
+                break
+            results.append(self._result_if_known(one.document) or self._accept(one, part, follows, place))
+            is_clear = start_night(self.transaction)
+        rest = {document.id for document in part.documents[len(results) :]}
+        return _Stored(results, self.transaction.epoch, rest.intersection(self.found.updates.new), not is_clear)
 
+    def match(self, prepared: Prepared, topic_id: str, duplicate_of: str | None, feed_id: str | None) -> None:
+        self.matches += self.watchlist.match(self.transaction, prepared, topic_id, duplicate_of, feed_id)
 
-def _result_under_former_id(transaction: Transaction, document: Document) -> Result | None:
-    known = transaction.answers.get(id := former_id(document) or "")
-    if known and known.fingerprint == fingerprint(document.model_copy(update={"id": id})):
-        return PackedReceipt(known.assignment, "unchanged")
-    return None
+    def _result_if_known(self, document: Document) -> Result | _Known | None:
+        """None if the document has yet to be decided."""
+        fingerprints, repost = self.transaction.fingerprints, self.found.reposts.get(document.id)
+        if document.id not in fingerprints:
+            known = fingerprints.get(id := former_id(document) or "")
+            is_same = known and known == fingerprint(document.model_copy(update={"id": id}))
+            return _Known(id, "unchanged") if is_same else None
+        if fingerprints[document.id] == ERASED:
+            return DocumentErased()
+        if repost is None:
+            return _Known(document.id, "unchanged")
+        if isinstance(repost.ruling, IdConflict):
+            return repost.ruling
+        if repost.update is None:
+            return _Known(document.id, "unchanged", repost.ruling.warnings)
+        return _Known(document.id, "updated") if document.id in self.found.updates.new else None
 
-
-def _accept(
-    transaction: Transaction,
-    prepared: Prepared,
-    part: _Part,
-    follows: datetime | None,
-    place: int,
-    arrivals: list[Arrival],
-) -> Result:
-    engine, document = transaction.engine, prepared.document
-    outcome: Outcome = "updated" if document.id in transaction.answers else "created"
-    if leaves_its_path(document.id):
-        return InvalidDocument("id", "HTTP clients would read this as a way out of /documents/: choose another")
-    if refusal := refusal_of(engine.state, prepared):
-        return refusal
-    prepared = prepared.under(engine.state.languages)
-    decision = engine.decide(prepared, part.received_at, follows)
-    engine.apply(held_back(decision.effects, document, part.trusted_at))
-    assignment = engine.labelled(decision.assignment)
-    answer = Answer.of(fingerprint(document), assignment)
-    origin = Origin(prepared.language, part.feed_id, datetime.fromtimestamp(decision.time, UTC))
-    if assignment.topic_id:
-        transaction.writes.place_document(document.id, assignment.topic_id, origin.counted_at)
-        arrivals.append(Arrival(prepared, assignment.topic_id, assignment.duplicate_of, part.feed_id))
-        topic = engine.state.topics_by_id[assignment.topic_id]
-        counts = {"document_count": topic.documents, "source_count": topic.source_count}
-        engine.announce("document.added", topic_id=topic.id, document={"id": document.id}, **counts)
-    transaction.answers[document.id] = answer
-    # A microsecond apart, so that an export has a batch's documents in the order of their assignment.
-    received_at = part.received_at + timedelta(microseconds=place)
-    transaction.writes.put_document(document, origin, answer, received_at)
-    return PackedReceipt(answer.assignment, outcome)
+    def _accept(self, prepared: Prepared, part: _Part, follows: datetime | None, place: int) -> Result:
+        transaction, engine, document = self.transaction, self.transaction.engine, prepared.document
+        outcome: Outcome = "updated" if document.id in transaction.fingerprints else "created"
+        if leaves_its_path(document.id):
+            return InvalidDocument("id", "HTTP clients would read this as a way out of /documents/: choose another")
+        if refusal := refusal_of(engine.state, prepared):
+            return refusal
+        prepared = prepared.under(engine.state.languages)
+        decision = engine.decide(prepared, part.received_at, follows)
+        engine.apply(held_back(decision.effects, document, part.trusted_at))
+        assignment = engine.labelled(decision.assignment)
+        # A microsecond apart, so that a batch's documents have arrived in the order of their assignment.
+        received_at = part.received_at + timedelta(microseconds=place)
+        transaction.put_content(prepared, part.feed_id, datetime.fromtimestamp(decision.time, UTC))
+        transaction.changes.add_answer(assignment, received_at)
+        if outcome == "created":
+            self.arrivals.append(received_at.timestamp())
+        if assignment.topic_id:
+            topic = engine.state.topics_by_id[assignment.topic_id]
+            counts = {"document_count": topic.documents, "source_count": topic.source_count}
+            engine.announce("document.added", topic_id=topic.id, document={"id": document.id}, **counts)
+            self.match(prepared, topic.id, assignment.duplicate_of, part.feed_id)
+        return PackedReceipt(orjson.dumps(assignment), outcome)

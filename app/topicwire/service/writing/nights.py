@@ -16,7 +16,8 @@ from topicwire.detection.state.stream import StreamState
 from topicwire.domain.job import Job
 from topicwire.service.jobs.lifecycle import run_job
 from topicwire.service.process.compute import LONG
-from topicwire.service.writing.replica import Replica, Transaction
+from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.transaction import Transaction
 from topicwire.store import jobs
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.connection import Store

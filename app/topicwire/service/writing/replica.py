@@ -4,23 +4,24 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
-from topicwire.detection.effects.kinds import Configured
+from topicwire.archive.archive import Archive
+from topicwire.archive.changeset import Changeset
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import Refusal
 from topicwire.service.process.compute import compute
-from topicwire.store.documents import Answer, read_answers
+from topicwire.service.watches.alerts import raise_alerts
+from topicwire.service.watches.watchlist import Watchlist
+from topicwire.service.writing.transaction import Transaction
 from topicwire.store.errors import Conflict, NotFound, StoreUnavailable, UnusableStore
-from topicwire.store.jobs import JobEdit
-from topicwire.store.journal import Entry, Journal, Nights, Position, Tail, Turn
-from topicwire.store.redis.connection import Store
+from topicwire.store.journal import MOST_OUTBOX_BYTES, Entry, Journal, Position, Tail, Turn
 from topicwire.store.snapshots import Snapshot, read_snapshot
 from topicwire.store.writes import Writes
 
@@ -30,30 +31,6 @@ Found = TypeVar("Found")
 _ATTEMPTS = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Transaction:
-    """A commit in the making: the engine at the journal's head, what is known there, and the writes so far."""
-
-    engine: JournalledEngine
-    answers: dict[str, Answer]
-    has_documents: bool
-    creates_stream: bool
-    epoch: str
-    nights: Nights
-    writes: Writes
-    watches_token: str | None
-
-    def configure(self, settings: StreamSettings) -> None:
-        self.engine.apply([Configured(settings.model_dump(), at_once=True)])
-        self.writes.set_settings(settings)
-
-    def edit_job(self, *edits: JobEdit) -> None:
-        """The job's event follows those of the changes so far."""
-        self.writes.record(self.engine.take_news())
-        for edit in edits:
-            self.writes.edit_job(edit)
-
-
 _Look = Callable[[Transaction], Awaitable[Callable[[Transaction], T]]]
 
 
@@ -61,6 +38,7 @@ _Look = Callable[[Transaction], Awaitable[Callable[[Transaction], T]]]
 class _Copy:
     engine: JournalledEngine
     position: Position
+    sent_tag: bytearray = field(default_factory=bytearray)
 
     def replay(self, entries: list[Entry]) -> bool:
         """False at a broken link: the journal was trimmed, rewound or begun again."""
@@ -76,11 +54,18 @@ class _Copy:
 class Replica:
     """Lends out the engine, to one user at a time and always up to date. `encoder` is for a stream that it creates."""
 
-    def __init__(self, store: Store, stream: str, encoder: str = "none") -> None:
-        self._encoder = encoder
-        self.store = store
-        self.stream = stream
-        self._journal = Journal(store, stream)
+    def __init__(
+        self,
+        archive: Archive,
+        stream: str,
+        encoder: str = "none",
+        most_outbox_bytes: int = MOST_OUTBOX_BYTES,
+        checks_history: bool = True,
+    ) -> None:
+        self._encoder, self._checks_history = encoder, checks_history
+        self.archive, self.store, self.stream = archive, archive.store, stream
+        self.watchlist = Watchlist(archive, stream)
+        self._journal = Journal(self.store, stream, most_outbox_bytes)
         self._lock = asyncio.Lock()
         # Taken out while in use, and put back only when it is known to match the journal.
         self._copy: _Copy | None = None
@@ -111,7 +96,7 @@ class Replica:
         document_ids: Sequence[str] = (),
         size: int = 0,
     ) -> T:
-        """Like `change`, with what `look` reads from Redis. It must not change the transaction."""
+        """Like `change`, with what `look` reads. It must not change the engine."""
 
         async def look_first(transaction: Transaction) -> Callable[[Transaction], T]:
             return partial(decide, await look(transaction))
@@ -125,7 +110,7 @@ class Replica:
     async def amend_after(
         self, look: Callable[[], Awaitable[Found]], decide: Callable[[Found, Transaction], T], size: int = 0
     ) -> T:
-        """Like `amend`, with what `look` reads from Redis. No other commit comes between the reading and this one."""
+        """Like `amend`, with what `look` reads. No other commit comes between the reading and this one."""
 
         async def look_first(transaction: Transaction) -> Callable[[Transaction], T]:
             if transaction.creates_stream:
@@ -143,23 +128,30 @@ class Replica:
 
     async def _try_change(self, look: _Look[T], document_ids: Sequence[str], size: int) -> T:
         copy, turn = await self._begin(document_ids)
-        writes = Writes(self.stream, copy.position.sequence + 1)
-        is_first, epoch = copy.position.sequence == 0, turn.epoch or secrets.token_hex(4)
         transaction = Transaction(
-            copy.engine, turn.answers, turn.has_documents, is_first, epoch, turn.nights, writes, turn.watches_token
+            copy.engine,
+            turn.fingerprints,
+            turn.has_documents,
+            copy.position.sequence == 0,
+            turn.epoch or secrets.token_hex(4),
+            turn.nights,
+            turn.watches_token,
+            Writes(self.stream),
+            Changeset(copy.position.sequence + 1),
+            copy.sent_tag,
         )
         try:
-            transaction.answers.update(await read_answers(self.store, self.stream, turn.shelved_ids))
             decide = await look(transaction)
             self._copy = None
             result, effects = await compute(size, _decide, decide, transaction)
+            await raise_alerts(self.archive, self.stream, self.watchlist, transaction)
         except Exception as error:
             if isinstance(error, Refusal) and not transaction.creates_stream:
                 self._copy = copy
             await self._journal.release()
             raise
-        if writes.arguments:
-            copy.position = await self._journal.commit(copy.position, effects, writes.arguments)
+        if packed := _finish(transaction, effects):
+            copy.position = await self._journal.commit(copy.position, effects, packed, transaction.writes.arguments)
         else:
             await self._journal.release()
         self._copy = copy
@@ -167,6 +159,8 @@ class Replica:
 
     async def _begin(self, document_ids: Sequence[str]) -> tuple[_Copy, Turn]:
         copy = self._copy or await self._current()
+        if copy.position.sequence == 0:  # Redis may have lost the stream since the copy was made.
+            await self.archive.check_history(self.stream)
         turn = await self._journal.begin(copy.position, document_ids)
         if await self._follow(copy, turn.tail) and copy.position.token == turn.tail.head_token:
             return copy, turn
@@ -181,7 +175,7 @@ class Replica:
             while await self._follow(copy, tail := await self._journal.tail(copy.position)):
                 if copy.position.token == tail.head_token:
                     return copy
-        raise UnusableStore(f"the journal of stream {self.stream!r} has a gap: restore Redis from a backup")
+        raise UnusableStore(f"the journal of stream {self.stream!r} has a gap: run `topicwire rebuild`")
 
     async def _follow(self, copy: _Copy, tail: Tail) -> bool:
         """Apply a tail, keeping the copy only if the tail continues it."""
@@ -193,6 +187,8 @@ class Replica:
         return self._copy is not None
 
     async def _load(self) -> _Copy:
+        if self._checks_history:
+            await self.archive.check_history(self.stream)
         if snapshot := await read_snapshot(self.store, self.stream):
             return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
         return _Copy(JournalledEngine(StreamState(StreamSettings(encoder=self._encoder))), Position())
@@ -204,10 +200,17 @@ def _decide(decide: Callable[[Transaction], T], transaction: Transaction) -> tup
         # Journalled, so that the stream keeps today's defaults when a later release has others.
         transaction.configure(transaction.engine.state.settings)
     result = decide(transaction)
-    state, writes, entry = transaction.engine.state, transaction.writes, transaction.engine.take_entry()
-    if entry or writes.arguments:
-        writes.record(transaction.engine.take_news())
-        writes.count_entry(entry)
-        if state.clock.now is not None and state.day is not None:
-            writes.set_clock(state.clock.now, state.day, state.clock.is_live)
-    return result, entry
+    transaction.record_news()
+    return result, transaction.engine.take_entry()
+
+
+def _finish(transaction: Transaction, effects: bytes) -> bytes | None:
+    """Gives the packed changeset, or None if there is nothing to commit."""
+    state, writes, changes = transaction.engine.state, transaction.writes, transaction.changes
+    if not effects and not writes.arguments and changes.is_empty:
+        return None
+    writes.count_entry(effects)
+    if state.clock.now is not None and state.day is not None:
+        writes.set_clock(state.clock.now, state.day, state.clock.is_live)
+        changes.clock = float(state.clock.now), bool(state.clock.is_live)
+    return changes.pack()

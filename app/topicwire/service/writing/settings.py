@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from topicwire.domain.language import language_code
 from topicwire.domain.settings import FIXED_ONCE_THERE_IS_DATA, StreamSettings
 from topicwire.service.errors import InvalidSettings, SettingIsFixed
-from topicwire.service.writing.replica import Transaction
+from topicwire.service.writing.transaction import Transaction
 
 
 def change_settings(changes: Mapping[str, object], transaction: Transaction) -> bool:

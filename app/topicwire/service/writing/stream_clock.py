@@ -9,7 +9,7 @@ from topicwire.detection.effects.kinds import Advanced, Effect, Filed
 from topicwire.detection.state.clock import DAY
 from topicwire.domain.document import Document
 from topicwire.service.writing.nights import start_night
-from topicwire.service.writing.replica import Transaction
+from topicwire.service.writing.transaction import Transaction
 from topicwire.store.streams import StreamRecord
 
 _STEP = timedelta(hours=1)

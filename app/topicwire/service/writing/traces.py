@@ -11,14 +11,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import orjson
+
+from topicwire.archive.documents import member_digests
+from topicwire.archive.filings import Filing, read_filings
+from topicwire.archive.topics import read_family, read_quotes, read_records
+from topicwire.archive.view import View
 from topicwire.detection.revisions import Version, description_of
-from topicwire.domain.document import Document
 from topicwire.domain.topic import SourceCount, TimelineBin, Topic
-from topicwire.service.writing.replica import Transaction
-from topicwire.store.documents import Filing, read_members_with_text
-from topicwire.store.quotes import Quote, caption_of, read_quotes
-from topicwire.store.redis.connection import Store
-from topicwire.store.topics import read_summary
+from topicwire.service.writing.transaction import Transaction
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.prepared import MOST_WORDS, Prepared, prepare
 from topicwire.text.words import split_words
@@ -32,27 +33,27 @@ class StoredTopic:
 
     summary: Topic
     heat: float
-    quotes: list[Quote]
+    quotes: dict[str, str | bytes]
     witnesses: list[Prepared]
 
 
-async def read_stored_topics(
-    store: Store, stream: str, transaction: Transaction, old: Collection[Filing], new: Mapping[str, Prepared]
+def read_stored_topics(
+    view: View, transaction: Transaction, old: Collection[Filing], new: Mapping[str, Prepared]
 ) -> dict[str, StoredTopic]:
     """The topics that some documents are or were in. Those without a `new` version are about to go."""
-    topics, leaving = {}, {filing.document.id for filing in old} - new.keys()
+    topics, leaving = {}, {filing.digest for filing in old if filing.document.id not in new}
     languages = transaction.engine.state.languages
-    for topic_id in dict.fromkeys(topic_id for filing in old for topic_id in filing.topic_ids):
-        documents = await _first_documents(store, stream, topic_id, leaving)
+    for summary, heat, _ in read_records(view, dict.fromkeys(id for filing in old for id in filing.topic_ids)):
+        digests = [one for one in member_digests(view, summary.id, _WITNESSES + len(leaving)) if one not in leaving]
+        documents = (filing.document for filing in read_filings(view, digests[:_WITNESSES]))
         witnesses = [new.get(document.id) or prepare(document, languages) for document in documents]
-        summary, heat = await read_summary(store, stream, topic_id)
-        topics[topic_id] = StoredTopic(summary, heat, await read_quotes(store, stream, topic_id), witnesses)
+        topics[summary.id] = StoredTopic(summary, heat, {**read_quotes(view, read_family(view, summary.id))}, witnesses)
     return topics
 
 
 def version_of(filing: Filing, transaction: Transaction) -> Version:
     prepared = prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
-    return Version(prepared, filing.topic_ids[0], filing.time, filing.is_copy)
+    return Version(prepared, filing.topic_ids[0], filing.time, filing.duplicate_of is not None)
 
 
 def recount_source(topic: StoredTopic, document: Prepared, change: int) -> None:
@@ -80,12 +81,12 @@ def recount_time(topic: StoredTopic, old: datetime, new: datetime) -> None:
 
 def record_news(transaction: Transaction, topics: Mapping[str, StoredTopic]) -> None:
     """Write what the engine has changed so far, and keep the summaries in step with it."""
-    news = transaction.engine.take_news()
-    transaction.writes.record(news)
+    news = transaction.record_news()
     for notice in news.notices:
         # A later update in this commit may replace the text that a new caption quotes.
         if notice.type == "topic.confirmed" and (topic := topics.get(notice.data["topic_id"])):
-            topic.quotes.append(caption_of(notice))
+            key = f"{topic.summary.id}/{notice.type}"
+            topic.quotes[key] = transaction.changes.quotes[key] or "{}"
     for summary, heat in news.topics:
         if topic := topics.get(summary.id):
             topic.summary, topic.heat = summary, heat
@@ -104,9 +105,9 @@ def remove_traces(
         has_lost_word = any(not lost.isdisjoint(_words_in(text, language)) for language in languages)
         return has_lost_word or (is_from_old and not is_from_staying)
 
-    for quote in topic.quotes:
-        if any(map(is_trace, quote.texts)):
-            transaction.writes.drop_quote(quote)
+    for key, words in topic.quotes.items():
+        if any(map(is_trace, orjson.loads(words).values())):
+            transaction.changes.quotes[key] = None
     _describe_again(transaction, topic)
 
 
@@ -127,21 +128,7 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
             headline_id=words.headline_id,
             headlines={},
         )
-        transaction.writes.put_topic(topic.summary, topic.heat)
-
-
-async def _first_documents(store: Store, stream: str, topic_id: str, leaving: set[str]) -> list[Document]:
-    documents: list[Document] = []
-    after = None
-    while True:
-        page = await read_members_with_text(store, stream, topic_id, after, _WITNESSES, descending=False)
-        documents += [
-            Document(id=one.id, title=one.title, text=one.text, source=one.source, url=one.url, language=one.language)
-            for one in page.items
-            if one.id not in leaving
-        ]
-        if len(documents) >= _WITNESSES or not (after := page.next):
-            return documents[:_WITNESSES]
+        transaction.put_topic(topic.summary, topic.heat)
 
 
 def _words_of(prepared: Prepared) -> set[str | int]:

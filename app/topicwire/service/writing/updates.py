@@ -4,13 +4,15 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from topicwire.detection.journal import News
+from topicwire.archive.archive import Archive
+from topicwire.archive.changeset import fingerprint
+from topicwire.archive.filings import Filing, read_filings
 from topicwire.detection.revisions import has_other_date, redating_of, revision_of
+from topicwire.domain.digests import id_digest
 from topicwire.domain.document import Document
 from topicwire.domain.event import Notice
 from topicwire.domain.receipt import IdConflict
 from topicwire.service.process.compute import LONG, compute
-from topicwire.service.writing.replica import Transaction
 from topicwire.service.writing.traces import (
     StoredTopic,
     read_stored_topics,
@@ -20,20 +22,14 @@ from topicwire.service.writing.traces import (
     remove_traces,
     version_of,
 )
-from topicwire.store.documents import BARRED, Filing, Origin, fingerprint, read_filings
-from topicwire.store.quotes import has_separate_labels
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import id_digest
+from topicwire.service.writing.transaction import Transaction
+from topicwire.store.journal import ERASED
 from topicwire.text.likeness import is_surely_same
 from topicwire.text.prepared import Prepared
 from topicwire.text.reposts import Ruling, judge_repost, must_be_read_again
 
 # So many conflicts, if they are most of a batch's reposts, show that its ids are another numbering.
 _TELLING_CONFLICTS = 5
-
-
-class LabelsInAnswers(Exception):
-    """The stream is of format 1. Call `separate_labels`, which takes too long for the lock, and try again."""
 
 
 class Repost(NamedTuple):
@@ -56,14 +52,17 @@ class Updates(NamedTuple):
 
 
 async def judge_reposts(
-    store: Store, stream: str, transaction: Transaction, sent: Iterable[Document], replacing: Container[str]
+    archive: Archive, stream: str, transaction: Transaction, sent: Iterable[Document], replacing: Container[str]
 ) -> dict[str, Repost]:
     """By id, among documents with different ids. If all are new or sent exactly as stored, nothing is read."""
     changed = {id_digest(document.id): document for document in sent if _differs(transaction, document)}
     if not changed:
         return {}
-    filings, zone = await read_filings(store, stream, changed), transaction.engine.state.settings.zone
-    now = store.clock.now()
+    filings, zone = (
+        await archive.read_in_haste(stream, read_filings, list(changed)),
+        transaction.engine.state.settings.zone,
+    )
+    now = archive.store.clock.now()
 
     def judge(filing: Filing) -> Repost:
         document = changed[filing.digest]
@@ -90,7 +89,11 @@ def further_conflicts(reposts: Mapping[str, Repost], batch: Sequence[Document]) 
 
 
 async def find_updates(
-    store: Store, stream: str, transaction: Transaction, reposts: Mapping[str, Repost], documents: Iterable[Prepared]
+    archive: Archive,
+    stream: str,
+    transaction: Transaction,
+    reposts: Mapping[str, Repost],
+    documents: Iterable[Prepared],
 ) -> Updates:
     """A document that got no topic is not among them: it is decided afresh, in place of what is stored."""
     state = transaction.engine.state
@@ -98,12 +101,10 @@ async def find_updates(
         id: one.under(state.languages)
         for one in documents
         if (id := one.document.id) in reposts and reposts[id].update
-        if transaction.answers[id].has_topic and not state.fault_of(one.embedding)
+        if reposts[id].filing.topic_ids and not state.fault_of(one.embedding)
     }
     if not new:
         return Updates([], {}, {})
-    if not await has_separate_labels(store, stream):
-        raise LabelsInAnswers
     old = [reposts[id].filing for id in new]
     changed = [
         filing
@@ -111,28 +112,26 @@ async def find_updates(
         if must_be_read_again(filing.document, update.document)
         or has_other_date(filing.document, update.document, state.settings)
     ]
-    return Updates(old, new, await read_stored_topics(store, stream, transaction, changed, new))
+    return Updates(old, new, await archive.read_in_haste(stream, read_stored_topics, transaction, changed, new))
 
 
 def apply_updates(transaction: Transaction, updates: Updates, received_at: datetime) -> None:
     """Call it first in a transaction, while what was read still holds."""
     for filing in updates.old:
         new = updates.new[filing.document.id]
-        id, fields = new.document.id, fingerprint(new.document)
         if must_be_read_again(filing.document, new.document):
             _replace_text(transaction, filing, new, updates.topics)
         counted_at = _move_in_time(transaction, filing, new.document, updates.topics, received_at)
-        transaction.answers[id] = transaction.answers[id]._replace(fingerprint=fields)
-        transaction.writes.replace_document(new.document, Origin(new.language, filing.feed_id, counted_at), fields)
-        notice = Notice("document.updated", {"topic_id": filing.topic_ids[0], "document": {"id": id}})
-        transaction.writes.record(News([], [notice], {}))
+        transaction.put_content(new, filing.feed_id, counted_at)
+        data = {"topic_id": filing.topic_ids[0], "document": {"id": new.document.id}}
+        transaction.announce(Notice("document.updated", data))
     if updates.topics:
         transaction.writes.purge_later(datetime.now(UTC))
 
 
 def _differs(transaction: Transaction, document: Document) -> bool:
-    known = transaction.answers.get(document.id, BARRED)
-    return known != BARRED and known.fingerprint != fingerprint(document)
+    known = transaction.fingerprints.get(document.id, ERASED)
+    return known != ERASED and known != fingerprint(document)
 
 
 def _move_in_time(
@@ -146,10 +145,9 @@ def _move_in_time(
     time = datetime.fromtimestamp(effect.time, UTC)
     engine.apply([effect])
     record_news(transaction, topics)
-    transaction.writes.redate_document(filing.digest, time)
     if topic_id not in engine.state.topics_by_id:
         recount_time(topic := topics[topic_id], filing.time, time)
-        transaction.writes.put_topic(topic.summary, topic.heat)
+        transaction.put_topic(topic.summary, topic.heat)
     return time
 
 
@@ -163,4 +161,4 @@ def _replace_text(transaction: Transaction, filing: Filing, new: Prepared, topic
     for topic_id in dict.fromkeys(filing.topic_ids):
         remove_traces(transaction, topics[topic_id], [old.prepared], [new])
     record_news(transaction, topics)
-    transaction.writes.note_new_text(new.document.id)
+    transaction.changes.rewritten.append(filing.digest)

@@ -1,60 +1,30 @@
 """The link to Redis, and the scripts that run there."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 from pathlib import Path
 from time import time
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from redis import exceptions
 
-from topicwire.domain.record import Stub
-from topicwire.store.errors import ShelfUnavailable, StoreError, StoreUnavailable, UnusableStore
+from topicwire.store.errors import StoreError, StoreUnavailable, UnusableStore
 from topicwire.store.redis.clients import TIMEOUT_SECONDS, close_client, open_client, primaries, url_by_way_of
 from topicwire.store.redis.failures import translated, translation
-from topicwire.store.redis.layout import DIGEST_LENGTH, FORMAT_VERSION, STREAM_NAMES, VERSION_LENGTH, Keys, keys_of
+from topicwire.store.redis.layout import FORMAT_VERSION, SETUP_PARTS, STREAM_NAMES, Keys, keys_of
 from topicwire.store.wall_clock import WallClock
 
 Argument = str | bytes | int | float
+Command = tuple[Argument, ...]
 
 _MARK_SECONDS = 1
+_REWRITE_POLL_SECONDS = 0.1
 # Every look at a stream runs these, so a mark for them would never let it rest.
-_UNMARKED = ("trim_events", "trim_jobs")
-_WANTS = "BORROW"
-# Every script runs inside this. Its last arguments are the records lent to it, each after its stub, their count,
-# and the time. Redis's own clock is not used, since nothing checks it.
-_FRAME = f"""
-local now_ms = tonumber(table.remove(ARGV))
-local loans = {{records = {{}}, asked = {{}}, wanted = {{}}, bytes = 0}}
-for _ = 1, table.remove(ARGV) do
-  local record = table.remove(ARGV)
-  loans.records[table.remove(ARGV)] = record
-end
-local reply = (function()
-%s
-end)()
-if #loans.wanted > 0 then
-  local epoch = redis.call('HGET', KEYS[1], 'epoch')
-  return redis.error_reply('{_WANTS} ' .. epoch .. ' ' .. table.concat(loans.wanted, ' '))
-end
-return reply
-"""
-
-
-class Lender(Protocol):
-    """The way to what has left Redis: see `shelf.py`. It raises `ShelfUnavailable` rather than leave anything out."""
-
-    async def lend(self, stream: str, epoch: str, stubs: Collection[Stub]) -> dict[Stub, bytes]:
-        """A record that has been deleted is empty."""
-
-    async def ranked(
-        self, stream: str, epoch: str, generation: int, groups: Collection[str], after: str | None, limit: int
-    ) -> list[str]:
-        """The next positions of shelved topics in each group of the rankings. Some may be out of date."""
+_UNMARKED = ("trim_events", "trim_jobs", "follow")
 
 
 class ServerState(NamedTuple):
@@ -90,51 +60,38 @@ class ServerState(NamedTuple):
 class Store:
     """Connects when first used, and again after any failure."""
 
-    def __init__(self, url: str, lender: Lender | None = None, folder: Path | None = None) -> None:
+    def __init__(self, url: str, folder: Path | None = None) -> None:
         """`folder` has the server's files, if it is the embedded one."""
         self._url = url
         self._folder = folder
         self.clock = WallClock()
-        self._lender = lender
+        self.after_write: Callable[[str], None] = lambda _: None  # It is given the stream.
         self._quick = _Lane(url, connections=64)
         # Blocking reads hold their connections, so they must not share a pool with writes.
         self._waiting = _Lane(url, connections=1024)
         self._may_read_config = True
         self._marking: dict[str, asyncio.Task[None]] = {}
 
-    @property
-    def lender(self) -> Lender:
-        if self._lender is None:
-            raise ShelfUnavailable("this has left Redis, and no archive was given")
-        return self._lender
-
     async def run(self, script: str, stream: str, *arguments: Argument, extra_key: str | None = None) -> Any:
-        """Run `lua/<script>.lua` on a stream's keys. It is run again with any shelved records that it asks for."""
+        """Run `lua/<script>.lua` on a stream's keys."""
         keys = (*keys_of(stream), extra_key) if extra_key else keys_of(stream)
-        loans: list[Argument] = []
-        now = int(self.clock.seconds() * 1000)
-        if _scripts()[script].is_write and script not in _UNMARKED and stream not in self._marking:
+        is_write = _scripts()[script].is_write and script not in _UNMARKED
+        if is_write and stream not in self._marking:
             self._marking[stream] = asyncio.create_task(self._mark(stream))
-        while True:
-            with translated(stream, self._folder):
-                try:
-                    return await self._evaluate(script, len(keys), *keys, *arguments, *loans, len(loans) // 2, now)
-                except exceptions.ResponseError as error:
-                    if not str(error).startswith(_WANTS):
-                        raise
-                    _, epoch, *wanted = str(error).split()
-            records = await self.lender.lend(stream, epoch, [Stub(*stub.split(":")) for stub in wanted])
-            for stub, record in records.items():
-                loans += (":".join(stub), record)
+        with translated(stream, self._folder):
+            reply = await self._evaluate(script, len(keys), *keys, *arguments, int(self.clock.seconds() * 1000))
+        if is_write:
+            self.after_write(stream)
+        return reply
 
     async def call(self, *command: Argument, blocking: bool = False) -> Any:
         with translated(folder=self._folder):
             return await (self._waiting if blocking else self._quick).send(*command)
 
-    async def scores(self, key: str, last: int = -1) -> dict[str, float]:
-        """The members of a sorted set, lowest first, up to the rank `last`."""
+    async def scores(self, key: str, last: int = -1, first: int = 0) -> dict[str, float]:
+        """The members of a sorted set, lowest first, from the rank `first` to `last`."""
         with translated(folder=self._folder):
-            pairs = await self._quick.send("ZRANGE", key, 0, last, "WITHSCORES", withscores=True)
+            pairs = await self._quick.send("ZRANGE", key, first, last, "WITHSCORES", withscores=True)
         return {member.decode(): float(score) for member, score in pairs}
 
     def url_for(self, stream: str) -> str:
@@ -162,12 +119,27 @@ class Store:
                 states.append(await self._state_of(node))
         return states
 
+    async def rewrite_files(self) -> None:
+        """Have the embedded server write its files again, which leaves out all that has been deleted."""
+        if self._folder:
+            await self._end_of_rewrite()  # One that is under way may have begun before the deletion.
+            await self.call("BGREWRITEAOF")
+            if await self._end_of_rewrite() != "ok":
+                raise StoreUnavailable("Redis could not write its files again: see whether its disk is full")
+
     async def close(self) -> None:
         for task in self._marking.values():
             task.cancel()
         await asyncio.gather(*self._marking.values(), return_exceptions=True)
         await close_client(self._quick.client)
         await close_client(self._waiting.client)
+
+    async def _end_of_rewrite(self) -> str:
+        while True:
+            info = await self.call("INFO", "persistence")
+            if not (info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"]):
+                return str(info["aof_last_bgrewrite_status"])
+            await asyncio.sleep(_REWRITE_POLL_SECONDS)
 
     async def _mark(self, stream: str) -> None:
         """Tell every process's rounds of a write. No write waits for this, which may need another node."""
@@ -248,12 +220,11 @@ def _scripts() -> dict[str, _Script]:
         file.name.removesuffix(".lua"): file.read_text("utf-8") for file in (files(__package__) / "lua").iterdir()
     }
     names = f"local {', '.join(Keys._fields)}, extra_key = unpack(KEYS)\nlocal FORMAT_VERSION = {FORMAT_VERSION}\n"
-    names += f"local DIGEST_LENGTH, VERSION_LENGTH = {DIGEST_LENGTH}, {VERSION_LENGTH}\n"
-    prelude = names + sources.pop("prelude") + sources.pop("records")
-    sources["commit"] = sources["commit"].replace("-- include alerts.lua\n", sources.pop("alerts"))
+    names += f"local SETUP = {{{', '.join(f'{part} = {part}' for part in SETUP_PARTS)}}}\n"
+    prelude = names + sources.pop("prelude")
     # The line with a script's flags has to stay first.
     parts = {name: source.split("\n", 1) for name, source in sources.items()}
-    whole = {name: flags + _FRAME % (prelude + body) for name, (flags, body) in parts.items()}
+    whole = {name: f"{flags}\nlocal SCRIPT = '{name}'\n{prelude}{body}" for name, (flags, body) in parts.items()}
     return {
         name: _Script(text, sha1(text.encode(), usedforsecurity=False).hexdigest(), "no-writes" not in parts[name][0])
         for name, text in whole.items()

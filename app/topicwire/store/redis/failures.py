@@ -9,7 +9,15 @@ from pathlib import Path
 from redis import exceptions
 from redis.asyncio.sentinel import MasterNotFoundError
 
-from topicwire.store.errors import NotFound, StoreError, StoreFull, StoreUnavailable, UnusableStore
+from topicwire.store.errors import (
+    ArchiveUnavailable,
+    NeedsRepair,
+    NotFound,
+    StoreError,
+    StoreFull,
+    StoreUnavailable,
+    UnusableStore,
+)
 from topicwire.store.redis.layout import FORMAT_VERSION
 
 # All that a Redis user needs. Managed servers often withhold the category "dangerous", of which only INFO is used.
@@ -69,10 +77,7 @@ def _misconfiguration(error: BaseException | None) -> StoreError | None:
 
 def _trouble(error: Exception) -> StoreError | None:
     if isinstance(error, exceptions.OutOfMemoryError):
-        return StoreFull(
-            "Redis is short of memory: raise its maxmemory, delete a stream, "
-            "or have older documents move to the archive with --memory-days"
-        )
+        return StoreFull("Redis is short of memory: raise its maxmemory, or delete a stream")
     if isinstance(error, MasterNotFoundError):
         return StoreUnavailable("no Sentinel names a primary: if that lasts, check its name and sentinel_password")
     if isinstance(error, _PASSING):
@@ -92,6 +97,13 @@ def _refusal(error: Exception, stream: str) -> StoreError | None:
         return UnusableStore(
             f"stream {stream!r} is stored in format {rest}, and this release reads up to {FORMAT_VERSION}: "
             "upgrade topicwire"
+        )
+    if code == "REPAIRING":
+        return NeedsRepair(f"stream {stream!r} waits for its {rest} to end: try again soon")
+    if code == "OUTBOXFULL":
+        return ArchiveUnavailable(
+            f"over {int(rest):,} bytes of stream {stream!r} wait for the database (TOPICWIRE_MAX_OUTBOX_BYTES): "
+            "it takes no documents until that is back"
         )
     if code == "MISCONF":
         return StoreUnavailable(

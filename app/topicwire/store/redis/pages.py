@@ -1,7 +1,7 @@
 """Lists, a page at a time."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from topicwire.store.redis.connection import Argument, Store
 
@@ -9,28 +9,32 @@ Json = dict[str, Any]
 
 # A page ends early once it holds this much, whatever its `limit`. Real pages of 1,000 items are far smaller.
 PAGE_BYTES = 8 * 1024 * 1024
+_STRIDE = 500
 
 
-class Rows(NamedTuple):
-    """What one run of a script read. A row is None where the stream has no such item."""
-
-    rows: list[Any]
-    size: int
-
-
-async def read_rows(
-    store: Store, script: str, stream: str, ids: Sequence[Argument], *options: Argument
-) -> AsyncIterator[Rows]:
-    """A row for each id, in order. The script reads a limited number of bytes, so it is run as often as needed."""
-    while ids:
-        part = Rows(*await store.run(script, stream, *options, *ids))
-        yield part
-        ids = ids[len(part.rows) :]
+async def all_rows(store: Store, script: str, stream: str, ids: Sequence[Argument]) -> list[Any]:
+    """The rows of those ids that the stream has. A script reads only so many bytes, so it is run as often as needed."""
+    rows: list[Any] = []
+    while len(rows) < len(ids):
+        rows += await store.run(script, stream, *ids[len(rows) :])
+    return list(filter(None, rows))
 
 
-async def all_rows(store: Store, script: str, stream: str, ids: Sequence[Argument], *options: Argument) -> list[Any]:
-    """The rows of those ids that the stream has."""
-    return [row async for part in read_rows(store, script, stream, ids, *options) for row in part.rows if row]
+async def scan_hash(store: Store, key: str) -> AsyncIterator[dict[str, bytes]]:
+    """A few fields at a time. One may come twice."""
+    cursor = None
+    while cursor != 0:
+        cursor, fields = await store.call("HSCAN", key, cursor or 0, "COUNT", _STRIDE)
+        yield {name.decode(): value for name, value in fields.items()}
+
+
+async def read_fields(store: Store, key: str, names: Sequence[str]) -> dict[str, bytes]:
+    """Those that a hash has."""
+    found: dict[str, bytes | None] = {}
+    for start in range(0, len(names), _STRIDE):
+        part = names[start : start + _STRIDE]
+        found |= dict(zip(part, await store.call("HMGET", key, *part), strict=True))
+    return {name: value for name, value in found.items() if value is not None}
 
 
 async def read_index(

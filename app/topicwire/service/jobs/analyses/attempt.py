@@ -10,16 +10,17 @@ from time import monotonic, sleep
 from topicwire.analysis.pipeline import analyze_corpus
 from topicwire.analysis.progress import Progress
 from topicwire.analysis.reader import read_corpus
+from topicwire.archive.archive import Archive
 from topicwire.domain.analysis import AnalysisError, AnalysisOptions
+from topicwire.domain.digests import id_digest
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.jobs.analyses.stored_result import pack_result
-from topicwire.service.reading.selection import DocumentFilter, select_documents
+from topicwire.service.reading.exports import export_lines
+from topicwire.service.reading.selection import DocumentFilter
 from topicwire.store import jobs
 from topicwire.store.errors import Conflict, StoreFull, StoreUnavailable
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import id_digest
 from topicwire.store.results import Result, write_result
 from topicwire.store.streams import StreamRecord, read_stream
 
@@ -29,10 +30,10 @@ _STORING_PAUSES = (1, 2, 4, 8, 16)
 
 
 def attempt_analysis(
-    runner: asyncio.Runner, store: Store, stream: str, job_id: str, number: int, memory_limit: int
+    runner: asyncio.Runner, archive: Archive, stream: str, job_id: str, number: int, memory_limit: int
 ) -> None:
-    job = replace(runner.run(jobs.read_job(store, stream, job_id)), attempts=number)
-    _Attempt(runner, store, runner.run(read_stream(store, stream)), job).make(memory_limit)
+    job = replace(runner.run(jobs.read_job(archive.store, stream, job_id)), attempts=number)
+    _Attempt(runner, archive, runner.run(read_stream(archive.store, stream)), job).make(memory_limit)
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ class _Attempt:
     """Iterating over it gives the stream's documents, with digests as their ids."""
 
     runner: asyncio.Runner
-    store: Store
+    archive: Archive
     stream: StreamRecord
     job: Job
     reported_at: float = 0.0
@@ -59,10 +60,10 @@ class _Attempt:
     def __iter__(self) -> Iterator[Document]:
         run = self.runner.get_loop().run_until_complete
         query, count = self.job.parameters.get("q"), 0
-        pages = run(select_documents(self.store, self.stream, DocumentFilter(query)))
+        pages = run(export_lines(self.archive, self.stream, DocumentFilter(query)))
         while (page := run(anext(pages, None))) is not None:
             count += len(page)
-            yield from map(_with_digest_as_id, page)
+            yield from (_with_digest_as_id(line.document) for line in page if line.document)
         if query and not count:
             raise AnalysisError("no document matches the query")
 
@@ -74,7 +75,7 @@ class _Attempt:
 
     def _keep(self, result: Result) -> None:
         """It may have taken hours, so it is worth waiting for Redis to come back or make room."""
-        write = partial(write_result, self.store, self.stream.name, self.job, result)
+        write = partial(write_result, self.archive.store, self.stream.name, self.job, result)
         for pause in _STORING_PAUSES:
             with suppress(StoreUnavailable, StoreFull):
                 return self.runner.run(write())
@@ -88,7 +89,9 @@ class _Attempt:
             self.reported_at = monotonic()
 
     def _edit(self, edit: jobs.JobEdit) -> None:
-        job = self.runner.run(jobs.edit_job(self.store, self.stream.name, edit._replace(attempt=self.job.attempts)))
+        job = self.runner.run(
+            jobs.edit_job(self.archive.store, self.stream.name, edit._replace(attempt=self.job.attempts))
+        )
         if job.attempts != self.job.attempts or job.status == "cancelled":
             raise Conflict("the job has been cancelled, or taken up by another worker")
 

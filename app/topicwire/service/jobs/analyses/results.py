@@ -8,26 +8,29 @@ from typing import NamedTuple, TypeVar
 
 from topicwire.analysis.findings import load_findings
 from topicwire.analysis.result import Analysis
+from topicwire.archive.archive import Archive
+from topicwire.archive.documents import read_document, read_headings
+from topicwire.archive.view import View, batches
 from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, InferredMixture, LinkWeighting, ScoredDocument
+from topicwire.domain.digests import id_digest
 from topicwire.domain.document import Document
 from topicwire.domain.job import Job
 from topicwire.domain.page import Page
 from topicwire.service.errors import NoResult
+from topicwire.service.jobs.analyses.rare_words import read_rare_words
 from topicwire.service.jobs.analyses.stored_model import StoredModel
 from topicwire.service.jobs.analyses.stored_result import unpack_summary
 from topicwire.service.process.compute import compute
 from topicwire.store.analyses import read_analysis
-from topicwire.store.documents import Heading, read_document, scan_headings
 from topicwire.store.errors import NotFound, UnusableStore
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import id_digest
 from topicwire.store.redis.pages import PAGE_BYTES
-from topicwire.store.results import read_part, read_rare_words
+from topicwire.store.results import read_part
 from topicwire.text.headline import bare_headline, opening_sentence
 from topicwire.text.markup import plain_text
 
 _CACHE_BYTES = 64_000_000
 _MOST_ROWS_A_READ = 4000
+_HEADLINES_AT_ONCE = 128
 
 Row = TypeVar("Row", DocumentMixture, ScoredDocument)
 
@@ -41,8 +44,8 @@ class _Loaded(NamedTuple):
 class Results:
     """Keeps the archives that were read last in memory, since each page of links needs a whole archive."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, archive: Archive) -> None:
+        self._archive, self._store = archive, archive.store
         self._loaded: dict[tuple[str, str], _Loaded] = {}
         self._loading = asyncio.Lock()
 
@@ -51,7 +54,7 @@ class Results:
         job = await read_analysis(self._store, stream, analysis_id)
         if job.status != "succeeded":
             return job, None
-        rare_words = await read_rare_words(self._store, stream, analysis_id)
+        rare_words = await read_rare_words(self._archive, stream, analysis_id)
         packed = await read_part(self._store, stream, analysis_id, "summary")
         summary = await compute(len(packed), unpack_summary, packed, rare_words)
         topics = []
@@ -75,7 +78,7 @@ class Results:
         by: LinkWeighting,
     ) -> Page[ScoredDocument]:
         analysis = (await self._result(stream, analysis_id)).analysis
-        await read_document(self._store, stream, document_id)
+        await self._archive.read(stream, read_document, document_id)
 
         def read(start: int, count: int) -> list[ScoredDocument]:
             return analysis.links(id_digest(document_id), start + count, threshold=threshold, weighting=by)[start:]
@@ -110,11 +113,10 @@ class Results:
     async def _with_headlines(self, stream: str, rows: Sequence[Row]) -> AsyncIterator[tuple[int, Row]]:
         """The rows whose documents are still stored, each with its index. A row's digest becomes the document's id."""
         indexes = {row.id: index for index, row in enumerate(rows)}
-        async for headings in scan_headings(self._store, stream, list(indexes)):
-            size = sum(len(heading.title) + len(heading.text) for heading in headings)
-            for heading, headline in zip(headings, await compute(size, _headlines, headings), strict=True):
-                index = indexes[id_digest(heading.id)]
-                yield index, replace(rows[index], id=heading.id, headline=headline)
+        for digests in batches(indexes, _HEADLINES_AT_ONCE):
+            for id, headline in await self._archive.read(stream, _headlines, digests):
+                index = indexes[id_digest(id)]
+                yield index, replace(rows[index], id=id, headline=headline)
 
     async def _result(self, stream: str, analysis_id: str) -> _Loaded:
         job, key = await read_analysis(self._store, stream, analysis_id), (stream, analysis_id)
@@ -136,11 +138,11 @@ class Results:
             return _Loaded(Analysis(findings), None, len(data))
         # In use, a model is a dense table of four bytes a cell.
         size = len(data) + 4 * findings.summary.vocabulary * len(findings.model.alphas)
-        return _Loaded(Analysis(findings), StoredModel(self._store, stream, analysis_id, findings.model), size)
+        return _Loaded(Analysis(findings), StoredModel(self._archive, stream, analysis_id, findings.model), size)
 
 
-def _headlines(headings: Sequence[Heading]) -> list[str]:
+def _headlines(view: View, digests: Sequence[str]) -> list[tuple[str, str]]:
     return [
-        bare_headline(plain_text(heading.title), heading.source) or opening_sentence(plain_text(heading.text))
-        for heading in headings
+        (one.id, bare_headline(plain_text(one.title), one.source) or opening_sentence(plain_text(one.text)))
+        for one in read_headings(view, digests)
     ]

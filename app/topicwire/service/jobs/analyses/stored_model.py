@@ -11,10 +11,11 @@ from scipy.sparse import csr_array
 from topicwire.analysis.corpus import rounded
 from topicwire.analysis.inference import WordModel
 from topicwire.analysis.reader import count_known_words
+from topicwire.archive.archive import Archive
 from topicwire.domain.analysis import InferredMixture, TopicWeight
 from topicwire.domain.document import Document
-from topicwire.store.redis.connection import Store
-from topicwire.store.results import TERMS_A_LIST, read_rare_keys
+from topicwire.service.jobs.analyses.rare_words import read_rare_keys
+from topicwire.store.results import TERMS_A_LIST
 
 _LEAST_WEIGHT = 1e-4
 
@@ -22,8 +23,8 @@ _LEAST_WEIGHT = 1e-4
 class StoredModel:
     """The rare terms' keys are read at the first use. Later, only those that a request meets are checked again."""
 
-    def __init__(self, store: Store, stream: str, analysis_id: str, model: WordModel) -> None:
-        self._store, self._stream, self._id, self._model = store, stream, analysis_id, model
+    def __init__(self, archive: Archive, stream: str, analysis_id: str, model: WordModel) -> None:
+        self._archive, self._stream, self._id, self._model = archive, stream, analysis_id, model
         self._keys = model.wording.keys.copy()
         self._rare = np.flatnonzero(self._keys == 0)
         self._is_read = False
@@ -43,7 +44,7 @@ class StoredModel:
     async def _read_keys(self, places: NDArray[np.int64]) -> None:
         """Read the lists that hold these places among the rare terms."""
         for number in np.unique(places // TERMS_A_LIST).tolist():
-            keys = await read_rare_keys(self._store, self._stream, self._id, number)
+            keys = await read_rare_keys(self._archive, self._stream, self._id, number)
             self._keys[self._rare[number * TERMS_A_LIST :][:TERMS_A_LIST]] = keys or 0
 
     def _mixtures(self, ids: list[str], counts: csr_array, top: int) -> list[InferredMixture]:

@@ -4,20 +4,23 @@ import math
 from datetime import datetime
 
 from topicwire.analysis.memory import estimate_memory
+from topicwire.archive.documents import Sample, sample_documents
 from topicwire.domain.analysis import AnalysisOptions
 from topicwire.domain.job import Job
 from topicwire.search.query import parse_query
 from topicwire.service.errors import AnalysisTooLarge
 from topicwire.service.jobs.lifecycle import MOST_UNFINISHED_JOBS, enqueue_job, new_job, too_many_jobs
 from topicwire.service.service import Service
-from topicwire.store.analyses import Sample, create_analysis, delete_analysis, sample_documents
+from topicwire.store.analyses import create_analysis, delete_analysis
 
 
 async def submit_analysis(service: Service, stream: str, options: AnalysisOptions, q: str | None = None) -> Job:
     if q:
         parse_query(q)  # A sample says little about how much a query finds, so only the worker checks the memory.
     else:
-        _check_memory(options, await sample_documents(service.store, stream), service.config.max_analysis_bytes)
+        record = await service.archive.record(stream)
+        sample = await service.archive.read(record, sample_documents, record.document_count)
+        _check_memory(options, sample, service.config.max_analysis_bytes)
     query = {"q": q} if q else {}
     creation = new_job("analysis", options.model_dump(mode="json", exclude={"q"}) | query)
     job = await create_analysis(service.store, stream, creation, MOST_UNFINISHED_JOBS)

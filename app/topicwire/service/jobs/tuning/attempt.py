@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from time import monotonic
 
+from topicwire.archive.archive import Archive
 from topicwire.detection.scoring.tuned import with_tuned
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
 from topicwire.domain.job import Job
@@ -15,10 +16,10 @@ from topicwire.evaluation.tuning.examples import CannotTune
 from topicwire.evaluation.tuning.procedure import Outcome, check_model, tune_weights
 from topicwire.service.jobs.tuning.examples import read_examples
 from topicwire.service.jobs.tuning.weights import set_weights
-from topicwire.service.writing.replica import Replica, Transaction
+from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.transaction import Transaction
 from topicwire.store import jobs
 from topicwire.store.errors import StoreFull, StoreUnavailable
-from topicwire.store.redis.connection import Store
 from topicwire.store.streams import read_stream
 from topicwire.store.tuning import read_tuned
 
@@ -27,14 +28,14 @@ _REPORT_SECONDS = 0.5
 _JUDGED_UNDER = {"threshold", "window_days", "recluster", "encoder"}
 
 
-def attempt_tuning(runner: asyncio.Runner, store: Store, stream: str, job_id: str, number: int) -> None:
-    _Attempt(runner, store, stream, job_id, number).make()
+def attempt_tuning(runner: asyncio.Runner, archive: Archive, stream: str, job_id: str, number: int) -> None:
+    _Attempt(runner, archive, stream, job_id, number).make()
 
 
 @dataclass(slots=True)
 class _Attempt:
     runner: asyncio.Runner
-    store: Store
+    archive: Archive
     stream: str
     job_id: str
     number: int
@@ -42,18 +43,21 @@ class _Attempt:
 
     def make(self) -> None:
         run = self.runner.run
-        record, (own, _) = run(read_stream(self.store, self.stream)), run(read_tuned(self.store, self.stream))
+        record, (own, _) = (
+            run(read_stream(self.archive.store, self.stream)),
+            run(read_tuned(self.archive.store, self.stream)),
+        )
         try:
             check_model(record.settings)
-            examples = run(read_examples(self.store, record))
+            examples = run(read_examples(self.archive, record))
             # From the shipped weights every time: the stream's own have seen the stories that will be left out.
             present = with_tuned(SHIPPED_WEIGHTS, own, record.settings)
             outcome = tune_weights(examples, record.settings, SHIPPED_WEIGHTS, present, self._report)
         except CannotTune as error:
             self._edit(jobs.ending(self.job_id, "failed", str(error)))
             return
-        read_job = partial(jobs.read_job, self.store, self.stream, self.job_id)
-        run(Replica(self.store, self.stream).amend_after(read_job, partial(self._end, outcome, record.settings, own)))
+        read_job = partial(jobs.read_job, self.archive.store, self.stream, self.job_id)
+        run(Replica(self.archive, self.stream).amend_after(read_job, partial(self._end, outcome, record.settings, own)))
 
     def _end(
         self, outcome: Outcome, settings: StreamSettings, own: TunedWeights | None, job: Job, transaction: Transaction
@@ -81,4 +85,4 @@ class _Attempt:
 
     def _edit(self, edit: jobs.JobEdit) -> None:
         """It has no effect once the job has ended, or another worker has taken it up."""
-        self.runner.run(jobs.edit_job(self.store, self.stream, edit._replace(attempt=self.number)))
+        self.runner.run(jobs.edit_job(self.archive.store, self.stream, edit._replace(attempt=self.number)))

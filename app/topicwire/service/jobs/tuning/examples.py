@@ -8,17 +8,18 @@ documents are replayed: the others have lost their vectors, and would teach that
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from topicwire.archive.archive import Archive
+from topicwire.archive.corrections import Correction, read_corrections
+from topicwire.archive.documents import last_positions, read_documents
+from topicwire.archive.view import View, batches
 from topicwire.detection.engine import Engine
+from topicwire.domain.digests import id_digest
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.evaluation.fitting.recording import Post
 from topicwire.evaluation.tuning.examples import CannotTune, Examples
-from topicwire.service.reading.selection import DocumentFilter, select_documents
 from topicwire.service.writing.replica import Replica
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import id_digest
 from topicwire.store.streams import StreamRecord
-from topicwire.store.tuning import Correction, arrival_before, read_corrections
 from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.prepared import Languages, prepare
 
@@ -27,30 +28,28 @@ MOST_DOCUMENTS = 10_000
 
 # Far more than the detector reads, even of a web page. The rest would only fill the memory.
 _MOST_CHARACTERS = 50_000
+_AT_ONCE = 64
 
 
-async def read_examples(store: Store, stream: StreamRecord) -> Examples:
+async def read_examples(archive: Archive, stream: StreamRecord) -> Examples:
     """Raises `CannotTune` if the corrections are too few, or contradict each other."""
-    corrections = await read_corrections(store, stream.name)
+    corrections = await archive.read(stream, read_corrections)
     if len(corrections) < FEWEST_CORRECTIONS:
         raise CannotTune(_too_few(len(corrections)))
-    last = corrections[-1].made_at
-    wanted = DocumentFilter(received_after=await arrival_before(store, stream.name, last, MOST_DOCUMENTS))
+    positions = await archive.read(stream, last_positions, corrections[-1].made_at, MOST_DOCUMENTS)
     embeddings = None
     if stream.settings.encoder != "none":
-        embeddings = await Replica(store, stream.name).consult(_embeddings_in_window, 0)
+        embeddings = await Replica(archive, stream.name).consult(_embeddings_in_window, 0)
     posts: list[Post] = []
     topics: dict[str, str] = {}
     dated, languages = None, Languages(stream.settings.language)
-    async for page in await select_documents(store, stream, wanted):
-        for stored in page:
+    for part in batches(positions, _AT_ONCE):
+        for stored in await archive.read(stream, _read, part):
             embedding = NO_EMBEDDING if embeddings is None else embeddings.get(stored.id)
-            if stored.received_at <= last and stored.current_topic_id and embedding is not None:
+            if stored.current_topic_id and embedding is not None:
                 dated, topics[stored.id] = stored.published_at or dated, stored.current_topic_id
                 prepared = prepare(_document(stored), languages, stored.feed_id)._replace(embedding=embedding)
                 posts.append(Post(prepared, stored.received_at, dated))
-        if page and page[-1].received_at > last:
-            break
     return Examples(
         posts, topics, corrected_topics(corrections, {id_digest(id): topic for id, topic in topics.items()})
     )
@@ -79,6 +78,10 @@ def corrected_topics(corrections: Sequence[Correction], topics: Mapping[str, str
             f"later ones, and tuning needs {FEWEST_CORRECTIONS} besides those and their reversals"
         )
     return found
+
+
+def _read(view: View, positions: list[int]) -> list[StoredDocument]:
+    return list(read_documents(view, positions, StoredDocument))
 
 
 def _embeddings_in_window(engine: Engine) -> dict[str, Embedding] | None:

@@ -4,21 +4,22 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
 
+from topicwire.archive.archive import Archive
+from topicwire.archive.corrections import count_corrections
 from topicwire.detection.effects.kinds import Tuned
 from topicwire.detection.scoring.tuned import InvalidWeights, weights_for, why_unsuited
 from topicwire.domain.tuning import TunedWeights, Tuning
 from topicwire.service.errors import UnusableWeights
-from topicwire.service.writing.replica import Replica, Transaction
-from topicwire.store.redis.connection import Store
-from topicwire.store.streams import read_stream
-from topicwire.store.tuning import count_corrections, read_tuned
+from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.transaction import Transaction
+from topicwire.store.tuning import read_tuned
 
 
-async def read_tuning(store: Store, stream: str) -> Tuning:
-    settings = (await read_stream(store, stream)).settings
-    weights, tuned_at = await read_tuned(store, stream)
+async def read_tuning(archive: Archive, stream: str) -> Tuning:
+    settings = (await archive.record(stream)).settings
+    weights, tuned_at = await read_tuned(archive.store, stream)
     is_tuned = weights is not None and not why_unsuited(weights, settings)
-    return Tuning(is_tuned, weights, tuned_at, await count_corrections(store, stream))
+    return Tuning(is_tuned, weights, tuned_at, await archive.read(stream, count_corrections))
 
 
 async def load_weights(replica: Replica, data: bytes) -> None:

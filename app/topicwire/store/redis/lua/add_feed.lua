@@ -10,4 +10,4 @@ if is_new and redis.call('HLEN', feeds) >= tonumber(most) then
 end
 redis.call('HSETNX', feeds, id, new)
 redis.call('ZADD', feeds_due, now, id)
-return {is_new, edit_record(feeds, id, changes)}
+return {is_new, edit_record('feeds', id, changes)}

@@ -7,7 +7,7 @@ local id, record, token, most = unpack(ARGV)
 if redis.call('HLEN', watches) >= tonumber(most) then
   return false
 end
-redis.call('HSET', watches, id, record)
+keep('watches', id, record)
 redis.call('ZADD', watch_ids, 0, 'all/' .. id)
 redis.call('HSET', meta, 'watches_token', token)
 return true

@@ -4,4 +4,4 @@ if not format then
   return no_stream()
 end
 local id, record, most = unpack(ARGV)
-return redis.call('HLEN', webhooks) < tonumber(most) and redis.call('HSET', webhooks, id, record)
+return redis.call('HLEN', webhooks) < tonumber(most) and keep('webhooks', id, record)

@@ -1,11 +1,15 @@
 #!lua flags=allow-oom
--- Takes the lock, and returns what a writer must know: the journal's tail and the answers already given.
-local owner, sequence = ARGV[1], ARGV[2]
+-- Takes the lock, and returns what a writer must know: the journal's tail and the fingerprints of some digests.
+local owner, sequence, most_outbox_bytes = unpack(ARGV, 1, 3)
 local LOCK_MS, TURN_MS = 5000, 250
 
-local brings_documents = #ARGV > 2
+local brings_documents = #ARGV > 3
 if brings_documents and nearly_full() then
   return redis.error_reply('OOM the rest is kept for upkeep')
+end
+local outbox_start, outbox_end = unpack(redis.call('HMGET', meta, 'outbox_start', 'outbox_end'))
+if brings_documents and (outbox_end or 0) - (outbox_start or 0) > tonumber(most_outbox_bytes) then
+  return redis.error_reply('OUTBOXFULL ' .. most_outbox_bytes)
 end
 
 -- One that was taken while Redis's clock was ahead would hold until then.
@@ -23,13 +27,6 @@ if redis.call('GET', turn) == owner then
   redis.call('DEL', turn)
 end
 
-local known = {}
-for at = 3, #ARGV do
-  local answer = answer_of(ARGV[at])
-  -- An answer that needs the shelf is given as 0, for the writer to read once it knows that it has the lock.
-  table.insert(known, #loans.wanted > 0 and 0 or answer)
-  loans.wanted, loans.asked = {}, {}
-end
-local count = redis.call('HLEN', answers) + redis.call('HLEN', shelved)
+local known = brings_documents and redis.call('HMGET', fingerprints, unpack(ARGV, 4)) or {}
 local facts = redis.call('HMGET', meta, 'day_done', 'plans', 'epoch', 'watches_token')
-return {journal_after(sequence), known, count, facts}
+return {journal_after(sequence), known, redis.call('HLEN', fingerprints), facts}

@@ -3,5 +3,5 @@ if not format then
   return no_stream()
 end
 redis.call('ZREM', feeds_due, ARGV[1])
-redis.call('HDEL', feed_items, ARGV[1])
-return redis.call('HDEL', feeds, ARGV[1])
+keep('feed_items', ARGV[1])
+return keep('feeds', ARGV[1])

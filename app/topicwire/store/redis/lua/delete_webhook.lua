@@ -3,7 +3,7 @@ if not format then
   return no_stream()
 end
 local id = ARGV[1]
-if redis.call('HDEL', webhooks, id) == 0 then
+if not keep('webhooks', id) then
   return false
 end
 for _, index in ipairs({retries, deliveries}) do

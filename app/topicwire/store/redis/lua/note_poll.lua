@@ -5,8 +5,8 @@ local id, changes, was_due, due, items = unpack(ARGV)
 if tonumber(redis.call('ZSCORE', feeds_due, id)) ~= tonumber(was_due) then
   return
 end
-edit_record(feeds, id, changes)
+edit_record('feeds', id, changes)
 redis.call('ZADD', feeds_due, due, id)
 if items then
-  redis.call('HSET', feed_items, id, items)
+  keep('feed_items', id, items)
 end

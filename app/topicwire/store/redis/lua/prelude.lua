@@ -1,8 +1,14 @@
 -- Runs before every script. Each key in layout.Keys is a local of the same name.
-local format = tonumber(redis.call('HGET', meta, 'format'))
+local format, repair = unpack(redis.call('HMGET', meta, 'format', 'repair'))
+format = tonumber(format)
 if format and format > FORMAT_VERSION then
   return redis.error_reply('NEWERFORMAT ' .. format)
 end
+if SCRIPT ~= 'repair' and (repair or (format and format < FORMAT_VERSION)) then
+  return redis.error_reply('REPAIRING ' .. (repair or 'migration'))
+end
+-- Redis's own clock is not used, since nothing checks it.
+local now_ms = tonumber(table.remove(ARGV))
 
 local function no_stream()
   return redis.error_reply('NOSTREAM here')
@@ -24,20 +30,18 @@ local function size_of(value)
   return size
 end
 
--- See pages.read_rows. Gives a row, or false, for each argument from `first` on, until SCRIPT_BYTES are read
--- or borrowed.
--- `read` also returns the bytes that it read, if they are not all in the row.
+-- See pages.all_rows. Gives a row, or false, for each argument from `first` on, until SCRIPT_BYTES are read.
 local function read_rows(first, read)
   local rows, bytes = {}, 0
   for at = first, #ARGV do
-    local row, size = read(ARGV[at])
+    local row = read(ARGV[at])
     table.insert(rows, row or false)
-    bytes = bytes + (size or size_of(row))
-    if bytes >= SCRIPT_BYTES or loans.bytes >= SCRIPT_BYTES then
+    bytes = bytes + size_of(row)
+    if bytes >= SCRIPT_BYTES then
       break
     end
   end
-  return {rows, bytes}
+  return rows
 end
 
 -- The last event at or before a position. If there is none, XREVRANGE would go through every event to find that out.
@@ -60,26 +64,26 @@ end
 -- A position cannot go back. So once a wrong clock has put the millisecond in the future, the sequence holds the time,
 -- in microseconds.
 local last_added
-local function add_event(kind, data, digest)
+local function add_event(kind, data)
   local ms, sequence = numbers_of(last_added or newest_position())
   local position = string.format('%d-*', math.max(ms, now_ms))
   if ms > now_ms + 60000 then
     position = string.format('%d-%d', ms, math.max(sequence + 1, now_ms * 1000))
   end
-  last_added = redis.call('XADD', events, position, 'type', kind, 'data', data, 'document', digest)
+  last_added = redis.call('XADD', events, position, 'type', kind, 'data', data)
   return last_added
 end
 
 -- Calls `visit` with each entry of a Redis stream after `start`: forwards with XRANGE, backwards with XREVRANGE.
--- Stops after `most` entries or `most_bytes`. `visit` returns the bytes that it read itself, and true to stop.
+-- Stops after `most` entries or `most_bytes`, or when `visit` returns true.
 -- Returns the last position visited, and whether that was the end.
 local function walk(command, key, start, most, most_bytes, visit)
   local last, bytes, count = false, 0, 1
   while true do
     local entries = redis.call(command, key, last and '(' .. last or start, command == 'XRANGE' and '+' or '-', 'COUNT', count)
     for _, entry in ipairs(entries) do
-      local size, is_enough = visit(entry[1], entry[2])
-      last, bytes, most = entry[1], bytes + size_of(entry[2]) + (size or 0), most - 1
+      local is_enough = visit(entry[1], entry[2])
+      last, bytes, most = entry[1], bytes + size_of(entry[2]), most - 1
       if is_enough or most == 0 or bytes >= most_bytes then
         return last, false
       end
@@ -129,146 +133,31 @@ local function unlock(owner)
   end
 end
 
-local function survivor_of(topic)
-  local survivor = redis.call('HGET', survivors, topic)
-  return survivor and survivor_of(survivor) or topic
-end
-
-local function storyline_of(topic)
-  local survivor = survivor_of(topic)
-  return redis.call('HGET', storylines, 'of/' .. survivor) or survivor
-end
-
--- The topic that an id stands for today, and all that were merged into it.
-local function family_of(id)
-  local family = {survivor_of(id)}
-  for _, topic in ipairs(family) do
-    for _, entry in ipairs(redis.call('ZRANGE', absorbed, '[' .. topic .. '/', '(' .. topic .. '0', 'BYLEX')) do
-      table.insert(family, string.sub(entry, #topic + 2))
+-- The arguments from `at` on are a series of: a length, a command or one of the `steps`, its arguments.
+local function run_commands(at, steps)
+  while at <= #ARGV do
+    local last, step = at + ARGV[at], steps[ARGV[at + 1]]
+    if step then
+      step(unpack(ARGV, at + 2, last))
+    else
+      redis.call(unpack(ARGV, at + 1, last))
     end
+    at = last + 1
   end
-  return family
 end
 
--- The record that a stub stands for, if there is a stub and the record has been lent. If it has not, the script's
--- reply is thrown away, and `Store.run` runs it again with all that it asked for. An empty record has been deleted.
-local function borrow(stubs, name)
-  local stub = redis.call('HGET', stubs, name)
-  if not stub then
-    return nil
+-- Sets an entry of the set-up, or with no value deletes it: see setup.py. Returns false if there was none to delete.
+local function keep(part, name, value)
+  if value then
+    redis.call('HSET', SETUP[part], name, value)
+  elseif redis.call('HDEL', SETUP[part], name) == 0 then
+    return false
   end
-  local key = name .. ':' .. string.sub(stub, 1, VERSION_LENGTH)
-  if not loans.asked[key] then
-    loans.asked[key], loans.bytes = true, loans.bytes + 1024 * tonumber(string.sub(key, -3), 16)
-    if not loans.records[key] then
-      table.insert(loans.wanted, key)
-    end
-  end
-  return loans.records[key] ~= '' and loans.records[key] or nil
-end
-
-local unpacked, unpacked_families = {}, {}
-
--- What a shelved document had in each hash. See records.lua.
-local function shelved_document(digest)
-  local record = not unpacked[digest] and borrow(shelved, digest)
-  if record then
-    local _, last, answer, fields = string.find(record, '^[^\n]*\n([^\n]*)\n([^\n]*)\n')
-    unpacked[digest] = {[answers] = answer, [documents] = fields, [texts] = string.sub(record, last + 1)}
-  end
-  return unpacked[digest]
-end
-
--- What each topic of a shelved family had, by its id.
-local function shelved_family(survivor)
-  local record = not unpacked_families[survivor] and borrow(shelved_topics, survivor)
-  if record then
-    unpacked_families[survivor] = {}
-    for _, list in ipairs(cjson.decode(record)) do
-      local its_captions = {['topic.created'] = list[6][1], ['topic.confirmed'] = list[6][2]}
-      unpacked_families[survivor][list[1]] = {
-        summary = list[2], ranks = list[3], members = list[4], labels = list[5], captions = its_captions,
-        alerts = list[7], matches = list[8],
-      }
-    end
-  end
-  return unpacked_families[survivor]
-end
-
-local NO_TOPIC = {summary = false, members = {}, labels = {}, captions = {}}
-
-local function shelved_topic(id)
-  return (shelved_family(survivor_of(id)) or {})[id] or NO_TOPIC
-end
-
--- A script that only reads must reach documents and topics through the next three, since either may be shelved.
-
--- A document's value in `documents`, `texts` or `answers`.
-local function part_of(hash, digest)
-  return redis.call('HGET', hash, digest) or (shelved_document(digest) or {})[hash] or false
-end
-
-local function summary_of(id)
-  return redis.call('HGET', topics, id) or shelved_topic(id).summary
-end
-
--- The topic that a document was put in, merged or not. Once that is shelved, it is at the end of the document's stub.
-local function topic_of(digest)
-  local place = redis.call('HGET', places, digest)
-  local topic = place and string.match(place, '^(.*)/') or string.sub(redis.call('HGET', shelved, digest) or '', VERSION_LENGTH + 1)
-  return topic ~= '' and topic
-end
-
--- The topic that a document is listed under, then those that it was moved out of.
-local function topics_of(digest, place)
-  local found = {string.match(place, '^(.*)/')}
-  for topic in string.gmatch(redis.call('HGET', trails, digest) or '', '[^/]+') do
-    table.insert(found, topic)
-  end
-  return found
-end
-
--- An answer's label quotes other documents, so it must be erasable without visiting every answer.
--- Each of a topic's labels is kept once, in `labels`, and the answer holds its hash in a list.
-local function put_answer(digest, answer)
-  local _, before = string.find(answer, ',"label":"', 1, true)
-  local topic = string.match(answer, ',"topic_id":"([^"]*)"')
-  if before and topic then
-    local after = string.find(answer, ',"duplicate_of":', before, true)
-    local label = string.sub(answer, before, after - 1)
-    local hash = string.sub(redis.sha1hex(label), 1, 12)
-    redis.call('ZADD', labels, 0, topic .. '/' .. hash .. label)
-    answer = string.sub(answer, 1, before - 1) .. '["' .. hash .. '"]' .. string.sub(answer, after)
-  end
-  redis.call('HSET', answers, digest, answer)
-end
-
--- With its label, or the present label of the document's topic if that one has been erased.
-local function answer_of(digest)
-  local answer = part_of(answers, digest)
-  local home = redis.call('HEXISTS', shelved, digest) == 1 and topic_of(digest)
-  if home then -- Its labels are usually there. To ask for both at once saves a run.
-    borrow(shelved_topics, survivor_of(home))
-  end
-  local first, last, hash = string.find(answer or '', ',"label":%["(%x+)"%]')
-  if not first then
-    return answer
-  end
-  local topic = string.match(answer, ',"topic_id":"([^"]*)"')
-  local start = topic .. '/' .. hash
-  local entry = redis.call('ZRANGE', labels, '[' .. start, '(' .. start .. '#', 'BYLEX', 'LIMIT', 0, 1)[1]
-  for _, other in ipairs(entry and {} or shelved_topic(topic).labels) do
-    if string.sub(other, 1, #start) == start then
-      entry = other
-      break
-    end
-  end
-  local label = entry and string.sub(entry, #start + 1)
-  if not label then
-    local summary = summary_of(survivor_of(topic_of(digest) or topic))
-    label = cjson.encode(summary and cjson.decode(summary)[1].label or '')
-  end
-  return string.sub(answer, 1, first - 1) .. ',"label":' .. label .. string.sub(answer, last + 1)
+  -- By the time, so that it also rises after Redis has lost its last writes.
+  local version = math.max((redis.call('HGET', meta, 'setup_version') or 0) + 1, now_ms * 1000)
+  redis.call('HSET', meta, 'setup_version', string.format('%d', version))
+  redis.call('HSET', unsaved, part .. '/' .. name, string.format('%d', version))
+  return true
 end
 
 local function drop_result(id)
@@ -302,7 +191,7 @@ local function edit_job(id, new, changes, attempt)
   end
   if changes.finished_at then
     local data = cjson.encode({job_id = id, status = job.status})
-    add_event(job.kind .. '.finished', data, '')
+    add_event(job.kind .. '.finished', data)
     if job.kind ~= 'analysis' then
       redis.call('ZADD', job_ends, math.floor(now_ms / 1000), id)
     else -- It is kept until it is deleted.
@@ -321,8 +210,8 @@ local function edit_job(id, new, changes, attempt)
 end
 
 -- See records.py. Returns the record, or false if there is none.
-local function edit_record(hash, id, changes)
-  local packed = redis.call('HGET', hash, id)
+local function edit_record(part, id, changes)
+  local packed = redis.call('HGET', SETUP[part], id)
   if not packed then
     return false
   end
@@ -331,6 +220,6 @@ local function edit_record(hash, id, changes)
     record[name] = value
   end
   packed = cjson.encode(record)
-  redis.call('HSET', hash, id, packed)
+  keep(part, id, packed)
   return packed
 end

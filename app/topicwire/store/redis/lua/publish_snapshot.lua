@@ -18,6 +18,6 @@ if newest then
 end
 if not is_twin then
   redis.call('RENAME', draft, snapshot)
-  redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size, 'format', FORMAT_VERSION)
+  redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size)
 end
 return true

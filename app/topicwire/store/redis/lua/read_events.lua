@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Finds the last event at or before a position. Returns the events after it that have one of the types given,
--- each with the document that it names. If a watch is given, other watches' alerts are left out.
+-- Finds the last event at or before a position. Returns the events after it that have one of the types given.
+-- If a watch is given, other watches' alerts are left out.
 local MOST_EVENTS = 1000
 local from, limit, watch, is_wanted = ARGV[1], tonumber(ARGV[2]), ARGV[3], {}
 for at = 4, #ARGV do
@@ -10,23 +10,12 @@ local epoch, trimmed_to = unpack(redis.call('HMGET', meta, 'epoch', 'events_trim
 local nearest = last_event_up_to(from)
 local position = nearest and nearest[1] or trimmed_to or '0-0'
 
--- Once an erasure has taken an event's own words, its topic's present summary stands in. An alert has none.
-local function caption_of(kind, data)
-  if kind ~= 'topic.created' and kind ~= 'topic.confirmed' and kind ~= 'watch.matched' then
-    return false, false
-  end
-  local topic = cjson.decode(data).topic_id
-  local caption = redis.call('HGET', captions, topic .. '/' .. kind) or shelved_topic(topic).captions[kind] or false
-  return caption, not caption and summary_of(survivor_of(topic))
-end
-
 local found = {}
 local function collect(id, fields)
-  local _, kind, _, data, _, digest = unpack(fields)
+  local _, kind, _, data = unpack(fields)
   if is_wanted[kind] and (kind ~= 'watch.matched' or watch == '' or cjson.decode(data).watch_id == watch) then
-    local row = {id, kind, data, digest ~= '' and part_of(documents, digest), caption_of(kind, data)}
-    table.insert(found, row)
-    return size_of(row), #found == limit or loans.bytes >= SCRIPT_BYTES
+    table.insert(found, {id, kind, data})
+    return #found == limit
   end
 end
 

@@ -15,16 +15,5 @@ for at = 5, #ARGV do
   for _, entry in ipairs(entries) do
     table.insert(positions, string.sub(entry, #group + 2))
   end
-  -- A shelved topic has its members in its record. Their digests never decide their order.
-  local listed, taken = index == members and shelved_topic(group).members or {}, 0
-  for number = 1, #listed do
-    local position = string.sub(listed[descending and #listed + 1 - number or number], #group + 2)
-    local own = string.sub(position, 1, -DIGEST_LENGTH - 1)
-    local own_cursor = string.sub(after, 1, #own) -- A cursor may be only a time.
-    if taken < tonumber(limit) and (after == '' or (own ~= own_cursor and (own < own_cursor) == descending)) then
-      table.insert(positions, position)
-      taken = taken + 1
-    end
-  end
 end
 return positions

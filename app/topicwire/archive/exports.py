@@ -1,0 +1,73 @@
+"""Reading all of a stream's documents, and then what has changed, so that an export can be continued.
+
+A first export goes through the documents as they arrived. Its cursors note the last commit from before it began.
+Going on from one gives the rest of that pass, and then all that was changed after that commit, in the order of commits.
+So a line may come twice, and no change is missed.
+"""
+
+from typing import NamedTuple, Self
+
+from topicwire.archive.cursors import read_number
+from topicwire.archive.documents import document_of, document_rows
+from topicwire.archive.view import StreamRow, View
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.store.errors import InvalidCursor, StaleExport
+
+_STRIDE = 64
+_LAST = 10**17
+_OWN = "SELECT position, changed, digest FROM topicwire_documents WHERE stream_id = :stream"
+
+
+class Cursor(NamedTuple):
+    history: str
+    is_first_pass: bool
+    commit: int
+    position: int
+
+    @classmethod
+    def start(cls, stream: StreamRow) -> Self:
+        return cls(stream.history, True, stream.sequence, 0)
+
+    @classmethod
+    def parse(cls, text: str, stream: StreamRow) -> Self:
+        if len(parts := text.split("-")) != 4 or parts[1] not in ("a", "c"):
+            raise InvalidCursor
+        cursor = cls(parts[0], parts[1] == "a", read_number(parts[2]), read_number(parts[3]))
+        if cursor.history != stream.history or cursor.commit > stream.sequence:
+            raise StaleExport
+        return cursor
+
+    def __str__(self) -> str:
+        return f"{self.history}-{'a' if self.is_first_pass else 'c'}-{self.commit}-{self.position}"
+
+
+class Line(NamedTuple):
+    """An erased document has only its digest."""
+
+    cursor: Cursor
+    digest: str
+    document: StoredDocument | None
+
+
+def read_lines(view: View, after: Cursor, end: StreamRow, with_changes: bool) -> tuple[list[Line], Cursor | None]:
+    """The next few, and where to go on. `end` is the stream as the export found it."""
+    if view.stream.history != end.history:
+        raise StaleExport
+    if after.is_first_pass:
+        rows = view.rows(
+            f"{_OWN} AND position > :position AND position <= :end AND changed + 0 <= :commit "
+            f"AND received_at + 0 IS NOT NULL ORDER BY position LIMIT {_STRIDE}",
+            **{"position": after.position, "end": end.positions, "commit": after.commit if with_changes else _LAST},
+        )
+        cursors = [after._replace(position=row.position) for row in rows]
+        following = after._replace(is_first_pass=False, position=_LAST) if with_changes else None
+    else:
+        rows = view.rows(
+            f"{_OWN} AND (changed, position) > (:commit, :position) AND changed <= :end "
+            f"ORDER BY changed, position LIMIT {_STRIDE}",
+            **{"commit": after.commit, "position": after.position, "end": end.sequence},
+        )
+        cursors, following = [after._replace(commit=row.changed, position=row.position) for row in rows], None
+    stored = {row.position: document_of(row, StoredDocument) for row in document_rows(view, [row[0] for row in rows])}
+    lines = [Line(cursor, row.digest, stored.get(row.position)) for cursor, row in zip(cursors, rows, strict=True)]
+    return lines, cursors[-1] if len(rows) == _STRIDE else following

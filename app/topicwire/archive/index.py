@@ -1,0 +1,117 @@
+"""The index for search. It follows the documents, and may lag behind them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, func, insert, select
+
+from topicwire.archive.documents import document_of, document_rows
+from topicwire.archive.streams import edit_stream
+from topicwire.archive.tables import DOCUMENTS, terms_name
+from topicwire.archive.view import View
+from topicwire.domain.search import SearchOrder
+from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.conditions import Condition
+from topicwire.search.terms import Terms
+
+_STEP_DOCUMENTS, _STEP_CHARACTERS = 256, 1_000_000
+_WAITING = "FROM topicwire_documents WHERE stream_id = :stream AND needs_index"
+
+
+class Version(NamedTuple):
+    """A document as one commit left it."""
+
+    position: int
+    changed: int
+
+
+class Selection(NamedTuple):
+    """The documents that meet a condition, from `since` and before `until`."""
+
+    condition: Condition
+    since: float | None = None
+    until: float | None = None
+
+
+class TopicMatches(NamedTuple):
+    topic_id: str
+    matches: int
+
+
+def count_unindexed(view: View, up_to_commit: int) -> int:
+    return int(view.column(f"SELECT count(*) {_WAITING} AND changed + 0 <= :commit", commit=up_to_commit)[0])
+
+
+def read_unindexed(view: View, up_to_commit: int) -> dict[Version, StoredDocument]:
+    """Enough for one step. There are none once all that was last changed up to a commit is indexed."""
+    if not view.rows(f"SELECT 1 {_WAITING} AND changed + 0 <= :commit LIMIT 1", commit=up_to_commit):
+        return {}
+    sql = f"SELECT position, changed {_WAITING} ORDER BY position LIMIT {_STEP_DOCUMENTS}"
+    commits, found, size = {row[0]: row[1] for row in view.rows(sql)}, {}, 0
+    for row in document_rows(view, list(commits)):
+        found[Version(row.position, commits[row.position])] = document_of(row, StoredDocument)
+        if (size := size + len(row.text)) >= _STEP_CHARACTERS:
+            break
+    return found
+
+
+def store_terms(view: View, read: Mapping[Version, Terms]) -> None:
+    """Those of a document that has changed meanwhile, or that another process has indexed, are passed over."""
+    sql = f"SELECT position, changed {_WAITING} AND position IN :ids"
+    waiting = (Version(*row) for row in view.rows_among(sql, (version.position for version in read)))
+    # FTS5 writes a new segment whenever an id is lower than the last.
+    terms = {version.position: read[version] for version in sorted(waiting) if version in read}
+    if not terms:
+        return
+    view.run(f"DELETE FROM {terms_name(view.stream.id)} WHERE rowid IN :ids", ids=list(terms))
+    rows = [{"rowid": position, **view.dialect.row_of(one)} for position, one in terms.items()]
+    view.connection.execute(insert(view.dialect.terms(view.stream.id)), rows)
+    sql = "UPDATE topicwire_documents SET needs_index = false WHERE stream_id = :stream AND position IN :ids"
+    view.run(sql, ids=list(terms))
+    new = Counter(one.language for one in terms.values()).most_common()
+    edit_stream(view, languages=" ".join(dict.fromkeys([*view.stream.languages.split(), *dict(new)])))
+
+
+def find_documents(
+    view: View, selection: Selection, order: SearchOrder, offset: int, limit: int
+) -> tuple[list[int], int]:
+    """A page of positions, and how many match in all."""
+    hits = _hits(view, selection)
+    newest = (DOCUMENTS.c.time.desc(), DOCUMENTS.c.digest)
+    ranking = newest if order == "recent" else (hits.selected_columns.score.desc(), *newest)
+    page = hits.with_only_columns(DOCUMENTS.c.position).order_by(*ranking).offset(offset).limit(limit)
+    positions = list(view.connection.scalars(page))
+    if len(positions) < limit and (positions or not offset):
+        return positions, offset + len(positions)
+    return positions, view.connection.execute(hits.with_only_columns(func.count())).scalar_one()
+
+
+def find_topics(
+    view: View, selection: Selection, order: SearchOrder, offset: int, limit: int
+) -> tuple[list[TopicMatches], int]:
+    """A page of topics, and how many there are in all.
+
+    A topic's score is that of its best document, raised slowly by its count of matches. So a story comes before
+    one short note that uses the words, and a large topic that only mentions them does not come first.
+    """
+    hits = _hits(view, selection).cte("hits").prefix_with("MATERIALIZED")
+    score = func.max(hits.c.score) * (4 + func.ln(func.count()))
+    newest = (func.max(hits.c.time).desc(), hits.c.topic_id)
+    topics = select(hits.c.topic_id, func.count(), func.count().over()).where(hits.c.topic_id.is_not(None))
+    topics = topics.group_by(hits.c.topic_id).order_by(*(newest if order == "recent" else (score.desc(), *newest)))
+    rows = view.connection.execute(topics.offset(offset).limit(limit)).all()
+    counted = rows or (view.connection.execute(topics.limit(1)).all() if offset else [])
+    return [TopicMatches(row[0], row[1]) for row in rows], counted[0][2] if counted else 0
+
+
+def find_topic_ids(view: View, selection: Selection) -> set[str]:
+    return set(view.connection.scalars(_hits(view, selection).with_only_columns(DOCUMENTS.c.topic_id))) - {None}
+
+
+def _hits(view: View, selection: Selection) -> "Select[Any, Any, float]":
+    source, matches, score = view.dialect.matching(view.stream.id, selection.condition)
+    hits = select(DOCUMENTS.c.topic_id, DOCUMENTS.c.time, score.label("score")).select_from(source).where(matches)
+    if selection.since is not None:
+        hits = hits.where(DOCUMENTS.c.time >= selection.since)
+    return hits if selection.until is None else hits.where(DOCUMENTS.c.time < selection.until)

@@ -1,0 +1,86 @@
+"""Reading topics, and the words of their past."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import orjson
+from pydantic import TypeAdapter
+
+from topicwire.archive.lists import with_merged
+from topicwire.archive.view import View, batches
+from topicwire.domain.topic import Topic, trend_at
+from topicwire.store.errors import NotFound
+
+_AT_ONCE = 128
+_TOPIC = TypeAdapter(Topic)
+_OWN = "FROM topicwire_topics WHERE stream_id = :stream AND id IN :ids"
+
+
+class TopicRecord(NamedTuple):
+    topic: Topic
+    heat: float
+    size: int  # in bytes
+
+
+def read_records(view: View, topic_ids: Iterable[str]) -> Iterator[TopicRecord]:
+    """Those that exist, in the order given."""
+    for ids in batches(topic_ids, _AT_ONCE):
+        rows = {
+            row[0]: row for row in view.rows(f"SELECT id, merged_into, storyline_id, heat, summary {_OWN}", ids=ids)
+        }
+        for _, merged_into, storyline_id, heat, summary in (rows[id] for id in ids if id in rows):
+            # A finished topic's summary is not written again when its storyline is merged.
+            if merged_into and (survivor := read_survivors(view, [merged_into]).get(merged_into)):
+                (storyline_id,) = view.column(f"SELECT storyline_id {_OWN}", ids=[survivor])
+            now = {"trend": trend_at(heat, view.stream.clock or 0), "storyline_id": storyline_id}
+            yield TopicRecord(_TOPIC.validate_python(orjson.loads(summary) | now), heat, len(summary))
+
+
+def read_topics(view: View, topic_ids: Iterable[str]) -> list[Topic]:
+    return [record.topic for record in read_records(view, topic_ids)]
+
+
+def read_topic(view: View, topic_id: str) -> Topic:
+    for topic in read_topics(view, [topic_id]):
+        return topic
+    raise _no_topic(view, topic_id)
+
+
+def read_survivors(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
+    """The id that each stands for today, if there is such a topic."""
+    ids, leads = list(topic_ids), dict[str, str | None]()
+    unread = set(ids)
+    while unread:
+        found = {row[0]: row[1] for row in view.rows_among(f"SELECT id, merged_into {_OWN}", unread)}
+        leads |= found
+        unread = {id for id in found.values() if id and id not in leads}
+
+    def follow(id: str) -> str:
+        for _ in leads:
+            if not (later := leads.get(id)):
+                break
+            id = later
+        return id
+
+    return {id: survivor for id in ids if (survivor := follow(id)) in leads}
+
+
+def survivor_of(view: View, topic_id: str) -> str:
+    if survivor := read_survivors(view, [topic_id]).get(topic_id):
+        return survivor
+    raise _no_topic(view, topic_id)
+
+
+def read_family(view: View, topic_id: str) -> list[str]:
+    """The id that this one stands for today, then all that were merged into it."""
+    return list(with_merged(view, "topicwire_topics", [survivor_of(view, topic_id)]))
+
+
+def read_quotes(view: View, topic_ids: Iterable[str]) -> dict[str, bytes]:
+    """As JSON, by `topic/name`."""
+    sql = "SELECT topic_id, name, words FROM topicwire_quotes WHERE stream_id = :stream AND topic_id IN :ids"
+    return {f"{topic_id}/{name}": words for topic_id, name, words in view.rows_among(sql, topic_ids)}
+
+
+def _no_topic(view: View, topic_id: str) -> NotFound:
+    return NotFound(f"stream {view.stream.name!r} has no topic {topic_id!r}")

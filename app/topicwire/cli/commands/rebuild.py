@@ -1,0 +1,39 @@
+"""`topicwire rebuild`."""
+
+from typing import Annotated
+
+import orjson
+from typer import Argument, Option
+
+from topicwire.cli.options.server import DatabaseUrl, DataDir, RedisUrl, server_config
+from topicwire.cli.output.messages import fail, say
+
+
+def rebuild(
+    streams: Annotated[list[str] | None, Argument(help="The streams to rebuild.", show_default="all")] = None,
+    data_dir: DataDir = None,
+    redis_url: RedisUrl = None,
+    database_url: DatabaseUrl = None,
+    accept_loss: Annotated[
+        bool, Option("--accept-loss", help="Go on without the documents that the database lacks.")
+    ] = False,
+) -> None:
+    """Make streams' state in Redis again from the database, with the same ids. Prints any documents that it lacks."""
+    from topicwire.service.errors import StoreError
+    from topicwire.service.process.rebuilding import rebuild_streams
+
+    config = server_config(
+        data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True
+    )
+    try:
+        rebuilt, missing = rebuild_streams(config, streams or [], accept_loss)
+    except StoreError as error:
+        fail(str(error))
+    for one in missing:
+        print(orjson.dumps(one._asdict()).decode())
+    if missing and not accept_loss:
+        fail(
+            f"the database lacks the documents above ({len(missing):,}), so nothing was changed. Restore a later "
+            "backup of it, or give --accept-loss and post them again"
+        )
+    say(f"Streams rebuilt: {len(rebuilt):,}." + f" Documents to post again: {len(missing):,}." * bool(missing))

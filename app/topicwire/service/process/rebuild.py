@@ -1,0 +1,127 @@
+"""Makes a stream's state in Redis again from the database, with the same ids.
+
+It serves a lost Redis, a failover that has left the database ahead, and a database whose loss has been accepted.
+
+1. What only Redis has is *salvaged* into the database: documents in the outbox, erasures, and changes to the set-up.
+2. The documents of the topics that can still be joined are filed in a new engine.
+3. The database gets the topics' summaries and a new bookmark. Redis gets the engine, the fingerprints and the set-up.
+
+Each step can be made again, so a rebuild that is cut short begins anew. Events and jobs stay as Redis has them.
+"""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import orjson
+
+from topicwire.archive.apply import apply_changes
+from topicwire.archive.archive import Archive
+from topicwire.archive.changeset import Changeset, Summary, vector_tag
+from topicwire.archive.filings import read_filings
+from topicwire.archive.inventory import (
+    Inventory,
+    copy_fingerprints,
+    read_reference_vectors,
+    read_vectors,
+    take_inventory,
+)
+from topicwire.archive.salvage import salvage
+from topicwire.archive.setup import read_entries
+from topicwire.archive.topics import read_family, read_quotes
+from topicwire.archive.view import View, batches
+from topicwire.detection.effects.kinds import Tuned
+from topicwire.detection.journal import JournalledEngine
+from topicwire.detection.refiling import KnownTopic, Refiled, forget_finished, refile
+from topicwire.detection.snapshot import save_state
+from topicwire.detection.state.stream import StreamState
+from topicwire.domain.settings import StreamSettings
+from topicwire.service.writing.transaction import add_news
+from topicwire.store.journal import Position
+from topicwire.store.redis.layout import FORMAT_VERSION, keys_of
+from topicwire.store.redis.pages import Json
+from topicwire.store.repairs import Progress, Repair
+from topicwire.store.setup import Entry, restoring
+from topicwire.store.snapshots import Snapshot, snapshot_commands
+from topicwire.store.streams import read_meta, register
+from topicwire.text.embedding import NO_EMBEDDING, Embedding
+from topicwire.text.prepared import prepare
+
+logger = logging.getLogger(__name__)
+
+_AT_ONCE = 64
+
+
+async def rebuild(archive: Archive, repair: Repair) -> None:
+    store, stream, keys = repair.store, repair.stream, keys_of(repair.stream)
+    meta = await read_meta(store, stream)
+    if not (row := await salvage(archive, repair, meta)):  # It has been deleted meanwhile.
+        await repair.finish()
+        return
+    head = Position(max(row.sequence, int(meta.get("sequence", 0))) + 1, secrets.token_hex(8))
+    entries = await archive.read_as_it_is(stream, read_entries)
+    state, changes = await archive.read_as_it_is(stream, _refiled, entries, Progress(logger, "Rebuilding", stream))
+    snapshot = Snapshot(head, await asyncio.to_thread(save_state, state))
+    await repair.write([])  # Only the process that still has the repair may move the bookmark.
+    await archive.write(stream, lambda view: apply_changes(view, [changes], **head._asdict()))
+    await repair.write(snapshot_commands(stream, snapshot))
+    await repair.write([("HSETNX", keys.meta, "created_at", store.clock.now().isoformat())])
+    await repair.write(restoring(stream, entries, head.token))
+    await repair.write([("HSET", keys.meta, "settings", state.settings.model_dump_json())])
+    if state.clock.now is not None and state.day is not None:
+        clock = ("clock", state.clock.now, "day", state.day, "is_live", int(state.clock.is_live))
+        await repair.write([("HSET", keys.meta, *clock), ("HSETNX", keys.meta, "day_done", state.day)])
+    await register(store, stream)
+    counts = await copy_fingerprints(archive, repair)
+    await repair.finish(
+        ("UNLINK", keys.outbox, keys.unsaved),
+        ("HDEL", keys.meta, "outbox_start", "outbox_end", "accepts_loss", "first_arrival", "last_arrival"),
+        ("HSET", keys.meta, "format", FORMAT_VERSION, "epoch", row.epoch, "outbox_trimmed", head.sequence, *counts),
+    )
+    logger.info("Stream %s is rebuilt", stream)
+
+
+def _refiled(view: View, entries: Sequence[Entry], progress: Progress) -> tuple[StreamState, Changeset]:
+    meta = {entry.name: entry.value for entry in entries if entry.part == "meta"}
+    engine = JournalledEngine(StreamState(StreamSettings.model_validate_json(meta.get("settings") or b"{}")))
+    engine.apply([Tuned(orjson.loads(meta.get("weights") or b"null"))])
+    state, changes = engine.state, Changeset()
+    if (now := view.stream.clock) is None:
+        return state, changes
+    inventory = take_inventory(view, now - state.revive_seconds)
+    topics = {id: KnownTopic(*known) for id, known in inventory.topics.items()}
+    refile(engine, now, view.stream.is_live, topics, _documents(view, inventory, state, progress))
+    add_news(changes, engine, engine.take_news())
+    _clean_up_after_losses(view, topics, changes)
+    forget_finished(state, topics)
+    return state, changes
+
+
+def _documents(view: View, inventory: Inventory, state: StreamState, progress: Progress) -> Iterator[Refiled]:
+    references = np.frombuffer(bytearray(read_reference_vectors(view)), np.int8)
+    tag = vector_tag(state.settings.encoder, references)
+    for number, positions in enumerate(batches(inventory.positions, _AT_ONCE)):
+        progress.report(number * _AT_ONCE, len(inventory.positions))
+        vectors = read_vectors(view, positions)
+        for position, filing in zip(positions, read_filings(view, positions), strict=True):
+            prepared = prepare(filing.document, state.languages, filing.feed_id, read_in=filing.detected_language)
+            vector = vectors[position]
+            embedding = Embedding(np.frombuffer(bytearray(vector[len(tag) :]), np.int8), references)
+            is_usable = vector.startswith(tag) and not state.fault_of(embedding)
+            prepared = prepared._replace(embedding=embedding if is_usable else NO_EMBEDDING)
+            yield Refiled(prepared, filing.time.timestamp(), filing.topic_ids[0], filing.duplicate_of)
+
+
+def _clean_up_after_losses(view: View, topics: dict[str, KnownTopic], changes: Changeset) -> None:
+    """A topic that has fewer documents than its summary says may quote those that are gone."""
+    for id, (summary, *_) in topics.items():
+        if id not in changes.topics:
+            words: Json = {"label": "", "keywords": [], "headline": "", "headline_id": None, "headlines": {}}
+            counts: Json = {"document_count": 0, "source_count": 0, "timeline": [], "sources": [], "languages": []}
+            changes.topics[id] = Summary.of(replace(summary, status="archived", **words, **counts), -np.inf)
+            changes.storylines.setdefault(summary.storyline_id, None)
+        if (now := changes.topics[id]) and now.documents < summary.document_count:
+            changes.quotes |= dict.fromkeys(read_quotes(view, read_family(view, id)))

@@ -1,0 +1,104 @@
+"""Starts the repairs that streams need: a migration from an older format, or a rebuild."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from functools import partial
+
+from topicwire.archive.archive import Archive
+from topicwire.archive.follower import DatabaseBehind
+from topicwire.detection.effects.changes import Changes
+from topicwire.migrations.format_2 import is_of_older_format, migrate
+from topicwire.migrations.shelves import drop_emptied_shelves
+from topicwire.service.process.compute import LONG
+from topicwire.service.process.rebuild import rebuild
+from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.transaction import Transaction
+from topicwire.store.errors import NeedsRepair, NotFound, StoreError, UnusableStore
+from topicwire.store.repairs import repairing
+from topicwire.store.streams import read_meta, stream_names
+
+logger = logging.getLogger(__name__)
+
+# A longer repair goes on while the other streams are served.
+_START_SECONDS = 60
+_POLL_SECONDS = 0.25
+
+
+class Recovery:
+    def __init__(self, archive: Archive, retry_seconds: float) -> None:
+        self._archive, self._retry_seconds = archive, retry_seconds
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        archive.on_need_of_repair = self._begin
+
+    async def start(self) -> None:
+        """Raises `UnusableStore` if Redis and the database do not belong together."""
+        await self._archive.pairing.check()
+        for stream in await all_streams(self._archive):
+            with suppress(NotFound, NeedsRepair, UnusableStore):
+                await self._archive.check_history(stream)
+        await self.wait(_START_SECONDS)
+        await drop_emptied_shelves(self._archive)
+
+    async def wait(self, seconds: float | None = None) -> None:
+        if self._tasks:
+            await asyncio.wait(list(self._tasks.values()), timeout=seconds)
+
+    async def close(self) -> None:
+        self._archive.on_need_of_repair = lambda _: None
+        for task in self._tasks.values():
+            task.cancel()
+        await self.wait()
+
+    def _begin(self, stream: str) -> None:
+        if stream not in self._tasks:
+            self._tasks[stream] = asyncio.create_task(self._run(stream))
+            self._tasks[stream].add_done_callback(lambda _: self._tasks.pop(stream))
+
+    async def _run(self, stream: str) -> None:
+        try:
+            with suppress(NotFound, DatabaseBehind):
+                await put_right(self._archive, stream)
+        except Exception as error:
+            logger.warning(
+                "The repair of stream %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError)
+            )
+            await asyncio.sleep(self._retry_seconds)
+
+
+async def all_streams(archive: Archive) -> list[str]:
+    """Those of either store."""
+    return sorted({*await stream_names(archive.store), *await archive.stream_names()})
+
+
+async def put_right(archive: Archive, stream: str, accepts_loss: bool = False) -> None:
+    """Return once the stream needs no repair, whichever process has made it."""
+    while True:
+        try:
+            return await archive.catch_up(stream)
+        except NeedsRepair:
+            await archive.pairing.check()  # A Redis that has lost everything gets its keys back first.
+        if not await repair_now(archive, stream, accepts_loss):
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+async def repair_now(archive: Archive, stream: str, accepts_loss: bool = False) -> bool:
+    """Migrate the stream, or else rebuild it. False if another process is at it."""
+    is_old = is_of_older_format(await read_meta(archive.store, stream))
+    async with repairing(archive.store, stream, "migration" if is_old else "rebuild") as repair:
+        if repair is None:
+            return False
+        await (partial(migrate, accepts_loss=accepts_loss) if is_old else rebuild)(archive, repair)
+    if is_old:
+        with suppress(NeedsRepair):
+            await Replica(archive, stream).amend(_store_facts, LONG)
+        await drop_emptied_shelves(archive)
+    return True
+
+
+def _store_facts(transaction: Transaction) -> None:
+    """Before format 3, only the engine knew of editors' corrections, and of topics confirmed with fewer sources."""
+    state = transaction.engine.state
+    least = state.settings.confirm_sources
+    settled = (one for one in state.topics.values() if one.groups or (one.confirmed and one.source_count < least))
+    transaction.engine.tell_of(Changes(topics={topic.id: topic for topic in settled}))

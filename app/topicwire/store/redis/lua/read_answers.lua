@@ -1,2 +1,0 @@
-#!lua flags=no-writes
-return read_rows(1, answer_of)
