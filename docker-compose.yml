@@ -10,7 +10,6 @@ x-topicwire: &topicwire
     # Safe while the port below is on loopback. Set keys before you open it to others: they are then required.
     TOPICWIRE_ALLOW_UNAUTHENTICATED: "true"
     # These are passed on from your shell or from .env. An empty one keeps its default.
-    TOPICWIRE_ACCEPT_ARCHIVE_LOSS: ${TOPICWIRE_ACCEPT_ARCHIVE_LOSS:-}
     TOPICWIRE_ALLOW_PRIVATE_ADDRESSES: ${TOPICWIRE_ALLOW_PRIVATE_ADDRESSES:-}
     TOPICWIRE_ALLOWED_HOSTS: ${TOPICWIRE_ALLOWED_HOSTS:-}
     TOPICWIRE_ALLOWED_ORIGINS: ${TOPICWIRE_ALLOWED_ORIGINS:-}
@@ -32,10 +31,9 @@ x-topicwire: &topicwire
     TOPICWIRE_MAX_BATCH_DOCUMENTS: ${TOPICWIRE_MAX_BATCH_DOCUMENTS:-}
     TOPICWIRE_MAX_DOCUMENT_BYTES: ${TOPICWIRE_MAX_DOCUMENT_BYTES:-}
     TOPICWIRE_MAX_METADATA_DEPTH: ${TOPICWIRE_MAX_METADATA_DEPTH:-}
+    TOPICWIRE_MAX_OUTBOX_BYTES: ${TOPICWIRE_MAX_OUTBOX_BYTES:-}
     TOPICWIRE_MAX_WAITING_BYTES: ${TOPICWIRE_MAX_WAITING_BYTES:-}
     TOPICWIRE_MAX_WAITING_DOCUMENTS: ${TOPICWIRE_MAX_WAITING_DOCUMENTS:-}
-    # If this is set, PostgreSQL has the only copy of older documents. Back it up.
-    TOPICWIRE_MEMORY_DAYS: ${TOPICWIRE_MEMORY_DAYS:-}
     TOPICWIRE_QUIET_SECONDS: ${TOPICWIRE_QUIET_SECONDS:-}
     TOPICWIRE_CLOCK_SETTLE_SECONDS: ${TOPICWIRE_CLOCK_SETTLE_SECONDS:-}
     TOPICWIRE_READ_KEYS: ${TOPICWIRE_READ_KEYS:-}
@@ -48,6 +46,9 @@ x-topicwire: &topicwire
   depends_on:
     valkey:
       condition: service_healthy
+    # New documents are taken while it is away, so nothing waits for it to answer.
+    postgres:
+      condition: service_started
   restart: unless-stopped
   stop_grace_period: 20s
   read_only: true
@@ -83,7 +84,7 @@ services:
       start_period: 10m
     restart: unless-stopped
 
-  # The archive. Nothing waits for it to start. Without TOPICWIRE_MEMORY_DAYS, it is built again from Valkey if it is lost.
+  # Its volume has the only copy of the documents. Back it up: `docker compose down --volumes` deletes it.
   postgres:
     image: postgres:17-alpine
     environment:

@@ -19,7 +19,5 @@ configMapGenerator:
   - name: topicwire
     literals:
       - TOPICWIRE_LOG_LEVEL=info
-      # With this, PostgreSQL has the only copy of older documents. Back it up.
-      # - TOPICWIRE_MEMORY_DAYS=30
   - name: topicwire-valkey
     files: [start-valkey.sh]

@@ -1,4 +1,4 @@
-# The archive. Without TOPICWIRE_MEMORY_DAYS, it is built again from Valkey if it is lost.
+# The database. Its volume has the only copy of the documents, so back it up.
 # To use a PostgreSQL of your own, take this file out of kustomization.yaml.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -83,7 +83,6 @@ spec:
   ingress:
     - from:
         - podSelector:
-            # Workers too: they read what has left Valkey.
             matchLabels: {app.kubernetes.io/name: topicwire}
       ports:
         - port: 5432

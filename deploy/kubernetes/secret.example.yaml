@@ -12,4 +12,5 @@ stringData:
   VALKEY_PASSWORD: ""
   TOPICWIRE_REDIS_URL: redis://:THE-SAME-PASSWORD@topicwire-valkey:6379
   POSTGRES_PASSWORD: ""
+  # Every API pod and worker uses this one database.
   TOPICWIRE_DATABASE_URL: postgresql://topicwire@topicwire-postgres:5432/topicwire

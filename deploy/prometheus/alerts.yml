@@ -37,7 +37,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Documents are refused at 80% of maxmemory. Raise it, or set --memory-days or retention_days.
+          summary: Documents are refused at 80% of maxmemory. Raise it or lower window_days, and check that the database is up.
       - alert: TopicwireRequestsFailing
         expr: |
           sum(rate(topicwire_request_duration_seconds_count{status=~"5..|429"}[5m]))
@@ -83,13 +83,13 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Search is behind or away. Unless a large stream is being indexed, an API process's log says why.
+          summary: The database is away, or search is behind. Unless a large stream is being indexed, an API process's log says why.
       - alert: TopicwireArchiveStalled
         expr: max(topicwire_archive_stalled_streams) > 0
         for: 15m
         labels: {severity: critical}
         annotations:
-          summary: Nothing leaves Redis for the archive, which may also lack documents. An API process's log says why.
+          summary: A stream cannot be read. It is being migrated or rebuilt, or the database lacks a part of it. An API process's log says which.
       - alert: TopicwireWebhooksFailing
         expr: |
           sum(rate(topicwire_webhook_deliveries_total{outcome!="delivered"}[1h]))

@@ -1,7 +1,10 @@
 """The deployment files and their manual name what exists. `.ci/check-deploy` checks their form, and runs them."""
 
 import re
+import shutil
+import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -11,6 +14,7 @@ from tests.support.postgres import running_postgres
 from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import invented_records, stream_name
 from topicwire.service.config import ServerConfig
+from topicwire.store.embedded.server import embedded_redis
 
 ROOT = Path(__file__).parents[2]
 METRIC = re.compile(r"\btopicwire_[a-z_]+")
@@ -65,8 +69,41 @@ def test_compose_passes_on_every_setting_that_it_does_not_fix(service):
     assert shell.items() - compose_environment(service, **shell).items() == set()
 
 
+def test_compose_gives_every_process_one_database_on_a_volume():
+    compose = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+    (url,) = {compose_environment(service)["TOPICWIRE_DATABASE_URL"] for service in ("api", "worker")}
+    (mount,) = compose["services"][urlsplit(url).hostname]["volumes"]
+    volume, folder = mount.split(":")
+    assert volume in compose["volumes"] and folder == "/var/lib/postgresql/data"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "starts"),
+    [
+        ("serve --no-worker", {}, False),
+        ("worker", {"TOPICWIRE_DATABASE_URL": ""}, False),
+        ("rebuild --accept-loss", {}, False),
+        ("serve", {"TOPICWIRE_DATABASE_URL": "postgresql://postgres/topicwire"}, True),
+        ("serve", {"TOPICWIRE_DATA_DIR": "/data"}, True),
+        ("worker --database-url=sqlite:////data/news.sqlite", {}, True),
+        ("serve --help", {}, True),
+        ("detect -", {}, True),
+    ],
+)
+def test_the_image_keeps_no_documents_in_its_temporary_folder(tmp_path, arguments, variables, starts):
+    for folder in ("bin", "kernels"):
+        (tmp_path / folder).mkdir()
+    entrypoint = shutil.copy(ROOT / "deploy/image/entrypoint", tmp_path / "bin")
+    (tmp_path / "bin/topicwire").write_text('#!/bin/sh\necho "$@"')
+    (tmp_path / "bin/topicwire").chmod(0o755)
+    environment = {"PATH": f"{tmp_path}/bin:/usr/bin:/bin", "NUMBA_CACHE_DIR": str(tmp_path / "cache")} | variables
+    result = subprocess.run([entrypoint, *arguments.split()], env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stdout.strip()) == ((0, arguments) if starts else (2, ""))
+    assert ("TOPICWIRE_DATABASE_URL" in result.stderr) != starts
+
+
 @pytest.mark.usefixtures("postgres")
-def test_any_password_given_to_compose_opens_its_database(redis_url, monkeypatch):
+def test_any_password_given_to_compose_opens_its_database(tmp_path, monkeypatch):
     password, port, path = "p@ss/w:rd#%41?", free_port(), f"/v1/streams/{stream_name()}"
     with running_postgres(port) as database:
         with psycopg.connect(f"postgresql://topicwire@127.0.0.1:{port}/postgres", autocommit=True) as connection:
@@ -79,7 +116,7 @@ def test_any_password_given_to_compose_opens_its_database(redis_url, monkeypatch
         assert password not in url
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
-        with ApiProcess(redis_url, database_url=url) as server:
+        with embedded_redis(tmp_path) as redis_url, ApiProcess(redis_url, database_url=url) as server:
             server.client.post(f"{path}/documents", json={"title": "Ferry runs aground"}).raise_for_status()
             assert server.client.get(f"{path}/search?q=ferry").raise_for_status().json()["total"] == 1
 
