@@ -1,22 +1,20 @@
-"""What the archive costs ingest, and what a first page costs against the bare database query. It uses SQLite."""
+"""What a first page of search costs against the bare database query. It uses SQLite."""
 
 import argparse
 import sqlite3
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from redis import Redis
 from remix import Record, corpus
 from reporting import print_header, print_row
-from serving import WARM_UP, Server, redis_server, service
+from serving import Server, redis_server, service
 
-from topicwire.store.redis.layout import keys_of
+from topicwire.archive.tables import CONTENTS, DOCUMENTS
 
 # Each with the FTS5 expression that someone would write for it by hand.
 QUERIES = {
@@ -28,53 +26,19 @@ QUERIES = {
     "said": '"said"',
 }
 BARE_QUERY = "SELECT rowid FROM topicwire_terms_1(?) ORDER BY rank LIMIT 20"
-COMPARED, POSTED = 5500, 20_000
+POSTED = 20_000
 ROUNDS, ROUND_SECONDS = 3, 0.4
 
 
-def compare_ingest(name: str, records: list[Record]) -> None:
-    """Both sides post at once, to meet the same machine. On one, a file stands in place of the archive's folder."""
-
-    def post(server: Server) -> tuple[float, float]:
-        """The CPU time until the last answer, and until search has every document."""
-        server.post_batches("news", records[:WARM_UP])
-        began = server.cpu_seconds()
-        server.post_batches("news", records[WARM_UP:])
-        answered = server.cpu_seconds()
-        if server is indexing:
-            server.search("news", "nothing")
-        return answered - began, server.cpu_seconds() - began
-
-    with (
-        redis_server() as one,
-        redis_server() as other,
-        service(one, "--data-dir", __file__) as plain,
-        service(other) as indexing,
-        ThreadPoolExecutor() as threads,
-    ):
-        (without, _), (answered, complete) = threads.map(post, [plain, indexing])
-    rates = (f"{(len(records) - WARM_UP) / seconds:,.0f}" for seconds in (without, answered))
-    print_row(name, *rates, f"**{without / answered:.2f}**", f"{without / complete:.2f}")
-
-
-def multiply(redis: Redis, database: sqlite3.Connection, times: int) -> None:
-    """Store every document again under other digests, in both stores. To post a million would take an hour."""
-    keys = keys_of("news")
-    hashes = {key: redis.hgetall(key) for key in (keys.documents, keys.texts, keys.answers, keys.places)}
-    arrivals = redis.zrange(keys.arrivals, 0, -1, withscores=True)
-    (last,) = database.execute("SELECT max(id) FROM topicwire_documents").fetchone()
+def multiply(database: sqlite3.Connection, times: int) -> None:
+    """Store every document again under other digests. To post a million would take an hour."""
+    (last,) = database.execute("SELECT max(position) FROM topicwire_documents").fetchone()
     for copy in range(1, times):
-        mark = f"{copy}:"
-        for key, values in hashes.items():
-            redis.hset(key, mapping={mark.encode() + digest: value for digest, value in values.items()})
-        redis.zadd(keys.arrivals, {mark.encode() + digest: arrival for digest, arrival in arrivals})
+        changed = {"position": f"position + {copy * last}", "digest": f"'{copy}:' || digest"}
         with database:
-            database.execute(
-                "INSERT INTO topicwire_documents"
-                " SELECT id + ?, stream_id, ? || digest, topic_id, time, language, checksum"
-                " FROM topicwire_documents WHERE id <= ?",
-                (copy * last, mark, last),
-            )
+            for table in (DOCUMENTS, CONTENTS):
+                columns = ", ".join(changed.get(column.name, column.name) for column in table.columns)
+                database.execute(f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE position <= ?", [last])
             database.execute(
                 "INSERT INTO topicwire_terms_1(rowid, title, text, tags) SELECT rowid + ?, * FROM topicwire_terms_1"
                 " WHERE rowid <= ?",
@@ -113,9 +77,8 @@ def measure_pages(records: list[Record], times: int, file: Path) -> None:
         server.configure("news", recluster=False)
         server.post_batches("news", records)
         server.search("news", "oil")
-        with Redis.from_url(url) as redis, closing(sqlite3.connect(file, timeout=60)) as database:
-            redis.config_set("appendonly", "no")  # Its rewriting would count as the searches' time.
-            multiply(redis, database, times)
+        with closing(sqlite3.connect(file, timeout=60)) as database:
+            multiply(database, times)
             compare_pages(server, database)
     count = len(records) * times
     print(f"\nThe archive has {count:,} documents, of {file.stat().st_size / count:,.0f} bytes each.")
@@ -123,12 +86,9 @@ def measure_pages(records: list[Record], times: int, file: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz and longform.jsonl.gz")
-    parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 3 GB of memory, and of disk")
+    parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz")
+    parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 3 GB of disk")
     options = parser.parse_args()
-    print_header("Batches", "Documents a second", "With the archive", "Ratio", "Until search is complete")
-    for name in ("longform", "reuters-1987"):
-        compare_ingest(name, corpus(options.data, name)[:COMPARED])
     with TemporaryDirectory() as folder:
         records = corpus(options.data, "reuters-1987")[:POSTED]
         measure_pages(records, max(options.documents // POSTED, 1), Path(folder) / "archive.sqlite")

@@ -6,7 +6,6 @@ from multiprocessing import Pipe, Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import redis
 import remix
 from load import Posts, post_singly, subscribe
 from reporting import TOPICWIRE, cpu_seconds, data_folder, print_header, print_row
@@ -22,12 +21,10 @@ def batches(name: str, records: list[remix.Record]) -> None:
         path, began = remix.write(records, Path(folder) / "input.jsonl"), time.perf_counter()
         cpu_seconds(*TOPICWIRE, "detect", "--no-recluster", path)
         alone = len(records) / (time.perf_counter() - began)
-    with redis_server() as url, service(url) as server, redis.Redis.from_url(url) as store:
+    with redis_server() as url, service(url) as server:
         server.configure("news", recluster=False)
         rate = server.post_batches("news", records)
-        stored = store.info("memory")["used_memory"] / len(records)
-    text = sum(len(f"{record['title']}{record['text']}".encode()) for record in records) / len(records)
-    print_row(name, f"{rate:,.0f}", f"{alone:,.0f}", f"**{rate / alone:.2f}**", f"{stored:,.0f}", f"{text:,.0f}")
+    print_row(name, f"{rate:,.0f}", f"{alone:,.0f}", f"**{rate / alone:.2f}**")
 
 
 def single_posts(name: str, records: list[remix.Record]) -> None:
@@ -91,7 +88,7 @@ def _percentiles(posts: Posts) -> list[str]:
 
 def main() -> None:
     data = data_folder(__doc__)
-    print_header("Batches", "Documents a second", "`detect`", "Ratio", "Redis bytes a document", "Of that, text")
+    print_header("Batches", "Documents a second", "`detect`", "Ratio")
     for name in CORPORA:
         batches(name, remix.corpus(data, name))
     print_header("Single posts", "Documents a second", "Echo route", "Ratio", "p50", "p90", "p99")

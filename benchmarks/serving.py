@@ -66,11 +66,10 @@ def redis_server() -> Iterator[str]:
 
 
 @contextmanager
-def service(redis_url: str, *options: str) -> Iterator[Server]:
-    with (
-        TemporaryDirectory() as folder,
-        _server([*TOPICWIRE, "serve", "--redis-url", redis_url, "--data-dir", folder, *options]) as server,
-    ):
+def service(redis_url: str, *options: str, code: Path | None = None) -> Iterator[Server]:
+    """`code` is the folder `app` of another release."""
+    command, environment = [*TOPICWIRE, "serve", "--redis-url", redis_url], {"PYTHONPATH": str(code)} if code else {}
+    with TemporaryDirectory() as folder, _server([*command, "--data-dir", folder, *options], **environment) as server:
         yield replace(server, redis_url=redis_url)
 
 
@@ -94,11 +93,12 @@ def echo_service():
 
 
 @contextmanager
-def _server(command: list[str]) -> Iterator[Server]:
+def _server(command: list[str], **environment: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
-    with client, subprocess.Popen([*command, "--port", str(port)], stderr=subprocess.DEVNULL) as process:
+    command = [*command, "--port", str(port)]
+    with client, subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | environment) as process:
         try:
             while not _is_ready(client):
                 if process.poll() is not None:

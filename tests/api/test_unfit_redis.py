@@ -12,7 +12,7 @@ from tests.support.command import run
 from tests.support.servers import ApiProcess, free_port, wait_until
 from topicwire.service.config import ServerConfig
 from topicwire.service.errors import StoreUnavailable
-from topicwire.service.process.embedded_store import with_store
+from topicwire.service.process.stores import with_store
 from topicwire.service.service import Service
 from topicwire.store.embedded.program import find_program
 from topicwire.store.embedded.server import embedded_redis

@@ -8,22 +8,19 @@ from datetime import UTC, datetime, timedelta
 
 import orjson
 import pytest
-from redis import Redis
 
-from tests.support.shelves import audit
 from tests.support.site import running_site
+from tests.support.stored import database_bytes, settle
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.agenda import Agenda
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import deliver, next_delivery
 from topicwire.service.webhooks.management import create_webhook
 from topicwire.store import jobs, wall_clock
-from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.events import cursor_before, latest_cursor
 from topicwire.store.feeds import add_feed, bring_feeds_back, due_feeds, note_poll, read_feed
 from topicwire.store.redis.layout import LAST_KNOWN_TIME, keys_of
 from topicwire.store.streams import read_stream
-from topicwire.store.topics import read_topic
 from topicwire.store.webhooks import Progress, Retry, add_webhook, edit_webhook, read_webhook
 
 pytestmark = pytest.mark.anyio
@@ -39,14 +36,8 @@ class Machine:
 
     def __init__(self, url, folder):
         self.error = self._waited = 0
-        self.archive = folder / "archive.sqlite"
-        self._config = ServerConfig(
-            redis_url=url,
-            data_dir=folder,
-            database_url=f"sqlite:///{self.archive}",
-            memory_days=10,
-            allow_private_addresses="127.0.0.1",
-        )
+        self.archive = folder / "archive/archive.sqlite"
+        self._config = ServerConfig(redis_url=url, data_dir=folder, allow_private_addresses="127.0.0.1")
         self.services, self._posts = [], 0
 
     def time(self):
@@ -88,28 +79,15 @@ class Machine:
         return (await self.service.queries.events("news", types, None, 1000)).items
 
     async def status_of(self, answer):
-        return (await read_topic(self.service.store, "news", answer["topic_id"])).status
+        return (await self.service.queries.topic("news", answer["topic_id"])).status
 
     def is_now(self, moment):
         return abs(moment - self.now) < timedelta(hours=1)
 
 
-@pytest.fixture(scope="module")
-def own_url(tmp_path_factory):
-    with embedded_redis(tmp_path_factory.mktemp("clock")) as url:
-        yield url
-
-
 @pytest.fixture
-def redis(own_url):
-    with Redis.from_url(own_url) as client:
-        client.flushall()
-        yield client
-
-
-@pytest.fixture
-async def machine(own_url, redis, tmp_path, monkeypatch):
-    monkeypatch.setattr(wall_clock, "time", machine := Machine(own_url, tmp_path))
+async def machine(redis_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(wall_clock, "time", machine := Machine(redis_url, tmp_path))
     await machine.start()
     await machine.service.configure("news", {"retention_days": 30})
     yield machine
@@ -164,7 +142,7 @@ async def test_after_a_long_downtime_news_has_the_right_time_at_once_and_the_res
     ferry, *_ = await machine.post_news()
     await machine.start(after=100 * DAY)
     volcano = await machine.post("Volcano wakes under the glacier")
-    assert machine.is_now((await read_topic(machine.service.store, "news", volcano["topic_id"])).first_seen)
+    assert machine.is_now((await machine.service.queries.topic("news", volcano["topic_id"])).first_seen)
     assert ((await machine.stream()).document_count, await machine.status_of(ferry)) == (6, "active")
     await machine.run_for(SETTLING + 900)
     assert (await machine.stream()).document_count == 1
@@ -255,35 +233,16 @@ async def test_feeds_and_webhooks_do_not_wait_for_times_that_a_wrong_clock_set(m
     assert waits == [True, False, False]
 
 
-async def test_a_jump_sends_nothing_to_the_archive(machine, redis):
-    await machine.post_news()
-    machine.error = 400 * DAY
-    await machine.start()
-    await audit(machine.service, "news")
-    assert redis.hlen(keys_of("news").documents) == 5
-    machine.error = 0
-    await machine.run_for(11 * DAY)
-    await audit(machine.service, "news")
-    assert redis.hlen(keys_of("news").documents) == 0
-
-
-async def test_the_archive_does_not_wait_for_times_that_a_wrong_clock_set(machine):
+async def test_a_purge_does_not_wait_for_a_time_that_a_wrong_clock_set(machine):
     ferry, *_ = await machine.post_news()
-    await machine.run_for(11 * DAY)
-    await audit(machine.service, "news")
+    await settle(machine.service)
     await machine.service.erase("news", ferry["id"])
-    far = machine.time() + 400 * DAY
+    await settle(machine.service)
+    assert b"Skarvik" in database_bytes(machine.service)
     with closing(sqlite3.connect(machine.archive, isolation_level=None)) as archive:
-        for _ in range(2):  # The first audit marks the record, and the second deletes it.
-            archive.execute("UPDATE topicwire_shelves SET audited_at = ?", [far])
-            archive.execute("UPDATE topicwire_records SET stale_since = ? WHERE stale_since", [far])
-            archive.execute("UPDATE topicwire_archive SET erased_at = ?", [far])
-            await machine.service.shelves.tend("news")
-            await machine.service.search.indexer.tidy()
-        kept = archive.execute("SELECT data FROM topicwire_records WHERE data IS NOT NULL").fetchall()
-        assert archive.execute("SELECT * FROM topicwire_archive WHERE erased_at = ?", [far]).fetchall() == []
-    assert any(b"Lindau" in data for (data,) in kept)
-    assert not any(b"Skarvik" in data for (data,) in kept)
+        archive.execute("UPDATE topicwire_archive SET erased_at = ?", [machine.time() + 400 * DAY])
+    await settle(machine.service)
+    assert b"Skarvik" not in database_bytes(machine.service)
 
 
 async def test_a_jump_makes_no_news_too_old_for_a_webhook(machine):

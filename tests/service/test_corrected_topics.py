@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from topicwire.archive.corrections import Correction
 from topicwire.evaluation.tuning.examples import CannotTune
 from topicwire.service.jobs.tuning.examples import corrected_topics
-from topicwire.store.tuning import Correction
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
 # A document is in the topic of its letter.

@@ -1,7 +1,4 @@
-"""After any sequence of changes, a word that only erased or replaced text had is in no answer and no stored value.
-
-In half of the runs, documents and topics also leave Redis for the archive between the changes.
-"""
+"""After any sequence of changes, a word that only erased or replaced text had is in no answer and no stored value."""
 
 import random
 import re
@@ -10,8 +7,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.service.test_erasure import keys_with, tidy_in
-from tests.support.shelves import audit, shelve_all, stored_bytes
+from tests.service.test_erasure import tidy_in
+from tests.support.stored import database_bytes, places_with, settle
 from tests.support.wire import START
 from topicwire.domain.event import ANY_EVENT
 from topicwire.service.errors import CannotCorrect
@@ -20,7 +17,6 @@ from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.watches.management import create_watch
 from topicwire.service.writing.corrections import merge_topics, split_topic
 from topicwire.service.writing.nights import start_night
-from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
@@ -76,9 +72,9 @@ class Newsroom:
         one, other = [(await self.service.queries.document(self.stream, id)).current_topic_id for id in ids]
         with self.service.replica(self.stream) as replica, suppress(CannotCorrect):
             if one and one == other:
-                await split_topic(self.service.store, self.stream, replica, one, ids[:1])
+                await split_topic(replica, one, ids[:1])
             elif one and other:
-                await merge_topics(self.service.store, self.stream, replica, one, other)
+                await merge_topics(replica, one, other)
 
     def gone(self):
         return {name.lower() for name in self.names} - set(NAME.findall(repr(self.live).lower()))
@@ -100,16 +96,15 @@ class Newsroom:
         return await self.service.search.documents(self.stream, DocumentFilter(q), limit=1000)
 
     async def names_in_the_archives_files(self):
-        await audit(self.service, self.stream)
-        stored = stored_bytes(self.service.config.database_url).lower()
+        await settle(self.service)
+        stored = database_bytes(self.service).lower()
         # The index drops the letters that a word shares with the one before it.
         return {name for name in map(str.lower, self.names) if name[3:].encode() in stored}
 
 
 @pytest.mark.parametrize("seed", range(8))
-async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, tmp_path, seed):
-    settings = {"database_url": f"sqlite:///{tmp_path}/archive.sqlite", "memory_days": [None, 0, None, 3][seed % 4]}
-    room = Newsroom(new_service(**settings), stream, seed)
+async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream, redis, seed):
+    room = Newsroom(new_service(), stream, seed)
     room.watch = await create_watch(
         room.service, stream, {"name": "", "query": "zq*", "min_sources": 2, "every": "topic"}
     )
@@ -117,8 +112,6 @@ async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream,
     for number in range(1, 61):
         step = room.chance.choice(steps) if len(room.live) > 2 else room.post
         await step()
-        if settings["memory_days"] is not None and number % 2:
-            await shelve_all(room.service, stream)
         if step in (room.update, room.erase):
             shown = await room.names_in_answers()
             assert shown >= set(NAME.findall(repr(room.live).lower()))
@@ -126,9 +119,9 @@ async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream,
             assert (await room.search("zq*")).total == sum("Zq" in repr(record) for record in room.live.values())
         if number % 20 == 0:
             # It must come to the same state from the journal.
-            room.service = new_service(**settings, archive_purge_seconds=1e-6)
+            room.service = new_service(archive_purge_seconds=1e-6)
             await tidy_in(room.service, stream, hours=2)
-            assert keys_with(redis, stream, *room.gone()) == set()
+            assert await places_with(room.service, redis, stream, *room.gone()) == set()
             assert (await room.search(" OR ".join(["nothing", *sorted(room.gone())[:70]]))).total == 0
             assert await room.names_in_the_archives_files() == set(map(str.lower, room.names)) - room.gone()
-    assert room.gone() and redis.exists(keys_of(stream).shelved) == (settings["memory_days"] is not None)
+    assert room.gone()

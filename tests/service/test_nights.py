@@ -8,6 +8,7 @@ from functools import partial
 import orjson
 import pytest
 
+from tests.service.test_erasure import tidy_in
 from tests.support.wire import rebuilt_topics, tangled_records
 from topicwire.cli.detection_run import DetectionRun
 from topicwire.domain.document import Document
@@ -18,7 +19,6 @@ from topicwire.service.process.metrics import REGISTRY
 from topicwire.service.process.upkeep import tidy_stream
 from topicwire.service.writing import nights
 from topicwire.store import jobs
-from topicwire.store.documents import read_document
 from topicwire.store.errors import NotFound, StoreFull
 from topicwire.store.streams import read_stream
 
@@ -37,7 +37,7 @@ async def finished(service, stream):
 
 
 async def current(service, stream, records):
-    return {r["id"]: (await read_document(service.store, stream, r["id"])).current_topic_id for r in records}
+    return {r["id"]: (await service.queries.document(stream, r["id"])).current_topic_id for r in records}
 
 
 async def run(service, stream, job_id="manual", work=None):
@@ -123,7 +123,7 @@ async def test_after_downtime_a_live_stream_gets_its_night_before_its_topics_are
     clocks = []
     for name in (stream, replay):
         with service.replica(name) as replica:
-            await tidy_stream(service.store, name, replica, now + timedelta(days=10), service.config)
+            await tidy_stream(replica, now + timedelta(days=10), service.config)
         clocks.append((await read_stream(service.store, name)).clock)
     assert clocks == [now + timedelta(days=10), datetime.fromisoformat(RECORDS[77]["published_at"])]
     types = [event["type"] for event in await events_of(service, stream)]
@@ -160,7 +160,7 @@ async def test_a_job_fails_with_a_cause_and_is_dropped_with_its_event(new_servic
     for _ in range(attempts):
         job = await run(service, stream, work=work)
     assert (job.status, job.error, job.attempts) == ("failed", message, attempts)
-    await tidy_stream(service.store, stream, None, datetime.now(UTC) + timedelta(days=31), service.config)
+    await tidy_in(service, stream, days=31)
     with pytest.raises(NotFound):
         await jobs.read_job(service.store, stream, job.id)
 

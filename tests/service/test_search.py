@@ -1,17 +1,16 @@
-"""The archive, in SQLite and in a real PostgreSQL: it agrees with the matcher, and with Redis whatever befalls it."""
+"""Search, in SQLite and in a real PostgreSQL: it agrees with the matcher, and waits for no post."""
 
 import asyncio
 import random
 import sqlite3
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
-from tests.promises.dumps import dump, load
 from tests.support.news import made_up_words
 from tests.support.queries import junk, random_query, random_record
-from tests.support.shelves import stored_bytes
+from tests.support.stored import database_bytes, exported, settle
 from tests.support.wire import invented_records
 from topicwire.detection.effects.kinds import Linked
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
@@ -19,7 +18,6 @@ from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, NotFound
 from topicwire.service.reading import search
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.writing.corrections import merge_topics, split_topic
-from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
@@ -34,15 +32,7 @@ async def found(service, stream, q):
 
 
 async def matched(service, stream, q):
-    return [document async for page in await service.queries.export(stream, DocumentFilter(q)) for document in page]
-
-
-async def settle(service, stream):
-    """As a round does, but without the other tests' streams."""
-    with suppress(NotFound):
-        await service.search.indexer.catch_up(stream, 600)
-    while not await service.search.indexer.tidy():
-        pass
+    return await exported(service, stream, DocumentFilter(q))
 
 
 async def assert_agree(service, stream, q):
@@ -58,10 +48,10 @@ async def change_at_random(service, stream, chance):
     one, other, erased, updated = chance.sample([d for d in await matched(service, stream, None) if d.topic_id], 4)
     with service.replica(stream) as replica:
         with suppress(CannotCorrect):
-            await merge_topics(service.store, stream, replica, one.current_topic_id, other.current_topic_id)
+            await merge_topics(replica, one.current_topic_id, other.current_topic_id)
         with suppress(CannotCorrect):
             moved = await service.queries.document(stream, chance.choice([one, updated]).id)
-            await split_topic(service.store, stream, replica, moved.current_topic_id, [moved.id])
+            await split_topic(replica, moved.current_topic_id, [moved.id])
     await service.erase(stream, erased.id)
     await service.ingest(stream, random_record(chance, updated.id), replace=True)
 
@@ -115,7 +105,7 @@ async def test_two_processes_index_into_one_database_while_posts_go_on(new_servi
     one, other = new_service(**database), new_service(**database)
     records = invented_records(400, minutes_apart=1)
     await one.ingest_batch(stream, records[:300])
-    catching_up = (service.search.indexer.catch_up(stream, 600) for service in (one, other))
+    catching_up = (settle(service) for service in (one, other))
     await asyncio.gather(*catching_up, one.ingest_batch(stream, records[300:]), one.erase(stream, "d299"))
     assert await assert_agree(other, stream, EVERYTHING) == 399
 
@@ -133,58 +123,23 @@ async def test_an_archive_that_is_behind_says_so_and_shows_nothing_erased(new_se
         assert len((await find(stream, DocumentFilter("ferry"))).items) == 1
 
 
-@pytest.mark.parametrize("fault", ["log trimmed", "Redis restored", "restored and overtaken", "stream made again"])
-async def test_the_archive_follows_redis_onto_another_history(new_service, database, stream, redis, fault):
-    service = new_service(**database)
-    await service.ingest(stream, BAKERS)
-    backup = [command for command in dump(redis, stream) if command[1] in keys_of(stream)]
-    await service.ingest(stream, FERRY)
-    assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
-    if fault == "log trimmed":
-        await service.erase(stream, "ferry")
-    else:
-        redis.delete(*keys_of(stream))
-        load(redis, [] if fault == "stream made again" else backup)
-    if fault != "Redis restored":
-        for record in [BAKERS, *invented_records(3)]:
-            await service.ingest(stream, record)
-    if fault == "log trimmed":
-        redis.xtrim(keys_of(stream).changes, 1, approximate=False)
-    assert await assert_agree(service, stream, EVERYTHING) == (1 if fault == "Redis restored" else 4)
-    assert await assert_agree(service, stream, "quillfeather") == 0
-
-
-async def test_an_archive_restored_from_a_backup_brings_nothing_back(new_service, stream, tmp_path):
-    service = new_service()
-    await service.ingest(stream, FERRY)
-    await found(service, stream, EVERYTHING)
-    with closing(sqlite3.connect(tmp_path / "archive/archive.sqlite")) as live, closing(sqlite3.connect("")) as backup:
-        live.backup(backup)
-        await service.ingest(stream, BAKERS)
-        await service.erase(stream, "ferry")
-        await found(service, stream, EVERYTHING)
-        backup.backup(live)
-    assert await found(service, stream, EVERYTHING) == ["bakers"]
-
-
-@pytest.mark.parametrize("fault", ["locked", "cannot be made", "newer"])
-async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, tmp_path, monkeypatch, fault):
+@pytest.mark.parametrize("fault", ["locked", "cannot be made"])
+async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, monkeypatch, fault):
     monkeypatch.setattr("topicwire.archive.dialects.sqlite.PATIENCE_SECONDS", 0.05)
-    service, folder = new_service(), tmp_path / "archive"
+    folder = (service := new_service()).config.data_dir / "archive"
     await service.ingest(stream, FERRY)
     if fault == "cannot be made":
         folder.touch()
     else:
         await found(new_service(), stream, EVERYTHING)
         other = sqlite3.connect(folder / "archive.sqlite", isolation_level=None)
-        other.execute("BEGIN IMMEDIATE" if fault == "locked" else "UPDATE topicwire_archive SET version = 99")
+        other.execute("BEGIN IMMEDIATE")
     await service.ingest(stream, BAKERS)
     with pytest.raises(ArchiveUnavailable):
         await found(service, stream, EVERYTHING)
     if fault == "cannot be made":
         folder.unlink()
     else:
-        other.execute("UPDATE topicwire_archive SET version = 1")
         other.close()
     assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
 
@@ -206,7 +161,7 @@ async def test_posts_go_on_while_postgres_is_down_and_search_recovers(new_servic
 async def test_a_query_that_takes_too_long_is_stopped(new_service, database, stream):
     service = new_service(**database)
     await service.ingest_batch(stream, [record | {"text": "a b " * 500} for record in invented_records(200)])
-    await service.search.indexer.catch_up(stream, 600)
+    await settle(service)
     slow = " OR ".join(["title:zz*", '"a b"', *(f'"b {"a b " * n}b"' for n in range(15))])
     with pytest.raises(QueryTooSlow):
         await found(new_service(**database, search_timeout_seconds=1e-6), stream, slow)
@@ -214,10 +169,9 @@ async def test_a_query_that_takes_too_long_is_stopped(new_service, database, str
 
 
 @pytest.mark.parametrize("how", ["erased", "replaced", "stream deleted"])
-async def test_words_leave_the_databases_files(new_service, database, stream, tmp_path, request, how):
+async def test_words_leave_the_databases_files(new_service, database, stream, request, how):
     def files_have_it():
-        url = database.get("database_url", f"sqlite:///{tmp_path}/archive/archive.sqlite")
-        return b"uillfeath" in stored_bytes(url, request.getfixturevalue("postgres") if database else None)
+        return b"uillfeath" in database_bytes(service, request.getfixturevalue("postgres") if database else None)
 
     service = new_service(**database, archive_purge_seconds=1e-6)
     await service.ingest_batch(stream, [FERRY, BAKERS])
@@ -230,13 +184,13 @@ async def test_words_leave_the_databases_files(new_service, database, stream, tm
     else:
         tug = FERRY | {"title": "Tug"}
         await (service.erase(stream, "ferry") if how == "erased" else service.ingest(stream, tug, replace=True))
-    await settle(service, stream)
+    await settle(service)
     assert not files_have_it()
 
 
 async def test_rounds_give_way_to_posts_and_go_on_when_they_end(new_service, monkeypatch):
     monkeypatch.setattr("topicwire.service.process.indexing._SHARE_WHILE_BUSY", 1e-12)
-    indexer, steps, ended = new_service().search.indexer, [], asyncio.Event()
+    indexer, steps, ended = new_service().indexer, [], asyncio.Event()
 
     async def make_round():
         steps.append("round")
@@ -262,7 +216,7 @@ async def test_a_storyline_of_thousands_of_topics_can_be_searched(new_service, s
     with service.replica(stream) as replica:
         first, *others, _ = await replica.consult(lambda engine: list(engine.state.topics_by_id), 0)
         await replica.amend(lambda transaction: transaction.engine.apply([Linked(others, first)]))
-    await settle(service, stream)
+    await settle(service)
     storyline = await service.queries.storyline(stream, first)
     page = await service.search.documents(stream, DocumentFilter(f"storyline:{first}"))
     assert page.total == storyline.document_count >= storyline.topic_count > 2000

@@ -6,11 +6,10 @@ from datetime import UTC, datetime, timedelta
 import orjson
 import pytest
 
-from tests.service.test_erasure import keys_with
+from tests.support.stored import places_with
 from tests.support.wire import START
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import InvalidSettings, SettingIsFixed
-from topicwire.store.documents import read_document
 from topicwire.store.streams import read_stream
 
 pytestmark = pytest.mark.anyio
@@ -53,12 +52,12 @@ async def test_a_stream_with_an_older_releases_language_is_mended(
     service = new_service(snapshot_after_bytes=1)
     assert (await read_stream(service.store, stream)).settings.language == opened
     await post(service, stream, "Skarvik 2026", id="short")
-    assert (await read_document(service.store, stream, "short")).detected_language == "en"
+    assert (await service.queries.document(stream, "short")).detected_language == "en"
     with nullcontext() if can_change else pytest.raises(SettingIsFixed):
         await service.configure(stream, {"language": "de"})
     await service.erase(stream, "Qu")
     await service.tidy(stream)
-    assert keys_with(redis, stream, "quillfeather") == set()
+    assert await places_with(service, redis, stream, "quillfeather") == set()
 
 
 @pytest.mark.parametrize(("zone", "written"), [("Asia/Shanghai", "08:00 CST"), ("Asia/Kolkata", "05:30 IST")])
@@ -66,7 +65,7 @@ async def test_the_streams_own_zone_gives_an_abbreviation_its_meaning(new_servic
     await new_service().configure(stream, {"timezone": zone})
     record, service = {"id": "ferry", "title": TITLES[0], "date": f"2 Mar 2026 {written}"}, new_service()
     await service.ingest(stream, record)
-    assert (await read_document(service.store, stream, "ferry")).published_at == datetime(2026, 3, 2, tzinfo=UTC)
+    assert (await service.queries.document(stream, "ferry")).published_at == datetime(2026, 3, 2, tzinfo=UTC)
     assert (await new_service().match(stream, record)).candidates
 
 

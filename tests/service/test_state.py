@@ -6,17 +6,16 @@ import orjson
 import pytest
 from redis.crc import key_slot
 
-from tests.service.test_erasure import keys_with
+from tests.support.stored import places_with
 from tests.support.wire import invented_records
 from topicwire.detection.detector import Detector
 from topicwire.domain.document import Document
 from topicwire.service.errors import Overloaded
 from topicwire.store import snapshots
-from topicwire.store.documents import read_document
 from topicwire.store.errors import StaleCursor, StoreUnavailable, UnusableStore
 from topicwire.store.events import trim_events
 from topicwire.store.journal import Position
-from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.layout import FORMAT_VERSION, keys_of
 from topicwire.store.streams import read_stream
 
 pytestmark = pytest.mark.anyio
@@ -111,9 +110,9 @@ async def test_a_purge_that_is_cut_short_is_made_again(new_service, stream, redi
 
     monkeypatch.setattr(service.store, "run", failing)
     await service.upkeep()
-    assert keys_with(redis, stream, "quillfeather")
+    assert await places_with(service, redis, stream, "quillfeather")
     await new_service().tidy(stream)
-    assert keys_with(redis, stream, "quillfeather") == set()
+    assert await places_with(service, redis, stream, "quillfeather") == set()
     assert (await read_stream(service.store, stream)).purge_by is None
 
 
@@ -194,7 +193,7 @@ async def test_a_zone_set_by_another_process_applies_at_once(new_service, stream
     poster = new_service()
     await new_service().configure(stream, {"timezone": "Asia/Tokyo"})
     await poster.ingest(stream, RECORDS[0] | {"published_at": "2026-03-02T08:00"})
-    assert (await read_document(poster.store, stream, "d0")).published_at == datetime(2026, 3, 1, 23, tzinfo=UTC)
+    assert (await poster.queries.document(stream, "d0")).published_at == datetime(2026, 3, 1, 23, tzinfo=UTC)
 
 
 async def test_only_a_reader_who_missed_trimmed_events_is_told(new_service, stream):
@@ -215,7 +214,7 @@ async def test_a_newer_format_is_refused_and_left_alone(new_service, stream, red
     for call in (service.ingest(stream, RECORDS[1]), read_stream(service.store, stream), service.delete(stream)):
         with pytest.raises(UnusableStore, match=r"format 99.*upgrade"):
             await call
-    redis.hset(keys_of(stream).meta, "format", 1)
+    redis.hset(keys_of(stream).meta, "format", FORMAT_VERSION)
     assert (await read_stream(service.store, stream)).document_count == 1
 
 

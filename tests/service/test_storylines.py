@@ -1,4 +1,4 @@
-"""Storylines over months: while their topics are forgotten, shelved, erased and expired."""
+"""Storylines over months: while their topics are forgotten, erased and expired."""
 
 import random
 from collections import defaultdict
@@ -7,8 +7,7 @@ from datetime import UTC, datetime, timedelta
 import orjson
 import pytest
 
-from tests.service.test_erasure import keys_with
-from tests.support.shelves import shelve_all
+from tests.support.stored import exported, places_with
 from tests.support.wire import START, invented_records
 from topicwire.detection.effects.kinds import Advanced, Linked
 from topicwire.detection.placements import Placements
@@ -17,7 +16,6 @@ from topicwire.service.reading.queries import TopicFilter
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.writing.corrections import merge_topics, mergeable_topics, move_topic
 from topicwire.service.writing.erasure import expire_documents
-from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
@@ -66,11 +64,9 @@ async def listed(service, stream):
     return (await service.queries.storylines(stream, ANY, "size", None, 1000)).items
 
 
-async def test_shelved_topics_stay_in_their_storyline_and_go_with_it(new_service, stream, redis, tmp_path):
-    service = new_service(memory_days=3, database_url=f"sqlite:///{tmp_path}/archive.sqlite")
+async def test_forgotten_topics_stay_in_their_storyline_and_go_with_it(new_service, stream):
+    service = new_service()
     ids = await long_storyline(service, stream)
-    await shelve_all(service, stream)
-    assert redis.hexists(keys_of(stream).shelved_topics, ids[0])
     other = await post(service, stream, "Glacier calves into Tindfjord", 9.5)
     await link(service, stream, ids, other)
     storyline = await service.queries.storyline(stream, ids[0])
@@ -81,7 +77,7 @@ async def test_shelved_topics_stay_in_their_storyline_and_go_with_it(new_service
     assert (await service.queries.document(stream, "day 0")).current_storyline_id == other
     assert (await service.search.documents(stream, DocumentFilter(f"storyline:{ids[0]}"))).total == 5
     with service.replica(stream) as replica, pytest.raises(CannotCorrect, match="archived for over"):
-        await move_topic(service.store, stream, replica, ids[0], None)
+        await move_topic(replica, ids[0], None)
 
 
 @pytest.mark.parametrize("has_ended", [False, True])
@@ -95,7 +91,7 @@ async def test_an_old_documents_words_leave_its_storyline(new_service, stream, r
     if how == "erased":
         await service.erase(stream, "day 0")
         await new_service().tidy(stream)
-        assert keys_with(redis, stream, "quillfeather") == set()
+        assert await places_with(service, redis, stream, "quillfeather") == set()
     else:
         await service.ingest(stream, {"id": "day 0", "title": "Cargo ferry aground", "source": "Qui"}, replace=True)
     expected = (TITLES[1], 3, START + timedelta(3)) if how == "erased" else ("Cargo ferry aground", 4, START)
@@ -106,7 +102,7 @@ async def test_an_old_documents_words_leave_its_storyline(new_service, stream, r
 
 
 async def check_against_documents(service, stream):
-    documents = [one async for page in await service.queries.export(stream) for one in page]
+    documents = await exported(service, stream)
     placements, groups = Placements(), defaultdict(list)
     for document in documents:
         placements.record(document.assignment)
@@ -126,7 +122,7 @@ async def check_against_documents(service, stream):
 
 
 @pytest.mark.parametrize("seed", range(3))
-async def test_the_store_agrees_with_its_documents_until_retention_leaves_nothing(new_service, stream, redis, seed):
+async def test_the_store_agrees_with_its_documents_until_retention_leaves_nothing(new_service, stream, seed):
     rng, services = random.Random(seed), [new_service(), new_service()]
     await services[0].configure(stream, SHORT_MEMORY)
     records, times = invented_records(150, seed, minutes_apart=150), []
@@ -139,9 +135,9 @@ async def test_the_store_agrees_with_its_documents_until_retention_leaves_nothin
             one, other = rng.choice(live), rng.choice(live)
             match rng.randrange(6):
                 case 0:
-                    await merge_topics(service.store, stream, replica, one.id, other.id)
+                    await merge_topics(replica, one.id, other.id)
                 case 1:
-                    await move_topic(service.store, stream, replica, one.id, rng.choice([None, other.storyline_id]))
+                    await move_topic(replica, one.id, rng.choice([None, other.storyline_id]))
                 case 2:
                     await service.erase(stream, records[start]["id"])
                 case _:
@@ -149,6 +145,6 @@ async def test_the_store_agrees_with_its_documents_until_retention_leaves_nothin
     assert await check_against_documents(service, stream)
     for before in (*times[4::7], datetime.now(UTC)):
         with service.replica(stream) as replica:
-            await expire_documents(service.store, stream, replica, before, before)
+            await expire_documents(replica, before, before)
         await check_against_documents(service, stream)
-    assert not redis.exists(keys_of(stream).storylines, keys_of(stream).storyline_index)
+    assert await service.archive.read(stream, lambda view: view.rows("SELECT id FROM topicwire_storylines")) == []

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.service.test_erasure import keys_with, tidy_in
+from tests.service.test_erasure import tidy_in
+from tests.support.stored import places_with
 from topicwire.service.writing.corrections import merge_topics, split_topic
-from topicwire.store.documents import read_document, read_members
-from topicwire.store.topics import read_topic
 
 pytestmark = pytest.mark.anyio
 
@@ -17,14 +16,16 @@ TITLES = {"f": "Ferry runs aground off Skarvik", "b": "Bakers strike in Lindau"}
 )
 async def test_each_id_leads_to_its_own_story_again(new_service, stream, chosen, bakers):
     service, ids = new_service(), ["f0", "f1", "f2", "f3", "b0", "b1", "b2"]
-    store = service.store
     await service.ingest_batch(stream, [{"id": id, "title": TITLES[id[0]]} for id in ids])
-    ferry, strike = [(await read_document(store, stream, id)).current_topic_id for id in ("f0", "b0")]
+    ferry, strike = [(await service.queries.document(stream, id)).current_topic_id for id in ("f0", "b0")]
     with service.replica(stream) as replica:
-        assert await merge_topics(store, stream, replica, ferry, strike) == ferry
-        _, part = await split_topic(store, stream, replica, ferry, chosen.split())
-    assert (await read_topic(store, stream, strike)).merged_into == part
-    listed = [{item.id for item in (await read_members(store, stream, id, None, 10)).items} for id in (strike, ferry)]
+        assert await merge_topics(replica, ferry, strike) == ferry
+        _, part = await split_topic(replica, ferry, chosen.split())
+    assert (await service.queries.topic(stream, strike)).merged_into == part
+    listed = [
+        {item.id for item in (await service.queries.topic_documents(stream, id, None, 10)).items}
+        for id in (strike, ferry)
+    ]
     assert listed == [set(bakers.split()), set(ids) - set(bakers.split())]
 
 
@@ -32,9 +33,9 @@ async def merge_two(service, stream):
     """The ids of the ferry's topic, which survives, and of the bakers'."""
     await service.ingest(stream, {"id": "f", "title": TITLES["f"]})
     await service.ingest(stream, {"id": "b", "title": f"Quillfeather: {TITLES['b']}"})
-    ferry, strike = [(await read_document(service.store, stream, id)).current_topic_id for id in "fb"]
+    ferry, strike = [(await service.queries.document(stream, id)).current_topic_id for id in "fb"]
     with service.replica(stream) as replica:
-        assert await merge_topics(service.store, stream, replica, ferry, strike) == ferry
+        assert await merge_topics(replica, ferry, strike) == ferry
     return ferry, strike
 
 
@@ -46,8 +47,8 @@ async def test_updates_since_the_merge_make_no_difference(new_service, stream, c
         await service.ingest_batch(stream, [{"id": id, "title": f"{title} {ending}"} for id, title in TITLES.items()])
     await tidy_in(service, stream, hours=2)
     with new_service().replica(stream) as replica:
-        await split_topic(service.store, stream, replica, topic_ids[0], [chosen])
-    pages = [await read_members(service.store, stream, id, None, 10) for id in topic_ids]
+        await split_topic(replica, topic_ids[0], [chosen])
+    pages = [await service.queries.topic_documents(stream, id, None, 10) for id in topic_ids]
     assert [[item.id for item in page.items] for page in pages] == [["f"], ["b"]]
 
 
@@ -56,8 +57,8 @@ async def test_an_erasure_reaches_the_topic_that_had_the_document_during_the_mer
     ferry, _ = await merge_two(service, stream)
     await service.ingest_batch(stream, [{"id": f"b{n}", "title": TITLES["b"], "source": f"{n}"} for n in range(3)])
     with service.replica(stream) as replica:
-        await split_topic(service.store, stream, replica, ferry, ["f"])
-    assert "labels" in keys_with(redis, stream, "quillfeather")
+        await split_topic(replica, ferry, ["f"])
+    assert "quotes" in await places_with(service, redis, stream, "quillfeather")
     await service.erase(stream, "b")
     await service.tidy(stream)
-    assert keys_with(redis, stream, "quillfeather") == set()
+    assert await places_with(service, redis, stream, "quillfeather") == set()

@@ -5,11 +5,14 @@ from datetime import timedelta
 import orjson
 import pytest
 
-from tests.service.test_erasure import keys_with, tidy_in
+from tests.service.test_erasure import tidy_in
+from tests.support.stored import places_with
 from tests.support.wire import START, invented_records
 from topicwire import Detector, Document
-from topicwire.store.redis.layout import id_digest, keys_of
-from topicwire.store.results import read_rare_words
+from topicwire.archive.view import View
+from topicwire.domain.digests import id_digest
+from topicwire.service.jobs.analyses.rare_words import read_rare_words
+from topicwire.store.redis.layout import keys_of
 
 STUB = {"id": "a", "title": "Breaking news", "text": "More to follow", "published_at": START.isoformat()}
 STORY = STUB | {"title": "Ferry runs aground off Skarvik", "text": "The ferry Havbris ran aground near Skarvik in fog."}
@@ -44,18 +47,25 @@ async def test_updates_share_one_purge_an_hour_later(new_service, stream, redis)
         await service.upkeep()
     assert not redis.exists(keys_of(stream).snapshot)
     await tidy_in(service, stream, minutes=61)
-    assert keys_with(redis, stream, "quillfeather", "oddbjorn") == set()
+    assert await places_with(service, redis, stream, "quillfeather", "oddbjorn") == set()
 
 
 @pytest.mark.anyio
-async def test_a_deletion_reads_as_much_of_a_large_topic_as_of_a_small_one(new_service, stream, redis):
-    service, reads = new_service(), []
+async def test_a_deletion_reads_as_much_of_a_large_topic_as_of_a_small_one(new_service, stream, monkeypatch):
+    service, reads, rows = new_service(), [], View.rows
+
+    def counted(*arguments, **values):
+        reads[-1] += len(found := rows(*arguments, **values))
+        return found
+
     for size in (30, 600):
         await service.ingest_batch(stream, [REPORT | {"id": f"{size}-{number}"} for number in range(size)])
-        before = redis.info("commandstats")["cmdstat_hget"]["calls"]
-        await service.erase(stream, f"{size}-29")
-        reads.append(redis.info("commandstats")["cmdstat_hget"]["calls"] - before)
-    assert reads[1] < reads[0] + 600
+        await service.archive.catch_up(stream)
+        reads.append(0)
+        with monkeypatch.context() as patch:
+            patch.setattr(View, "rows", counted)
+            await service.erase(stream, f"{size}-29")
+    assert 0 < reads[1] < reads[0] + 600
 
 
 def test_the_library_reads_an_update_and_gives_the_first_answer():
@@ -83,4 +93,4 @@ async def test_an_analysis_loses_the_rare_words_that_an_update_takes_away(new_se
     rare_words = [[word, id_digest("a")] for word in ("Ann", "U.S.", "havbris")]
     redis.hset(keys_of(stream).results, "analysis/rare", orjson.dumps(rare_words))
     await service.ingest(stream, STORY | {"title": "Pilot Annika of the U.S. grounds ferry"})
-    assert await read_rare_words(service.store, stream, "analysis") == ["", "U.S.", "havbris"]
+    assert await read_rare_words(service.archive, stream, "analysis") == ["", "U.S.", "havbris"]

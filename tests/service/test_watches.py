@@ -47,19 +47,37 @@ async def test_a_match_that_is_moved_tells_of_its_new_story(new_service, stream)
     assert await alerts(service, stream) == [(watch.id, ferry, "c"), (watch.id, bakers, "c")]
 
 
-async def test_retention_leaves_only_a_watchs_latest_alerts(new_service, stream, redis):
-    service, keys = new_service(), keys_of(stream)
+async def test_retention_leaves_nothing_of_a_watchs_matches(new_service, stream, redis):
+    service = new_service()
     await service.configure(stream, {"retention_days": 10})
     watch = await create_watch(service, stream, NORDLYS | {"every": "document"})
     for fields in ({}, {"min_sources": 1000}):
         await create_watch(service, stream, NORDLYS | fields | {"query": "source:lone"})
-    records = [{"id": f"{number}", "title": f"Nordlys deck{number} ward{number}"} for number in range(205)]
+    records = [{"id": f"{number}", "title": f"Nordlys deck{number} ward{number}"} for number in range(45)]
     await service.ingest_batch(stream, [*records, {"title": BAKERS, "source": "lone"}])
-    latest = await service.queries.alerted_topics(stream, watch, 300)
+    latest = await service.queries.alerted_topics(stream, watch, 40)
     assert [one.articles[0].title for one in latest] == [record["title"] for record in records[:4:-1]]
     await tidy_in(service, stream, days=11)
-    assert {entry.partition(b":")[0] for entry in redis.zrange(keys.alerts, 0, -1)} == {b"raised"}
-    assert (redis.exists(keys.matches), await service.queries.alerted_topics(stream, watch, 300)) == (0, [])
+    assert redis.hkeys(keys_of(stream).watched) == []
+    assert await service.queries.alerted_topics(stream, watch, 300) == []
+
+
+async def test_each_of_thousands_of_matching_watches_fires_once(new_service, stream):
+    service = new_service()
+    await service.configure(stream, {})
+    ids = [(await create_watch(service, stream, NORDLYS | {"min_sources": 1 + n % 2})).id for n in range(2000)]
+
+    async def fired():
+        found, after = [], None
+        while (page := await service.queries.events(stream, ["watch.matched"], after, 1000)).items:
+            found, after = found + [event.data["watch_id"] for event in page.items], page.next
+        return sorted(found)
+
+    await post(service, stream, "a", FERRY, "Nordlys owns it.")
+    assert await fired() == sorted(ids[::2])
+    for id in "bc":
+        await post(service, stream, id, f"{FERRY} in fog {id}")
+    assert await fired() == sorted(ids)
 
 
 async def test_a_stream_has_a_limit(new_service, stream, monkeypatch):

@@ -51,7 +51,6 @@ def ids(*items, url=URL):
         pytest.param(RDF, id="RSS 1.0"),
         pytest.param(json.dumps(JSON_FEED, indent=1), id="JSON Feed"),
         pytest.param(gzip.compress(rss(ITEM).encode()), id="gzip"),
-        pytest.param(rss(ITEM).encode("cp1252"), id="undeclared Windows-1252"),
         pytest.param(('<?xml version="1.0" encoding="ISO-8859-1"?>' + rss(ITEM)).encode("cp1252"), id="called Latin-1"),
         pytest.param(rss(ITEM).encode("utf-16"), id="UTF-16"),
         pytest.param('\ufeff\n <?xml version="1.0"?>' + rss(ITEM) + "cached in 3 ms", id="padding"),
@@ -62,6 +61,13 @@ def test_every_kind_of_feed_gives_the_same_document(feed):
     assert [document] == read(rss(ITEM))
     assert (document.title, document.text) == (TITLE, "<p>Tugs &amp; boats</p>")
     assert (document.url, str(document.published_at)) == ("https://courier.example/ferry", "2026-03-02 08:15:00+00:00")
+
+
+def test_a_bad_byte_costs_no_item_and_changes_no_other():
+    items = [b"<title>F\xe4rja</title>", "<title>Grüße</title>".encode()]
+    alone, both = (rss(*["%b"] * count).encode() % tuple(items[:count]) for count in (1, 2))
+    assert [document.title for document in read(both)] == ["F\ufffdrja", "Grüße"]
+    assert read(alone) == read(both)[:1]
 
 
 def test_the_servers_charset_counts_when_the_feed_declares_none():

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topicwire.sources.errors import InvalidDocument
-from topicwire.sources.records import parse_document, parse_json
+from topicwire.sources.formats.json_text import parse_json
+from topicwire.sources.records import parse_document
 
 OSLO = ZoneInfo("Europe/Oslo")
 

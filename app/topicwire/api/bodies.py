@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from topicwire.api.parameters import service_of
 from topicwire.api.problems import Problem
 from topicwire.sources.errors import InvalidDocument
-from topicwire.sources.records import parse_json
+from topicwire.sources.formats.json_text import parse_json
 
 Model = TypeVar("Model", bound=BaseModel)
 

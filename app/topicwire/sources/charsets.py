@@ -41,14 +41,13 @@ def in_utf_8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         raise BrokenInput(f"not {encoding}: {error}") from None
 
 
-def xml_text(data: bytes, encoding: str | None = None, charset: str | None = None) -> str:
+def xml_text(data: bytes, encoding: str | None = None, charset: str | None = None, errors: str = "strict") -> str:
     """`encoding` overrides what the file declares; `charset` counts only if it declares nothing."""
     label = encoding or stated_encoding(data) or charset or "utf-8"
     try:
-        codec = codec_name(label)
-        # Old tools write Windows-1252 and call it UTF-8. Then not one character outside ASCII is valid.
-        is_mislabelled = codec == "utf-8" and data.decode(errors="ignore").isascii()
-        return data.decode("cp1252" if is_mislabelled else codec, errors="replace")
+        return data.decode(codec_name(label), errors)
+    except UnicodeDecodeError as error:
+        raise BrokenInput(f"not {label.upper()}: {ENCODING_HINT}", data.count(b"\n", 0, error.start) + 1) from None
     except (LookupError, ValueError):
         raise BrokenInput(f"the encoding {label!r} is unknown") from None
 

@@ -14,7 +14,6 @@ from topicwire.domain.document import Document, mended
 from topicwire.sources.dates.parsing import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
 from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.fields import find_parts, is_blank, value_at
-from topicwire.sources.formats.lenient_json import parse_as_exported
 
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 MAX_METADATA_DEPTH = 32
@@ -32,14 +31,6 @@ _JSON_TYPES = {
     list: "an array",
     dict: "an object",
 }
-
-
-def parse_json(data: bytes) -> object:
-    """The value of a JSON text in UTF-8."""
-    try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:
-        return parse_as_exported(data)
 
 
 def parse_document(

@@ -45,7 +45,8 @@ def parse_feed(
     if _has_too_many_items(content, is_json):
         raise _too_many_items()
     records: list[object] = []
-    for entry in read_json(content, origin) if is_json else read_xml_feed(content, origin, charset=charset):
+    # Nobody is there to name another encoding, and a summary cut inside a character must not cost the whole feed.
+    for entry in read_json(content, origin) if is_json else read_xml_feed(content, origin, None, charset, "replace"):
         if is_json and entry.item is None:
             raise BrokenInput(str(entry.record) if _is_fault(entry.record) else "this JSON holds no list of items")
         records.append(entry.record)
@@ -72,7 +73,7 @@ def parse_opml(data: bytes) -> list[str]:
     >>> parse_opml(b'<opml><body><outline text="News"><outline xmlUrl="https://a.example/rss"/></outline></body></opml>')
     ['https://a.example/rss']
     """
-    text = _BARE_AMPERSAND.sub("&amp;", xml_text(_content(data, MAX_FEED_BYTES)))
+    text = _BARE_AMPERSAND.sub("&amp;", xml_text(_content(data, MAX_FEED_BYTES), errors="replace"))
     text = _FEED_TAG.sub(r"<outline \1 />", _OTHER_TAG.sub("&lt;", text))
     # In bytes, since it would fetch a string that is a URL, and in ASCII, since it would guess their encoding.
     listed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))

@@ -38,11 +38,15 @@ _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.IGNORECASE)
 
 
 def read_xml_feed(
-    data: bytes, origin: Origin = NO_ORIGIN, encoding: str | None = None, charset: str | None = None
+    data: bytes,
+    origin: Origin = NO_ORIGIN,
+    encoding: str | None = None,
+    charset: str | None = None,
+    errors: str = "strict",
 ) -> list[InputRecord]:
     if _WEB_PAGE.match(data.lstrip()):
         raise BrokenInput("this is a web page, not a feed")
-    root = parse_xml(xml_text(data, encoding, charset))
+    root = parse_xml(xml_text(data, encoding, charset, errors))
     if local_name(root) not in ("rss", "rdf", "feed"):
         raise BrokenInput(f"this XML is not RSS or Atom: it begins with <{local_name(root)}>")
     channel = next((child for child in root if local_name(child) == "channel"), root)

@@ -3,7 +3,7 @@
 import orjson
 
 from topicwire.sources.errors import InvalidDocument
-from topicwire.sources.records import parse_json
+from topicwire.sources.formats.json_text import parse_json
 
 # The most that the service adds. Much of it is for two ids, the document's own and `duplicate_of`.
 ADDED_BYTES = 64 * 1024

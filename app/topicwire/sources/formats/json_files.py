@@ -10,9 +10,8 @@ from topicwire.sources.feeds.items import NO_ORIGIN, Origin, json_feed_records
 from topicwire.sources.files.size_limit import ADDED_BYTES, is_within_limit
 from topicwire.sources.files.unpacking import as_file
 from topicwire.sources.formats.json_shapes import is_json_feed, records_in, without_envelope
-from topicwire.sources.formats.lenient_json import LENIENT_JSON, json_fault
+from topicwire.sources.formats.json_text import LENIENT_JSON, json_fault, parse_json
 from topicwire.sources.input_record import InputRecord, over_limit
-from topicwire.sources.records import parse_json
 
 PADDING = b"\xef\xbb\xbf \t\r\n"  # white space and the byte-order mark
 

@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 from topicwire.sources.charsets import ENCODING_HINT
 from topicwire.sources.errors import STRAY_NUL, InvalidDocument
 from topicwire.sources.fields import Record, folded, usual_part
+from topicwire.sources.formats.json_text import parse_json
 from topicwire.sources.input_record import InputRecord
-from topicwire.sources.records import parse_json
 from topicwire.text.spreadsheet import as_written
 
 # Of equally good ones the first is taken, and with tabs the commas of a one-column list stay in its headlines.

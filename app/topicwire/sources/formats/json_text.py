@@ -7,8 +7,8 @@ from topicwire.sources.errors import STRAY_NUL, InvalidDocument
 LENIENT_JSON = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-def parse_as_exported(data: bytes) -> object:
-    """Also take what exporters write beyond strict JSON: a byte-order mark, half an emoji, NaN for a missing value."""
+def parse_json(data: bytes) -> object:
+    """Exporters write more than strict JSON: a byte-order mark, half an emoji, NaN for a missing value."""
     try:
         return LENIENT_JSON.decode(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:

@@ -1,36 +1,32 @@
-"""With `memory_days`, an analysis reads the documents that have left Redis, and forgets their words with them."""
+"""An analysis reads documents that the engine has forgotten, and loses their words with them."""
 
+from datetime import timedelta
 from functools import partial
 
 import pytest
-from redis import Redis
 
-from tests.service.test_shelf import on_day, tell_and_age
-from tests.support.shelves import shelve_all
+from tests.support.wire import START
 from topicwire import AnalysisOptions, Document
 from topicwire.service.jobs.analyses.submission import submit_analysis
 from topicwire.service.jobs.lifecycle import run_job
 from topicwire.service.jobs.supervisor import run_in_child
-from topicwire.store.embedded.server import embedded_redis
-from topicwire.store.redis.layout import id_digest, keys_of
+from topicwire.store.redis.layout import keys_of
 
 pytestmark = pytest.mark.anyio
 
 TEXTS = {"erased": "Quimby sails a ferry", "replaced": "Xylophone and kumquat", "kept": "A walrus sails a ferry"}
 
 
-@pytest.fixture
-def redis_url(tmp_path):
-    """A Redis that no other test's worker serves."""
-    with embedded_redis(tmp_path / "redis") as url:
-        yield url
+def on_day(day, record):
+    return record | {"published_at": (START + timedelta(days=day)).isoformat()}
 
 
-async def test_an_analysis_of_documents_that_have_left_redis(new_service, redis_url, stream, tmp_path):
-    service = new_service(memory_days=3, database_url=f"sqlite:///{tmp_path}/archive.sqlite", analysis_niceness=0)
+async def test_an_analysis_of_old_documents(new_service, redis, stream):
+    service = new_service(analysis_niceness=0)
     results, keys = service.results, keys_of(stream)
-    await tell_and_age(service, stream, [{"id": id, "text": text} for id, text in TEXTS.items()])
-    await shelve_all(service, stream)
+    await service.configure(stream, {"window_days": 2, "revive_days": 4})
+    ticks = [on_day(day, {"id": f"t{day}", "title": "Weather mild"}) for day in range(2, 19, 2)]
+    await service.ingest_batch(stream, [*(on_day(0, {"id": id, "text": text}) for id, text in TEXTS.items()), *ticks])
     id = (await submit_analysis(service, stream, AnalysisOptions(model="lda", topics=1, iterations=5))).id
     await run_job(service.store, stream, id, partial(run_in_child, service, stream))
 
@@ -48,10 +44,7 @@ async def test_an_analysis_of_documents_that_have_left_redis(new_service, redis_
 
     await service.ingest(stream, on_day(0, {"id": "replaced", "text": "A kumquat"}))
     await service.erase(stream, "erased")
-    await shelve_all(service, stream)
     await service.tidy(stream)
-    with Redis.from_url(redis_url) as redis:
-        assert all(redis.hexists(keys.shelved, id_digest(name)) for name in ("replaced", "kept"))
-        stored = b"".join(redis.hvals(keys.results)).lower()
+    stored = b"".join(redis.hvals(keys.results)).lower()
     assert [word in stored for word in (b"quimby", b"xylophone", b"kumquat")] == [False, False, True]
     assert await known() == ["kumquat", "walrus"]
