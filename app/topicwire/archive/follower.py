@@ -14,7 +14,7 @@ from topicwire.archive.streams import find_stream, mark_deleted, open_stream, wa
 from topicwire.archive.view import StreamRow, View
 from topicwire.store import setup
 from topicwire.store.errors import ArchiveUnavailable, NeedsRepair, NotFound
-from topicwire.store.journal import Entry, Position
+from topicwire.store.journal import Position
 from topicwire.store.outbox import Unstored, follow_outbox
 from topicwire.store.pairing import is_deletion_noted
 from topicwire.store.redis.connection import Store
@@ -108,14 +108,10 @@ class Follower:
             if not present or (present.epoch, present.token) != (unstored.epoch, row.token if row else ""):
                 return None
             view = View(connection, dialect, present)
-            store_commits(view, commits, changesets)
+            if commits:
+                apply_changes(view, changesets, **commits[-1].position._asdict())
             save_entries(view, unstored.entries)
             return find_stream(connection, self._stream)
 
     def _no_stream(self) -> NotFound:
         return NotFound(f"there is no stream {self._stream!r}")
-
-
-def store_commits(view: View, commits: Sequence[Entry], changesets: Sequence[Changeset]) -> None:
-    if commits:
-        apply_changes(view, changesets, **commits[-1].position._asdict())

@@ -1,5 +1,6 @@
 """Before a rebuild, the database takes in what only Redis has. The two may be on different histories."""
 
+import secrets
 from collections.abc import Sequence
 
 from topicwire.archive.apply import apply_changes
@@ -7,7 +8,7 @@ from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset, Summary
 from topicwire.archive.documents import positions_of
 from topicwire.archive.inventory import read_fingerprints
-from topicwire.archive.setup import clear_entries, save_entries
+from topicwire.archive.setup import save_entries
 from topicwire.archive.streams import edit_stream, find_stream, mark_deleted, open_stream
 from topicwire.archive.topics import read_survivors, read_topics
 from topicwire.archive.view import StreamRow, View
@@ -32,8 +33,9 @@ async def salvage(archive: Archive, repair: Repair, meta: dict[str, bytes]) -> S
     is_behind = int(meta.get("outbox_trimmed", 0)) > (row.sequence if is_same else 0)
     head = max(row.sequence, int(meta.get("sequence", 0))) + 1
     if is_behind:  # Then Redis's set-up is the later one.
-        await archive.write(stream, clear_entries)
-    async for entries in scan_setup(store, stream) if is_behind else scan_unsaved(store, stream):
+        await archive.write(stream, _begin_another_history)
+    version = int(meta.get("setup_version", 0))
+    async for entries in scan_setup(store, stream, version) if is_behind else scan_unsaved(store, stream):
         # A stream that was made anew by mistake has only default settings.
         await archive.write(
             stream, save_entries, [one for one in entries if is_same or is_behind or one.part != "meta"]
@@ -59,6 +61,12 @@ def _row(archive: Archive, stream: str, deleted: StreamRow | None = None) -> Str
 def _opened(archive: Archive, stream: str, epoch: str) -> StreamRow | None:
     with archive.database.writing() as connection:
         return open_stream(connection, archive.database.dialect, stream, epoch)
+
+
+def _begin_another_history(view: View) -> None:
+    edit_stream(view, history=secrets.token_hex(4))  # An export may have read what is lost, so its cursor is stale.
+    # What watches knew of a topic is needed again if its merge is among the lost commits.
+    view.run("DELETE FROM topicwire_setup WHERE stream_id = :stream AND part <> 'watched'")
 
 
 def _take_commits(view: View, commits: Sequence[Entry], head: int) -> None:

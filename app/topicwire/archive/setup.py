@@ -30,10 +30,6 @@ def save_entries(view: View, entries: Sequence[Entry]) -> None:
         note_erasure(view.connection, time())
 
 
-def clear_entries(view: View) -> None:
-    view.run("DELETE FROM topicwire_setup WHERE stream_id = :stream")
-
-
 def read_entries(view: View) -> list[Entry]:
     sql = "SELECT part, name, version, value FROM topicwire_setup WHERE stream_id = :stream AND value IS NOT NULL"
     return [Entry(*row) for row in view.rows(sql)]

@@ -61,6 +61,7 @@ class Turn:
     nights: Nights
     epoch: str | None
     watches_token: str | None  # None without watches
+    server: bytes  # changes when Redis restarts or fails over; empty if it will not say
 
 
 class Journal:
@@ -78,7 +79,7 @@ class Journal:
     async def begin(self, after: Position, document_ids: Sequence[str] = ()) -> Turn:
         """Wait for the lock. Those who bring documents are refused when Redis is nearly full, or the outbox is."""
         digests = map(id_digest, document_ids)
-        tail, known, document_count, meta = await self._lock(after.sequence, self._most_outbox_bytes, *digests)
+        tail, known, document_count, meta, server = await self._lock(after.sequence, self._most_outbox_bytes, *digests)
         fingerprints = {id: one.decode() for id, one in zip(document_ids, known, strict=True) if one is not None}
         day, plans, epoch, watches = meta
         nights = Nights(int(day) if day else None, int(plans or 0))
@@ -89,6 +90,7 @@ class Journal:
             nights,
             epoch and epoch.decode(),
             watches and watches.decode(),
+            server,
         )
 
     async def release(self) -> None:

@@ -1,5 +1,6 @@
 """`topicwire rebuild`."""
 
+import asyncio
 from typing import Annotated
 
 import orjson
@@ -20,13 +21,17 @@ def rebuild(
 ) -> None:
     """Make streams' state in Redis again from the database, with the same ids. Prints any documents that it lacks."""
     from topicwire.service.errors import StoreError
-    from topicwire.service.process.rebuilding import rebuild_streams
+    from topicwire.service.process.logs import set_up_logs
+    from topicwire.service.process.recovery import rebuild_streams
+    from topicwire.service.process.stores import running_store
 
     config = server_config(
         data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True
     )
+    set_up_logs(config.log_level, "text")  # They show the progress.
     try:
-        rebuilt, missing = rebuild_streams(config, streams or [], accept_loss)
+        with running_store(config) as running:
+            rebuilt, missing = asyncio.run(rebuild_streams(running, streams or [], accept_loss))
     except StoreError as error:
         fail(str(error))
     for one in missing:

@@ -94,6 +94,9 @@ def _refiled(view: View, entries: Sequence[Entry], progress: Progress) -> tuple[
     inventory = take_inventory(view, now - state.revive_seconds)
     topics = {id: KnownTopic(*known) for id, known in inventory.topics.items()}
     refile(engine, now, view.stream.is_live, topics, _documents(view, inventory, state, progress))
+    # New parts of topics and new storylines get their ids from these counts, so neither may come round again.
+    state.splits = view.stream.sequence
+    state.constraints.last_number += view.stream.sequence
     add_news(changes, engine, engine.take_news())
     _clean_up_after_losses(view, topics, changes)
     forget_finished(state, topics)

@@ -1,7 +1,8 @@
-"""Starts the repairs that streams need: a migration from an older format, or a rebuild."""
+"""Starts repairs, unaided or for an operator: a migration from an older format, or a rebuild."""
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,11 +11,15 @@ from topicwire.archive.follower import DatabaseBehind
 from topicwire.detection.effects.changes import Changes
 from topicwire.migrations.format_2 import is_of_older_format, migrate
 from topicwire.migrations.shelves import drop_emptied_shelves
+from topicwire.service.config import ServerConfig
 from topicwire.service.process.compute import LONG
+from topicwire.service.process.losses import Missing, find_missing
 from topicwire.service.process.rebuild import rebuild
+from topicwire.service.process.stores import opened_archive
 from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.transaction import Transaction
 from topicwire.store.errors import NeedsRepair, NotFound, StoreError, UnusableStore
+from topicwire.store.pairing import read_pairing
 from topicwire.store.repairs import repairing
 from topicwire.store.streams import read_meta, stream_names
 
@@ -64,6 +69,34 @@ class Recovery:
                 "The repair of stream %s failed: %s", stream, error, exc_info=not isinstance(error, StoreError)
             )
             await asyncio.sleep(self._retry_seconds)
+
+
+async def rebuild_streams(
+    config: ServerConfig, names: Sequence[str], accepts_loss: bool
+) -> tuple[list[str], list[Missing]]:
+    """Rebuild those named, or else all. Gives them, and what is missing: then none, unless that is accepted."""
+    async with opened_archive(config) as archive:
+        await archive.store.check(config.allow_volatile_redis)
+        known = await all_streams(archive)
+        if unknown := sorted(set(names) - set(known)):
+            raise NotFound(f"there is no stream {unknown[0]!r}")
+        in_redis = await read_pairing(archive.store)
+        is_paired = in_redis is not None and in_redis == await archive.pairing.read_own()
+        streams = list(names) if names and is_paired else known
+        missing = [one for stream in streams for one in await find_missing(archive, stream)]
+        if missing and not accepts_loss:
+            return [], missing
+        if not is_paired:
+            if in_redis and await archive.stream_names() and not accepts_loss:
+                raise UnusableStore("this database belongs with another Redis. To join the two, give --accept-loss")
+            await archive.pairing.renew()
+        for stream in streams:
+            is_old = is_of_older_format(await read_meta(archive.store, stream))
+            while not await repair_now(archive, stream, accepts_loss):  # noqa: ASYNC110
+                await asyncio.sleep(_POLL_SECONDS)
+            if is_old:  # A migration that has lost documents leads to a rebuild.
+                await put_right(archive, stream, accepts_loss)
+        return streams, missing
 
 
 async def all_streams(archive: Archive) -> list[str]:

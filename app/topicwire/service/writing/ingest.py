@@ -197,7 +197,10 @@ class Intake:
         """They are read after the commit, so that the stream's lock never waits for them."""
         ids, answers = [one.id for one in receipts if isinstance(one, _Known)], {}
         if ids and are_wanted:
-            answers = await self._replica.archive.read_in_haste(self._replica.stream, read_answers, ids)
+            try:
+                answers = await self._replica.archive.read_in_haste(self._replica.stream, read_answers, ids)
+            except ArchiveUnavailable as error:
+                raise ArchiveUnavailable(f"all were stored, but a known document's answer must wait: {error}") from None
 
         def completed(known: _Known) -> Result:
             if are_wanted and known.id not in answers:

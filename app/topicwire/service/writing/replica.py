@@ -39,6 +39,7 @@ class _Copy:
     engine: JournalledEngine
     position: Position
     sent_tag: bytearray = field(default_factory=bytearray)
+    checked_on: bytes | None = None  # see `Turn.server`
 
     def replay(self, entries: list[Entry]) -> bool:
         """False at a broken link: the journal was trimmed, rewound or begun again."""
@@ -55,14 +56,9 @@ class Replica:
     """Lends out the engine, to one user at a time and always up to date. `encoder` is for a stream that it creates."""
 
     def __init__(
-        self,
-        archive: Archive,
-        stream: str,
-        encoder: str = "none",
-        most_outbox_bytes: int = MOST_OUTBOX_BYTES,
-        checks_history: bool = True,
+        self, archive: Archive, stream: str, encoder: str = "none", most_outbox_bytes: int = MOST_OUTBOX_BYTES
     ) -> None:
-        self._encoder, self._checks_history = encoder, checks_history
+        self._encoder = encoder
         self.archive, self.store, self.stream = archive, archive.store, stream
         self.watchlist = Watchlist(archive, stream)
         self._journal = Journal(self.store, stream, most_outbox_bytes)
@@ -141,6 +137,10 @@ class Replica:
             copy.sent_tag,
         )
         try:
+            # After a restart or a failover the database may be ahead, and would not take what is decided now.
+            if copy.checked_on != turn.server or transaction.creates_stream:
+                await self.archive.check_history(self.stream)
+                copy.checked_on = turn.server
             decide = await look(transaction)
             self._copy = None
             result, effects = await compute(size, _decide, decide, transaction)
@@ -159,8 +159,6 @@ class Replica:
 
     async def _begin(self, document_ids: Sequence[str]) -> tuple[_Copy, Turn]:
         copy = self._copy or await self._current()
-        if copy.position.sequence == 0:  # Redis may have lost the stream since the copy was made.
-            await self.archive.check_history(self.stream)
         turn = await self._journal.begin(copy.position, document_ids)
         if await self._follow(copy, turn.tail) and copy.position.token == turn.tail.head_token:
             return copy, turn
@@ -187,8 +185,6 @@ class Replica:
         return self._copy is not None
 
     async def _load(self) -> _Copy:
-        if self._checks_history:
-            await self.archive.check_history(self.stream)
         if snapshot := await read_snapshot(self.store, self.stream):
             return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
         return _Copy(JournalledEngine(StreamState(StreamSettings(encoder=self._encoder))), Position())

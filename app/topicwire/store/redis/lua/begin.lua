@@ -29,4 +29,6 @@ end
 
 local known = brings_documents and redis.call('HMGET', fingerprints, unpack(ARGV, 4)) or {}
 local facts = redis.call('HMGET', meta, 'day_done', 'plans', 'epoch', 'watches_token')
-return {journal_after(sequence), known, redis.call('HLEN', fingerprints), facts}
+local info = redis.pcall('INFO', 'replication')
+local server = type(info) == 'string' and string.match(info, 'master_replid:(%x+)') or ''
+return {journal_after(sequence), known, redis.call('HLEN', fingerprints), facts, server}
