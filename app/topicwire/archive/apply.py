@@ -102,17 +102,18 @@ def _put_documents(view: View, commits: Sequence[Changeset], last_position: int)
         for its_digest, content in commit.contents.items():
             position = known.get(its_digest) or (last_position := last_position + 1)
             row = _row_of(content) | {"digest": its_digest, "position": position, "changed": commit.sequence}
+            row["is_rewritten"] = its_digest in commit.rewritten
             if answer := commit.answers.get(its_digest):
                 arrivals.append(row | answer._asdict() | {"answer": answer.answer.encode()})
             else:
-                updates.append(row | {"is_rewritten": its_digest in commit.rewritten})
+                updates.append(row)
     _drop_terms(view, [{"position": position} for position in known.values()])
     # A document that had no words is decided afresh when it gets some, and keeps its arrival.
     view.run_each(
         "INSERT INTO topicwire_documents (stream_id, position, digest, changed, time, received_at, topic_id, "
         "first_topic_id, label_name, original, fingerprint, needs_index, is_rewritten) VALUES (:stream, :position, "
         ":digest, :changed, :time, :received_at, :topic_id, :topic_id, :label_name, :original, :fingerprint, "
-        "true, false) ON CONFLICT (stream_id, position) DO UPDATE SET "
+        "true, :is_rewritten) ON CONFLICT (stream_id, position) DO UPDATE SET "
         + _taking(
             "changed", "time", "topic_id", "first_topic_id", "label_name", "original", "fingerprint", "needs_index"
         ),

@@ -1,6 +1,7 @@
 """The link to either database. Its transactions block, so use them in a thread: see `call`."""
 
 import asyncio
+import math
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -48,6 +49,12 @@ class Database:
             yield connection
 
     @contextmanager
+    def reading_untouched(self) -> Iterator[Connection]:
+        """With no limit of time. It neither makes nor upgrades the tables, so an older release can go on with them."""
+        with self._available(opens_schema=False), self.dialect.reading(math.inf) as connection:
+            yield connection
+
+    @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._available(), self.dialect.writing() as connection:
             yield connection
@@ -83,9 +90,9 @@ class Database:
             connection.execute(update(ARCHIVE).filter_by(erasures=erasures).values(erased_at=None))
 
     @contextmanager
-    def _available(self) -> Iterator[None]:
+    def _available(self, opens_schema: bool = True) -> Iterator[None]:
         try:
-            if not self._has_schema:
+            if opens_schema and not self._has_schema:
                 self._open_schema()
             yield
         except TimeoutError:
@@ -99,11 +106,11 @@ class Database:
     def _open_schema(self) -> None:
         """Without a write if it is there, so that a database that is locked or full can still be read."""
         with self.dialect.reading(monotonic() + READ_SECONDS) as connection:
-            version = _schema_version(connection)
+            version = schema_version(connection)
         if version < SCHEMA_VERSION:
             with self.dialect.writing() as connection:
                 self.dialect.lock_schema(connection)
-                if 0 < (version := _schema_version(connection)) < SCHEMA_VERSION:
+                if 0 < (version := schema_version(connection)) < SCHEMA_VERSION:
                     self._upgrade(connection)
                 SCHEMA.create_all(connection)
                 if not version:
@@ -120,6 +127,7 @@ def note_erasure(connection: Connection, time: float) -> None:
     connection.execute(update(ARCHIVE).values(erased_at=first, erasures=ARCHIVE.c.erasures + 1))
 
 
-def _schema_version(connection: Connection) -> int:
+def schema_version(connection: Connection) -> int:
+    """0 for a database that has no tables."""
     is_there = inspect(connection).has_table(ARCHIVE.name)
     return int(connection.execute(select(ARCHIVE.c.version)).scalar_one()) if is_there else 0

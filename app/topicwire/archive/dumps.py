@@ -10,17 +10,26 @@ import orjson
 from sqlalchemy import Connection, LargeBinary, Table, delete, insert, select, update
 
 from topicwire.archive.dialects.dialect import Dialect
-from topicwire.archive.tables import ARCHIVE, DOCUMENTS, SCHEMA, SCHEMA_VERSION, SETUP, STREAM_TABLES, STREAMS
+from topicwire.archive.tables import (
+    ARCHIVE,
+    DOCUMENTS,
+    SCHEMA,
+    SCHEMA_VERSION,
+    SETUP,
+    STREAM_TABLES,
+    STREAMS,
+    terms_name,
+)
 from topicwire.archive.view import batches
 from topicwire.store.errors import UnusableStore
 
 _AT_ONCE = 100
+_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
 def dump_lines(connection: Connection) -> Iterator[bytes]:
-    """The first names the schema and the pairing. Each other one is a table's name and a row."""
-    about = {"version": SCHEMA_VERSION, "pairing": connection.scalar(select(ARCHIVE.c.pairing))}
-    yield orjson.dumps(about, option=orjson.OPT_APPEND_NEWLINE)
+    """The first names the schema. Each other one is a table's name and a row."""
+    yield orjson.dumps({"version": SCHEMA_VERSION}, option=_OPTIONS)
     deleted = select(STREAMS.c.id).filter_by(name=None)
     for table in (STREAMS, *STREAM_TABLES):
         rows = select(table) if table is STREAMS else select(table).where(table.c.stream_id.not_in(deleted))
@@ -28,14 +37,15 @@ def dump_lines(connection: Connection) -> Iterator[bytes]:
             yield orjson.dumps([str(table.name), dict(row)], default=_as_text, option=_OPTIONS)
 
 
-def pairing_of(first_line: bytes) -> str:
-    if (about := orjson.loads(first_line))["version"] > SCHEMA_VERSION:
+def check_version(first_line: bytes) -> None:
+    if orjson.loads(first_line)["version"] > SCHEMA_VERSION:
         raise UnusableStore("the backup was made by a later release: upgrade topicwire")
-    return str(about["pairing"])
 
 
 def load_lines(connection: Connection, dialect: Dialect, pairing: str, lines: Iterable[bytes]) -> None:
-    """Into a database that has no streams. `lines` are all but the first."""
+    """In place of all that the database has. `lines` are all but the first."""
+    for id in connection.scalars(select(STREAMS.c.id)).all():
+        connection.exec_driver_sql(f"DROP TABLE IF EXISTS {terms_name(id)}")
     for table in (STREAMS, *STREAM_TABLES):
         connection.execute(delete(table))
     for name, own in groupby(map(orjson.loads, lines), key=lambda line: line[0]):
@@ -48,9 +58,6 @@ def load_lines(connection: Connection, dialect: Dialect, pairing: str, lines: It
     connection.execute(update(DOCUMENTS).where(DOCUMENTS.c.received_at.is_not(None)).values(needs_index=True))
     connection.execute(delete(SETUP).filter_by(part="keys"))  # `restore` decides which stay valid.
     connection.execute(update(ARCHIVE).values(pairing=pairing))
-
-
-_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
 def _as_text(value: bytes) -> str:

@@ -27,7 +27,9 @@ from topicwire.archive.view import StreamRow, View
 from topicwire.domain.digests import DIGEST_LENGTH, erased_id, id_digest
 from topicwire.domain.old_formats import stored_settings, stored_weights
 from topicwire.domain.topic import Topic
+from topicwire.migrations.engine import load_engine, save_facts_and_vectors
 from topicwire.migrations.events import copy_events
+from topicwire.migrations.formats import is_of_older_format as is_of_older_format
 from topicwire.migrations.shelves import MIGRATING, VERSION_LENGTH, ShelfLacks, read_erasures, read_records
 from topicwire.store.redis.connection import Command
 from topicwire.store.redis.layout import FORMAT_VERSION, SORTABLE_LENGTH, keys_of, stream_key, unsortable
@@ -43,20 +45,9 @@ _LABEL_NAME_LENGTH = 12
 _CAPTIONS = ("topic.created", "topic.confirmed")
 _TOPIC_AND_HEAT = TypeAdapter(tuple[Topic, float | None])
 _OLD_PARTS = (
-    *(
-        "changes",
-        "answers",
-        "labels",
-        "updated",
-        "documents",
-        "texts",
-        "shelved",
-        "shelved_topics",
-        "arrivals",
-        "members",
-    ),
-    *("places", "trails", "topics", "rankings", "ranks", "survivors", "absorbed", "captions", "matches", "alerts"),
-    "corrections",
+    *("changes", "answers", "labels", "updated", "documents", "texts", "shelved", "shelved_topics", "arrivals"),
+    *("members", "places", "trails", "topics", "rankings", "ranks", "survivors", "absorbed", "captions"),
+    *("matches", "alerts", "corrections"),
 )
 _OLD_META = ("migrating", "labels_cursor", "shelf_generation", "shelf_fence", "shelved_ranks", "expired_before")
 
@@ -72,10 +63,6 @@ class _ShelvedTopic(NamedTuple):
     captions: list[str | bool]
     alerts: list[str]
     matches: list[tuple[str, str]]
-
-
-def is_of_older_format(meta: dict[str, bytes]) -> bool:
-    return "migrating" in meta or int(meta.get("format", FORMAT_VERSION)) < FORMAT_VERSION
 
 
 async def migrate(archive: Archive, repair: Repair, accepts_loss: bool) -> None:
@@ -100,24 +87,16 @@ class _Migration:
 
     async def make(self) -> None:
         repair, keys = self._repair, self._keys
-        await repair.write(
-            [("HSET", keys.meta, "format", FORMAT_VERSION, "migrating", 1)]
-        )  # Older releases now refuse it.
+        # From now on, older releases refuse the stream.
+        await repair.write([("HSET", keys.meta, "format", FORMAT_VERSION, "migrating", 1)])
         if not (row := await self._archive.database.call(self._open)):  # The database knows that it was deleted.
             await repair.finish(("UNLINK", *keys, *map(self._key, _OLD_PARTS)))
             return
-        await self._read_erased()
-        await self._copy_topics()
-        total = await self._store.call("ZCARD", self._key("arrivals"))
-        if row.token == MIGRATING:
-            await self._copy_documents(row.sequence, total)
-        await self._copy_watched()
-        await repair.write(self._settings())
-        async for entries in scan_setup(self._store, self._stream):
-            await self._archive.write(self._stream, save_entries, entries)
         ((position, _),) = await self._store.call("XREVRANGE", keys.journal, "+", "-", "COUNT", 1)
         sequence = int(position.partition(b"-")[0])
-        await self._archive.write(self._stream, self._end_copying, await self._the_rest(), sequence, total)
+        await repair.write(self._settings())
+        if row.token == MIGRATING:  # Otherwise the database has it all, and the shelf may be gone.
+            await self._copy(row.sequence, sequence)
         counts, events = await copy_fingerprints(self._archive, repair), await copy_events(self._archive, repair)
         highest = [name for name in self._meta if name.startswith("highest_shelved:")]
         await repair.finish(
@@ -127,6 +106,24 @@ class _Migration:
             ("HSET", keys.meta, "sequence", sequence, "outbox_trimmed", sequence, *counts),
         )
         logger.info("Stream %s is migrated to format %d", self._stream, FORMAT_VERSION)
+
+    async def _copy(self, start: int, sequence: int) -> None:
+        """`start` is the number of documents that an earlier attempt has copied."""
+        progress, total = (
+            Progress(logger, "Migrating", self._stream),
+            await self._store.call("ZCARD", self._key("arrivals")),
+        )
+        progress.report(min(start, total), total)
+        await self._read_erased()
+        await self._copy_topics()
+        for first in range(start, total, _STRIDE):
+            progress.report(first, total)
+            await self._copy_documents(first)
+        await self._copy_watched()
+        async for entries in scan_setup(self._store, self._stream):
+            await self._archive.write(self._stream, save_entries, entries)
+        await self._archive.write(self._stream, save_facts_and_vectors, await load_engine(self._store, self._stream))
+        await self._archive.write(self._stream, self._end_copying, await self._the_rest(), sequence, total)
 
     def _key(self, part: str) -> str:
         return stream_key(self._stream, part)
@@ -191,44 +188,39 @@ class _Migration:
         self._alerts += topic.alerts
         self._matches |= dict(topic.matches)
 
-    async def _copy_documents(self, start: int, total: int) -> None:
-        progress = Progress(logger, "Migrating", self._stream)
-        for first in range(start, total, _STRIDE):
-            progress.report(first, total)
-            arrivals = await self._store.scores(self._key("arrivals"), first + _STRIDE - 1, first)
-            digests, changes = [digest for digest in arrivals if digest not in self._erased], Changeset()
-            names = ("documents", "texts", "answers", "places", "trails", "updated", "shelved")
-            fields, texts, answers, places, trails, updated, stubs = [
-                await read_fields(self._store, self._key(name), digests) for name in names
-            ]
-            for digest, record in (await self._records(stubs)).items():
-                if record:
-                    _, answers[digest], fields[digest], texts[digest] = record.split(b"\n", 3)
-            for digest in (digest for digest in digests if digest in fields):
-                place = places.get(digest, b"").decode()
-                put_in = place.partition("/")[0] or stubs.get(digest, b"")[VERSION_LENGTH:].decode()
-                moment = _time_of(place) if place else self._times.get(digest)
-                fingerprint, answer = (
-                    answers[digest][:DIGEST_LENGTH].decode(),
-                    orjson.loads(answers[digest][DIGEST_LENGTH:]),
-                )
-                changes.contents[digest] = _content(
-                    fields[digest], texts.get(digest, b""), fingerprint, moment, arrivals[digest]
-                )
-                changes.answers[digest] = self._answer(answer, arrivals[digest], changes)
-                if answer["topic_id"] and put_in:
-                    path = self._path([*trails.get(digest, b"").decode().split("/"), put_in], answer["topic_id"])
-                    changes.moves += [(answer["id"], topic_id) for topic_id in path]
-            changes.rewritten = list(updated)
-            await self._apply(changes, sequence=first + _STRIDE)
+    async def _copy_documents(self, first: int) -> None:
+        """The next few, in the order of their arrival."""
+        arrivals = await self._store.scores(self._key("arrivals"), first + _STRIDE - 1, first)
+        digests, changes = [digest for digest in arrivals if digest not in self._erased], Changeset()
+        names = ("documents", "texts", "answers", "places", "trails", "updated", "shelved")
+        fields, texts, answers, places, trails, updated, stubs = [
+            await read_fields(self._store, self._key(name), digests) for name in names
+        ]
+        for digest, record in (await self._records(stubs)).items():
+            if record:
+                _, answers[digest], fields[digest], texts[digest] = record.split(b"\n", 3)
+        for digest in (digest for digest in digests if digest in fields):
+            place, received_at = places.get(digest, b"").decode(), arrivals[digest]
+            put_in = place.partition("/")[0] or stubs.get(digest, b"")[VERSION_LENGTH:].decode()
+            moment = _time_of(place) if place else self._times.get(digest)
+            fingerprint, answer = (
+                answers[digest][:DIGEST_LENGTH].decode(),
+                orjson.loads(answers[digest][DIGEST_LENGTH:]),
+            )
+            changes.contents[digest] = _content(
+                fields[digest], texts.get(digest, b""), fingerprint, moment, received_at
+            )
+            changes.answers[digest] = self._answer(answer, received_at, changes)
+            if answer["topic_id"] and put_in:
+                path = self._path([*trails.get(digest, b"").decode().split("/"), put_in], answer["topic_id"])
+                changes.moves += [(answer["id"], topic_id) for topic_id in path]
+        changes.rewritten = list(updated)
+        await self._apply(changes, sequence=first + _STRIDE)
 
     def _answer(self, answer: Json, received_at: float, changes: Changeset) -> Answer:
         """Format 1 had the label in the answer, and format 2 a list with its name. Neither had storylines."""
-        topic_id, name, original = (
-            answer["topic_id"],
-            None,
-            answer["duplicate_of"] and id_digest(answer["duplicate_of"]),
-        )
+        topic_id, name = answer["topic_id"], None
+        original = answer["duplicate_of"] and id_digest(answer["duplicate_of"])
         if isinstance(answer["label"], list):
             (name,) = answer["label"]
         elif topic_id:
@@ -285,7 +277,10 @@ class _Migration:
     def _end_copying(self, view: View, rest: Changeset, sequence: int, total: int) -> None:
         if view.stream.token == MIGRATING:
             # If documents are gone, the engine still counts them. A token that Redis does not have leads to a rebuild.
-            token = self._meta["token"].decode() if count_stored(view) == total else "incomplete"
+            token = self._meta["token"].decode()
+            if lost := total - count_stored(view):
+                logger.warning("Stream %s goes on without %d documents that were erased or lost", self._stream, lost)
+                token = "incomplete"
             apply_changes(view, [rest], sequence=sequence, token=token)
             note_erasure(view.connection, time())
 

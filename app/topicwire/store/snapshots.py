@@ -69,11 +69,11 @@ def snapshot_commands(stream: str, snapshot: Snapshot) -> Iterator[Command]:
 async def read_snapshot(store: Store, stream: str) -> Snapshot | None:
     """The newest whole snapshot. One that is replaced while it is read turns up as the older."""
     keys = keys_of(stream)
-    return await _read(store, stream, keys.snapshot) or await _read(store, stream, keys.older_snapshot)
+    return await _read(store, keys.snapshot) or await _read(store, keys.older_snapshot)
 
 
-async def _read(store: Store, stream: str, key: str) -> Snapshot | None:
-    sequence, token, chunks, checksum = await store.run("describe_snapshot", stream, key)
+async def _read(store: Store, key: str) -> Snapshot | None:
+    sequence, token, chunks, checksum = await store.call("HMGET", key, "sequence", "token", "chunks", "checksum")
     if sequence is None:
         return None
     position = Position(int(sequence), token.decode())

@@ -26,10 +26,12 @@ def restore(
     """Load a backup into a data folder, or a Redis and a database, with no streams. Start the service afterwards."""
     from topicwire.service.errors import StoreError
     from topicwire.service.process import backups
+    from topicwire.service.process.logs import set_up_logs
 
     config = server_config(
         data_dir=data_dir, redis_url=redis_url, database_url=database_url, allow_unauthenticated=True
     )
+    set_up_logs(config.log_level, "text")  # They show the progress of a migration or a rebuild.
     try:
         restored = backups.restore(config, path, with_keys)
     except (StoreError, OSError) as error:

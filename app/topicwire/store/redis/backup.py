@@ -20,9 +20,16 @@ from topicwire.store.errors import StoreUnavailable, UnusableStore
 from topicwire.store.redis.clients import close_client, open_client
 from topicwire.store.redis.connection import Argument, Store
 from topicwire.store.redis.failures import translated
-from topicwire.store.redis.layout import API_KEYS, OUTBOUND_QUEUE_NAME, QUEUE_NAME, STREAM_NAMES
+from topicwire.store.redis.layout import (
+    API_KEYS,
+    FORMAT_VERSION,
+    OUTBOUND_QUEUE_NAME,
+    PAIRING,
+    QUEUE_NAME,
+    STREAM_NAMES,
+)
 from topicwire.store.stream_keys import add_key, read_key, read_key_records
-from topicwire.store.streams import stream_names
+from topicwire.store.streams import read_meta, stream_names
 
 # While it writes a snapshot, the server sends an empty line every second.
 _SILENCE_SECONDS = 60
@@ -111,21 +118,21 @@ async def copy_keys(source: Store, target: Store, keep_valid: bool) -> int:
     return ended
 
 
-async def copy_streams(source: Store, target: Store) -> int:
-    """Copy with plain commands, which any server takes. Gives the number of streams.
+async def copy_streams(source: Store, target: Store) -> None:
+    """Copy with plain commands, which any server takes.
 
     A stream exists once it has its `meta`. Those come last, so a copy that was cut short can be made again.
     """
     keys = {key async for part in _scan(source, "SCAN", options=("MATCH", "topicwire:*")) for key in part}
     for key in sorted(
-        keys - {API_KEYS.encode()}, key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta"))
+        keys - {API_KEYS.encode(), PAIRING.encode()},
+        key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta")),
     ):
         # Locks and drafts expire, and the next round of a worker queues what is due.
         if not key.decode().startswith((QUEUE_NAME, OUTBOUND_QUEUE_NAME)) and await source.call("TTL", key) == -1:
             await target.call("UNLINK", key)
             async for command in _commands(source, key):
                 await target.call(*command)
-    return len(await stream_names(target))
 
 
 async def _database_with_streams(url: str) -> int:
@@ -133,7 +140,9 @@ async def _database_with_streams(url: str) -> int:
     for number in range(_DATABASES):
         store = Store(f"{url}?db={number}")
         try:
-            found += [number] if await stream_names(store) else []
+            found += [number] if (streams := await stream_names(store)) else []
+            if any([int((await read_meta(store, one)).get("format", 0)) > FORMAT_VERSION for one in streams]):
+                raise UnusableStore("the backup was made by a later release: upgrade topicwire")
         finally:
             await store.close()
     if len(found) > 1:
