@@ -1,13 +1,15 @@
-"""A stream's keys as plain commands, which any server loads. The binary form of one is not read by all."""
+"""Stores as JSON. Redis's keys become plain commands, which any server loads: not all read the binary form."""
 
+import sqlite3
+from contextlib import closing
 from itertools import chain
 
-from topicwire.store.redis.layout import API_KEYS, STREAM_NAMES, stream_key
+from topicwire.store.redis.layout import API_KEYS, PAIRING, STREAM_NAMES, stream_key
 
 
 def dump(redis, stream):
     """In Latin-1, since JSON has no bytes."""
-    keys = sorted([API_KEYS.encode(), STREAM_NAMES.encode(), *redis.keys(stream_key(stream, "*"))])
+    keys = sorted([API_KEYS.encode(), PAIRING.encode(), STREAM_NAMES.encode(), *redis.keys(stream_key(stream, "*"))])
     commands = (command for key in keys if redis.ttl(key) == -1 for command in _commands(redis, key))
     return [[word.decode("latin-1") if isinstance(word, bytes) else word for word in command] for command in commands]
 
@@ -15,6 +17,12 @@ def dump(redis, stream):
 def load(redis, commands):
     for name, *words in commands:
         redis.execute_command(name, *(word.encode("latin-1") if isinstance(word, str) else word for word in words))
+
+
+def read_sqlite(file):
+    """The whole file, with what is still in its log, in Latin-1."""
+    with closing(sqlite3.connect(file)) as connection:
+        return connection.serialize().decode("latin-1")
 
 
 def _commands(redis, key):

@@ -3,25 +3,24 @@
 import asyncio
 import json
 from collections import Counter
+from contextlib import closing
 from datetime import UTC, datetime
 
 from redis import Redis
 
-from tests.promises.dumps import dump
+from tests.promises.dumps import dump, read_sqlite
 from tests.support.meanings import direction
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.site import running_site
 from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, tangled_records
-from topicwire.archive.copies import shelf_lines
+from topicwire.archive.dumps import dump_lines
 from topicwire.detection.effects.kinds import Advanced, Described, Linked, Moved, Regrouped, Retitled, Tied
-from topicwire.service.keyring import Keyring
-from topicwire.service.shelf import ShelfLink
-from topicwire.service.shelving import shelve_old
+from topicwire.service.config import ServerConfig
+from topicwire.service.process.stores import open_database, opened_archive
 from topicwire.service.writing.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.embedded.server import embedded_redis
-from topicwire.store.redis.connection import Store
 from topicwire.store.snapshots import write_snapshot
 
 NAME = "kept"
@@ -37,11 +36,13 @@ FOREIGN = [
     {"id": "ja", "title": "スカルビク沖でフェリーが座礁", "language": "ja"},
     {"id": "wordless", "title": "?!"},
 ]
-# So long before the rest that they leave Redis, with their topics.
+# So long before the rest that they leave the engine, with their topics.
 OLD = [
     {"id": f"old-{n}", "title": title, "source": f"paper-{n}", "published_at": "2025-11-03T09:00:00Z"}
     for n, title in enumerate(["Glacier calves into Tindfjord", "Tindfjord glacier calves again", "Chess final drawn"])
 ]
+LAST = {"id": "last", "title": "Lighthouse keeper retires", "published_at": "2026-03-04T11:00:00Z"}
+FAR_AHEAD = "9000-01-01T00:00:00Z"
 
 
 def make_stored_data(folder):
@@ -50,25 +51,34 @@ def make_stored_data(folder):
     week, later = _with_vectors(week), _with_vectors(later)
     busy = {"upkeep_seconds": 0.2, "webhook_retry_seconds": 3600}
     with embedded_redis(folder) as url, Redis.from_url(url, protocol=2) as redis, running_site() as site:
-        with ApiProcess(url, no_worker=False, allow_private_addresses="127.0.0.1", **busy) as server:
-            secret = _work(server.client, site, week, url)
+        config = ServerConfig(redis_url=url, data_dir=folder)
+        with ApiProcess(url, data_dir=folder, no_worker=False, allow_private_addresses="127.0.0.1", **busy) as server:
+            secret = _work(server.client, site, week, config)
             server.process.terminate()
             server.process.wait()
         # Without upkeep, what follows stays in the journal.
-        with ApiProcess(url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1") as server:
-            _post(server.client, later)
-            asyncio.run(_apply_rare_effects(url, exported(server.client, STREAM)))
-            revised, erased = _edit(server.client, later[-1], later[-2])
-            shelves = asyncio.run(_shelve(url, folder))
-            answers = {path: server.client.get(path).raise_for_status().json() for path in _paths(server.client)}
-            export = exported(server.client, STREAM)
-            key = asyncio.run(_make_key(url))  # Last, since a server without keys of its own then answers no more.
+        with ApiProcess(url, data_dir=folder, upkeep_seconds=3600, api_keys="operator") as server:
+            client = server.client
+            client.headers["Authorization"] = "Bearer operator"
+            _post(client, later)
+            asyncio.run(_apply_rare_effects(config, exported(client, STREAM)))
+            revised, erased = _edit(client, later[-1], later[-2])
+            grant = {"name": "The harbour desk", "streams": ["ke*"], "access": "read", "expires_at": FAR_AHEAD}
+            key = client.post("/v1/keys", json=grant).raise_for_status().json()["key"]
+            exported(client, STREAM)  # The database now has all so far.
+            # While it is locked, what follows stays in the outbox.
+            with closing(open_database(None, folder)) as database, database.writing() as connection:
+                _post(client, last := _with_vectors([LAST]))
+                client.post(f"{STREAM}/watches", json={"query": "lighthouse"}).raise_for_status()
+                commands, rows = dump(redis, NAME), [line.decode() for line in dump_lines(connection)]
+                file = read_sqlite(folder / "archive" / "archive.sqlite")
             return {
-                "commands": dump(redis, NAME),
-                "shelves": shelves,
-                "answers": answers,
-                "export": export,
-                "posted": [*week, *later[:-2], revised],
+                "commands": commands,
+                "sqlite": file,
+                "database": rows,
+                "answers": {path: client.get(path).raise_for_status().json() for path in _paths(client)},
+                "export": exported(client, STREAM),
+                "posted": [*week, *last, *later[:-2], revised],
                 "erased": erased,
                 "secret": secret,
                 "key": key,
@@ -87,7 +97,7 @@ def _post(client, records):
     assert all("error" not in item for item in _send(client, "POST", "/documents/batch", records)["items"])
 
 
-def _work(client, site, week, url):
+def _work(client, site, week, config):
     """All that needs a worker. Returns the webhook's secret."""
     site.pages["/feed"] = 200, {"Content-Type": "application/feed+json", "ETag": '"1"'}, json.dumps(FEED).encode()
     site.pages["/hook"] = lambda _: (204, {}, b"") if site.requests("/hook")[1:] else (500, {}, b"")
@@ -97,45 +107,27 @@ def _work(client, site, week, url):
         _send(client, "POST", "/watches", watch)
     _post(client, week[: len(OLD)])
     glacier, chess = (_send(client, "GET", f"/documents/{id}", None)["current_topic_id"] for id in ("old-0", "old-2"))
-    _send(client, "POST", f"/topics/{chess}/move", {"storyline_id": glacier})  # This storyline ends, and is shelved.
+    _send(client, "POST", f"/topics/{chess}/move", {"storyline_id": glacier})  # This storyline ends.
     _post(client, week[len(OLD) :])
     first, second = all_items(client, f"{STREAM}/topics", sort="size", status="active")[:2]
     _send(client, "POST", f"/topics/{second['id']}/move", {"storyline_id": first["storyline_id"]})  # For the snapshot
-    asyncio.run(_take_snapshot(url))
+    asyncio.run(_take_snapshot(config))
     feed = _send(client, "POST", "/feeds", {"url": site.url("/feed")})
     wait_until(lambda: client.get(f"{STREAM}/feeds/{feed['id']}").json()["last_success_at"])
     for model in ("lynda", "spk"):
         job = _send(client, "POST", "/analyses", {"model": model, "topics": 4, "iterations": 20})
         wait_until(lambda job=job: client.get(f"{STREAM}/jobs/{job['id']}").json()["finished_at"], 600)
     _post(client, [record | {"id": f"copy-{record['id']}", "source": "The Copyist"} for record in week[20:25]])
-    asyncio.run(_take_snapshot(url))
+    asyncio.run(_take_snapshot(config))
     return _send(client, "POST", f"/webhooks/{webhook['id']}/rotate", {})["secret"]
 
 
-async def _make_key(url):
-    store = Store(url)
-    made = await Keyring(store).create("The harbour desk", ["ke*"], "read", datetime(9000, 1, 1, tzinfo=UTC))
-    await store.close()
-    return made.key
+async def _take_snapshot(config):
+    async with opened_archive(config) as archive:
+        await write_snapshot(archive.store, NAME, await Replica(archive, NAME).snapshot())
 
 
-async def _take_snapshot(url):
-    store = Store(url)
-    await write_snapshot(store, NAME, await Replica(store, NAME).snapshot())
-    await store.close()
-
-
-async def _shelve(url, folder):
-    """Gives the lines of each shelf, as a backup has them."""
-    store = Store(url, link := ShelfLink(None, folder))
-    await shelve_old(Replica(store, NAME), link, days=60, seconds=600)
-    lines = [[line.decode() for line in shelf_lines(link.shelves, shelf)] for shelf in link.shelves.all()]
-    await store.close()
-    link.close()
-    return lines
-
-
-async def _apply_rare_effects(url, documents):
+async def _apply_rare_effects(config, documents):
     """No request brings these about, and whether a night does depends on the weights."""
     sizes = Counter(document["current_topic_id"] for document in documents)
     stray = next(document for document in reversed(documents) if sizes[document["current_topic_id"]] > 1)
@@ -150,9 +142,8 @@ async def _apply_rare_effects(url, documents):
         Tied(),
         Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()),
     ]
-    store = Store(url)
-    await Replica(store, NAME).amend(lambda transaction: transaction.engine.apply(effects))
-    await store.close()
+    async with opened_archive(config) as archive:
+        await Replica(archive, NAME).amend(lambda transaction: transaction.engine.apply(effects))
 
 
 def _edit(client, to_revise, to_erase):

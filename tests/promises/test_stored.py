@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -10,21 +10,19 @@ import pytest
 from redis import Redis
 from standardwebhooks import Webhook
 
-from tests.promises.allowed_breaks import GONE_FIELDS
-from tests.promises.dumps import load
+from tests.promises.likeness import assert_holds, without_cursors, without_ids
+from tests.promises.places import in_place, write_backup
 from tests.promises.records import PRESENT, RELEASES, read_stored
 from tests.promises.stored import FEED, NAME, SETTINGS, STREAM
+from tests.support.command import run
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.site import running_site
 from tests.support.wire import all_items, exported, rebuilt_topics
-from topicwire.archive.copies import load_shelf
-from topicwire.archive.shelves import Shelves
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.journal import decode_effects
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import find_fresh_items
-from topicwire.service.shelf import open_database
 from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.redis.layout import keys_of
 
@@ -33,34 +31,21 @@ every_release = pytest.mark.parametrize("stored", RELEASES, ids=lambda release: 
 
 @pytest.fixture
 def stored(request):
-    return read_stored(request.param)
+    return read_stored(request.param) | {"release": request.param.name}
+
+
+@contextmanager
+def serving(url, folder, **settings):
+    settings |= {"upkeep_seconds": 3600, "allow_private_addresses": "127.0.0.1", "api_keys": "operator"}
+    with ApiProcess(url, data_dir=folder, **settings) as server:
+        server.client.headers["Authorization"] = "Bearer operator"
+        yield server.client
 
 
 @contextmanager
 def opened(stored, folder):
-    with closing(Shelves(open_database(None, folder))) as shelves:
-        for lines in stored.get("shelves", []):
-            load_shelf(shelves, map(str.encode, lines))
-    with embedded_redis(folder) as url, Redis.from_url(url) as redis:
-        load(redis, stored["commands"])
-        with ApiProcess(
-            url, data_dir=folder, upkeep_seconds=3600, allow_private_addresses="127.0.0.1", api_keys="operator"
-        ) as server:
-            server.client.headers["Authorization"] = "Bearer operator"
-            yield server.client, url
-
-
-def assert_holds(new, old, path):
-    """`new` may have further fields."""
-    if isinstance(old, dict):
-        for name, value in old.items():
-            if name not in GONE_FIELDS:
-                assert_holds(new[name], value, f"{path}.{name}")
-    elif isinstance(old, list):
-        for number, pair in enumerate(zip(new, old, strict=True)):
-            assert_holds(*pair, f"{path}[{number}]")
-    else:
-        assert new == (pytest.approx(old, rel=1e-4, abs=1e-9) if isinstance(old, float) else old), path
+    with in_place(stored, folder) as url, serving(url, folder) as client:
+        yield client, url
 
 
 def without_the_erased(bursts):
@@ -86,15 +71,28 @@ def test_the_record_of_this_version_has_every_kind_of_effect():
     assert kinds == set(get_args(Effect))
 
 
+def assert_answers_hold(client, stored):
+    answers = without_ids(stored["answers"], [stored["erased"]["id"]])
+    if stored["release"] == "0.1.0":
+        without_the_erased(answers[f"{STREAM}/bursts"])
+    for path, answer in answers.items():
+        assert_holds(client.get(path).raise_for_status().json(), answer, path)
+
+
 @every_release
-def test_everything_reads_as_it_did(stored, tmp_path, request):
-    answers = stored["answers"]
-    if request.node.callspec.id == "0.1.0":
-        answers = answers | {f"{STREAM}/bursts": without_the_erased(answers[f"{STREAM}/bursts"])}
+def test_everything_reads_as_it_did(stored, tmp_path):
     with opened(stored, tmp_path) as (client, _):
-        for path, answer in answers.items():
-            assert_holds(client.get(path).raise_for_status().json(), answer, path)
+        assert_answers_hold(client, stored)
         assert_holds(exported(client, STREAM), stored["export"], "export")
+
+
+@every_release
+def test_a_backup_restores_whole_into_either_database(stored, tmp_path, database):
+    file, options = write_backup(stored, tmp_path / "backup"), [f"--database-url={url}" for url in database.values()]
+    run("restore", file, "--data-dir", tmp_path, *options, check=True)
+    with embedded_redis(tmp_path) as url, serving(url, tmp_path, **database) as client:
+        assert_answers_hold(client, stored)
+        assert_holds(exported(client, STREAM), without_cursors(stored["export"]), "export")
 
 
 @pytest.mark.parametrize("stored", RELEASES[:1], indirect=True)
