@@ -1,5 +1,7 @@
 """Editors' corrections, jobs, bursts and the export, through HTTP."""
 
+from unittest.mock import ANY
+
 import pytest
 
 from tests.support.servers import wait_until
@@ -109,7 +111,7 @@ def test_an_export_can_be_posted_again(client, stream):
     answers = client.post(f"{stream}/documents/batch", json=records).json()["items"]
     documents, copy = exported(client, stream), f"/v1/streams/{stream_name()}"
     assert [document["id"] for document in documents] == [answer["id"] for answer in answers]
-    assert documents[7] == client.get(f"{stream}/documents/d7").json()
+    assert documents[7] == client.get(f"{stream}/documents/d7").json() | {"cursor": ANY, "id_digest": ANY}
     body = client.get(f"{stream}/export").content
     for target, outcome in ((stream, "unchanged"), (copy, "created")):
         again = client.post(f"{target}/documents/batch", content=body).json()["items"]

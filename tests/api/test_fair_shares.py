@@ -14,6 +14,7 @@ from tests.support.planted import planted
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import invented_records, stream_name
 from topicwire.api.app import create_app
+from topicwire.archive.index import find_documents
 from topicwire.client import Client, ServiceError
 from topicwire.service.config import ServerConfig
 from topicwire.service.reading.search import MOST_SEARCHES
@@ -78,15 +79,14 @@ def test_a_full_waiting_room_turns_away_only_the_key_that_filled_it(url, operato
 async def test_a_search_does_not_wait_for_another_keys_slow_ones(url, tmp_path, monkeypatch):
     service = Service(ServerConfig(redis_url=url, data_dir=tmp_path, api_keys="a,b", search_timeout_seconds=600))
     path, begun, go_on = f"/v1/streams/{(name := stream_name())}/search", [], threading.Event()
-    find = service.search.archive.find_documents
 
-    def slow_if_long(selection, order, offset, limit, deadline):
+    def slow_if_long(view, selection, order, offset, limit):
         if limit > 1:
             begun.append(limit)
             go_on.wait()
-        return find(selection, order, offset, limit, deadline)
+        return find_documents(view, selection, order, offset, limit)
 
-    monkeypatch.setattr(service.search.archive, "find_documents", slow_if_long)
+    monkeypatch.setattr("topicwire.service.reading.search.find_documents", slow_if_long)
     await service.ingest(name, FERRY)
     async with httpx.AsyncClient(transport=httpx.ASGITransport(create_app(service)), base_url="http://test") as http:
 

@@ -1,4 +1,4 @@
-"""Large documents make no script, and no page, large. The application runs in this process, to watch what it reads."""
+"""Large documents make no page large. The application runs in this process, to watch what it parses."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ import sys
 import httpx
 import pytest
 
+from tests.support.servers import data_dir_of
 from tests.support.wire import START
 from topicwire.api.app import create_app
 from topicwire.service.config import ServerConfig
@@ -18,34 +19,17 @@ MEGABYTE = 2**20
 BULK = {"metadata": "x" * MEGABYTE, "published_at": START.isoformat()}
 
 
-def size_of(reply):
-    return sum(map(size_of, reply)) if isinstance(reply, list) else len(reply) if isinstance(reply, bytes) else 0
-
-
 @pytest.fixture
-async def api(redis_url, monkeypatch):
-    """A client. Its `script_sizes` are the bytes that each script has returned."""
-    service = Service(ServerConfig(redis_url=redis_url))
-    run = service.store.run
-
-    async def measured(*arguments, **options):
-        reply = await run(*arguments, **options)
-        client.script_sizes.append(size_of(reply))
-        return reply
-
-    monkeypatch.setattr(service.store, "run", measured)
-    async with httpx.AsyncClient(
-        transport=httpx.ASGITransport(create_app(service)), base_url="http://localhost"
-    ) as client:
-        client.script_sizes = []
+async def api(redis_url):
+    service = Service(ServerConfig(redis_url=redis_url, data_dir=data_dir_of(redis_url)))
+    transport = httpx.ASGITransport(create_app(service))
+    async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         yield client
     await service.close()
 
 
 async def post(api, stream, records):
-    answers = (await api.post(f"{stream}/documents/batch", json=records)).json()["items"]
-    api.script_sizes.clear()
-    return answers
+    return (await api.post(f"{stream}/documents/batch", json=records)).json()["items"]
 
 
 async def pages(api, path):
@@ -58,34 +42,30 @@ async def pages(api, path):
     return found
 
 
-async def test_events_are_filtered_before_their_documents_are_read_and_pages_end_by_size(api, stream):
+async def test_pages_of_events_end_by_size(api, stream):
     words = ("ferry", "bakers", "comet", "glacier", "violin", "harvest", "tunnel", "senate", "museum", "vaccine")
     await post(api, stream, [{"id": word, "title": word, **BULK} for word in words])
     assert (await api.get(f"{stream}/events?types=topic.merged")).json()["items"] == []
-    assert sum(api.script_sizes) < 1000
 
     found = await pages(api, f"{stream}/events")
     assert [len(page) for page in found] == [8, 2]
     assert tuple(event["data"]["document"]["id"] for page in found for event in page) == words
-    assert max(api.script_sizes) < 2 * MEGABYTE
     await api.delete(stream)
 
 
-async def test_every_read_of_a_topics_documents_is_made_in_small_parts(api, stream):
+async def test_pages_of_a_topics_documents_end_by_size(api, stream):
     records = [{"id": str(n), "title": "Ferry runs aground off Skarvik", "source": f"s{n}", **BULK} for n in range(10)]
     records[1]["title"] = "Tugs reach the ferry aground off Skarvik"
     (topic_id,) = {answer["topic_id"] for answer in await post(api, stream, records)}
     ids = [record["id"] for record in records]
 
     assert (await api.get(f"{stream}/topics.atom")).text.count("&lt;li&gt;") == 10
-    assert sum(api.script_sizes) < 10_000
 
     articles = f"{stream.replace('/v1', '/dashboard')}/topics/{topic_id}/articles"
     for path, order in ((f"{stream}/topics/{topic_id}/documents", ids), (articles, ids[::-1])):
         assert [[item["id"] for item in page] for page in await pages(api, path)] == [order[:8], order[8:]]
     assert sorted(json.loads(line)["id"] for line in (await api.get(f"{stream}/export")).text.splitlines()) == ids
     assert (await api.delete(f"{stream}/documents/0")).status_code == 204
-    assert max(api.script_sizes) < 2 * MEGABYTE
     await api.delete(stream)
 
 

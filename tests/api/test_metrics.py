@@ -8,7 +8,7 @@ from redis import Redis
 
 from tests.support.command import start
 from tests.support.metrics import scrape
-from tests.support.servers import ApiProcess, free_port, wait_until
+from tests.support.servers import ApiProcess, data_dir_of, free_port, wait_until
 from tests.support.wire import invented_records
 from topicwire.service.process.survey import STREAMS_SHOWN
 from topicwire.store.embedded.server import embedded_redis
@@ -59,7 +59,9 @@ def test_jobs_wait_and_nights_age_until_a_lone_worker_comes_which_can_be_scraped
 
     port = free_port()
     with (
-        start("worker", "--redis-url", url, "--metrics-port", port, stderr=PIPE) as worker,
+        start(
+            "worker", "--redis-url", url, "--data-dir", data_dir_of(url), "--metrics-port", port, stderr=PIPE
+        ) as worker,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as probe,
     ):
         try:

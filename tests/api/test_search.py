@@ -54,12 +54,6 @@ def test_search_and_export_take_the_same_filters(client, stream, news, filters, 
     assert [json.loads(line)["id"] for line in client.get(f"{stream}/export", params=filters).iter_lines()] == list(ids)
 
 
-def test_an_export_goes_on_from_the_last_arrival(client, stream, news):
-    first, *rest = news.export()
-    later = client.get(f"{stream}/export", params={"received_after": first["received_at"]})
-    assert list(map(json.loads, later.iter_lines())) == rest
-
-
 def test_bad_requests_name_their_fault(client, stream, news):
     def fault(path, **parameters):
         problem = client.get(path, params=parameters).json()

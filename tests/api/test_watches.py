@@ -12,6 +12,7 @@ from tests.api.test_atom import ATOM, entries, texts
 from tests.support.alerts import told_topics
 from tests.support.servers import ApiProcess, wait_until
 from tests.support.wire import all_items, frames, invented_records, tangled_records
+from topicwire.domain.digests import erased_id, id_digest
 
 FERRY = "Ferry runs aground off Skarvik"
 BAKERS = "Bakers strike over flour prices in Lindau"
@@ -203,7 +204,11 @@ def test_an_alert_outlives_its_watch_but_not_its_documents_words(client, stream,
     assert (event["data"]["watch_name"], event["data"]["snippet"]) == (None, "Nordlys owns it.")
     desk.send("DELETE", "/documents/a")
     (event,) = all_items(client, f"{stream}/events", types="watch.matched")
-    assert [event["data"][name] for name in ("document", "snippet", "label")] == [{"id": "a"}, "", ""]
+    assert [event["data"][name] for name in ("document", "snippet", "label")] == [
+        {"id": erased_id(id_digest("a"))},
+        "",
+        "",
+    ]
 
 
 def test_live_events_and_atom_follow_one_watch(client, stream, desk):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.command import json_lines, run, start
 from tests.support.servers import free_port, wait_until
+from topicwire.store.embedded.server import embedded_redis
 
 
 @contextmanager
@@ -62,8 +63,8 @@ def test_a_signal_stops_the_embedded_server_too(tmp_path, number):
     assert not pid_file.exists()
 
 
-def test_a_redis_url_starts_no_server(tmp_path, redis_url):
-    with serving(tmp_path, "--redis-url", redis_url):
+def test_a_redis_url_starts_no_server(tmp_path, tmp_path_factory):
+    with embedded_redis(tmp_path_factory.mktemp("data")) as url, serving(tmp_path, "--redis-url", url):
         assert {path.name for path in tmp_path.glob("*/*")} <= {"archive"}
 
 
@@ -81,10 +82,10 @@ def test_an_unusable_data_folder_is_explained(tmp_path):
     assert result.stderr.startswith("error: Cannot keep data in")
 
 
-def test_the_fullest_log_holds_no_key_and_no_document(tmp_path, redis_url, monkeypatch):
+def test_the_fullest_log_holds_no_key_and_no_document(tmp_path, monkeypatch):
     for name, value in {"API_KEYS": "hush-write", "READ_KEYS": "hush-read", "LOG_LEVEL": "debug"}.items():
         monkeypatch.setenv(f"TOPICWIRE_{name}", value)
-    with serving(tmp_path, "--redis-url", redis_url) as (_, client):
+    with serving(tmp_path) as (_, client):
         for path, title in (("documents", "A hush falls"), ("documents", ["hush"]), ("documents/hush", None)):
             client.post(
                 f"/v1/streams/logged/{path}", json={"title": title}, headers={"Authorization": "Bearer hush-write"}

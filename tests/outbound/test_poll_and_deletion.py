@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.stored import exported
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.poll import poll
 from topicwire.service.feeds.registration import register_feed
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.anyio
 @pytest.fixture
 async def service(tmp_path):
     with embedded_redis(tmp_path) as url:
-        yield (service := Service(ServerConfig(redis_url=url, allow_private_addresses="127.0.0.1")))
+        yield (service := Service(ServerConfig(redis_url=url, data_dir=tmp_path, allow_private_addresses="127.0.0.1")))
         await service.close()
 
 
@@ -34,7 +35,7 @@ async def test_items_past_retention_do_not_come_back_even_if_edited(service, sit
     assert await count_after_poll("Ferry runs aground", "Bakers strike") == 2
     later = datetime.now(UTC) + timedelta(days=30)
     with service.replica("news") as replica:
-        await expire_documents(service.store, "news", replica, later, later)
+        await expire_documents(replica, later, later)
     assert await count_after_poll("Ferry runs aground", "Bakers strike again", "Comet lights the sky") == 1
 
 
@@ -63,5 +64,5 @@ async def test_a_new_guid_with_a_known_link_is_an_update_unless_the_link_is_shar
         site.pages["/rss"] = 200, {}, f"<rss><channel>{items}</channel></rss>".encode()
         feed, _ = await register_feed(service, "news", site.url("/rss"), None)
         await poll(service, "news", feed.id)
-    titles = [document.title async for page in await service.queries.export("news") for document in page]
+    titles = [document.title for document in await exported(service, "news")]
     assert sorted(titles) == [f"Ferry {guid}" for guid in stored]

@@ -30,6 +30,7 @@ class Newsroom:
     def __init__(self, service, stream, seed):
         self.service, self.stream, self.chance = service, stream, random.Random(seed)
         self.now, self.live, self.names, self.topics, self.count = START, {}, [], set(), 0
+        self.erased = []
 
     def name(self):
         if not self.names or self.chance.random() < 0.6:
@@ -48,14 +49,15 @@ class Newsroom:
     async def post(self, updates=0):
         ids = self.chance.choices(list(self.live), k=updates) if self.live else []
         self.count += 1
-        records = [self.version(id) for id in [f"d{self.count}", *ids, *ids[:1]]]
+        records = [self.version(id) for id in [f"xid{self.count}x", *ids, *ids[:1]]]
         await self.service.ingest_batch(self.stream, records, replace=True)
 
     async def update(self):
         await self.post(updates=2)
 
     async def erase(self):
-        await self.service.erase(self.stream, self.live.pop(self.chance.choice(list(self.live)))["id"])
+        self.erased.append(self.live.pop(self.chance.choice(list(self.live)))["id"])
+        await self.service.erase(self.stream, self.erased[-1])
 
     async def age(self):
         for _ in range(self.chance.choice([1, 1, 8, 30])):
@@ -121,7 +123,7 @@ async def test_a_word_of_erased_or_replaced_text_is_nowhere(new_service, stream,
             # It must come to the same state from the journal.
             room.service = new_service(archive_purge_seconds=1e-6)
             await tidy_in(room.service, stream, hours=2)
-            assert await places_with(room.service, redis, stream, *room.gone()) == set()
+            assert await places_with(room.service, redis, stream, *room.gone(), *room.erased) == set()
             assert (await room.search(" OR ".join(["nothing", *sorted(room.gone())[:70]]))).total == 0
             assert await room.names_in_the_archives_files() == set(map(str.lower, room.names)) - room.gone()
     assert room.gone()

@@ -4,6 +4,7 @@ import random
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
+from itertools import count
 
 import psycopg
 import pytest
@@ -39,11 +40,10 @@ async def results(service):
 async def cost_of(read, service):
     """SQLite counts its steps, and PostgreSQL its rows."""
     dialect, work = service.archive.database.dialect, []
-    reading = dialect.reading
 
     @contextmanager
-    def counted(deadline):
-        with reading(deadline) as connection:
+    def counted(transaction, *arguments):
+        with transaction(*arguments) as connection:
             if connection.dialect.name == "sqlite":
                 connection.connection.driver_connection.set_progress_handler(lambda: work.append(1), 1)
                 yield connection
@@ -57,14 +57,15 @@ async def cost_of(read, service):
             connection.execute("VACUUM ANALYZE")
     await read()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dialect, "reading", counted)
+        for name in ("reading", "writing"):
+            patch.setattr(dialect, name, partial(counted, getattr(dialect, name)))
         await read()
-    return sum(work)
+    return int(sum(work))
 
 
-def strangers(count, seed=0):
+def strangers(size, seed=0):
     chance = random.Random(seed)
-    return [" ".join(made_up_words(chance, 5)) for _ in range(count)]
+    return [" ".join(made_up_words(chance, 5)) for _ in range(size)]
 
 
 async def test_the_order_of_results_does_not_show_another_streams_words(new_service, database):
@@ -90,8 +91,32 @@ async def test_a_search_reads_no_more_when_another_stream_is_large(new_service, 
 async def test_a_filter_that_matches_few_topics_does_not_read_them_all(new_service, database, wanted):
     service, costs = new_service(**database), []
     await add(service, "mine", MINE)
-    for day, count in ((1, 800), (2, 1600)):
-        await add(service, "mine", strangers(count, day), day)
+    for day, size in ((1, 800), (2, 1600)):
+        await add(service, "mine", strangers(size, day), day)
         topics = partial(service.queries.topics, "mine", TopicFilter(("active",), **wanted), "trending", None, 20)
         costs.append(await cost_of(topics, service))
+    assert 0 < costs[1] < costs[0] + size / 2
+
+
+async def test_a_post_an_update_an_erasure_and_the_reads_cost_no_more_in_a_larger_stream(new_service, database):
+    service, costs, numbers = new_service(**database), [], count()
+
+    async def use():
+        id = f"mine-{next(numbers)}"
+        record = {"id": id, "title": f"Ferry {id} aground", "published_at": START.isoformat()}
+        await service.ingest("mine", record)
+        await service.ingest("mine", record | {"text": "Tugs are on their way."})
+        topic_id = (await service.queries.document("mine", id)).current_topic_id
+        await service.queries.topic("mine", topic_id)
+        await service.queries.topic_documents("mine", topic_id, None, 5)
+        await service.queries.topics("mine", TopicFilter(("active",)), "size", None, 5)
+        await service.queries.events("mine", (), None, 5)
+        await results(service)
+        await service.erase("mine", id)
+        await service.archive.catch_up("mine")
+
+    await service.configure("mine", {"recluster": False})
+    for day, size in ((1, 800), (2, 1600)):
+        await add(service, "mine", strangers(size, day), day)
+        costs.append(await cost_of(use, service))
     assert 0 < costs[1] < 1.5 * costs[0]

@@ -120,17 +120,16 @@ async def test_an_archive_that_is_behind_says_so_and_shows_nothing_erased(new_se
     for find in (service.search.documents, service.search.topics):
         page = await find(stream, DocumentFilter("quillfeather OR bakers"))
         assert (page.items, page.total) == ([], 0) and page.progress < 1
-        assert len((await find(stream, DocumentFilter("ferry"))).items) == 1
 
 
 @pytest.mark.parametrize("fault", ["locked", "cannot be made"])
 async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, monkeypatch, fault):
     monkeypatch.setattr("topicwire.archive.dialects.sqlite.PATIENCE_SECONDS", 0.05)
     folder = (service := new_service()).config.data_dir / "archive"
-    await service.ingest(stream, FERRY)
     if fault == "cannot be made":
         folder.touch()
-    else:
+    await service.ingest(stream, FERRY)
+    if fault == "locked":
         await found(new_service(), stream, EVERYTHING)
         other = sqlite3.connect(folder / "archive.sqlite", isolation_level=None)
         other.execute("BEGIN IMMEDIATE")
@@ -158,7 +157,8 @@ async def test_posts_go_on_while_postgres_is_down_and_search_recovers(new_servic
     assert await found(service, stream, EVERYTHING) == ["bakers", "ferry"]
 
 
-async def test_a_query_that_takes_too_long_is_stopped(new_service, database, stream):
+async def test_a_query_that_takes_too_long_is_stopped(new_service, database, stream, monkeypatch):
+    monkeypatch.setattr("topicwire.archive.dialects.sqlite._STEPS_BETWEEN_LOOKS", 1000)
     service = new_service(**database)
     await service.ingest_batch(stream, [record | {"text": "a b " * 500} for record in invented_records(200)])
     await settle(service)

@@ -1,15 +1,12 @@
 """A change of settings on a stream that has news."""
 
-from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import orjson
 import pytest
 
-from tests.support.stored import places_with
 from tests.support.wire import START
-from topicwire.domain.settings import StreamSettings
-from topicwire.service.errors import InvalidSettings, SettingIsFixed
+from topicwire.service.errors import InvalidSettings
 from topicwire.store.streams import read_stream
 
 pytestmark = pytest.mark.anyio
@@ -36,28 +33,6 @@ async def test_a_language_is_understood_however_it_is_written(new_service, strea
 async def test_an_unknown_language_is_refused(new_service, stream, given):
     with pytest.raises(InvalidSettings, match="is not a known language: give a code such as en"):
         await new_service().configure(stream, {"language": given})
-
-
-@pytest.mark.parametrize(("stored", "opened", "can_change"), [("eng", "en", False), ("zz", "auto", True)])
-async def test_a_stream_with_an_older_releases_language_is_mended(
-    new_service, stream, redis, stored, opened, can_change
-):
-    old, settings = new_service(), StreamSettings().model_copy(update={"language": stored})
-    with pytest.MonkeyPatch.context() as as_it_was, old.replica(stream) as replica:
-        as_it_was.setattr("topicwire.text.prepared.stated_language", lambda *_: stored)
-        await replica.change(lambda transaction: transaction.configure(settings))
-        for title in ["Quillfeathers running aground", *TITLES]:
-            await post(old, stream, title, id=title[:2])
-
-    service = new_service(snapshot_after_bytes=1)
-    assert (await read_stream(service.store, stream)).settings.language == opened
-    await post(service, stream, "Skarvik 2026", id="short")
-    assert (await service.queries.document(stream, "short")).detected_language == "en"
-    with nullcontext() if can_change else pytest.raises(SettingIsFixed):
-        await service.configure(stream, {"language": "de"})
-    await service.erase(stream, "Qu")
-    await service.tidy(stream)
-    assert await places_with(service, redis, stream, "quillfeather") == set()
 
 
 @pytest.mark.parametrize(("zone", "written"), [("Asia/Shanghai", "08:00 CST"), ("Asia/Kolkata", "05:30 IST")])

@@ -48,7 +48,7 @@ def test_what_is_kept(field, given, kept):
     [
         ("id", True, "not a boolean"),
         ("id", 1.5, "write it as a string"),
-        ("id", 2**70 + 1, "write it as a string"),
+        ("id", 1e21, "write it as a string"),
         ("id", "\ud83d", "lone surrogate"),
         ("id", "x" * 2049, "at most 2048"),
         ("title", ["Ferry"], "not an array"),

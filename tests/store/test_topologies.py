@@ -7,7 +7,7 @@ import orjson
 import pytest
 from pydantic import ValidationError
 
-from tests.support.servers import wait_until
+from tests.support.servers import data_dir_of, wait_until
 from tests.support.topologies import SENTINEL_PASSWORD, Nodes, has_caught_up, stream_on
 from tests.support.wire import invented_records
 from topicwire.domain.event import ANY_EVENT
@@ -15,7 +15,6 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.jobs.lifecycle import submit_job
 from topicwire.service.service import Service
 from topicwire.store.errors import StoreUnavailable, UnusableStore
-from topicwire.store.events import read_events
 from topicwire.store.jobs import read_job
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import STREAM_NAMES, keys_of
@@ -33,7 +32,8 @@ def nodes(tmp_path):
 
 @asynccontextmanager
 async def working(url):
-    service = Service(ServerConfig(redis_url=url, upkeep_seconds=0.2, lease_seconds=2, snapshot_after_bytes=1))
+    pace = {"upkeep_seconds": 0.2, "lease_seconds": 2, "snapshot_after_bytes": 1}
+    service = Service(ServerConfig(redis_url=url, data_dir=data_dir_of(url), **pace))
     worker = asyncio.create_task(work(service))
     try:
         await service.start()
@@ -85,10 +85,10 @@ async def survive_failover(service, stream, primary, replica):
     newcomer = Store(service.store.url_for(stream))  # As in an analysis's process.
     assert (await patiently(read_stream, newcomer, stream)).document_count == len(RECORDS)
     await newcomer.close()
-    assert replica.hlen(keys_of(stream).documents) == len(RECORDS)
+    assert replica.hlen(keys_of(stream).fingerprints) == len(RECORDS)
     assert (await read_stream(service.store, stream)).snapshot_bytes > 0
     heard = await hearing
-    assert heard == (await read_events(service.store, stream, None, 1000)).items
+    assert heard == (await service.queries.events(stream, (), None, 1000)).items
     founded = [answer["topic_id"] for receipt in after if (answer := orjson.loads(receipt.assignment))["is_new"]]
     assert [event.data["topic_id"] for event in heard if event.type == "topic.created"] == founded
 
@@ -108,7 +108,7 @@ async def test_a_cluster_spreads_streams_and_outlives_the_node_in_its_url(nodes)
     async with working(url) as service:
         for stream, primary in zip(streams[1:], primaries[1:], strict=True):
             await patiently(service.ingest_batch, stream, RECORDS)
-            assert primary.hlen(keys_of(stream).documents) == len(RECORDS)
+            assert primary.hlen(keys_of(stream).fingerprints) == len(RECORDS)
         await asyncio.gather(*(read_stream(service.store, streams[1]) for _ in range(100)))  # More than a pool holds.
         await survive_failover(service, streams[0], primaries[0], replica)
         await patiently(service.delete, streams[1])

@@ -1,22 +1,23 @@
 """Tuning through HTTP, on a real worker and its child processes."""
 
 import json
+import sqlite3
 from collections import defaultdict
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
-from redis import Redis
 
 from tests.support.meanings import story_of, translated_records
 from tests.support.news import invented_stream
-from tests.support.servers import ApiProcess
+from tests.support.servers import ApiProcess, data_dir_of
 from tests.support.weights import LONELY, meaning_file, old_weights_file, weights_file
 from tests.support.wire import START, all_items, stream_name
 from topicwire import Detector, StreamSettings
 from topicwire.client import Client, ServiceError
 from topicwire.detection.scoring.tuned import dump_weights
 from topicwire.store.embedded.server import embedded_redis
-from topicwire.store.redis.layout import keys_of
 
 DOCUMENTS = invented_stream(0, days=5)
 
@@ -74,9 +75,9 @@ def test_a_stream_learns_from_its_editors_and_can_go_back(http, news, url):
     merge(http, news, *stories[0][:2])  # A resend is no new example.
     http.delete(f"{path_of(news)}/documents/{stories[0][0].id}").raise_for_status()
     assert news.tuning.describe().corrections == sum(len(answers) - 1 for answers in stories)
-    with Redis.from_url(url) as redis:
-        for packed in redis.zrange(keys_of(news.stream).corrections, 0, -1):
-            assert {len(digest) for side in json.loads(packed)["sides"] for digest in side} == {22}
+    with closing(sqlite3.connect(Path(data_dir_of(url), "archive/archive.sqlite"))) as database:
+        kept = [json.loads(packed) for (packed,) in database.execute("SELECT correction FROM topicwire_corrections")]
+    assert {len(digest) for one in kept for side in one["sides"] for digest in side} == {22}
 
     follow_up = DOCUMENTS[-1].model_copy(update={"id": "next", "text": " ".join(DOCUMENTS[-1].text.split()[::-1])})
     follow_up = follow_up.model_copy(update={"title": " ".join(follow_up.title.split()[::-1])})

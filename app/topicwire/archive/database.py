@@ -13,7 +13,7 @@ from sqlalchemy import Connection, case, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from topicwire.archive.dialects.dialect import Dialect
-from topicwire.archive.tables import ARCHIVE, SCHEMA, SCHEMA_VERSION, STREAMS
+from topicwire.archive.tables import ARCHIVE, SCHEMA_VERSION, STREAMS
 from topicwire.store.errors import ArchiveUnavailable, UnusableStore
 
 T = TypeVar("T")
@@ -112,7 +112,7 @@ class Database:
                 self.dialect.lock_schema(connection)
                 if 0 < (version := schema_version(connection)) < SCHEMA_VERSION:
                     self._upgrade(connection)
-                SCHEMA.create_all(connection)
+                self.dialect.create_tables(connection)
                 if not version:
                     connection.execute(insert(ARCHIVE).values(version=SCHEMA_VERSION, erasures=0))
                 connection.execute(update(ARCHIVE).filter_by(version=version).values(version=SCHEMA_VERSION))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import orjson
 
-from topicwire.archive.documents import document_rows
+from topicwire.archive.documents import answer_of, document_rows
 from topicwire.archive.topics import read_survivors
 from topicwire.archive.view import View
 from topicwire.domain.document import Document
+from topicwire.store.redis.pages import Json
 
 
 class Filing(NamedTuple):
@@ -23,9 +24,14 @@ class Filing(NamedTuple):
     time: datetime
     topic_ids: list[str]
     trail: list[str]
-    duplicate_of: str | None
+    answer: Json
     feed_id: str | None
     detected_language: str | None
+
+    @property
+    def duplicate_of(self) -> str | None:
+        original: str | None = self.answer["duplicate_of"]
+        return original
 
 
 def read_filings(view: View, keys: Sequence[str] | Sequence[int]) -> list[Filing]:
@@ -43,7 +49,7 @@ def read_filings(view: View, keys: Sequence[str] | Sequence[int]) -> list[Filing
                 datetime.fromtimestamp(row.time, UTC),
                 list(dict.fromkeys(homes)),
                 trail,
-                orjson.loads(row.answer)["duplicate_of"],
+                answer_of(row),
                 stored.get("feed_id"),
                 stored.get("detected_language"),
             )

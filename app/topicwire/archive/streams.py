@@ -64,9 +64,9 @@ def sweep(database: Database) -> bool:
 
 def _sweep(view: View) -> None:
     for table in STREAM_TABLES:
-        key = ", ".join(column.name for column in table.primary_key)
-        part = f"SELECT {key} FROM {table.name} WHERE stream_id = :stream LIMIT {_SWEPT_AT_ONCE}"
-        if view.run(f"DELETE FROM {table.name} WHERE ({key}) IN ({part})") == _SWEPT_AT_ONCE:
+        key = ", ".join(column.name for column in table.primary_key if column.name != "stream_id")
+        own = f"FROM {table.name} WHERE stream_id = :stream"
+        if view.run(f"DELETE {own} AND ({key}) IN (SELECT {key} {own} LIMIT {_SWEPT_AT_ONCE})") == _SWEPT_AT_ONCE:
             return
     view.run(f"DROP TABLE IF EXISTS {terms_name(view.stream.id)}")
     edit_stream(view, is_swept=True)

@@ -22,6 +22,7 @@ from topicwire.detection.state.constraints import PAST, Group
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.timing import Timing
+from topicwire.domain.digests import id_digest
 from topicwire.domain.topic import Topic
 from topicwire.text.prepared import Prepared
 
@@ -45,7 +46,9 @@ class KnownTopic(NamedTuple):
 
 def facts_of(topic: TopicState) -> dict[str, Any]:
     facts = {name: value for name in _FACTS if (value := getattr(topic, name))}
-    return facts | {"groups": list(map(asdict, topic.groups))} if topic.groups else facts
+    # By digest, since the facts outlast an erasure.
+    groups = [asdict(group) | {"document_ids": list(map(id_digest, group.document_ids))} for group in topic.groups]
+    return facts | {"groups": groups} if groups else facts
 
 
 def refile(
@@ -98,9 +101,9 @@ def _restore(state: StreamState, topic: TopicState, known: KnownTopic) -> None:
     for name in ("confirmed", "is_placed", "is_id_unused", "has_late_documents"):
         setattr(topic, name, getattr(topic, name) or facts.get(name, False))
     topic.sides, topic.former_storylines = (tuple(facts.get(name, ())) for name in ("sides", "former_storylines"))
-    present = set(state.document_ids(topic))
+    present = {id_digest(id): id for id in state.document_ids(topic)} if facts.get("groups") else {}
     for group in (Group(**values) for values in facts.get("groups", ()) if known.is_live):
-        group.document_ids = [*dict.fromkeys(id if id in present else PAST for id in group.document_ids)]
+        group.document_ids = [*dict.fromkeys(present.get(digest, PAST) for digest in group.document_ids)]
         if group.number not in state.constraints.groups:
             topic.groups.append(state.constraints.groups.setdefault(group.number, group))
     if summary.document_count == topic.documents:  # Otherwise its words may be those of a document that is gone.

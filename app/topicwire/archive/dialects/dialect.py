@@ -32,6 +32,9 @@ class Dialect(Protocol):
 
     def lock_schema(self, connection: Connection) -> None: ...
 
+    def create_tables(self, connection: Connection) -> None:
+        """Those of the schema that are not there."""
+
     def terms(self, stream_id: int) -> TableClause:
         """Its `rowid` is a document's position."""
 

@@ -29,7 +29,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR
 from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
-from topicwire.archive.tables import CONTENTS, DOCUMENTS, QUOTES, SETUP, TOPICS, terms_name
+from topicwire.archive.tables import CONTENTS, DOCUMENTS, QUOTES, SCHEMA, SETUP, TOPICS, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms, tag
@@ -80,6 +80,9 @@ class Postgres:
 
     def lock_schema(self, connection: Connection) -> None:
         connection.execute(func.pg_advisory_xact_lock(_SCHEMA_LOCK).select())
+
+    def create_tables(self, connection: Connection) -> None:
+        SCHEMA.create_all(connection)
 
     def terms(self, stream_id: int) -> TableClause:
         return table(terms_name(stream_id), *map(column, ("rowid", "title", "text")), column("vector", TSVECTOR))

@@ -13,15 +13,18 @@ from sqlalchemy import URL, Connection, Double, TableClause, column, create_engi
 from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
-from topicwire.archive.tables import DOCUMENTS, terms_name
+from topicwire.archive.tables import DOCUMENTS, SCHEMA, STREAM_TABLES, terms_name
 from topicwire.search.conditions import Condition, Phrase, Tag, Term
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms
 from topicwire.store.errors import ArchiveUnavailable
 
 _COLUMN_WEIGHTS = (4.0, 1.0, 0.0)
-_STEPS_BETWEEN_LOOKS = 100_000
+_STEPS_BETWEEN_LOOKS = 20_000
 _LOCK_POLL_SECONDS = 0.002
+_MANY_ROWS, _FEW_ROWS = 1_000_000, 100
+# Columns in which most rows have the same value.
+_ALIKE = ("stream_id", "status", "part")
 # Redis lets go of a document as soon as it is committed here. On macOS only `fullfsync` reaches the disk itself.
 _SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchronous=FULL; PRAGMA journal_mode=WAL"
 
@@ -56,6 +59,24 @@ class Sqlite:
 
     def lock_schema(self, connection: Connection) -> None:
         """Every transaction that writes has the whole file already."""
+
+    def create_tables(self, connection: Connection) -> None:
+        """With fixed statistics, as https://sqlite.org/lang_analyze.html#fixed_results_of_analyze advises.
+
+        Without any, the planner takes a stream for ten rows, and would rather read them all than use an index.
+        """
+        SCHEMA.create_all(connection)
+        connection.exec_driver_sql("ANALYZE sqlite_schema")
+        connection.exec_driver_sql("DELETE FROM sqlite_stat1")
+        for name in (one.name for one in STREAM_TABLES):
+            for _, index, is_unique, _, is_partial in connection.exec_driver_sql(f"PRAGMA index_list({name})").all():
+                columns = [row.name for row in connection.exec_driver_sql(f"PRAGMA index_info({index})")]
+                rows = _FEW_ROWS if is_partial else _MANY_ROWS
+                counts = [rows, *(rows if column in _ALIKE else _FEW_ROWS // 10 for column in columns)]
+                counts[-1] = 1 if is_unique else counts[-1]
+                values = (name, index, " ".join(map(str, counts)))
+                connection.exec_driver_sql("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", values)
+        connection.exec_driver_sql("ANALYZE sqlite_schema")
 
     def terms(self, stream_id: int) -> TableClause:
         return table(terms_name(stream_id), *map(column, ("rowid", "title", "text", "tags")))

@@ -129,7 +129,7 @@ class _Alerts:
         digests, are_all = await self._members(topic_id)
         await self._load(digests)
         await self._load_originals(digests)
-        for digest in digests:
+        for digest in sorted(digests, key=lambda one: bool(self._records[one].original)):  # Copies go last.
             self._raise_or_wait(digest, topic_id, [mark for mark in self._records[digest].marks if mark in due])
         if are_all:
             self._change(topic_id).waiting -= due

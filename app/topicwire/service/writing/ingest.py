@@ -70,8 +70,7 @@ class _Known(NamedTuple):
     """A receipt that lacks its assignment, which the database has."""
 
     id: str
-    outcome: Outcome
-    warnings: tuple[Caveat, ...] = ()
+    outcome: Outcome = "unchanged"
 
 
 Result = PackedReceipt | DocumentErased | IdConflict | InvalidDocument
@@ -205,7 +204,7 @@ class Intake:
         def completed(known: _Known) -> Result:
             if are_wanted and known.id not in answers:
                 return DocumentErased()
-            return PackedReceipt(answers.get(known.id, b""), known.outcome, known.warnings)
+            return PackedReceipt(answers.get(known.id, b""), known.outcome)
 
         return [completed(one) if isinstance(one, _Known) else one for one in receipts]
 
@@ -379,16 +378,17 @@ class _Acceptance:
         if document.id not in fingerprints:
             known = fingerprints.get(id := former_id(document) or "")
             is_same = known and known == fingerprint(document.model_copy(update={"id": id}))
-            return _Known(id, "unchanged") if is_same else None
+            return _Known(id) if is_same else None
         if fingerprints[document.id] == ERASED:
             return DocumentErased()
         if repost is None:
-            return _Known(document.id, "unchanged")
+            return _Known(document.id)
         if isinstance(repost.ruling, IdConflict):
             return repost.ruling
+        answer = orjson.dumps(repost.filing.answer)
         if repost.update is None:
-            return _Known(document.id, "unchanged", repost.ruling.warnings)
-        return _Known(document.id, "updated") if document.id in self.found.updates.new else None
+            return PackedReceipt(answer, "unchanged", repost.ruling.warnings)
+        return PackedReceipt(answer, "updated") if document.id in self.found.updates.new else None
 
     def _accept(self, prepared: Prepared, part: _Part, follows: datetime | None, place: int) -> Result:
         transaction, engine, document = self.transaction, self.transaction.engine, prepared.document

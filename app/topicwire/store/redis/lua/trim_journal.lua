@@ -13,6 +13,12 @@ redis.call('XTRIM', journal, 'MINID', sequence)
 local due, erased_at, replaced_at, next_due =
   unpack(redis.call('HMGET', meta, 'purge_by', 'erased_at_sequence', 'replaced_at_sequence', 'next_purge_by'))
 if due and token == ARGV[1] and tonumber(sequence) >= (tonumber(erased_at) or 0) then
+  -- The snapshot's own entry may name an erased document. A copy that lacks it finds no link, and loads the snapshot.
+  redis.call('XDEL', journal, sequence .. '-0')
+  if redis.call('XLEN', journal) == 0 then
+    redis.call('DEL', journal)
+    redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', 'purged', 'entry', '')
+  end
   redis.call('HDEL', meta, 'erased_at_sequence', 'purge_by')
   -- An update that came while the snapshot was written waits for its own time, or a busy feed would cost one each round.
   if tonumber(sequence) < (tonumber(replaced_at) or 0) then
