@@ -196,7 +196,10 @@ class Service:
         return await opened.reclustering.unfinished_night(record)
 
     async def delete(self, stream: str) -> None:
-        await delete_stream(self.store, stream, (await self.archive.record(stream)).epoch)
+        epoch = (await self.archive.record(stream)).epoch
+        with suppress(StoreError):  # The database can note the deletion only of a stream that it has.
+            await self.archive.read_in_haste(stream, lambda _: None)
+        await delete_stream(self.store, stream, epoch)
         self._streams.pop(stream, None)
         with suppress(StoreError):  # So that a lost Redis cannot undo it. Otherwise the next round tells the database.
             await self.archive.check_history(stream)

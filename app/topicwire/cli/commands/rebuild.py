@@ -1,9 +1,9 @@
 """`topicwire rebuild`."""
 
 import asyncio
+import json
 from typing import Annotated
 
-import orjson
 from typer import Argument, Option
 
 from topicwire.cli.options.server import DatabaseUrl, DataDir, RedisUrl, server_config
@@ -31,14 +31,11 @@ def rebuild(
     set_up_logs(config.log_level, "text")  # They show the progress.
     try:
         with running_store(config) as running:
-            rebuilt, missing = asyncio.run(rebuild_streams(running, streams or [], accept_loss))
+            rebuilt = asyncio.run(
+                rebuild_streams(
+                    running, streams or [], accept_loss, lambda one: print(json.dumps(one._asdict()), flush=True)
+                )
+            )
     except StoreError as error:
         fail(str(error))
-    for one in missing:
-        print(orjson.dumps(one._asdict()).decode())
-    if missing and not accept_loss:
-        fail(
-            f"the database lacks the documents above ({len(missing):,}), so nothing was changed. Restore a later "
-            "backup of it, or give --accept-loss and post them again"
-        )
-    say(f"Streams rebuilt: {len(rebuilt):,}." + f" Documents to post again: {len(missing):,}." * bool(missing))
+    say(f"Streams rebuilt: {len(rebuilt):,}.")

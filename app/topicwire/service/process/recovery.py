@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -72,9 +72,9 @@ class Recovery:
 
 
 async def rebuild_streams(
-    config: ServerConfig, names: Sequence[str], accepts_loss: bool
-) -> tuple[list[str], list[Missing]]:
-    """Rebuild those named, or else all. Gives them, and what is missing: then none, unless that is accepted."""
+    config: ServerConfig, names: Sequence[str], accepts_loss: bool, tell: Callable[[Missing], None]
+) -> list[str]:
+    """Those named, or else all. What is missing is told first, since afterwards nothing knows of it."""
     async with opened_archive(config) as archive:
         await archive.store.check(config.allow_volatile_redis)
         known = await all_streams(archive)
@@ -84,8 +84,13 @@ async def rebuild_streams(
         is_paired = in_redis is not None and in_redis == await archive.pairing.read_own()
         streams = list(names) if names and is_paired else known
         missing = [one for stream in streams for one in await find_missing(archive, stream)]
+        for one in missing:
+            tell(one)
         if missing and not accepts_loss:
-            return [], missing
+            raise UnusableStore(
+                f"the database lacks the documents above ({len(missing):,}), so nothing was changed. Restore a later "
+                "backup of it, or give --accept-loss and post them again"
+            )
         if not is_paired:
             if in_redis and await archive.stream_names() and not accepts_loss:
                 raise UnusableStore("this database belongs with another Redis. To join the two, give --accept-loss")
@@ -96,7 +101,7 @@ async def rebuild_streams(
                 await asyncio.sleep(_POLL_SECONDS)
             if is_old:  # A migration that has lost documents leads to a rebuild.
                 await put_right(archive, stream, accepts_loss)
-        return streams, missing
+        return streams
 
 
 async def all_streams(archive: Archive) -> list[str]:

@@ -1,0 +1,254 @@
+"""Redis loses all that it has, or its last writes, and the database makes up for it."""
+
+import asyncio
+import shutil
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from tests.support.site import running_site
+from tests.support.wire import invented_records
+from topicwire.api.webhook_schemas import WebhookRequest
+from topicwire.service.errors import DocumentErased
+from topicwire.service.feeds.registration import register_feed
+from topicwire.service.process.recovery import put_right, rebuild_streams
+from topicwire.service.reading.queries import TopicFilter
+from topicwire.service.watches.management import create_watch, remove_watch
+from topicwire.service.webhooks.management import create_webhook
+from topicwire.service.writing.corrections import merge_topics, split_topic
+from topicwire.store.embedded.server import embedded_redis, server_folder
+from topicwire.store.errors import NeedsRepair, NotFound, StaleCursor, UnusableStore
+from topicwire.store.repairs import Repair
+from topicwire.store.webhooks import read_webhook
+
+pytestmark = pytest.mark.anyio
+
+FERRY = [
+    {"id": "first", "title": "Quillfeather ferry aground off Skarvik", "source": "a"},
+    {"id": "second", "title": "Skarvik ferry aground, passengers safe", "source": "b"},
+    {"id": "third", "title": "Tugs reach ferry aground off Skarvik", "source": "c"},
+    {"id": "fourth", "title": "Ferry aground off Skarvik is refloated", "source": "d"},
+]
+BAKERS = {"id": "bakers", "title": "Bakers strike in Lindau", "source": "a"}
+BY_TOPIC = {"min_sources": 1, "every": "topic"}
+
+
+class Server:
+    """A Redis that comes back at the same address, with its files as they were at `save`, or else with none."""
+
+    def __init__(self, folder, stack):
+        self._folder, self._stack, self._saved = folder, stack, folder / "saved"
+        self.url = stack.enter_context(embedded_redis(folder))
+
+    def save(self):
+        shutil.copytree(server_folder(self._folder) / "appendonlydir", self._saved)
+
+    async def lose_the_rest(self):
+        self._stack.close()
+        shutil.rmtree(files := server_folder(self._folder) / "appendonlydir")
+        if self._saved.exists():
+            self._saved.rename(files)
+        self._stack.enter_context(embedded_redis(self._folder))
+        await asyncio.sleep(0.01)  # The event loop has yet to see that the old connections are closed.
+
+
+@pytest.fixture
+def server(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Server(tmp_path_factory.mktemp("data"), stack)
+
+
+@pytest.fixture
+def redis_url(server):
+    return server.url
+
+
+async def post(service, stream, *records):
+    return [receipt.as_json() for receipt in await service.ingest_batch(stream, records)]
+
+
+async def documents(service, stream):
+    return {line.document.id: line.document async for lines in await service.queries.export(stream) for line in lines}
+
+
+async def shown(service, stream):
+    queries, everything = service.queries, (TopicFilter(("active", "archived")), "recent", None, 1000)
+    return (
+        await queries.stream(stream),
+        await documents(service, stream),
+        (await queries.topics(stream, *everything)).items,
+        (await queries.storylines(stream, *everything)).items,
+    )
+
+
+async def events(service, stream, *types):
+    return (await service.queries.events(stream, types, None, 1000)).items
+
+
+async def lose_redis(server, service, stream):
+    """Then the service is given the time to put it right."""
+    await service.archive.catch_up(stream)
+    await server.lose_the_rest()
+    with pytest.raises(NeedsRepair):
+        await service.queries.stream(stream)
+    await service.recovery.wait()
+
+
+async def test_a_rebuilt_stream_shows_the_same_and_answers_as_it_would_have(server, new_service, stream, database):
+    service, records = new_service(**database), invented_records(260, minutes_apart=240)
+    await service.configure(stream, {"window_days": 5, "revive_days": 12})
+    await post(service, stream, *records[:250])
+    before = await shown(service, stream)
+    assert {topic.status for topic in before[2]} == {"active", "archived"}
+    expected = [(await service.match(stream, record)).topic_id for record in records[250:]]
+
+    await lose_redis(server, service, stream)
+    assert await shown(service, stream) == before
+    assert [(await service.match(stream, record)).topic_id for record in records[250:]] == expected
+    again = await post(service, stream, records[0], records[249])
+    assert [one["outcome"] for one in again] == ["unchanged"] * 2
+    assert [one["topic_id"] for one in again] == [before[1][id].topic_id for id in ("d0", "d249")]
+
+
+async def test_an_operator_gets_back_the_set_up_and_the_keys(server, new_service, stream, database, tmp_path):
+    async def set_up(service):
+        queries = service.queries
+        lists = [(await read(stream, None, 10)).items for read in (queries.watches, queries.webhooks)]
+        lists.append([replace(feed, next_poll_at=None) for feed in (await queries.feeds(stream, None, 10)).items])
+        with service.replica(stream) as replica:
+            engine = await replica.consult(lambda engine: (engine.state.settings, engine.state.tuned), 0)
+        secret = (await read_webhook(service.store, stream, webhook.id)).secret
+        return await queries.stream(stream), lists, engine, secret
+
+    old = new_service(**database, allow_private_addresses="127.0.0.1")
+    await old.configure(stream, {"window_days": 3, "timezone": "Asia/Tokyo"})
+    await post(old, stream, *FERRY)
+    with running_site() as site:
+        await register_feed(old, stream, site.url("/feed"), 600)
+        webhook = await create_webhook(old, stream, WebhookRequest(url=site.url("/hook")).model_dump())
+    _, dropped = [await create_watch(old, stream, {"query": query} | BY_TOPIC) for query in ("ferry", "bakers")]
+    await old.archive.catch_up(stream)
+    await remove_watch(old, stream, dropped.id)
+    key, revoked = [await old.keyring.create(name, [stream], "read", None) for name in ("kept", "revoked")]
+    await old.keyring.revoke(revoked.id)
+    await old.archive.catch_up(stream)
+    before = await set_up(old)
+    await old.archive.close()
+
+    await server.lose_the_rest()
+    new = new_service(**database)
+    with pytest.raises(UnusableStore, match="run `topicwire rebuild`"):
+        await new.start()
+    assert await rebuild_streams(new.config, [], False, pytest.fail) == [stream]
+    await new.start()
+    assert await set_up(new) == before and all(before[1])
+    assert await new.keyring.find(key.key) and not await new.keyring.find(revoked.key)
+
+
+async def test_no_story_is_announced_or_alerted_again_and_the_lost_events_are_reported(server, new_service, stream):
+    service = new_service()
+    await create_watch(service, stream, {"query": "ferry OR bakers"} | BY_TOPIC)
+    (first, *_), kinds = await post(service, stream, *FERRY[:3]), ("topic.created", "topic.confirmed", "watch.matched")
+    heard = await events(service, stream, *kinds)
+    assert Counter(event.type for event in heard) == dict.fromkeys(kinds, 1)
+
+    await lose_redis(server, service, stream)
+    fourth, bakers = await post(service, stream, FERRY[3], BAKERS)
+    assert fourth["topic_id"] == first["topic_id"]
+    told = [(event.type, event.data["topic_id"]) for event in await events(service, stream, *kinds)]
+    assert told == [("topic.created", bakers["topic_id"]), ("watch.matched", bakers["topic_id"])]
+    with pytest.raises(StaleCursor):
+        await service.queries.events(stream, [], heard[-1].id, 1)
+
+
+async def test_corrections_hold_and_their_ids_are_not_given_again(server, new_service, stream):
+    service, parts = new_service(), []
+    ferry, *_ = await post(service, stream, *FERRY)
+    for _ in range(3):
+        with service.replica(stream) as replica:
+            if parts:
+                await merge_topics(replica, ferry["topic_id"], parts[-1])
+                await lose_redis(server, service, stream)
+            parts.append((await split_topic(replica, ferry["topic_id"], ["fourth"]))[1])
+        await lose_redis(server, service, stream)
+    assert len(set(parts)) == 3
+    with service.replica(stream) as replica:
+        await replica.amend(lambda transaction: transaction.engine.apply(transaction.engine.plan_night()))
+    assert (await service.queries.document(stream, "fourth")).current_topic_id == parts[-1]
+    assert (await service.queries.topic(stream, parts[0])).merged_into == ferry["topic_id"]
+
+
+@pytest.mark.parametrize("is_total", [True, False])
+async def test_what_was_erased_or_deleted_stays_so(server, new_service, stream, is_total):
+    service = new_service()
+    await post(service, stream, *FERRY)
+    await post(service, "deleted", BAKERS)
+    if not is_total:
+        server.save()
+    await service.erase(stream, "first")
+    await service.delete("deleted")
+    await service.archive.catch_up(stream)
+    await server.lose_the_rest()
+
+    await service.indexer.make_round()
+    await service.recovery.wait()
+    with pytest.raises(DocumentErased):
+        await service.ingest(stream, FERRY[0])
+    with pytest.raises(NotFound):
+        await service.queries.stream("deleted")
+    with service.replica(stream) as replica:
+        assert b"quillfeather" not in (await replica.snapshot()).data.lower()
+    assert (await service.queries.stream(stream)).document_count == 3
+
+
+async def test_no_process_decides_on_the_rewound_history_after_a_failover(server, new_service, stream, database):
+    idle, busy = new_service(**database), new_service(**database)
+    await post(idle, stream, BAKERS)
+    await idle.archive.catch_up(stream)
+    server.save()
+    first, *_ = await post(busy, stream, *FERRY[:3])
+    before = await shown(busy, stream)
+    await server.lose_the_rest()
+
+    with pytest.raises(NeedsRepair):  # Its working copy matches the journal, and knows nothing of the ferry.
+        await idle.ingest(stream, FERRY[3])
+    await idle.recovery.wait()
+    assert await shown(busy, stream) == before
+    assert (await post(idle, stream, FERRY[3]))[0]["topic_id"] == first["topic_id"]
+
+
+async def test_documents_taken_after_a_failover_while_the_database_was_away_are_kept(
+    server, new_service, stream, postgres
+):
+    service = new_service(database_url=postgres.new_database())
+    await post(service, stream, FERRY[0])
+    server.save()
+    await post(service, stream, FERRY[1])
+    await service.archive.catch_up(stream)
+    postgres.stop()
+    try:
+        await server.lose_the_rest()
+        answers = await post(service, stream, FERRY[2], BAKERS)
+    finally:
+        postgres.start()
+
+    await put_right(service.archive, stream)
+    summary, stored, topics, _ = await shown(service, stream)
+    assert list(stored) == ["first", "second", "third", "bakers"] and summary.document_count == 4
+    assert [stored[one["id"]].topic_id for one in answers] == [one["topic_id"] for one in answers]
+    assert sorted(topic.document_count for topic in topics) == [1, 3]
+
+
+async def test_a_repair_whose_process_has_died_is_taken_up_by_whoever_meets_it(new_service, stream, redis):
+    service = new_service()
+    await post(service, stream, *FERRY)
+    before = await shown(service, stream)
+    assert await Repair(service.store, stream).take("rebuild")
+    redis.delete(f"topicwire:{{{stream}}}:lock")  # It expires.
+
+    with pytest.raises(NeedsRepair, match="waits for its rebuild"):
+        await service.archive.check_history(stream)
+    await service.recovery.wait()
+    assert await shown(service, stream) == before
