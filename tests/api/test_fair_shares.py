@@ -11,7 +11,7 @@ from redis import Redis
 
 from tests.support.metrics import scrape
 from tests.support.planted import planted
-from tests.support.servers import ApiProcess, wait_until, worker_process
+from tests.support.servers import ApiProcess, data_dir_of, wait_until, worker_process
 from tests.support.wire import invented_records, stream_name
 from topicwire.api.app import create_app
 from topicwire.archive.index import find_documents
@@ -76,8 +76,10 @@ def test_a_full_waiting_room_turns_away_only_the_key_that_filled_it(url, operato
 
 
 @pytest.mark.anyio
-async def test_a_search_does_not_wait_for_another_keys_slow_ones(url, tmp_path, monkeypatch):
-    service = Service(ServerConfig(redis_url=url, data_dir=tmp_path, api_keys="a,b", search_timeout_seconds=600))
+async def test_a_search_does_not_wait_for_another_keys_slow_ones(url, monkeypatch):
+    service = Service(
+        ServerConfig(redis_url=url, data_dir=data_dir_of(url), api_keys="a,b", search_timeout_seconds=600)
+    )
     path, begun, go_on = f"/v1/streams/{(name := stream_name())}/search", [], threading.Event()
 
     def slow_if_long(view, selection, order, offset, limit):

@@ -88,7 +88,7 @@ async def survive_failover(service, stream, primary, replica):
     assert replica.hlen(keys_of(stream).fingerprints) == len(RECORDS)
     assert (await read_stream(service.store, stream)).snapshot_bytes > 0
     heard = await hearing
-    assert heard == (await service.queries.events(stream, (), None, 1000)).items
+    assert heard == (await service.queries.events(stream, ANY_EVENT.types, None, 1000)).items
     founded = [answer["topic_id"] for receipt in after if (answer := orjson.loads(receipt.assignment))["is_new"]]
     assert [event.data["topic_id"] for event in heard if event.type == "topic.created"] == founded
 
