@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from topicwire.archive.database import READ_SECONDS, Database
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS
-from topicwire.archive.follower import Follower
+from topicwire.archive.follower import DatabaseBehind, Follower
 from topicwire.archive.pairing import Check, Pairing
 from topicwire.archive.streams import find_stream, list_names
 from topicwire.archive.view import View
@@ -177,6 +177,8 @@ class Archive:
                 raise _Behind
             if not row or row.epoch != record.epoch:
                 raise NotFound(f"there is no stream {record.name!r}")
+            if row.sequence < record.sequence:  # It has just been replaced by an older one.
+                raise DatabaseBehind(record.name, row.sequence, record.sequence)
             return ask(View(connection, self.database.dialect, row))
 
     @asynccontextmanager

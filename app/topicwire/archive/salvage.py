@@ -8,10 +8,13 @@ from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset, Summary
 from topicwire.archive.documents import positions_of
 from topicwire.archive.inventory import read_fingerprints
+from topicwire.archive.regrouping import REGROUPINGS, regroup
 from topicwire.archive.setup import save_entries
-from topicwire.archive.streams import edit_stream, find_stream, mark_deleted, open_stream
+from topicwire.archive.streams import afresh, edit_stream, find_stream, mark_deleted, open_stream
 from topicwire.archive.topics import read_survivors, read_topics
 from topicwire.archive.view import StreamRow, View
+from topicwire.store import setup
+from topicwire.store.events import scan_events
 from topicwire.store.journal import ERASED, Entry
 from topicwire.store.outbox import scan_outbox
 from topicwire.store.pairing import is_deletion_noted
@@ -30,18 +33,21 @@ async def salvage(archive: Archive, repair: Repair, meta: dict[str, bytes]) -> S
     is_same = row is None or row.epoch == epoch
     if not epoch or not (row := row or await archive.database.call(_opened, archive, stream, epoch)):
         return row
-    is_behind = int(meta.get("outbox_trimmed", 0)) > (row.sequence if is_same else 0)
+    is_behind = int(meta.get("outbox_trimmed", 0)) > (has := row.sequence if is_same else 0)
     head = max(row.sequence, int(meta.get("sequence", 0))) + 1
     if is_behind:  # Then Redis's set-up is the later one.
         await archive.write(stream, _begin_another_history)
-    version = int(meta.get("setup_version", 0))
-    async for entries in scan_setup(store, stream, version) if is_behind else scan_unsaved(store, stream):
+    async for entries in scan_setup(store, stream) if is_behind else scan_unsaved(store, stream):
         # A stream that was made anew by mistake has only default settings.
         await archive.write(
             stream, save_entries, [one for one in entries if is_same or is_behind or one.part != "meta"]
         )
     async for commits in scan_outbox(store, stream):
         await archive.write(stream, _take_commits, commits, head)
+    if is_behind:
+        async for logged in scan_events(store, stream):
+            if events := [one.event for one in logged if one.commit > has and one.event.type in REGROUPINGS]:
+                await archive.write(stream, regroup, events, head)
     async for fingerprints in scan_hash(store, keys_of(stream).fingerprints):
         if erased := [digest for digest, one in fingerprints.items() if one.decode() == ERASED]:
             await archive.write(stream, _erase_again, erased, head)
@@ -64,14 +70,15 @@ def _opened(archive: Archive, stream: str, epoch: str) -> StreamRow | None:
 
 
 def _begin_another_history(view: View) -> None:
-    edit_stream(view, history=secrets.token_hex(4))  # An export may have read what is lost, so its cursor is stale.
-    # What watches knew of a topic is needed again if its merge is among the lost commits.
-    view.run("DELETE FROM topicwire_setup WHERE stream_id = :stream AND part <> 'watched'")
+    """Clients have seen what is lost. So export cursors end here, and no lost topic's id may be given again."""
+    edit_stream(view, history=(history := secrets.token_hex(4)))
+    view.run("DELETE FROM topicwire_setup WHERE stream_id = :stream")
+    save_entries(view, [setup.Entry("meta", "id_salt", 0, history.encode())])
 
 
 def _take_commits(view: View, commits: Sequence[Entry], head: int) -> None:
     for commit in commits:
-        view = View(view.connection, view.dialect, find_stream(view.connection, view.stream.name) or view.stream)
+        view = afresh(view)
         changes = Changeset.unpack(commit.effects)
         if commit.previous_token == view.stream.token:
             apply_changes(view, [changes], **commit.position._asdict())

@@ -20,6 +20,11 @@ def find_stream(connection: Connection, name: str, locks: bool = False) -> Strea
     return StreamRow(*row) if row else None
 
 
+def afresh(view: View) -> View:
+    """With the stream's row as this transaction has changed it."""
+    return View(view.connection, view.dialect, find_stream(view.connection, view.stream.name) or view.stream)
+
+
 def list_names(connection: Connection) -> list[str]:
     return list(connection.scalars(select(STREAMS.c.name).where(STREAMS.c.name.is_not(None))))
 

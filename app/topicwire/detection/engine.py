@@ -174,7 +174,7 @@ class Engine:
     def _new_topic_id(self, document: Document) -> str:
         """From the founding document and not a counter, which would rewind if a store lost its last writes."""
         topic_id = xxhash.xxh3_64_hexdigest(
-            f"{document.id}\n{document.published_at}\n{document.title}\n{document.text[:200]}".encode()
+            f"{document.id}\n{document.published_at}\n{document.title}\n{document.text[:200]}{self.state.id_salt}".encode()
         )
         while topic_id in self.state.topics_by_id or self.state.storylines.is_taken(topic_id):
             topic_id = xxhash.xxh3_64_hexdigest(topic_id.encode())

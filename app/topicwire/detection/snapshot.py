@@ -95,6 +95,7 @@ def _details(state: StreamState) -> dict[str, Any]:
         "clock": state.clock,
         "day": state.day,
         "progress": [state.filed, state.reviewed, state.splits],
+        "id_salt": state.id_salt,
         "language": [state.usual_language, state.language_lead],
         "counts": [vocabulary.documents, vocabulary.recent_documents, vocabulary.hour],
         "forms": list(vocabulary.forms.items()),
@@ -117,6 +118,7 @@ def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
     state.tuned = stored_weights(details.get("tuned"))
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
+    state.id_salt = details.get("id_salt", "")
     state.usual_language, state.language_lead = details["language"]
     vocabulary = state.vocabulary
     vocabulary.restore(arrays["statistics"])

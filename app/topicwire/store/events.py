@@ -1,6 +1,7 @@
 """A stream's log of events, and cursors into it."""
 
 import re
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import NamedTuple, cast
 
@@ -11,7 +12,7 @@ from topicwire.domain.event import ANY_EVENT, Event, EventFilter, EventType
 from topicwire.store.errors import StaleCursor
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
-from topicwire.store.redis.pages import PAGE_BYTES, Json
+from topicwire.store.redis.pages import PAGE_BYTES, Json, scan_stream
 
 # Before the first event. It has no epoch, since it is handed out before the stream exists.
 _ORIGIN_CURSOR = "0"
@@ -80,6 +81,12 @@ async def read_event(store: Store, stream: str, id: str) -> Logged | None:
     before = f"{milliseconds}-{sequence - 1}" if sequence else f"{max(milliseconds - 1, 0)}-{_LAST_SEQUENCE}"
     epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, "", *ANY_EVENT.types)
     return next((one for row in rows if (one := _event(stream, epoch, *row)).event.id == id), None)
+
+
+async def scan_events(store: Store, stream: str) -> AsyncIterator[list[Logged]]:
+    """All of them, also during a repair. Their ids are no cursors."""
+    async for entries in scan_stream(store, keys_of(stream).events, 500):
+        yield [_event(stream, b"", id, fields["type"], fields["data"]) for id, fields in entries]
 
 
 async def check_cursor(store: Store, stream: str, cursor: str) -> None:

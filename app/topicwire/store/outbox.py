@@ -12,6 +12,7 @@ from topicwire.store import setup
 from topicwire.store.journal import Entry, Position, entry_of
 from topicwire.store.redis.connection import Store, as_dict
 from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.pages import scan_stream
 
 _STRIDE = 16
 
@@ -50,7 +51,5 @@ async def read_changesets(store: Store, stream: str, sequences: Iterable[int]) -
 
 async def scan_outbox(store: Store, stream: str) -> AsyncIterator[list[Entry]]:
     """Every commit, whatever the database has."""
-    start = b"-"
-    while entries := await store.call("XRANGE", keys_of(stream).outbox, start, "+", "COUNT", _STRIDE):
-        yield [entry_of(id, {name.decode(): one for name, one in fields.items()}) for id, fields in entries]
-        start = b"(" + entries[-1][0]
+    async for entries in scan_stream(store, keys_of(stream).outbox, _STRIDE):
+        yield [entry_of(*entry) for entry in entries]

@@ -25,11 +25,11 @@ class Entry(NamedTuple):
     value: bytes | None
 
 
-async def scan_setup(store: Store, stream: str, version: int = 0) -> AsyncIterator[list[Entry]]:
-    """All of it, as entries of one version."""
+async def scan_setup(store: Store, stream: str) -> AsyncIterator[list[Entry]]:
+    """All of it, with the lowest version."""
     for part in SETUP_PARTS:
         async for fields in scan_hash(store, stream_key(stream, part)):
-            yield [Entry(part, name, version, fields[name]) for name in fields if part != "meta" or name in _OF_META]
+            yield [Entry(part, name, 0, value) for name, value in fields.items() if part != "meta" or name in _OF_META]
 
 
 async def scan_unsaved(store: Store, stream: str) -> AsyncIterator[list[Entry]]:

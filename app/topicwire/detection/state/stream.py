@@ -35,6 +35,8 @@ class StreamState:
         self.day: int | None = None
         # Counts of documents filed, of those that the nightly step has seen, and of splits.
         self.filed = self.reviewed = self.splits = 0
+        # Once documents have been lost, so that one which comes again does not get its old topic's id for a new one.
+        self.id_salt = ""
         self.usual_language = DEFAULT_LANGUAGE
         self.language_lead = 0
         # Whether an older release made its topics broad, until they are `Tied`.

@@ -3,6 +3,7 @@
 It serves a lost Redis, a failover that has left the database ahead, and a database whose loss has been accepted.
 
 1. What only Redis has is *salvaged* into the database: documents in the outbox, erasures, and changes to the set-up.
+   An older database also gets the merges and moves that it lacks.
 2. The documents of the topics that can still be joined are filed in a new engine.
 3. The database gets the topics' summaries and a new bookmark. Redis gets the engine, the fingerprints and the set-up.
 
@@ -13,14 +14,13 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import orjson
 
 from topicwire.archive.apply import apply_changes
 from topicwire.archive.archive import Archive
-from topicwire.archive.changeset import Changeset, Summary, vector_tag
+from topicwire.archive.changeset import Changeset, vector_tag
 from topicwire.archive.filings import read_filings
 from topicwire.archive.inventory import (
     Inventory,
@@ -29,6 +29,7 @@ from topicwire.archive.inventory import (
     read_vectors,
     take_inventory,
 )
+from topicwire.archive.regrouping import empty_topic
 from topicwire.archive.salvage import salvage
 from topicwire.archive.setup import read_entries
 from topicwire.archive.topics import read_family, read_quotes
@@ -42,7 +43,6 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.service.writing.transaction import add_news
 from topicwire.store.journal import Position
 from topicwire.store.redis.layout import FORMAT_VERSION, keys_of
-from topicwire.store.redis.pages import Json
 from topicwire.store.repairs import Progress, Repair
 from topicwire.store.setup import Entry, restoring
 from topicwire.store.snapshots import Snapshot, snapshot_commands
@@ -65,7 +65,8 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
     entries = await archive.read_as_it_is(stream, read_entries)
     state, changes = await archive.read_as_it_is(stream, _refiled, entries, Progress(logger, "Rebuilding", stream))
     snapshot = Snapshot(head, await asyncio.to_thread(save_state, state))
-    await repair.write([])  # Only the process that still has the repair may move the bookmark.
+    # This comes first, since only the process that still has the repair may move the bookmark.
+    await repair.write([("UNLINK", keys.outbox, keys.unsaved)])
     await archive.write(stream, lambda view: apply_changes(view, [changes], **head._asdict()))
     await repair.write(snapshot_commands(stream, snapshot))
     await repair.write([("HSETNX", keys.meta, "created_at", store.clock.now().isoformat())])
@@ -77,7 +78,6 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
     await register(store, stream)
     counts = await copy_fingerprints(archive, repair)
     await repair.finish(
-        ("UNLINK", keys.outbox, keys.unsaved),
         ("HDEL", keys.meta, "outbox_start", "outbox_end", "accepts_loss", "first_arrival", "last_arrival"),
         ("HSET", keys.meta, "format", FORMAT_VERSION, "epoch", row.epoch, "outbox_trimmed", head.sequence, *counts),
     )
@@ -89,6 +89,7 @@ def _refiled(view: View, entries: Sequence[Entry], progress: Progress) -> tuple[
     engine = JournalledEngine(StreamState(StreamSettings.model_validate_json(meta.get("settings") or b"{}")))
     engine.apply([Tuned(orjson.loads(meta.get("weights") or b"null"))])
     state, changes = engine.state, Changeset()
+    state.id_salt = (meta.get("id_salt") or b"").decode()
     if (now := view.stream.clock) is None:
         return state, changes
     inventory = take_inventory(view, now - state.revive_seconds)
@@ -122,9 +123,7 @@ def _clean_up_after_losses(view: View, topics: dict[str, KnownTopic], changes: C
     """A topic that has fewer documents than its summary says may quote those that are gone."""
     for id, (summary, *_) in topics.items():
         if id not in changes.topics:
-            words: Json = {"label": "", "keywords": [], "headline": "", "headline_id": None, "headlines": {}}
-            counts: Json = {"document_count": 0, "source_count": 0, "timeline": [], "sources": [], "languages": []}
-            changes.topics[id] = Summary.of(replace(summary, status="archived", **words, **counts), -np.inf)
+            changes.topics[id] = empty_topic(id, summary.last_seen, storyline_id=summary.storyline_id)
             changes.storylines.setdefault(summary.storyline_id, None)
         if (now := changes.topics[id]) and now.documents < summary.document_count:
             changes.quotes |= dict.fromkeys(read_quotes(view, read_family(view, id)))

@@ -69,8 +69,9 @@ class _Alerts:
         homes |= {id_digest(id): topic_id for id, topic_id in changes.moves}
         homes = {digest: transaction.survivor_of(topic_id) for digest, topic_id in homes.items()}
         topic_ids = [*(id for id, one in changes.topics.items() if one), *transaction.reweighed]
-        # A new document has no record yet.
-        await self._load([*topic_ids, *homes.values(), *(homes.keys() - changes.answers.keys())])
+        # A new document has a record only if the database has lost it before, and needs that only if it matches.
+        unmatched = {digest for digest, one in transaction.matches.items() if not one.marks} & changes.answers.keys()
+        await self._load([*topic_ids, *homes.values(), *(homes.keys() - unmatched)])
         self._regroup()
         for digest, (marks, _, original) in transaction.matches.items():
             record = self._change(digest)

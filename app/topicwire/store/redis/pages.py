@@ -28,6 +28,14 @@ async def scan_hash(store: Store, key: str) -> AsyncIterator[dict[str, bytes]]:
         yield {name.decode(): value for name, value in fields.items()}
 
 
+async def scan_stream(store: Store, key: str, stride: int) -> AsyncIterator[list[tuple[bytes, dict[str, bytes]]]]:
+    """A few entries at a time, each with its id."""
+    start = b"-"
+    while entries := await store.call("XRANGE", key, start, "+", "COUNT", stride):
+        yield [(id, {name.decode(): value for name, value in fields.items()}) for id, fields in entries]
+        start = b"(" + entries[-1][0]
+
+
 async def read_fields(store: Store, key: str, names: Sequence[str]) -> dict[str, bytes]:
     """Those that a hash has."""
     found: dict[str, bytes | None] = {}
