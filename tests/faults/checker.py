@@ -1,18 +1,20 @@
-"""Holds what a service shows against what its clients were told. Of the faults it knows only what Redis lost."""
+"""Holds what a service shows against what its clients were told. Of the faults it knows only their `Excuses`."""
 
 import json
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tests.faults.ledger import WATCHED_SOURCE, marker, markers_in
 from tests.support.alerts import told_topics
 from tests.support.wire import rebuilt_topics
 from topicwire import Detector
-from topicwire.store.redis.layout import id_digest
+from topicwire.domain.digests import erased_id, id_digest
 
 _EXPECTED_STATUSES = {200, 201, 202, 204, 404, 409, 410, 429, 503, 507, "no answer"}
 # The label is left out, since an erasure may change it.
-_ANSWER = ("topic_id", "is_new", "novelty", "candidates", "model", "duplicate_of")
+_ANSWER = ("topic_id", "is_new", "novelty", "candidates", "model")
+_UNHEARD = ("document.added", "document.updated", "storyline.changed")
 # How many undated posts in a row must bring the clock up to the first of them.
 POSTS_THAT_SET_THE_CLOCK = 5
 # A batch's documents are a microsecond apart, and times are stored as floats.
@@ -21,15 +23,39 @@ _ROUNDING = timedelta(seconds=1)
 
 def violations(ledger, evidence):
     checks = (_documents, _answers, _updates, _times, _topics, _search, _announcements, _merges, _alerts, _jobs)
-    checks += (_subscriber, _copies)
-    return [violation for check in checks for violation in check(ledger, evidence)]
+    checks += (_copies,)
+    whole = replace(evidence, events=_all_events(ledger, evidence))
+    return [*(violation for check in checks for violation in check(ledger, whole)), *_subscriber(ledger, evidence)]
 
 
 def deletion_violations(ledger, keys):
     """A deleted stream leaves no key, whatever became of its batch."""
-    stored = {key.partition("{")[2].partition("}")[0] for key in keys} - ledger.cut
+    stored = {key.partition("{")[2].partition("}")[0] for key in keys} - ledger.excused
     back = [f"{stream} is back after its deletion" for stream, _ in ledger.deletions if stream in stored]
     return back + list(_statuses(ledger))
+
+
+def _all_events(ledger, evidence):
+    """The log, with the lost events whose commits count. Documents that are gone have their ids again."""
+    ids = {erased_id(id_digest(id)): id for id in ledger.sent}
+    # A move from before a lost document was posted again is not about the one that is stored.
+    again = {one["id"]: one for one in evidence.documents if id_digest(one["id"]) in ledger.excused.posts}
+
+    def came_later(id, event):
+        return id in again and 1000 * datetime.fromisoformat(again[id]["received_at"]).timestamp() > _numbers(event)[0]
+
+    def named(event):
+        data = dict(event["data"])
+        if "document" in data:
+            data["document"] = data["document"] | {"id": ids.get(id := data["document"]["id"], id)}
+        if "document_ids" in data:
+            data["document_ids"] = [
+                id for one in data["document_ids"] if not came_later(id := ids.get(one, one), event)
+            ]
+        return event | {"data": data}
+
+    events = map(named, [*evidence.events, *evidence.updates, *ledger.excused.unlogged])
+    return sorted(events, key=_numbers)
 
 
 def _documents(ledger, evidence):
@@ -39,22 +65,30 @@ def _documents(ledger, evidence):
         yield "the stream miscounts its documents"
     for document in evidence.documents:
         id = document["id"]
-        allowed = [ledger.sent.get(id, {}), *([] if _is_settled(ledger, id) else ledger.replaced.get(id, []))]
+        allowed = [ledger.sent.get(id, {}), *([] if is_settled(ledger, id) else ledger.replaced.get(id, []))]
         if document["title"] not in [version.get("title") for version in allowed]:
             yield f"{document['id']} is not as it was sent"
-    yield from (f"{id} is lost" for id in _uncut(ledger, ledger.answers.keys() - ledger.erasing - stored.keys()))
-    yield from (f"{id} is back after its erasure" for id in _uncut(ledger, ledger.erased & stored.keys()))
+    lost, back = ledger.answers.keys() - ledger.erasing - stored.keys(), ledger.erased & stored.keys()
+    yield from (f"{id} is lost" for id in _without(ledger.excused.posts, lost))
+    yield from (f"{id} is back after its erasure" for id in _without(ledger.excused.erasures, back))
 
 
 def _answers(ledger, evidence):
     stored = {document["id"]: [document] for document in evidence.documents}
-    for id in _uncut(ledger, ledger.answers):
+    for id in _without(ledger.excused.posts, ledger.answers):
         statuses, answers = zip(*ledger.answers[id], strict=True)
         if statuses.count(201) > 1:
             yield f"{id} was new twice"
-        if any(other[name] != answers[0][name] for other in (*answers, *stored.get(id, [])) for name in _ANSWER):
+        if any(_answer(other) != _answer(answers[0]) for other in (*answers, *stored.get(id, []))):
             yield f"{id} has had two answers"
     yield from _statuses(ledger)
+
+
+def _answer(assignment):
+    """An original is named by its digest once it is erased."""
+    original = assignment["duplicate_of"] or erased_id("")
+    original = original if original.startswith(erased_id("")) else erased_id(id_digest(original))
+    return original, *(assignment[name] for name in _ANSWER)
 
 
 def _statuses(ledger):
@@ -62,10 +96,10 @@ def _statuses(ledger):
 
 
 def _updates(ledger, evidence):
-    announced = Counter(event["data"]["document"]["id"] for event in evidence.updates if event["data"]["document"])
-    shown = json.dumps([evidence.documents, evidence.topics, evidence.events, evidence.updates]).lower()
+    announced = Counter(data["document"]["id"] for data in _data(evidence, "document.updated"))
+    shown = json.dumps([evidence.documents, evidence.topics, evidence.events]).lower()
     surviving = markers_in(shown.encode()).union(*map(markers_in, evidence.copies.values()))
-    for id in (document["id"] for document in evidence.documents if _is_settled(ledger, document["id"])):
+    for id in (document["id"] for document in evidence.documents if is_settled(ledger, document["id"])):
         versions = ledger.replaced.get(id, [])
         if announced[id] != len(versions):
             yield f"{id} was updated {len(versions)} times, and announced as updated {announced[id]} times"
@@ -117,7 +151,8 @@ def _announcements(ledger, evidence):
     announced = {(data["document"]["id"], data["topic_id"]) for data in _data(evidence, "topic.created")}
     founded = {(document["id"], document["topic_id"]) for document in evidence.documents if document["is_new"]}
     yield from (f"topic {topic} was never announced" for _, topic in founded - announced)
-    yield from (f"topic {topic} has no first document" for id, topic in announced - founded if id not in ledger.erasing)
+    for id in _without(ledger.excused.posts, {id for id, _ in announced - founded} - ledger.erasing):
+        yield f"the topic that {id} began has no first document"
 
 
 def _merges(_, evidence):
@@ -155,18 +190,24 @@ def _jobs(ledger, evidence):
     ends = _data(evidence, "recluster.finished") + _data(evidence, "analysis.finished")
     ids = [end["job_id"] for end in ends]
     yield from (f"job {id} ended twice" for id in _repeated(ids))
-    yield from (f"{id} was never finished" for id in {*evidence.unfinished, *ledger.jobs - ledger.cut - set(ids)})
+    yield from (
+        f"{id} was never finished" for id in {*evidence.unfinished, *ledger.jobs - ledger.excused.jobs - set(ids)}
+    )
     yield from (f"job {end['job_id']} did not succeed" for end in ends if end["status"] != "succeeded")
 
 
 def _subscriber(ledger, evidence):
-    logged = [event["id"] for event in evidence.events]
-    heard = [event["id"] for event in ledger.heard if event["type"] != "stream.reset"]
-    lost = {id for id in set(heard) - set(logged) if id.partition("-")[2] in ledger.cut}
-    if [id for id in heard if id not in lost] != logged:
+    """Of the events that Redis lost at one time, it may have missed the last ones."""
+    gaps, heard = ledger.excused.gaps, [_position(event["id"]) for event in ledger.heard]
+    lost, all_heard = {event["id"] for gap in gaps for event in gap}, set(heard)
+    if [id for id in heard if id not in lost] != [_position(event["id"]) for event in evidence.events]:
         yield "the subscriber heard other events than the log holds"
-    if len(heard) < len(ledger.heard) and not ledger.cut:
-        yield "the subscriber was reset for no reason"
+    yield from (f"the subscriber heard {id} twice" for id in _repeated(heard))
+    for gap in gaps:
+        missed = [event["id"] not in all_heard for event in gap if event["type"] not in _UNHEARD]
+        if missed != sorted(missed):
+            yield f"the subscriber skipped an event after {gap[0]['id']}"
+    yield from (f"the subscriber was reset at {id} for no reason" for id in ledger.stale if _position(id) not in lost)
 
 
 def _copies(_, evidence):
@@ -185,13 +226,24 @@ def _copies(_, evidence):
     yield from (f"the model disagrees about topic {id}" for id in dict(modelled.items() ^ listed.items()))
 
 
-def _is_settled(ledger, id):
+def is_settled(ledger, id):
     """Whether each of its versions must have been stored once, and in order."""
-    return id not in ledger.timed_out and id_digest(id) not in ledger.cut
+    return id not in ledger.timed_out and not any(
+        id_digest(id) in ids for ids in (ledger.excused.posts, ledger.excused.updates)
+    )
 
 
-def _uncut(ledger, ids):
-    return [id for id in ids if id_digest(id) not in ledger.cut]
+def _without(digests, ids):
+    return [id for id in ids if id_digest(id) not in digests]
+
+
+def _position(cursor):
+    """Without the epoch."""
+    return "-".join(cursor.split("-")[-2:])
+
+
+def _numbers(event):
+    return [*map(int, _position(event["id"]).split("-"))]
 
 
 def _repeated(items):

@@ -1,19 +1,16 @@
 """Reading a stream out for the checker, through the API wherever that shows it."""
 
 import asyncio
-import sqlite3
-from collections import Counter
-from contextlib import closing
 
 import httpx
 
-from tests.faults.ledger import STREAMS, Evidence
+from tests.faults.ledger import Evidence
 from tests.support.servers import wait_until
 from tests.support.wire import all_items, exported
+from topicwire.service.config import ServerConfig
+from topicwire.service.process.stores import opened_archive
 from topicwire.service.writing.replica import Replica
 from topicwire.store.jobs import unfinished_jobs
-from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import keys_of
 from topicwire.store.streams import read_stream
 
 _EVERYTHING = {"q": "NOT nothing", "limit": 1000}
@@ -31,24 +28,13 @@ def lasting_keys(rig):
     return [key.decode() for key in client.keys("topicwire:{*") if client.ttl(key) == -1]
 
 
-def is_checked(rig):
-    """Whether the erasures that Redis lost have been made again. Each search first lets the index notice a loss."""
-    for stream in STREAMS:
-        httpx.get(f"{rig.urls[0]}/v1/streams/{stream}/search?q=nothing", timeout=120, trust_env=False)
-    with closing(sqlite3.connect(rig.archive, timeout=120)) as database:
-        return {name for (name,) in database.execute("SELECT name FROM topicwire_streams WHERE is_checked")} >= {
-            *STREAMS
-        }
-
-
 def unfinished(rig, stream):
-    return _from_store(rig, _unfinished, stream)
+    return _from_stores(rig, _unfinished, stream)
 
 
 def _evidence(client, rig, stream, copies):
     topics = all_items(client, f"{stream}/topics", limit=1000)
     wait_until(lambda: client.get(f"{stream}/search", params=_EVERYTHING).json().get("progress") == 1)
-    keys, redis = keys_of(stream), rig.redis.client
     events = all_items(client, f"{stream}/events", limit=1000)
     return Evidence(
         stream=client.get(stream).json(),
@@ -63,26 +49,22 @@ def _evidence(client, rig, stream, copies):
         events=events,
         updates=all_items(client, f"{stream}/events", limit=1000, types="document.updated"),
         unfinished=unfinished(rig, stream),
-        copies={"a new process": _from_store(rig, _fresh_copy, stream), **copies},
-        shelved=Counter(documents=redis.hlen(keys.shelved), topics=redis.hlen(keys.shelved_topics)),
+        copies={"a new process": _from_stores(rig, _fresh_copy, stream), **copies},
     )
 
 
-async def _unfinished(store, stream):
-    record = await read_stream(store, stream)
-    return await unfinished_jobs(store, stream) + ["a night"] * (record.day != record.day_done)
+async def _unfinished(archive, stream):
+    record = await read_stream(archive.store, stream)
+    return await unfinished_jobs(archive.store, stream) + ["a night"] * (record.day != record.day_done)
 
 
-async def _fresh_copy(store, stream):
-    return (await Replica(store, stream).snapshot()).data
+async def _fresh_copy(archive, stream):
+    return (await Replica(archive, stream).snapshot()).data
 
 
-def _from_store(rig, read, stream):
+def _from_stores(rig, read, stream):
     async def run():
-        store = Store(rig.redis.url)
-        try:
-            return await read(store, stream)
-        finally:
-            await store.close()
+        async with opened_archive(ServerConfig(redis_url=rig.redis.url, database_url=rig.database_url)) as archive:
+            return await read(archive, stream)
 
     return asyncio.run(run())

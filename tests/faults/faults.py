@@ -1,16 +1,19 @@
 """What can go wrong. Each fault mends what it broke, and says what it hit."""
 
+import fcntl
 import os
 import signal
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
-from tests.faults.link import ANY_COMMIT, SHELVING
+from tests.faults.ledger import STREAMS
+from tests.faults.link import ANY_COMMIT, FOLLOWING, REBUILDING
+from tests.faults.losses import sequences_in
+from tests.faults.rig import PATIENCE_SECONDS
 from tests.support.servers import wait_until
-from topicwire.archive.copies import load_shelf, shelf_lines
-from topicwire.archive.shelves import Shelves
-from topicwire.service.shelf import open_database
+from topicwire.store.redis.layout import keys_of
 
 _PAST_THE_LOCK_SECONDS = 5.5
 
@@ -23,10 +26,15 @@ def kill_worker(rig, chance):
     return _kill(_one_of(rig.workers, chance), chance)
 
 
-def kill_mover(rig, chance):
-    """Records are in the archive, and the commit that takes them out of Redis is under way."""
-    moment = chance.choice(["as a commit leaves", "before a commit's reply"])
-    return _kill_at(_one_of(rig.apis, chance), moment, SHELVING, 30)
+def kill_follower(rig, chance):
+    """As it takes commits from the outbox, or trims those that it has stored."""
+    _kill_at(_one_of(rig.apis, chance), chance.choice(["as a commit leaves", "before a commit's reply"]), FOLLOWING, 30)
+
+
+def kill_rebuild(rig, chance):
+    """The service must finish what an operator began."""
+    with rig.operators_link.trapping(chance.choice(REBUILDING)) as catch, rig.rebuilding(chance.choice(STREAMS)):
+        assert catch(PATIENCE_SECONDS)
 
 
 def _kill(process, chance):
@@ -93,7 +101,7 @@ def cut_tail(rig, chance):
     os.truncate(file, end)
     if leaves_zeros := chance.random() < 0.5:
         os.truncate(file, len(data))
-    rig.note_cut(data, end)
+    rig.losses.note_cut(data, end)
     rig.redis.start()
     rig.redis.wait()
     return "leaving zeros" if leaves_zeros else None
@@ -103,14 +111,15 @@ def fail_over(rig, chance):
     """The primary loses its replica, takes writes for a moment more, and dies. It comes back as the replica."""
     old, new = rig.redis, rig.replica
     new.wait_for_all_of(old)
-    old.client.config_set("auto-aof-rewrite-percentage", 0)  # Its last writes must stay in one file.
-    file = old.append_only_file()
-    replicated = file.stat().st_size
+    file = old.keep_to_one_file()
+    old.hold_writes()  # Only to learn exactly what the replica has.
     new.wait_for_all_of(old)
+    replicated = file.stat().st_size
     old.client.execute_command("ACL", "DELUSER", "replica")
+    old.client.client_unpause()
     time.sleep(chance.uniform(0, 0.5))
     old.kill()
-    rig.note_cut(file.read_bytes(), replicated)
+    rig.losses.note_cut(file.read_bytes(), replicated)
     rig.sentinel.promote(new)
     rig.redis, rig.replica = new, old
     new.wait()
@@ -118,47 +127,60 @@ def fail_over(rig, chance):
     old.wait()
 
 
-def lock_archive(rig, chance):
+def lock_database(rig, chance):
     """For longer than any write waits for it."""
-    with closing(sqlite3.connect(rig.archive, timeout=120, isolation_level=None)) as database:
+    with closing(sqlite3.connect(rig.database, timeout=120, isolation_level=None)) as database:
         database.execute("BEGIN IMMEDIATE")
         time.sleep(_PAST_THE_LOCK_SECONDS)
 
 
 def restore_redis(rig, chance):
-    """To a copy of its file that is some seconds old, while the archive has gone on."""
+    """To a copy of its file that is some seconds old, while the database has gone on."""
     rig.replica.wait_for_all_of(rig.redis)
-    rig.redis.client.config_set("auto-aof-rewrite-percentage", 0)
-    wait_until(lambda: not rig.redis.client.info("persistence")["aof_rewrite_in_progress"])
-    file = rig.redis.append_only_file()
+    file = rig.redis.keep_to_one_file()
     saved = file.stat().st_size
-    time.sleep(chance.uniform(2, 5))
+    time.sleep(chance.uniform(1, 3))
     rig.redis.kill()
-    rig.note_cut(file.read_bytes(), saved)
+    rig.losses.note_cut(file.read_bytes(), saved)
     os.truncate(file, saved)
     rig.redis.start()
     rig.redis.wait()
 
 
-def restore_archive(rig, chance):
-    """To an older index, erasures and generations, while Redis has gone on.
+def lose_redis(rig, chance):
+    """Both servers, with their files. Processes that run on put it right; new ones need an operator."""
+    rig.wait()
+    rig.redis.hold_writes()
+    rig.losses.note_loss_of_all(rig.redis.client)
+    stopped = rig.processes if chance.random() < 0.5 else []
+    for process in stopped:
+        process.kill()
+    for server in (rig.redis, rig.replica):
+        server.destroy()
+    rig.redis.start()
+    rig.redis.wait()
+    rig.replica.start(primary=rig.redis)
+    if stopped:
+        assert rig.rebuild() == []
+    for process in stopped:
+        process.start()
+    return "with every process" if stopped else None
 
-    A real backup has each record, since it is copied `memory_days` before it leaves Redis. These replays go through
-    days in seconds, so the records that came later are added to it.
-    """
-    saved = rig.archive.with_name("saved.sqlite")
-    _copy_database(rig.archive, saved)
-    time.sleep(chance.uniform(2, 5))
-    for api in rig.apis:
-        api.kill()
-    later, older = (Shelves(open_database(f"sqlite:///{file}", file.parent)) for file in (rig.archive, saved))
-    with closing(later), closing(older):
-        for shelf in later.all():
-            if shelf.deleted_at is None:
-                load_shelf(older, shelf_lines(later, shelf._replace(generation=0)))
-    _copy_database(saved, rig.archive)
-    for api in rig.apis:
-        api.start()
+
+def restore_database(rig, chance):
+    """To a copy that is some seconds old, while Redis has gone on. An operator accepts the loss that is named."""
+    saved = rig.database.with_name("saved.sqlite")
+    _copy_database(rig.database, saved)
+    restored, redis = sequences_in(saved), rig.redis.client
+    time.sleep(chance.uniform(0, 2))
+    for stream in STREAMS:
+        wait_until(lambda name=stream: int(redis.hget(keys_of(name).meta, "outbox_trimmed")) > restored[name])
+    with Path(f"{rig.database}-lock").open("ab") as lock:  # The service's writers take it too.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        rig.losses.read_bookmarks()
+        _copy_database(saved, rig.database)
+    time.sleep(chance.uniform(0, 1))
+    rig.losses.note_named(rig.rebuild("--accept-loss"))
 
 
 def _copy_database(source, target):
@@ -174,4 +196,4 @@ def _one_of(processes, chance):
 
 
 FAULTS = [kill_api, kill_worker, kill_redis, pause, drop_replies, fill_redis, cut_tail, fail_over]
-FAULTS += [kill_mover, lock_archive, restore_redis, restore_archive]
+FAULTS += [kill_follower, kill_rebuild, lock_database, restore_redis, lose_redis, restore_database]

@@ -14,6 +14,19 @@ WATCHED_SOURCE = "outlet-1"
 
 
 @dataclass
+class Excuses:
+    """What the faults took from a stream. Documents are named by digest, and events by position."""
+
+    # Redis lost these before the database had them, or `topicwire rebuild` has named them.
+    posts: set = field(default_factory=set)
+    updates: set = field(default_factory=set)
+    erasures: set = field(default_factory=set)
+    jobs: set = field(default_factory=set)
+    gaps: list = field(default_factory=list)  # each time that Redis lost events, those events
+    unlogged: list = field(default_factory=list)  # those of them whose commits count all the same
+
+
+@dataclass
 class Ledger:
     """One stream, as its clients knew it."""
 
@@ -26,9 +39,9 @@ class Ledger:
     watches: list = field(default_factory=list)  # as they were saved
     jobs: set = field(default_factory=set)
     heard: list = field(default_factory=list)  # by a live subscriber
+    stale: list = field(default_factory=list)  # its cursors that were called stale
     statuses: Counter = field(default_factory=Counter)
-    # What was in the writes that Redis lost: documents' digests, jobs' ids and events' positions.
-    cut: set = field(default_factory=set)
+    excused: Excuses = field(default_factory=Excuses)
 
 
 @dataclass
@@ -45,7 +58,6 @@ class Evidence:
     updates: list  # the events `document.updated`, which `events` leaves out
     unfinished: list  # jobs, and any night that is still due
     copies: dict  # whose -> saved detector
-    shelved: Counter  # how many documents and topics have left Redis
 
 
 class Deletion(NamedTuple):
@@ -59,7 +71,7 @@ class DeletionLedger:
 
     statuses: Counter
     deletions: list = field(default_factory=list)
-    cut: set = field(default_factory=set)  # the streams that are named in the writes that Redis lost
+    excused: set = field(default_factory=set)  # Redis lost their deletion before the database had it
 
 
 def marker(id, version):

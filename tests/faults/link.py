@@ -7,12 +7,16 @@ from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Event, Thread
 
+from topicwire.store.redis.connection import _scripts
+
 PRIMARY_NAME = "news"
 
 # Every commit ends by counting its bytes in this field.
 ANY_COMMIT = b"$13\r\nbacklog_bytes\r\n"
-# A step of the commit by which records leave Redis for the archive.
-SHELVING = b"$6\r\nshelve\r\n"
+# The script that trims the outbox, once the database has stored a step.
+FOLLOWING = _scripts()["follow"].digest.encode()
+# A rebuild's first write to Redis, one in the middle, and its last.
+REBUILDING = [b"$%d\r\n%s\r\n" % (len(word), word) for word in (b"rebuilt", b"watches_token", b"outbox_trimmed")]
 
 
 class Commit:

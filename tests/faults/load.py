@@ -36,9 +36,9 @@ def _is_for_updates(id):
 class Load:
     """The clients of one stream."""
 
-    def __init__(self, urls, stream, seed, cut):
+    def __init__(self, urls, stream, seed):
         self._caller, self.stream, self._seed = Caller(urls), stream, f"{seed} {stream}"
-        self.ledger = Ledger(statuses=self._caller.statuses, cut=cut)
+        self.ledger = Ledger(statuses=self._caller.statuses)
         self._news, self._turn = _endless_news(self._seed), Lock()
         self._stopping, self._pool = Event(), ThreadPoolExecutor(8)
         for fields in ({}, {"min_sources": 2}, {"every": "document"}):
@@ -143,16 +143,19 @@ class Load:
                 url = f"{chance.choice(self._caller.bases)}{self.stream}/events/live?after={cursor}"
                 with suppress(httpx.TransportError), http.stream("GET", url) as live:
                     for frame in frames(live):
+                        if frame.get("data", {}).get("type") == "stream.reset":
+                            self.ledger.stale.append(cursor)
+                        elif "data" in frame:
+                            self.ledger.heard.append(frame["data"])
                         cursor = frame["id"]
-                        self.ledger.heard += [frame["data"]] if "data" in frame else []
 
 
 class Replay(Load):
     """Dated news from long ago, sent as fast as it is taken."""
 
-    def __init__(self, urls, stream, seed, cut, minutes_apart, analyses):
-        super().__init__(urls, stream, seed, cut)
-        # Topics finish soon, and so leave Redis.
+    def __init__(self, urls, stream, seed, minutes_apart, analyses):
+        super().__init__(urls, stream, seed)
+        # The engine soon forgets topics, so that only the database has them.
         self._ask(random.Random(self._seed), "PUT", "", json={"revive_days": 7})
 
         def date(place):
@@ -169,8 +172,8 @@ class Replay(Load):
 class Live(Load):
     """Undated news, after a backlog and between others. It is slow, since all of it stays in the window."""
 
-    def __init__(self, urls, stream, seed, cut):
-        super().__init__(urls, stream, seed, cut)
+    def __init__(self, urls, stream, seed):
+        super().__init__(urls, stream, seed)
         self._post_backlog(random.Random(self._seed))
         post, edit = partial(self._post_or_resend, date=_no_date), partial(self._edit, weights=[8, 8, 8, 1, 0])
         self._start((post, 0.3), (self._post_backlog, 5), (edit, 3), (self._update, 2))

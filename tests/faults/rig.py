@@ -1,12 +1,10 @@
-"""Two API processes and two workers, linked to a Sentinel, its primary and one replica. They share an archive."""
+"""Two API processes and two workers, linked to a Sentinel, its primary and one replica. They share a database."""
 
 import os
-import re
+import shutil
 import signal
 import subprocess
-import sys
-from collections import defaultdict
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import redis
@@ -14,6 +12,9 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from tests.faults.link import PRIMARY_NAME, Link
+from tests.faults.losses import Losses
+from tests.support.command import json_lines
+from tests.support.forks import Fork
 from tests.support.servers import environment, free_port, wait_until
 from tests.support.topologies import has_caught_up
 from topicwire.store.embedded.program import find_program
@@ -21,33 +22,22 @@ from topicwire.store.embedded.torn_tail import drop_trailing_zeros, mend_if_torn
 
 # Upkeep, snapshots and hand-overs come round often, so that faults meet them.
 BRISK = {"upkeep_seconds": 0.5, "lease_seconds": 3, "snapshot_after_bytes": 50_000, "analysis_niceness": 0}
-# Documents leave Redis while clients still resend, update and erase them, and a long run has many audits.
-SHELVING = {"memory_days": 0.2, "archive_purge_seconds": 240}
+# A long run has many purges.
+BRISK["archive_purge_seconds"] = 240
 # A loaded machine can take minutes to start a process.
 PATIENCE_SECONDS = 400
 
-_STREAM = re.compile(rb"topicwire:\{([^}]+)\}:")
-_RECORD = re.compile(_STREAM.pattern + rb"(?:answers|events|jobs)\r\n\$\d+\r\n([^\r]+)\r\n")
-# To lose this step loses no document: it is in Redis again.
-_REMOVAL = re.compile(rb"HDEL\r\n\$\d+\r\n" + _STREAM.pattern + rb"answers")
-_TRANSACTION = b"*1\r\n$5\r\nMULTI\r\n"
-
 
 class Process:
-    def __init__(self, name, folder, command, variables=None):
+    def __init__(self, name, folder, command):
         self.name, self.log = name, folder / f"{name}.log"
-        self._folder, self._command, self._variables = folder, command, variables
+        self._folder, self._command = folder, command
         self.start()
 
     def start(self, *arguments):
         with self.log.open("ab") as log:
             self.child = subprocess.Popen(
-                [*self._command, *arguments],
-                cwd=self._folder,
-                env=self._variables,
-                stdout=log,
-                stderr=log,
-                process_group=0,
+                [*self._command, *arguments], cwd=self._folder, stdout=log, stderr=log, process_group=0
             )
 
     def kill(self):
@@ -110,6 +100,20 @@ class Redis(Server):
     def append_only_file(self):
         return newest_file(self._folder)
 
+    def keep_to_one_file(self):
+        """Gives the file that will have all writes until the next start."""
+        self.client.config_set("auto-aof-rewrite-percentage", 0)
+        wait_until(lambda: not self.client.info("persistence")["aof_rewrite_in_progress"])
+        return self.append_only_file()
+
+    def hold_writes(self):
+        self.client.client_pause(1000 * PATIENCE_SECONDS, all=False)
+
+    def destroy(self):
+        self.close()
+        shutil.rmtree(self._folder / "appendonlydir")
+        (self._folder / "dump.rdb").unlink(missing_ok=True)
+
     def wait_for_all_of(self, primary):
         """Until it has what the primary has now, on its own disk too."""
 
@@ -144,20 +148,27 @@ class Sentinel(Server):
 
 
 class Topicwire(Process):
-    def __init__(self, name, folder, link, *arguments):
-        self.link = link
+    """What it prints goes to `output`."""
+
+    def __init__(self, name, folder, link, database_url, *arguments):
+        self.link, self.output = link, folder / f"{name}.out"
         paths = [Path(__file__).parents[2], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-        variables = environment(BRISK | SHELVING | {"database_url": f"sqlite:///{folder / 'archive.sqlite'}"})
-        variables["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in paths)
-        command = [sys.executable, "-m", "tests.faults.process", *arguments, "--redis-url", link.url]
-        super().__init__(name, folder, command, variables)
+        self._variables = environment(BRISK | {"database_url": database_url})
+        self._variables["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in paths)
+        super().__init__(name, folder, ["tests.faults.process", *arguments, "--redis-url", link.url])
 
     def start(self):
-        super().start()
+        with self.output.open("wb") as output, self.log.open("ab") as log:
+            files = {"stdout": output.fileno(), "stderr": log.fileno()}
+            self.child = Fork(*self._command, env=self._variables, cwd=self._folder, **files)
         self._note("ready").unlink(missing_ok=True)  # An earlier process may have had this id.
 
     def is_ready(self):
         return self._note("ready").exists()
+
+    def close(self):
+        self.child.kill()
+        self.child.wait()
 
     def tracebacks(self):
         """pydocket logs one whenever Redis is away or full."""
@@ -182,12 +193,14 @@ class Rig:
             stack.callback(process.close)
             return process
 
-        def topicwire(name, *arguments):
-            link = stack.enter_context(Link(self.sentinel.port, [self.redis.port, self.replica.port]))
-            return started(Topicwire(name, folder, link, *arguments))
+        def link():
+            return stack.enter_context(Link(self.sentinel.port, [self.redis.port, self.replica.port]))
 
-        self.archive = folder / "archive.sqlite"
-        self.cut = defaultdict(set)  # For each stream that lost a write, its ledger's `cut`.
+        def topicwire(name, *arguments):
+            return started(Topicwire(name, folder, link(), self.database_url, *arguments))
+
+        self.database = folder / "archive.sqlite"
+        self.database_url, self._folder = f"sqlite:///{self.database}", folder
         self.redis, self.replica = started(Redis("redis-1", folder)), started(Redis("redis-2", folder))
         self.redis.wait()
         self.replica.wait()
@@ -199,24 +212,25 @@ class Rig:
         self.urls = [f"http://127.0.0.1:{port}" for port in ports]
         self.apis = [topicwire(f"api-{n}", "serve", "--no-worker", "--port", str(p)) for n, p in enumerate(ports, 1)]
         self.workers = [topicwire(f"worker-{n}", "worker") for n in (1, 2)]
-        self.processes = self.apis + self.workers
+        self.processes, self.operators_link = self.apis + self.workers, link()
+        self.wait()
+        self.losses = Losses(self.database)
 
     def wait(self):
         for process in (self.redis, *self.processes):
             process.wait()
 
-    def note_cut(self, data, start):
-        """Redis has lost its append-only file's `data` from `start` on, and so the whole transaction there."""
-        start = max(data.rfind(_TRANSACTION, 0, start), 0)
-        for stream in _STREAM.findall(data, start):
-            self.cut.setdefault(stream.decode(), set())
-        for stream, name in _RECORD.findall(_REMOVAL.sub(b"", data[start:])):
-            self.cut[stream.decode()].add(name.decode())
+    def rebuilding(self, *options):
+        return closing(Topicwire("rebuild", self._folder, self.operators_link, self.database_url, "rebuild", *options))
+
+    def rebuild(self, *options, status=0):
+        """Gives the documents that the command names."""
+        with self.rebuilding(*options) as command:
+            assert command.child.wait(PATIENCE_SECONDS) == status, f"see {command.log}"
+        return json_lines(command.output.read_text())
 
 
 @contextmanager
 def running_rig(folder):
     with ExitStack() as stack:
-        rig = Rig(folder, stack)
-        rig.wait()
-        yield rig
+        yield Rig(folder, stack)

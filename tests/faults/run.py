@@ -5,6 +5,7 @@ The seed fixes the documents and the order of faults. Where in the work each one
 
 import argparse
 import json
+import pickle
 import random
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from tests.faults.checker import deletion_violations, violations
 from tests.faults.deletions import Deletions
-from tests.faults.evidence import gather, is_checked, lasting_keys, unfinished
+from tests.faults.evidence import gather, lasting_keys, unfinished
 from tests.faults.faults import FAULTS
 from tests.faults.ledger import LIVE, REPLAYS, STREAMS, DeletionLedger
 from tests.faults.load import Live, Replay
@@ -43,8 +44,8 @@ def run_faults(folder, count, seed, analyses=False, kinds=FAULTS):
         def started(client):
             return stack.enter_context(closing(client))
 
-        loads = [started(Replay(rig.urls, s, seed, rig.cut[s], REPLAYS[s], analyses)) for s in REPLAYS]
-        loads.append(started(Live(rig.urls, LIVE, seed, rig.cut[LIVE])))
+        loads = [started(Replay(rig.urls, s, seed, REPLAYS[s], analyses)) for s in REPLAYS]
+        loads.append(started(Live(rig.urls, LIVE, seed)))
         deletions = started(Deletions(rig.urls, seed))
         run.ledgers, run.deleted = {load.stream: load.ledger for load in loads}, deletions.ledger
         for number in range(count):
@@ -83,11 +84,11 @@ def _recover(ledgers):
 def _collect(rig, run):
     """What does not come about in time is for the checker to report."""
     with suppress(AssertionError):
-        wait_until(lambda: is_checked(rig) and not any(unfinished(rig, stream) for stream in STREAMS), PATIENCE_SECONDS)
-    with suppress(AssertionError):  # The archive takes away the note of each deletion.
-        wait_until(lambda: not any(key.endswith(":deleted") for key in lasting_keys(rig)), 60)
+        wait_until(lambda: not any(unfinished(rig, stream) for stream in STREAMS), PATIENCE_SECONDS)
     run.evidence, run.keys = gather(rig, STREAMS), lasting_keys(rig)
-    run.deleted.cut.update(rig.cut)
+    excuses, run.deleted.excused = rig.losses.excuses(), rig.losses.deletions
+    for stream, ledger in run.ledgers.items():
+        ledger.excused = excuses[stream]
     with suppress(AssertionError):
         wait_until(lambda: all(run.ledgers[s].heard[-1]["id"] == run.evidence[s].events[-1]["id"] for s in STREAMS), 30)
 
@@ -105,7 +106,10 @@ def _figures(run):
         "erased": sum(len(ledger.erasing - ids) for ledger, ids in zip(ledgers, stored, strict=True)),
         "lost": sum(len(one.answers.keys() - one.erasing - ids) for one, ids in zip(ledgers, stored, strict=True)),
         "stored": sum(map(len, stored)),
-        "on the shelf": sum((shown.shelved for shown in evidence), Counter()),
+        "excused": {
+            kind: sum(len(getattr(ledger.excused, kind)) for ledger in ledgers)
+            for kind in ("posts", "updates", "erasures", "jobs")
+        },
         "events": Counter(event["type"] for shown in evidence for event in shown.events),
         "violations": run.violations,
     }
@@ -122,6 +126,7 @@ def main():
     run = run_faults(
         folder, options.faults, options.seed, analyses=True, kinds=[by_name[name] for name in options.only]
     )
+    (folder / "run.pickle").write_bytes(pickle.dumps(vars(run)))  # To look into a violation.
     print(json.dumps(_figures(run), indent=2))
     sys.exit(bool(run.violations))
 
