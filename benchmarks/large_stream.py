@@ -14,7 +14,6 @@ from reporting import data_folder, print_header, print_row, resident_bytes
 from serving import Server, redis_server, service
 
 from topicwire.store.redis.layout import keys_of
-from topicwire.store.snapshots import CHUNK_BYTES
 
 BASE_DOCUMENTS, EDITIONS, DAYS = 20_000, 50, 7
 # As a feed's summary. With whole texts, the service and its Redis would not fit in 24 GB.
@@ -83,7 +82,7 @@ def main() -> None:
         print_row("Redis's longest call", *times, f"**{most_time / commit:.0f}**")
         print(f"That call was {command}", file=sys.stderr)
         print_row("Its last fork", f"{redis.info('stats')['latest_fork_usec'] / 1000:,.0f} ms", "", "")
-        print_row("The snapshot", f"{redis.hlen(keys_of('news').snapshot) * CHUNK_BYTES / 1e9:.1f} GB", "", "")
+        print_row("The snapshot", f"{redis.memory_usage(keys_of('news').snapshot, samples=0) / 1e9:.1f} GB", "", "")
         server.process.kill()
         began = time.perf_counter()
         with service(url, "--no-worker") as newcomer:

@@ -132,6 +132,9 @@ def compare_memory(name: str, sides: Sequence[Server], records: list[Record]) ->
         sizes = list(map(bytes_by_key, sides))
         parts = {when: [sum(one.values()) for one in sizes]}
         parts["Of that, events, which stay for 30 days"] = [one["events"] + one["captions"] for one in sizes]
+        if when == "Past it":
+            bounded = ("events", "captions", "snapshot", "older_snapshot", "journal", "changes", "jobs", "job_ends")
+            parts["Of that, what stays for good"] = [sum(one[key] for key in one.keys() - bounded) for one in sizes]
         for part, (old, new) in parts.items():
             print_row(part, *(f"{size / len(records):,.0f}" for size in (old, new)), f"**{new / old:.2f}**")
 

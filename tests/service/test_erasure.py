@@ -104,7 +104,6 @@ async def test_retention_counts_from_arrival(new_service, stream, redis, monkeyp
         keys.outbox,
         keys.journal,
         keys.snapshot,
-        keys.older_snapshot,
         keys.events,
         keys.jobs,
         keys.job_ends,

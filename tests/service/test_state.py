@@ -56,18 +56,17 @@ async def test_snapshots_trim_the_journal_and_a_process_left_behind_reloads(new_
     behind, ahead, keys = new_service(), new_service(snapshot_after_bytes=1), keys_of(stream)
     await behind.configure(stream, {})
     await fill_with_snapshots(ahead, stream)
-    assert redis.xrange(keys.journal)[0][0] == redis.hget(keys.older_snapshot, "sequence") + b"-0" == b"3-0"
+    assert redis.xrange(keys.journal)[0][0] == redis.hget(keys.snapshot, "before") + b"-0" == b"3-0"
     assert int(redis.hget(keys.snapshot, "chunks")) > 1
     assert novelties(await behind.ingest_batch(stream, RECORDS)) == unbroken(RECORDS)
 
 
-async def test_a_damaged_snapshot_gives_way_to_the_older_one(new_service, stream, redis):
+@pytest.mark.parametrize("kept_bytes", [0, 100])
+async def test_a_damaged_snapshot_is_refused_with_the_way_out(new_service, stream, redis, kept_bytes):
     await fill_with_snapshots(new_service(snapshot_after_bytes=1), stream)
-    keys = keys_of(stream)
-    redis.hset(keys.snapshot, redis.hget(keys.snapshot, "token") + b":0", "damaged")
-    assert novelties(await new_service().ingest_batch(stream, RECORDS)) == unbroken(RECORDS)
-    redis.delete(keys.older_snapshot)
-    with pytest.raises(UnusableStore, match="gap"):
+    key = keys_of(stream).snapshot
+    redis.hset(key, name := redis.hget(key, "token") + b":0", redis.hget(key, name)[:kept_bytes])
+    with pytest.raises(UnusableStore, match="topicwire rebuild"):
         await new_service().ingest(stream, RECORDS[0])
 
 
@@ -95,7 +94,7 @@ async def test_a_long_journal_is_trimmed_in_short_steps(new_service, stream, red
     assert max(before - after for before, after in pairwise([*lengths, 1])) <= 100
 
 
-@pytest.mark.parametrize("step", ["twin", "trim_journal"])
+@pytest.mark.parametrize("step", ["publish_snapshot", "trim_journal"])
 async def test_a_purge_that_is_cut_short_is_made_again(new_service, stream, redis, monkeypatch, step):
     service = new_service(snapshot_after_bytes=1)
     await service.ingest(stream, {"id": "pilot", "title": "Pilot Quillfeather grounds ferry"})

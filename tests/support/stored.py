@@ -1,9 +1,9 @@
 """Looks into the stores, past the service."""
 
-
 import psycopg
 
 from topicwire.archive.tables import STREAM_TABLES, terms_name
+from topicwire.domain.compression import expanded
 
 
 async def settle(service):
@@ -25,11 +25,19 @@ def database_bytes(service, postgres=None):
 async def places_with(service, redis, stream, *words):
     """The stream's keys in Redis and its tables that hold any of the words, once the outbox is empty."""
     await service.archive.catch_up(stream)
-    readers = {b"hash": redis.hgetall, b"stream": redis.xrange, b"zset": lambda key: redis.zrange(key, 0, -1)}
+    readers = {
+        b"hash": lambda key: _expanded(redis.hgetall(key)),
+        b"stream": lambda key: [_expanded(fields) for _, fields in redis.xrange(key)],
+        b"zset": lambda key: redis.zrange(key, 0, -1),
+    }
     keys = redis.keys(f"topicwire:{{{stream}}}:*")
     contents = {key.decode().rpartition(":")[2]: readers[redis.type(key)](key) for key in keys}
     contents |= await service.archive.read(stream, _rows_by_table)
     return {place for place, values in contents.items() if any(word in repr(values).lower() for word in words)}
+
+
+def _expanded(fields):
+    return {name: expanded(value) for name, value in fields.items()}
 
 
 def _rows_by_table(view):

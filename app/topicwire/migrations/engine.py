@@ -16,7 +16,7 @@ from topicwire.detection.state.stream import StreamState
 from topicwire.domain.digests import id_digest
 from topicwire.domain.settings import StreamSettings
 from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.layout import keys_of, stream_key
 from topicwire.store.snapshots import read_snapshot
 from topicwire.text.embedding import Embedding
 
@@ -25,7 +25,10 @@ _STRIDE = 64
 
 async def load_engine(store: Store, stream: str) -> StreamState:
     """With plain commands, since scripts refuse a stream that is being migrated."""
-    snapshot = await read_snapshot(store, stream)
+    snapshot, older = await read_snapshot(store, stream), stream_key(stream, "older_snapshot")
+    if not snapshot and await store.call("EXISTS", older):  # It stood in for a damaged one.
+        await store.call("RENAME", older, keys_of(stream).snapshot)
+        snapshot = await read_snapshot(store, stream)
     state = await asyncio.to_thread(load_state, snapshot.data) if snapshot else StreamState(StreamSettings())
     engine, last = JournalledEngine(state), b"%d-0" % (snapshot.position.sequence if snapshot else 0)
     while entries := await store.call("XRANGE", keys_of(stream).journal, b"(" + last, "+", "COUNT", _STRIDE):

@@ -47,7 +47,7 @@ _TOPIC_AND_HEAT = TypeAdapter(tuple[Topic, float | None])
 _OLD_PARTS = (
     *("changes", "answers", "labels", "updated", "documents", "texts", "shelved", "shelved_topics", "arrivals"),
     *("members", "places", "trails", "topics", "rankings", "ranks", "survivors", "absorbed", "captions"),
-    *("matches", "alerts", "corrections"),
+    *("matches", "alerts", "corrections", "older_snapshot"),
 )
 _OLD_META = ("migrating", "labels_cursor", "shelf_generation", "shelf_fence", "shelved_ranks", "expired_before")
 

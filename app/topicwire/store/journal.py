@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from topicwire.domain.compression import compressed, expanded
 from topicwire.domain.digests import id_digest
 from topicwire.store.errors import Conflict, StoreUnavailable
 from topicwire.store.redis.clients import TIMEOUT_SECONDS
@@ -101,7 +102,7 @@ class Journal:
         new = Position(head.sequence + 1, secrets.token_hex(8))
         # The list of streams is in another slot. Before, in case we die; after, in case a deletion came between.
         await self._register_if_first(new)
-        if not await self._send(self._owner, head.token, *new, effects, changeset, *writes):
+        if not await self._send(self._owner, head.token, *new, compressed(effects), changeset, *writes):
             raise Conflict(f"another process wrote to stream {self._stream!r} first")
         await self._register_if_first(new)
         return new
@@ -136,7 +137,7 @@ def _tail(reply: Any) -> Tail:
 
 def entry_of(id: bytes, fields: dict[str, bytes]) -> Entry:
     position = Position(int(id.removesuffix(b"-0")), fields["token"].decode())
-    return Entry(position, fields["previous"].decode(), fields["entry"])
+    return Entry(position, fields["previous"].decode(), expanded(fields["entry"]))
 
 
 async def read_fingerprints(store: Store, stream: str, digests: Sequence[str]) -> dict[str, str]:

@@ -79,7 +79,7 @@ class Writes:
         self._add("add_event", kind, orjson.dumps(data))
 
     def purge_soon(self, now: datetime) -> None:
-        """Have a snapshot replace the journal up to this commit, and the older snapshots."""
+        """Have a snapshot replace the journal up to this commit."""
         self._add("purge_by", int(now.timestamp()), "soon")
 
     def purge_later(self, now: datetime) -> None:

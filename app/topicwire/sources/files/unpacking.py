@@ -3,7 +3,6 @@
 import bz2
 import lzma
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -11,12 +10,8 @@ from io import BufferedIOBase, BufferedReader, RawIOBase
 from itertools import chain
 from typing import Any
 
+from topicwire.domain.compression import zstd
 from topicwire.sources.errors import BrokenInput
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 CHUNK_BYTES = 64 * 1024
 # News shrinks to a third or a tenth. A bomb shrinks to a thousandth or less.

@@ -29,7 +29,6 @@ class Keys(NamedTuple):
     outbox: str  # stream: each commit's changeset, until the database has it
     unsaved: str  # hash: part/name -> the version of an entry of the set-up that the database lacks
     snapshot: str  # hash: a saved detector, in chunks
-    older_snapshot: str
     fingerprints: str  # hash: digest -> a hash of the document's fields; empty for an erased one
     events: str  # stream
     watches: str  # hash: id -> record

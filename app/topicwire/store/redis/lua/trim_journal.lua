@@ -1,18 +1,17 @@
 #!lua flags=allow-oom
--- Drops a few of the journal's entries from before the older snapshot. Returns true if there may be more.
--- Once they are gone, and that snapshot is the one with the given token, a purge is complete.
-local sequence, token = unpack(redis.call('HMGET', older_snapshot, 'sequence', 'token'))
-if not sequence then
-  return false
-end
-if redis.call('XTRIM', journal, 'MINID', '~', sequence, 'LIMIT', 100) > 0 then
-  return true
-end
-redis.call('XTRIM', journal, 'MINID', sequence)
-
+-- Drops a few of the journal's entries from before the previous snapshot. Returns true if there may be more.
+-- A purge drops all up to the snapshot with the given token, and is then complete.
+local sequence, token, before = unpack(redis.call('HMGET', snapshot, 'sequence', 'token', 'before'))
 local due, erased_at, replaced_at, next_due =
   unpack(redis.call('HMGET', meta, 'purge_by', 'erased_at_sequence', 'replaced_at_sequence', 'next_purge_by'))
-if due and token == ARGV[1] and tonumber(sequence) >= (tonumber(erased_at) or 0) then
+local is_purge = due and token == ARGV[1]
+local first = is_purge and sequence or before or 0
+if redis.call('XTRIM', journal, 'MINID', '~', first, 'LIMIT', 100) > 0 then
+  return true
+end
+redis.call('XTRIM', journal, 'MINID', first)
+
+if is_purge and tonumber(sequence) >= (tonumber(erased_at) or 0) then
   -- The snapshot's own entry may name an erased document. A copy that lacks it finds no link, and loads the snapshot.
   redis.call('XDEL', journal, sequence .. '-0')
   if redis.call('XLEN', journal) == 0 then
