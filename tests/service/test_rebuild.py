@@ -3,8 +3,9 @@
 import asyncio
 import shutil
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -13,13 +14,15 @@ from tests.support.wire import invented_records
 from topicwire.api.webhook_schemas import WebhookRequest
 from topicwire.service.errors import DocumentErased
 from topicwire.service.feeds.registration import register_feed
+from topicwire.service.process.rebuild import rebuild
 from topicwire.service.process.recovery import put_right, rebuild_streams
 from topicwire.service.reading.queries import TopicFilter
 from topicwire.service.watches.management import create_watch, remove_watch
 from topicwire.service.webhooks.management import create_webhook
 from topicwire.service.writing.corrections import merge_topics, split_topic
 from topicwire.store.embedded.server import embedded_redis, server_folder
-from topicwire.store.errors import NeedsRepair, NotFound, StaleCursor, UnusableStore
+from topicwire.store.errors import Conflict, NeedsRepair, NotFound, StaleCursor, UnusableStore
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.repairs import Repair
 from topicwire.store.webhooks import read_webhook
 
@@ -241,14 +244,48 @@ async def test_documents_taken_after_a_failover_while_the_database_was_away_are_
     assert sorted(topic.document_count for topic in topics) == [1, 3]
 
 
-async def test_a_repair_whose_process_has_died_is_taken_up_by_whoever_meets_it(new_service, stream, redis):
+class Dying(Repair):
+    """Its process dies at one of its writes to Redis."""
+
+    writes_left = 0
+
+    async def _write(self, arguments):
+        self.writes_left -= 1
+        if self.writes_left < 0:
+            raise ProcessLookupError
+        await super()._write(arguments)
+
+
+async def test_a_rebuild_that_dies_at_any_step_is_taken_up_by_whoever_meets_it(new_service, stream, redis):
     service = new_service()
+    watch = await create_watch(service, stream, {"query": "ferry"} | BY_TOPIC)
     await post(service, stream, *FERRY)
     before = await shown(service, stream)
-    assert await Repair(service.store, stream).take("rebuild")
-    redis.delete(f"topicwire:{{{stream}}}:lock")  # It expires.
+    await service.recovery.close()  # It must not step in.
+    for step in count():
+        redis.delete(*keys_of(stream))
+        repair = Dying(service.store, stream)
+        repair.writes_left = step
+        assert await repair.take("rebuild")
+        with suppress(ProcessLookupError):
+            await rebuild(service.archive, repair)
+            break
+        redis.delete(keys_of(stream).lock)  # It expires.
+        other = new_service()
+        with pytest.raises(NeedsRepair, match="waits for its rebuild"):
+            await other.archive.check_history(stream)
+        await other.recovery.wait()
+        assert await shown(other, stream) == before and await other.queries.watch(stream, watch.id) == watch
+        await other.recovery.close()
+    assert step > 5
 
-    with pytest.raises(NeedsRepair, match="waits for its rebuild"):
-        await service.archive.check_history(stream)
-    await service.recovery.wait()
-    assert await shown(service, stream) == before
+
+async def test_a_repair_does_not_go_on_after_redis_has_lost_a_part_of_it(server, new_service, stream):
+    repair = Repair(new_service().store, stream)
+    assert await repair.take("rebuild")
+    await repair.write([])
+    server.save()
+    await repair.write([])
+    await server.lose_the_rest()
+    with pytest.raises(Conflict):
+        await repair.finish()

@@ -8,6 +8,7 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 from time import monotonic
 from typing import Literal
 
@@ -23,15 +24,16 @@ _ARGUMENTS_AT_ONCE, _BYTES_AT_ONCE = 5000, 1024 * 1024
 
 
 class Repair:
-    """Its writes raise `Conflict` once another process has taken over."""
+    """Its writes raise `Conflict` once another process has taken over, or Redis has lost an earlier one."""
 
     def __init__(self, store: Store, stream: str) -> None:
         self.store, self.stream = store, stream
         self._owner = secrets.token_hex(8)
+        self._steps = count(1)
 
     async def take(self, kind: Kind) -> bool:
         """False while another process is at it."""
-        return await self._run(kind)
+        return await self._run(kind, 0)
 
     async def write(self, commands: Iterable[Command]) -> None:
         """A few at a time."""
@@ -47,18 +49,18 @@ class Repair:
     async def finish(self, *commands: Command) -> None:
         """These and the end of the repair are one step."""
         keys = keys_of(self.stream)
-        ending = (*commands, ("HDEL", keys.meta, "repair", "repairer"), ("DEL", keys.lock))
+        ending = (*commands, ("HDEL", keys.meta, "repair", "repairer", "repair_step"), ("DEL", keys.lock))
         await self._write([word for command in ending for word in (len(command), *command)])
 
     async def hold(self) -> None:
         while True:
             await asyncio.sleep(_LOCK_SECONDS / 4)
             with suppress(StoreError):
-                await self._run("")
+                await self._run("", "")
 
     async def _write(self, arguments: list[Argument]) -> None:
-        if not await self._run("", *arguments):
-            raise Conflict(f"another process has taken over the repair of stream {self.stream!r}")
+        if not await self._run("", next(self._steps), *arguments):
+            raise Conflict(f"the repair of stream {self.stream!r} was taken over, or Redis has lost a part of it")
 
     async def _run(self, kind: str, *arguments: Argument) -> bool:
         return bool(await self.store.run("repair", self.stream, self._owner, kind, 1000 * _LOCK_SECONDS, *arguments))
