@@ -217,17 +217,21 @@ async def test_no_process_decides_on_the_rewound_history_after_a_failover(server
 
     with pytest.raises(NeedsRepair):  # Its working copy matches the journal, and knows nothing of the ferry.
         await idle.ingest(stream, FERRY[3])
-    await idle.recovery.wait()
+    for service in (idle, busy):
+        await service.recovery.wait()
     assert await shown(busy, stream) == before
     assert (await post(idle, stream, FERRY[3]))[0]["topic_id"] == first["topic_id"]
 
 
-async def test_documents_taken_after_a_failover_while_the_database_was_away_are_kept(
-    server, new_service, stream, postgres
+@pytest.mark.parametrize("is_total", [True, False])
+async def test_documents_taken_after_the_loss_while_the_database_was_away_are_kept(
+    server, new_service, stream, postgres, is_total
 ):
     service = new_service(database_url=postgres.new_database())
+    await service.configure(stream, {"window_days": 3})
     await post(service, stream, FERRY[0])
-    server.save()
+    if not is_total:
+        server.save()
     await post(service, stream, FERRY[1])
     await service.archive.catch_up(stream)
     postgres.stop()
@@ -238,10 +242,12 @@ async def test_documents_taken_after_a_failover_while_the_database_was_away_are_
         postgres.start()
 
     await put_right(service.archive, stream)
+    await service.recovery.wait()
     summary, stored, topics, _ = await shown(service, stream)
     assert list(stored) == ["first", "second", "third", "bakers"] and summary.document_count == 4
     assert [stored[one["id"]].topic_id for one in answers] == [one["topic_id"] for one in answers]
-    assert sorted(topic.document_count for topic in topics) == [1, 3]
+    assert sorted(topic.document_count for topic in topics) == ([1, 1, 2] if is_total else [1, 3])
+    assert summary.settings.window_days == 3
 
 
 class Dying(Repair):

@@ -111,12 +111,18 @@ async def all_streams(archive: Archive) -> list[str]:
 
 async def put_right(archive: Archive, stream: str, accepts_loss: bool = False) -> None:
     """Return once the stream needs no repair, whichever process has made it."""
+
+    async def bookmark() -> bytes | None:
+        return (await read_meta(archive.store, stream)).get("outbox_trimmed")
+
     while True:
+        before = await bookmark()
         try:
             return await archive.catch_up(stream)
         except NeedsRepair:
             await archive.pairing.check()  # A Redis that has lost everything gets its keys back first.
-        if not await repair_now(archive, stream, accepts_loss):
+        # If it has moved, another process has just ended the repair.
+        if await bookmark() == before and not await repair_now(archive, stream, accepts_loss):
             await asyncio.sleep(_POLL_SECONDS)
 
 
