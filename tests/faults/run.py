@@ -1,6 +1,7 @@
 """A run of faults, and its verdict: python -m tests.faults.run --faults 200 --seed 1
 
 The seed fixes the documents and the order of faults. Where in the work each one lands is up to the machine.
+To get the verdict early, make a file `stop` in the folder that the run names.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from tests.faults.checker import deletion_violations, violations
@@ -37,7 +39,7 @@ class Run:
     violations: list = field(default_factory=list)
 
 
-def run_faults(folder, count, seed, analyses=False, kinds=FAULTS):
+def run_faults(folder, count, seed, analyses=False, kinds=FAULTS, is_enough=lambda: False):
     run = Run()
     with running_rig(folder) as rig, ExitStack() as stack:
 
@@ -48,7 +50,7 @@ def run_faults(folder, count, seed, analyses=False, kinds=FAULTS):
         loads.append(started(Live(rig.urls, LIVE, seed)))
         deletions = started(Deletions(rig.urls, seed))
         run.ledgers, run.deleted = {load.stream: load.ledger for load in loads}, deletions.ledger
-        for number in range(count):
+        for number in takewhile(lambda _: not is_enough(), range(count)):
             _strike(rig, run, number, seed, kinds)
         _recover(run.ledgers)
         for client in (deletions, *loads):
@@ -123,9 +125,8 @@ def main():
     parser.add_argument("--only", nargs="+", choices=by_name, default=list(by_name))
     options, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="topicwire-faults-"))
     print(f"Logs and data are kept in {folder}", file=sys.stderr)
-    run = run_faults(
-        folder, options.faults, options.seed, analyses=True, kinds=[by_name[name] for name in options.only]
-    )
+    kinds, is_enough = [by_name[name] for name in options.only], (folder / "stop").exists
+    run = run_faults(folder, options.faults, options.seed, analyses=True, kinds=kinds, is_enough=is_enough)
     (folder / "run.pickle").write_bytes(pickle.dumps(vars(run)))  # To look into a violation.
     print(json.dumps(_figures(run), indent=2))
     sys.exit(bool(run.violations))

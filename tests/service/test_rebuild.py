@@ -286,6 +286,25 @@ async def test_a_rebuild_that_dies_at_any_step_is_taken_up_by_whoever_meets_it(n
     assert step > 5
 
 
+async def test_of_several_processes_that_notice_the_loss_one_rebuilds(new_service, stream, redis, caplog):
+    await post(first := new_service(), stream, *FERRY)
+    await first.archive.catch_up(stream)
+    await first.recovery.close()
+    redis.delete(*keys_of(stream))
+    late, has_noticed, is_rebuilt = new_service().archive, asyncio.Event(), asyncio.Event()
+    late.on_need_of_repair = lambda _: has_noticed.set()
+    await late.pairing.check()
+    late.pairing.check = is_rebuilt.wait  # It stalls there, between noticing and repairing.
+
+    with caplog.at_level("INFO", "topicwire"):
+        stalled = asyncio.create_task(put_right(late, stream))
+        await has_noticed.wait()
+        await put_right(first.archive, stream)
+        is_rebuilt.set()
+        await stalled
+    assert caplog.text.count("is rebuilt") == 1
+
+
 async def test_a_repair_does_not_go_on_after_redis_has_lost_a_part_of_it(server, new_service, stream):
     repair = Repair(new_service().store, stream)
     assert await repair.take("rebuild")

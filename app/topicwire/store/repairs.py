@@ -31,9 +31,9 @@ class Repair:
         self._owner = secrets.token_hex(8)
         self._steps = count(1)
 
-    async def take(self, kind: Kind) -> bool:
-        """False while another process is at it."""
-        return await self._run(kind, 0)
+    async def take(self, kind: Kind, bookmark: bytes = b"") -> bool:
+        """False while another process is at it, or if `outbox_trimmed` is no longer `bookmark`, as after a repair."""
+        return await self._run(kind, bookmark)
 
     async def write(self, commands: Iterable[Command]) -> None:
         """A few at a time."""
@@ -79,9 +79,9 @@ class Progress:
 
 
 @asynccontextmanager
-async def repairing(store: Store, stream: str, kind: Kind) -> AsyncIterator[Repair | None]:
-    """Gives None while another process is at it."""
-    if not await (repair := Repair(store, stream)).take(kind):
+async def repairing(store: Store, stream: str, kind: Kind, bookmark: bytes) -> AsyncIterator[Repair | None]:
+    """Gives None if it cannot be taken."""
+    if not await (repair := Repair(store, stream)).take(kind, bookmark):
         yield None
         return
     holding = asyncio.create_task(repair.hold())

@@ -96,10 +96,11 @@ async def rebuild_streams(
                 raise UnusableStore("this database belongs with another Redis. To join the two, give --accept-loss")
             await archive.pairing.renew()
         for stream in streams:
-            is_old = is_of_older_format(await read_meta(archive.store, stream))
-            while not await repair_now(archive, stream, accepts_loss):  # noqa: ASYNC110
+            meta = await read_meta(archive.store, stream)
+            while not await _repair(archive, stream, meta, accepts_loss):
                 await asyncio.sleep(_POLL_SECONDS)
-            if is_old:  # A migration that has lost documents leads to a rebuild.
+                meta = await read_meta(archive.store, stream)
+            if is_of_older_format(meta):  # A migration that has lost documents leads to a rebuild.
                 await put_right(archive, stream, accepts_loss)
         return streams
 
@@ -111,25 +112,20 @@ async def all_streams(archive: Archive) -> list[str]:
 
 async def put_right(archive: Archive, stream: str, accepts_loss: bool = False) -> None:
     """Return once the stream needs no repair, whichever process has made it."""
-
-    async def bookmark() -> bytes | None:
-        return (await read_meta(archive.store, stream)).get("outbox_trimmed")
-
     while True:
-        before = await bookmark()
+        meta = await read_meta(archive.store, stream)
         try:
             return await archive.catch_up(stream)
         except NeedsRepair:
             await archive.pairing.check()  # A Redis that has lost everything gets its keys back first.
-        # If it has moved, another process has just ended the repair.
-        if await bookmark() == before and not await repair_now(archive, stream, accepts_loss):
+        if not await _repair(archive, stream, meta, accepts_loss):
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def repair_now(archive: Archive, stream: str, accepts_loss: bool = False) -> bool:
-    """Migrate the stream, or else rebuild it. False if another process is at it."""
-    is_old = is_of_older_format(await read_meta(archive.store, stream))
-    async with repairing(archive.store, stream, "migration" if is_old else "rebuild") as repair:
+async def _repair(archive: Archive, stream: str, meta: dict[str, bytes], accepts_loss: bool) -> bool:
+    """Migrate the stream, or else rebuild it. False if another process is at it, or has been since `meta` was read."""
+    is_old, bookmark = is_of_older_format(meta), meta.get("outbox_trimmed", b"")
+    async with repairing(archive.store, stream, "migration" if is_old else "rebuild", bookmark) as repair:
         if repair is None:
             return False
         await (partial(migrate, accepts_loss=accepts_loss) if is_old else rebuild)(archive, repair)
