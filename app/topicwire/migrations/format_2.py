@@ -143,8 +143,10 @@ class _Migration:
         records = await self._archive.read_as_it_is(
             self._stream, lambda view: read_records(view.connection, self._stream, self._epoch, stubs)
         )
-        if len(records) < len(stubs) and not self._accepts_loss:
-            raise ShelfLacks(self._stream)
+        if lost := sorted(stubs.keys() - records.keys()):
+            if not self._accepts_loss:
+                raise ShelfLacks(self._stream)
+            logger.warning("Stream %s has lost these topics or documents (id_digest): %s", self._stream, " ".join(lost))
         return records
 
     async def _members_of(self, part: str) -> AsyncIterator[list[str]]:
@@ -245,8 +247,7 @@ class _Migration:
             self._matches |= {digest: match.decode() for digest, match in matches.items()}
         records: dict[str, dict[str, Any]] = defaultdict(dict)
         for digest, match in self._matches.items():
-            marks, _, original = match.partition("\n")[0].partition("=")
-            records[digest] = {"marks": marks.split()} | ({"original": original} if original else {})
+            records[digest] = {"marks": match.partition("\n")[0].split()}
         raised = []
         for kind, name, rest in (entry.replace(":", "/", 1).split("/", 2) for entry in self._alerts):
             if kind == "raised":
@@ -277,10 +278,7 @@ class _Migration:
     def _end_copying(self, view: View, rest: Changeset, sequence: int, total: int) -> None:
         if view.stream.token == MIGRATING:
             # If documents are gone, the engine still counts them. A token that Redis does not have leads to a rebuild.
-            token = self._meta["token"].decode()
-            if lost := total - count_stored(view):
-                logger.warning("Stream %s goes on without %d documents that were erased or lost", self._stream, lost)
-                token = "incomplete"
+            token = self._meta["token"].decode() if count_stored(view) == total else "incomplete"
             apply_changes(view, [rest], sequence=sequence, token=token)
             note_erasure(view.connection, time())
 

@@ -42,6 +42,7 @@ def restore(
             f"Keys restored as expired, since they may have been revoked: {restored.expired_keys:,}. Their webhooks "
             "are paused. Make new keys, or restore into an empty place with --with-keys."
         )
-    say(_TO_REDO)
+    for line in _TO_REDO.splitlines():
+        say(line)
     if with_keys:
         say("- Revoke the keys that were revoked: they work again. `topicwire keys list` shows them.")
