@@ -14,9 +14,19 @@ def dump(redis, stream):
     return [[word.decode("latin-1") if isinstance(word, bytes) else word for word in command] for command in commands]
 
 
+def contents(redis, stream):
+    """For comparing. The order of a hash's fields means nothing."""
+    return [
+        (key, sorted(zip(rest[::2], rest[1::2], strict=True)) if name == "HSET" else rest)
+        for name, key, *rest in dump(redis, stream)
+    ]
+
+
 def load(redis, commands):
+    pipeline = redis.pipeline(transaction=False)
     for name, *words in commands:
-        redis.execute_command(name, *(word.encode("latin-1") if isinstance(word, str) else word for word in words))
+        pipeline.execute_command(name, *(word.encode("latin-1") if isinstance(word, str) else word for word in words))
+    pipeline.execute()
 
 
 def read_sqlite(file):
