@@ -13,28 +13,23 @@ SETTLING_SECONDS = 45
 # Every stream is looked at once in so long, however idle it is.
 SECONDS = 600
 FERRY = {"title": "Ferry runs aground off Skarvik"}
-TUGS = {"title": "Tugs reach the ferry aground off Skarvik"}
 
 
-def seconds_to_answers() -> list[float]:
-    """From a start to the answer for a stream's first document, and for its second, which needs more of the engine."""
+def seconds_to_an_answer() -> float:
     with redis_server() as url:
-        began, seconds = time.perf_counter(), []
+        began = time.perf_counter()
         with service(url) as server:
-            for document in (FERRY, TUGS):
-                server.client.post("/v1/streams/news/documents", json=document).raise_for_status()
-                seconds.append(time.perf_counter() - began)
-    return seconds
+            server.client.post("/v1/streams/news/documents", json=FERRY).raise_for_status()
+            return time.perf_counter() - began
 
 
 def time_starts() -> None:
     with TemporaryDirectory() as folder:
         os.environ["NUMBA_CACHE_DIR"] = folder
-        first, _, later = (seconds_to_answers() for _ in range(3))  # The second start compiles what the first has left.
+        first, later = (seconds_to_an_answer() for _ in range(2))
         del os.environ["NUMBA_CACHE_DIR"]
-    print_header("To the answer for", "First start", "A later one", "Ratio")
-    for name, cold, warm in zip(("The first document", "The second"), first, later, strict=True):
-        print_row(name, f"{cold:.1f} s", f"{warm:.1f} s", f"**{cold / warm:.1f}**")
+    print_header("To the first answer", "First start", "A later one", "Ratio")
+    print_row("Seconds", f"{first:.1f}", f"{later:.1f}", f"**{first / later:.1f}**")
 
 
 def time_rest() -> None:

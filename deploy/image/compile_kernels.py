@@ -7,14 +7,13 @@ from zoneinfo import ZoneInfo
 from topicwire import AnalysisOptions, Detector, StreamSettings, analyze
 from topicwire.domain.analysis import AnalysisModel
 from topicwire.domain.settings import ModelName
-from topicwire.service.process.warm_up import warm_up, warm_up_the_rest
+from topicwire.service.process.warm_up import warm_up
 from topicwire.sources.demo import DemoWeek
 from topicwire.sources.records import parse_document
 
 documents = [parse_document(record, ZoneInfo("UTC")) for record in DemoWeek().ending(datetime.now(UTC))]
 
 warm_up()
-warm_up_the_rest()
 for model in get_args(ModelName):
     detector = Detector(StreamSettings(model=model))
     for document in documents:

@@ -1,4 +1,7 @@
+import os
 import signal
+import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
@@ -95,3 +98,23 @@ def test_the_fullest_log_holds_no_key_and_no_document(tmp_path, monkeypatch):
     log = (tmp_path / "log").read_text()
     assert "hush" not in log
     assert [line["status"] for line in json_lines(log) if line.get("route") == "post_document"] == [201, 422]
+
+
+WITH_NO_TIME_TO_STOP = """
+import runpy
+from topicwire.service.process import shutdown
+shutdown._DEADLINE_SECONDS = 0
+runpy.run_module("topicwire", run_name="__main__")
+"""
+
+
+def test_a_server_that_is_stopped_while_it_compiles_leaves_no_child(tmp_path):
+    command = [sys.executable, "-c", WITH_NO_TIME_TO_STOP, "serve", "--port", str(free_port())]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, bufsize=0) as server:
+        assert any(b"Compiling the engine" in line for line in server.stderr)
+        server.terminate()
+        assert server.wait(60) == 0
+        os.set_blocking(server.stderr.fileno(), False)
+        server.stderr.read()
+        assert server.stderr.read() == b"", "a child still has the log open"

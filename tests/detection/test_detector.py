@@ -11,6 +11,7 @@ from topicwire.detection.effects.kinds import Configured
 from topicwire.detection.models.choice import FALLBACK_DOCUMENTS
 from topicwire.detection.scoring.features import DOCUMENT_FEATURES
 from topicwire.detection.scoring.weights import SHIPPED_WEIGHTS
+from topicwire.domain.receipt import IdConflict
 
 FERRY = Document(title="Ferry runs aground off Skarvik", published_at=at(), source="Coastal Post")
 FOLLOW_UP = Document(
@@ -144,3 +145,21 @@ def test_time_passes_for_a_detector_that_gets_no_dates():
     for title in ("Ferry runs aground off Skarvik", "Bakers strike in Lindau"):
         topic = detector.topic(detector.assign(Document(title=title)).topic_id)
         assert before <= topic.first_seen <= datetime.now(UTC)
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_batches_of_any_size_get_the_answers_of_single_documents(size):
+    documents, single, batched = list(invented_stream(days=9)), Detector(), Detector()
+    answers = [batched.assign_many(documents[start : start + size]) for start in range(0, len(documents), size)]
+    assert [answer for batch in answers for answer in batch] == [single.assign(document) for document in documents]
+    assert batched.topics() == single.topics()
+
+
+def test_a_batch_is_assigned_oldest_first_and_an_error_stops_no_other_document():
+    titles = ["Skarvik ferry aground, all passengers safe", "Ferry runs aground off Skarvik"]
+    later, first = (Document(id=title, title=title, published_at=at(1 - n)) for n, title in enumerate(titles))
+    detector = Detector()
+    detector.assign(Document(id="taken", title="Bakers strike in Lindau", published_at=at(0)))
+    other = Document(id="taken", title="Comet outshines Venus tonight", published_at=at(0.5))
+    answers = detector.assign_many([later, other, first])
+    assert (answers[0].is_new, type(answers[1]), answers[2].is_new) == (False, IdConflict, True)

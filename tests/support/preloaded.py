@@ -2,6 +2,6 @@
 
 import topicwire.api.server
 import topicwire.cli.main  # noqa: F401
-from topicwire.service.process.warm_up import warm_up_the_rest
+from topicwire.service.process.warm_up import warm_up
 
-warm_up_the_rest()
+warm_up()

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from topicwire.cli.batches import in_batches
 from topicwire.cli.output.messages import say
 from topicwire.cli.repeated_ids import with_outcomes
-from topicwire.cli.second_core import prepared_ahead
 from topicwire.detection.detector import BatchDetector, Listener
 from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
@@ -16,9 +14,6 @@ from topicwire.domain.receipt import IdConflict
 from topicwire.domain.settings import StreamSettings
 from topicwire.sources.ordering import with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
-from topicwire.text.prepared import Languages, Prepared, prepare
-
-_BATCH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +31,6 @@ class DetectionRun:
     """On `live` input each document arrives when it is read; otherwise all arrived when the run began.
 
     `embeddings`, by document id, save encoding again. `refuse` hears of a document whose id or embedding is unusable.
-    With `has_second_core`, another process prepares the documents.
     """
 
     def __init__(
@@ -47,10 +41,9 @@ class DetectionRun:
         weights: bytes | None = None,
         embeddings: Mapping[str, Embedding] | None = None,
         refuse: Callable[[str], None] = say,
-        has_second_core: bool = False,
     ) -> None:
         self._settings, self._embeddings, self._refuse = settings, embeddings, refuse
-        self._weights, self._has_second_core = weights, has_second_core
+        self._weights = weights
         # Of the documents that have been encoded and not yet assigned.
         self._ahead: dict[str, Embedding] = {}
         # By their identity, the new versions that have been read and not yet assigned. They get no second answer.
@@ -84,8 +77,7 @@ class DetectionRun:
         if self._settings.encoder != "none" and not self._embeddings:
             distinct = self._encoded(distinct)
         elif self._arrival is not None:
-            ahead = prepared_ahead if self._has_second_core else _prepared_in_batches
-            distinct = _handed_over(ahead(distinct, detector.languages), detector)
+            distinct = detector.prepared_ahead(distinct)
         for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
             is_update = self._updates.pop(id(document), None) is not None
@@ -119,18 +111,3 @@ class DetectionRun:
         for document, embedding in embedded(documents, self._settings.encoder, live=self._arrival is None):
             self._ahead[document.id] = embedding
             yield document
-
-
-def _prepared_in_batches(
-    documents: Iterable[Document], languages: Callable[[], Languages]
-) -> Iterator[tuple[Document, Prepared]]:
-    """Faster than one by one, since each step's tables then stay in the processor's cache."""
-    for batch in in_batches(documents, _BATCH):
-        assumed = languages()
-        yield from [(document, prepare(document, assumed)) for document in batch]
-
-
-def _handed_over(pairs: Iterable[tuple[Document, Prepared | None]], detector: BatchDetector) -> Iterator[Document]:
-    for document, prepared in pairs:
-        detector.prepared = prepared
-        yield document

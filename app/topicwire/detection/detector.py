@@ -1,8 +1,9 @@
 """The engine as a library: a document in, its topic out."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Self
 
 import orjson
@@ -22,17 +23,20 @@ from topicwire.domain.assignment import Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document, former_id
 from topicwire.domain.event import Notice
-from topicwire.domain.receipt import Outcome, Receipt
+from topicwire.domain.receipt import IdConflict, Outcome, Receipt
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.encoders.local import embedder_in_process
+from topicwire.sources.ordering import time_order, with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
-from topicwire.text.prepared import Languages, Prepared, prepare
+from topicwire.text.prepared import Prepared, prepare
 from topicwire.text.reposts import judge_repost, must_be_read_again, pack_version
 
 Listener = Callable[[Notice], None]
-Embed = Callable[[Document], Embedding]
+Embed = Callable[[Sequence[Document]], list[Embedding]]
+
+_BATCH = 200
 
 
 class Detector:
@@ -44,6 +48,9 @@ class Detector:
     >>> first.is_new, second.topic_id == first.topic_id
     (True, True)
     """
+
+    # The document that is about to be assigned, if it was prepared with its batch.
+    _prepared: Prepared | None = None
 
     def __init__(
         self, settings: StreamSettings | None = None, *, on_notice: Listener | None = None, weights: bytes | None = None
@@ -91,6 +98,24 @@ class Detector:
         if is_night_due(state.day, day, self.settings):
             self.recluster()
         return Receipt.of(assignment, "created")
+
+    def assign_many(
+        self, documents: Iterable[Document], received_at: datetime | None = None, *, replace: bool = False
+    ) -> list[Receipt | IdConflict | InvalidEmbedding]:
+        """Assign documents oldest first, as the service does with a batch, and answer in the order given.
+
+        An error takes the place of its document's answer. It is faster than `assign`, and much faster with an encoder.
+        """
+        given = list(documents)
+        order, answers = time_order(given), dict[int, Receipt | IdConflict | InvalidEmbedding]()
+        ready = with_last_dated(self._prepared_ahead(given[place] for place in order))
+        for place, (document, dated) in zip(order, ready, strict=True):
+            try:
+                follows = dated.published_at if dated else None
+                answers[place] = self.assign(document, received_at, follows=follows, replace=replace)
+            except (IdConflict, InvalidEmbedding) as error:
+                answers[place] = error
+        return [answers[place] for place in range(len(given))]
 
     def match(self, document: Document, received_at: datetime | None = None) -> Match:
         """The assignment that a document would get, with the words behind it. Changes nothing."""
@@ -146,27 +171,37 @@ class Detector:
 
     def _load_encoder(self) -> Embed:
         if self.settings.encoder == "none":
-            return lambda _: NO_EMBEDDING
+            return lambda documents: [NO_EMBEDDING] * len(documents)
         embedder = embedder_in_process(self.settings.encoder)
         embedder.check()
-        return lambda document: embedder.embed([document])[0]
+        return embedder.embed
 
     def _prepare(self, document: Document) -> Prepared:
-        state, embedding = self._engine.state, self._embed(document)
-        if embedding is NO_EMBEDDING:
-            return self._prepare_words(document)
-        if fault := state.fault_of(embedding):
+        ahead = self._prepared
+        prepared = ahead if ahead and ahead.document is document else self._prepare_all([document])[0]
+        if fault := self._engine.state.fault_of(prepared.embedding):
             raise InvalidEmbedding(f"embedding: {fault}")
-        return self._prepare_words(document)._replace(embedding=embedding)
+        return prepared
+
+    def _prepare_all(self, documents: Sequence[Document]) -> list[Prepared]:
+        prepared = [prepare(document, self._engine.state.languages) for document in documents]
+        pairs = zip(prepared, self._embed(documents), strict=True)
+        return [one if embedding is NO_EMBEDDING else one._replace(embedding=embedding) for one, embedding in pairs]
+
+    def _prepared_ahead(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """The same documents, to be assigned as they come. In a batch, each step's tables stay in the cache."""
+        rest = iter(documents)
+        while batch := list(islice(rest, _BATCH)):
+            for prepared in self._prepare_all(batch):
+                self._prepared = prepared
+                yield prepared.document
+        self._prepared = None
 
     def _arrival_of(self, document: Document, received_at: datetime | None) -> datetime | None:
         """Without any date time would stand still, so that no topic was archived and the window grew for ever."""
         punctual = self._engine.state.clock.punctual
         follows_dates = document.published_at or (punctual and not punctual[-1])
         return received_at or (None if follows_dates else datetime.now(UTC))
-
-    def _prepare_words(self, document: Document) -> Prepared:
-        return prepare(document, self._engine.state.languages)
 
     def _repost(self, member: Member, sent: Document, received_at: datetime | None, replace: bool) -> Receipt:
         stored = self._stored_version(member, sent)
@@ -190,7 +225,7 @@ class Detector:
             return Document.model_validate_json(member.version)
         if member.version == _hash_in_format_2(sent):
             return sent
-        if not member.version and self._prepare_words(sent).headline == member.headline:
+        if not member.version and prepare(sent, self._engine.state.languages).headline == member.headline:
             return sent
         return Document(id=member.id, title=member.headline or "?")
 
@@ -201,29 +236,25 @@ class Detector:
 
 
 class BatchDetector(Detector):
-    """For callers that work ahead, in batches. `embed` gives each embedding. Set `prepared` just before `assign`."""
-
-    prepared: Prepared | None = None
+    """For callers that work ahead, in batches. `embedding_of` gives each embedding."""
 
     def __init__(
-        self, settings: StreamSettings, embed: Embed, on_notice: Listener | None, weights: bytes | None
+        self,
+        settings: StreamSettings,
+        embedding_of: Callable[[Document], Embedding],
+        on_notice: Listener | None,
+        weights: bytes | None,
     ) -> None:
-        self._embed = embed
+        self._embedding_of = embedding_of
         super().__init__(settings, on_notice=on_notice, weights=weights)
+
+    prepared_ahead = Detector._prepared_ahead
 
     def is_in_window(self, document_id: str) -> bool:
         return self._engine.state.member(document_id) is not None
 
-    def languages(self) -> Languages:
-        return self._engine.state.languages
-
     def _load_encoder(self) -> Embed:
-        return self._embed
-
-    def _prepare_words(self, document: Document) -> Prepared:
-        if self.prepared and self.prepared.document is document:
-            return self.prepared
-        return super()._prepare_words(document)
+        return lambda documents: list(map(self._embedding_of, documents))
 
 
 def _hash_in_format_2(document: Document) -> str:

@@ -20,7 +20,7 @@ from topicwire.service.jobs.analyses.results import Results
 from topicwire.service.keyring import Keyring
 from topicwire.service.process import metrics
 from topicwire.service.process.agenda import Agenda
-from topicwire.service.process.compute import LONG, compile_in_background, compute
+from topicwire.service.process.compute import LONG, compute
 from topicwire.service.process.health import Health
 from topicwire.service.process.indexing import Indexer
 from topicwire.service.process.recovery import Recovery
@@ -28,7 +28,7 @@ from topicwire.service.process.shares import Places, Room
 from topicwire.service.process.stores import open_archive
 from topicwire.service.process.survey import Survey
 from topicwire.service.process.upkeep import tidy_stream
-from topicwire.service.process.warm_up import warm_up, warm_up_embeddings, warm_up_the_rest
+from topicwire.service.process.warm_up import warm_up, warm_up_embeddings
 from topicwire.service.reading.queries import Queries
 from topicwire.service.reading.search import Search
 from topicwire.service.reading.subscriptions import Subscriptions
@@ -42,7 +42,7 @@ from topicwire.sources.batch import parse_batch
 from topicwire.sources.records import parse_document
 from topicwire.store.errors import NeedsRepair, NotFound, StoreError, StoreUnavailable
 from topicwire.store.redis.queue import Queue
-from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream, stream_names
+from topicwire.store.streams import StreamRecord, delete_stream, read_epoch, read_stream
 from topicwire.store.timekeeping import keep_time
 from topicwire.store.wall_clock import WallClock
 from topicwire.text.prepared import prepare
@@ -105,16 +105,14 @@ class Service:
 
     async def start(self) -> None:
         """Raises `UnusableStore` if Redis or the database is unfit. One that is only away may come back."""
-        is_empty, has_encoders = False, self.config.encoder != "none" or bool(self.config.encoders)
         try:
             await self.health.check_store()
             await keep_time(self.store)
-            is_empty = not await stream_names(self.store)
         except StoreUnavailable as error:
             logger.warning("%s. Nothing can be done until it is back.", error)
-        await asyncio.to_thread(warm_up, may_stop_early=is_empty and not has_encoders)
+        await asyncio.to_thread(warm_up)
         await asyncio.to_thread(self._encoders.load, self.config.encoder)
-        if has_encoders:
+        if self.config.encoder != "none" or self.config.encoders:
             await asyncio.to_thread(warm_up_embeddings)
         try:
             await self.recovery.start()
@@ -206,7 +204,6 @@ class Service:
 
     async def keep_up(self) -> None:
         """Do the upkeep again and again, until cancelled."""
-        await compile_in_background(warm_up_the_rest)  # Not worth delaying the start for.
         while True:
             await asyncio.sleep(self.config.upkeep_seconds)
             await self.health.refresh()

@@ -45,10 +45,6 @@ def compiled(function: _Function) -> _Function:
         _config.CACHE_DIR = setting
 
 
-def can_be_kept() -> bool:
-    return _cache_root() is not None
-
-
 def is_first_start() -> bool:
     """Whether no earlier process has compiled the detector as far as its last kernel."""
     folder = _cache_folder(_LAST_MODULE_COMPILED)

@@ -33,12 +33,8 @@ def detect(
 
     from topicwire.cli.detection_run import DetectionRun
     from topicwire.cli.output.answers import write_json_lines, write_table
-    from topicwire.cli.second_core import is_worth_starting
 
-    has_second_core = isinstance(documents, list) and is_worth_starting(len(documents))
-    run = DetectionRun(
-        settings, live=live, weights=given, refuse=reader.rejections.report, has_second_core=has_second_core
-    )
+    run = DetectionRun(settings, live=live, weights=given, refuse=reader.rejections.report)
     counted = documents if live else with_progress(documents, "Finding topics")
     answers = run.final_answers(counted) if final else run.answers(counted)
     if sys.stdout.isatty():

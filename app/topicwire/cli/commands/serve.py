@@ -14,7 +14,6 @@ from topicwire.cli.options.server import server_config
 from topicwire.cli.output.messages import fail
 
 if TYPE_CHECKING:
-    from topicwire.service.config import ServerConfig
     from topicwire.service.service import Service
 
 logger = logging.getLogger(__name__)
@@ -56,21 +55,13 @@ def serve(
     )
     _unwind_on_signals()
 
-    from topicwire.cli.second_compiler import second_compiler
-
-    with ExitStack() as stack:
-        stack.enter_context(second_compiler())
-        _run(config, demo, stack)
-
-
-def _run(config: "ServerConfig", demo: bool, stack: ExitStack) -> None:
-    """`stack` holds the child processes, and is closed even by a stop that does not unwind."""
     from topicwire.api import server
     from topicwire.service.errors import UnusableStore
     from topicwire.service.process.stores import with_store
 
     try:
-        server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)
+        with ExitStack() as stack:  # It holds the embedded server, and is closed even by a stop that does not unwind.
+            server.serve(stack.enter_context(with_store(config)), partial(_welcome, demo), stack.close)
     except UnusableStore as error:
         fail(str(error))
 

@@ -17,7 +17,15 @@ from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
 from topicwire.detection.scoring.network import Matrix
 from topicwire.detection.scoring.probes import neighbours_of, probe_of
 from topicwire.detection.scoring.rules import unchained
-from topicwire.detection.scoring.signals import MOST_CANDIDATES, SIGNALS, Candidates, Probe, measure, measure_groups
+from topicwire.detection.scoring.signals import (
+    MOST_CANDIDATES,
+    SIGNALS,
+    Candidates,
+    Probe,
+    as_table,
+    measure,
+    measure_groups,
+)
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.embeddings import Neighbours
@@ -29,8 +37,6 @@ Topics = NDArray[np.int32]
 StorylineOf = Callable[[int], tuple[str, Topics]]
 
 NO_TOPICS: Topics = np.zeros(0, np.int32)
-# The signals of a document against itself would say nothing.
-_OF_A_DOCUMENT = np.zeros(1, SIGNALS)
 
 
 class Links(NamedTuple):
@@ -103,10 +109,12 @@ class StorylineJudge:
         ids, storylines = [storyline_id for storyline_id, _ in found], dict(found)
         first_places = [ids.index(storyline_id) for storyline_id in storylines]
         firsts = near.signals.take(first_places)
-        signals, groups = np.concatenate([_OF_A_DOCUMENT, firsts], dtype=SIGNALS), [topics, *storylines.values()]
+        # The first stay zero for a document, since its signals against itself would say nothing.
+        signals, groups = np.zeros(len(firsts) + 1, SIGNALS), [topics, *storylines.values()]
+        (table := as_table(signals))[1:] = as_table(firsts)
         # A storyline of one topic has been measured already.
         if places := [place for place, group in enumerate(groups) if len(group) > (place > 0)]:
-            signals[places] = measure_groups(probe, [groups[place] for place in places], state, window)
+            table[places] = as_table(measure_groups(probe, [groups[place] for place in places], state, window))
         features = storyline_features(signals, firsts, list(Counter(ids).values()))
         links = Links(window, topics, groups[1:], features, near.topics.take(first_places), firsts, neighbours)
         return dict(zip(storylines, unchained(self.score(state, links), signals[1:]).tolist(), strict=True))

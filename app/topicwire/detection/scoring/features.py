@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.network import Matrix
-from topicwire.detection.scoring.signals import AMOUNTS, SHARES
+from topicwire.detection.scoring.signals import AMOUNTS, SHARES, as_table
 from topicwire.detection.state.arrays import Records
 from topicwire.text.compiled import compiled
 
@@ -28,7 +28,7 @@ _SHARES, _MEAN, _COHESION = len(SHARES), DOCUMENT_FEATURES.index("mean"), DOCUME
 
 def document_features(signals: Records) -> Matrix:
     """A row for each candidate."""
-    return _scaled(signals.view(np.float64).reshape(len(signals), len(DOCUMENT_FEATURES)))
+    return _scaled(as_table(signals))
 
 
 def pair_features(signals: Records, is_part: bool, bridges: NDArray[np.float64]) -> Matrix:

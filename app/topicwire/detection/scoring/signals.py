@@ -128,6 +128,11 @@ class Candidates(NamedTuple):
     signals: Records
 
 
+def as_table(signals: Records) -> NDArray[np.float64]:
+    """The same memory, with a row for each record. Rows are copied much faster than records of so many fields."""
+    return np.ndarray((len(signals), len(SHARES) + len(AMOUNTS)), np.float64, signals)
+
+
 def candidates_for(probe: Probe, state: StreamState, reach: float) -> Candidates:
     """The likeliest topics that have a document within `reach` seconds of the probe."""
     topics = state.index.search(state.window, probe.vector, probe.idfs, probe.time, reach, MOST_CANDIDATES)
