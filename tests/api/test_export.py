@@ -59,6 +59,8 @@ def test_updates_moves_and_erasures_reach_an_export_that_keeps_breaking(client, 
         client.post(f"{stream}/topics/{one}/merge", json={"topic_id": other}).raise_for_status()
     assert_complete(warehouse)
     assert len(warehouse.documents) == 294
+    erased = next(row for row in warehouse.rows.values() if "erased" in row)
+    assert "erased document" in client.post(f"{stream}/documents", json=erased).json()["detail"]
     assert all(row.keys() == {"erased", "id_digest", "cursor"} for row in warehouse.rows.values() if "erased" in row)
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import shutil
+import sqlite3
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from itertools import count
 
@@ -21,7 +22,7 @@ from topicwire.service.watches.management import create_watch, remove_watch
 from topicwire.service.webhooks.management import create_webhook
 from topicwire.service.writing.corrections import merge_topics, split_topic
 from topicwire.store.embedded.server import embedded_redis, server_folder
-from topicwire.store.errors import Conflict, NeedsRepair, NotFound, StaleCursor, UnusableStore
+from topicwire.store.errors import Conflict, NeedsRepair, NotFound, StaleCursor, StaleExport, UnusableStore
 from topicwire.store.redis.layout import keys_of
 from topicwire.store.repairs import Repair
 from topicwire.store.webhooks import read_webhook
@@ -314,3 +315,24 @@ async def test_a_repair_does_not_go_on_after_redis_has_lost_a_part_of_it(server,
     await server.lose_the_rest()
     with pytest.raises(Conflict):
         await repair.finish()
+
+
+async def test_an_exports_cursor_outlasts_a_rebuild_unless_the_database_has_lost_its_line(new_service, server, stream):
+    async def lines_after(cursor=None):
+        return [line async for page in await service.queries.export(stream, None, cursor) for line in page]
+
+    await post(service := new_service(), stream, *FERRY[:2])
+    early = str((await lines_after())[-1].cursor)
+    file = service.config.data_dir / "archive/archive.sqlite"
+    with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect("")) as older:
+        live.backup(older)
+        await post(service, stream, FERRY[2])
+        late = str((await lines_after(early))[-1].cursor)
+        await service.close()
+        older.backup(live)
+    await server.lose_the_rest()
+    await rebuild_streams((service := new_service()).config, [], False, pytest.fail)
+    await post(service, stream, BAKERS)
+    assert "bakers" in [line.document.id for line in await lines_after(early)]
+    with pytest.raises(StaleExport):
+        await lines_after(late)

@@ -5,10 +5,12 @@ Going on from one gives the rest of that pass, and then all that was changed aft
 So a line may come twice, and no change is missed.
 """
 
+import secrets
 from typing import NamedTuple, Self
 
 from topicwire.archive.cursors import read_number
 from topicwire.archive.documents import document_of, document_rows
+from topicwire.archive.streams import edit_stream
 from topicwire.archive.view import StreamRow, View
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.store.errors import InvalidCursor, StaleExport
@@ -26,16 +28,18 @@ class Cursor(NamedTuple):
 
     @classmethod
     def start(cls, stream: StreamRow) -> Self:
-        return cls(stream.history, True, stream.sequence, 0)
+        return cls(stream.history.split()[0], True, stream.sequence, 0)
 
     @classmethod
     def parse(cls, text: str, stream: StreamRow) -> Self:
         if len(parts := text.split("-")) != 4 or parts[1] not in ("a", "c"):
             raise InvalidCursor
         cursor = cls(parts[0], parts[1] == "a", read_number(parts[2]), read_number(parts[3]))
-        if cursor.history != stream.history or cursor.commit > stream.sequence:
+        present, *earlier = stream.history.split()
+        ends = {name: int(end) for name, end in (one.split(":") for one in earlier)} | {present: stream.sequence}
+        if cursor.commit > ends.get(cursor.history, -1):
             raise StaleExport
-        return cursor
+        return cursor._replace(history=present)
 
     def __str__(self) -> str:
         return f"{self.history}-{'a' if self.is_first_pass else 'c'}-{self.commit}-{self.position}"
@@ -47,6 +51,12 @@ class Line(NamedTuple):
     cursor: Cursor
     digest: str
     document: StoredDocument | None
+
+
+def branch_history(view: View) -> None:
+    """For a rebuild. The database may be an older copy, so a cursor from beyond its last commit must become stale."""
+    present, *earlier = view.stream.history.split()
+    edit_stream(view, history=" ".join([secrets.token_hex(4), f"{present}:{view.stream.sequence}", *earlier]))
 
 
 def read_lines(view: View, after: Cursor, end: StreamRow, with_changes: bool) -> tuple[list[Line], Cursor | None]:

@@ -20,7 +20,7 @@ _IDS_AT_ONCE = 500
 class StreamRow(NamedTuple):
     """`sequence` and `token` are its *bookmark*: the last commit that the database has.
 
-    `positions` counts all documents so far. `history` changes at a restore, which makes exports' cursors stale.
+    `positions` counts all documents so far. `history` says which exports' cursors hold: see `branch_history`.
     """
 
     id: int

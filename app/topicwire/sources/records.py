@@ -49,6 +49,8 @@ def parse_document(
         raise record
     if not isinstance(record, dict):
         raise _wrong_type(None, "a JSON object", record)
+    if record.get("erased") is True and "id_digest" in record:
+        raise InvalidDocument("erased", "this line of an export tells of an erased document: there is nothing to post")
     parts = find_parts(record, fields or {})
 
     def given(part: str) -> tuple[str, object]:

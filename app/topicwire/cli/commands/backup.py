@@ -16,7 +16,7 @@ def backup(
     redis_url: RedisUrl = None,
     database_url: DatabaseUrl = None,
 ) -> None:
-    """Save all of a server's data as it is at one moment. The service can go on running."""
+    """Save all of a server's data, from Redis and the database. The service can go on running."""
     from topicwire.service.errors import StoreError
     from topicwire.service.process.backups import back_up
 

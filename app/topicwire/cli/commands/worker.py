@@ -18,7 +18,7 @@ def worker(
     database_url: DatabaseUrl = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run a worker alone: nightly re-clustering, jobs and upkeep. Every option is also a TOPICWIRE_* variable."""
+    """Run a worker alone: nights, jobs, feeds, webhooks and upkeep. Every option is also a TOPICWIRE_* variable."""
     # A worker that opens no port needs no keys, even if TOPICWIRE_HOST is a public address.
     listening = {"allow_unauthenticated": True} if metrics_port is None else {"port": metrics_port}
     config = server_config(

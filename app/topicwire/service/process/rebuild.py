@@ -21,6 +21,7 @@ import orjson
 from topicwire.archive.apply import apply_changes
 from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset, vector_tag
+from topicwire.archive.exports import branch_history
 from topicwire.archive.filings import read_filings
 from topicwire.archive.inventory import (
     Inventory,
@@ -67,6 +68,7 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
     snapshot = Snapshot(head, await asyncio.to_thread(save_state, state))
     # This comes first, since only the process that still has the repair may move the bookmark.
     await repair.write([("UNLINK", keys.outbox, keys.unsaved)])
+    await archive.write(stream, branch_history)
     await archive.write(stream, lambda view: apply_changes(view, [changes], **head._asdict()))
     await repair.write(snapshot_commands(stream, snapshot))
     await repair.write([("HSETNX", keys.meta, "created_at", store.clock.now().isoformat())])
