@@ -9,10 +9,12 @@ from itertools import count
 from tests.promises.stored import NAME
 from topicwire.archive.database import Database
 from topicwire.migrations.format_2 import migrate
+from topicwire.migrations.formats import is_of_older_format
 from topicwire.migrations.shelves import drop_emptied_shelves
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.stores import opened_archive
 from topicwire.store.repairs import Repair, repairing
+from topicwire.store.streams import read_meta
 
 
 def _die_at(last):
@@ -32,8 +34,9 @@ def _die_at(last):
 async def _migrate():
     async with opened_archive(ServerConfig()) as archive:
         await archive.pairing.check()
-        async with repairing(archive.store, NAME, "migration") as repair:
-            await migrate(archive, repair, accepts_loss=False)
+        if is_of_older_format(await read_meta(archive.store, NAME)):
+            async with repairing(archive.store, NAME, "migration", b"") as repair:
+                await migrate(archive, repair, accepts_loss=False)
         await drop_emptied_shelves(archive)
 
 

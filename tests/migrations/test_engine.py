@@ -4,15 +4,19 @@ import asyncio
 
 import pytest
 
+from tests.migrations.old_release import read_case
 from tests.migrations.test_cut_short import migrate
 from tests.promises.places import in_place
 from tests.promises.records import RELEASES, read_stored
-from tests.promises.stored import NAME
+from tests.promises.stored import NAME, STREAM
 from tests.support.command import run
+from tests.support.servers import ApiProcess
+from tests.support.wire import exported
 from topicwire.detection.effects.kinds import Regrouped
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.stores import opened_archive
 from topicwire.service.writing.replica import Replica
+from topicwire.store.redis.layout import keys_of
 
 
 async def known(url, folder):
@@ -38,3 +42,15 @@ def test_a_rebuild_keeps_corrections_and_vectors(release, tmp_path):
     in_both = vectors.keys() & vectors_after.keys()  # A rebuild's window does not have old documents that came late.
     assert all(vectors_after[id] == vectors[id] for id in in_both)
     assert release.name == "0.1.0" or sum(any(vectors[id]) for id in in_both) > 100
+
+
+def test_a_stream_whose_engine_is_lost_keeps_its_documents_and_can_be_rebuilt(tmp_path):
+    case = read_case("sqlite")
+    case["commands"].append(["DEL", keys_of(NAME).snapshot])
+    with in_place(case, tmp_path) as url:
+        migrate(url, tmp_path)
+        run("rebuild", "--data-dir", tmp_path, check=True)
+        with ApiProcess(url, data_dir=tmp_path) as server:
+            topics = {document["id"]: document["current_topic_id"] for document in exported(server.client, STREAM)}
+            assert topics == {document["id"]: document["current_topic_id"] for document in case["export"]}
+            assert server.client.post(f"{STREAM}/documents", json={"title": "Ferry aground"}).status_code == 201

@@ -8,14 +8,16 @@ from zipfile import ZipFile
 
 import pytest
 from redis import Redis
+from redis.crc import key_slot
 from sqlalchemy import inspect
 
 from tests.migrations.old_release import assert_whole, read_case
-from tests.promises.dumps import contents
+from tests.promises.dumps import contents, load
 from tests.promises.places import in_place, write_backup
 from tests.promises.stored import NAME, STREAM
 from tests.support.command import run
 from tests.support.servers import ApiProcess, free_port, wait_until
+from tests.support.topologies import SLOTS, Nodes
 from tests.support.wire import all_items, exported
 from topicwire.archive.tables import SCHEMA
 from topicwire.domain.digests import id_digest
@@ -45,6 +47,16 @@ def test_it_opens_whole_and_nothing_of_the_old_format_is_left(case, database, tm
         tables = {name for name in inspect(connection).get_table_names() if not name.startswith("topicwire_terms_1")}
         rewritten = connection.exec_driver_sql("SELECT digest FROM topicwire_documents WHERE is_rewritten").scalars()
         assert tables == set(SCHEMA.tables) and set(rewritten) == {id_digest("d10"), id_digest("d230")}
+
+
+def test_it_opens_whole_in_a_cluster(tmp_path):
+    case = read_case("sqlite")
+    with in_place(case | {"commands": []}, tmp_path), Nodes(tmp_path) as nodes:
+        primaries, _ = nodes.cluster()
+        for number, node in enumerate(primaries):
+            load(node, [one for one in case["commands"] if key_slot(one[1].encode()) * 3 // SLOTS == number])
+        with ApiProcess(nodes.url("rediss+cluster", primaries[:1]), data_dir=tmp_path) as server:
+            assert_whole(server.client, case)
 
 
 def test_the_stream_goes_on(case, database, tmp_path):

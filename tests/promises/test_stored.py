@@ -20,6 +20,7 @@ from tests.support.site import running_site
 from tests.support.wire import all_items, exported, rebuilt_topics
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.journal import decode_effects
+from topicwire.domain.compression import expanded
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import find_fresh_items
@@ -67,7 +68,7 @@ def test_the_record_of_this_version_has_every_lasting_part():
 
 def test_the_record_of_this_version_has_every_kind_of_effect():
     entries = (command[-1] for command in read_stored(PRESENT)["commands"] if command[1] == keys_of(NAME).journal)
-    kinds = {type(effect) for entry in entries for effect in decode_effects(entry.encode("latin-1"))}
+    kinds = {type(effect) for entry in entries for effect in decode_effects(expanded(entry.encode("latin-1")))}
     assert kinds == set(get_args(Effect))
 
 

@@ -14,27 +14,25 @@ from topicwire.detection.refiling import facts_of
 from topicwire.detection.snapshot import load_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.digests import id_digest
-from topicwire.domain.settings import StreamSettings
+from topicwire.store.journal import Position, entry_of
 from topicwire.store.redis.connection import Store
-from topicwire.store.redis.layout import keys_of, stream_key
+from topicwire.store.redis.layout import keys_of
 from topicwire.store.snapshots import read_snapshot
 from topicwire.text.embedding import Embedding
 
-_STRIDE = 64
-
 
 async def load_engine(store: Store, stream: str) -> StreamState:
-    """With plain commands, since scripts refuse a stream that is being migrated."""
-    snapshot, older = await read_snapshot(store, stream), stream_key(stream, "older_snapshot")
-    if not snapshot and await store.call("EXISTS", older):  # It stood in for a damaged one.
-        await store.call("RENAME", older, keys_of(stream).snapshot)
-        snapshot = await read_snapshot(store, stream)
-    state = await asyncio.to_thread(load_state, snapshot.data) if snapshot else StreamState(StreamSettings())
-    engine, last = JournalledEngine(state), b"%d-0" % (snapshot.position.sequence if snapshot else 0)
-    while entries := await store.call("XRANGE", keys_of(stream).journal, b"(" + last, "+", "COUNT", _STRIDE):
-        for effects in filter(None, (fields[b"entry"] for _, fields in entries)):
-            await asyncio.to_thread(engine.replay, effects)
-        last = entries[-1][0]
+    """With plain commands, since scripts refuse a stream that is being migrated. It stops at a gap in the journal."""
+    snapshot, journal = await read_snapshot(store, stream), keys_of(stream).journal
+    engine = JournalledEngine(await asyncio.to_thread(load_state, snapshot.data) if snapshot else None)
+    position = snapshot.position if snapshot else Position()
+    while entries := await store.call("XRANGE", journal, f"({position.sequence}-0", "+", "COUNT", 1):
+        ((id, fields),) = entries
+        entry = entry_of(id, {name.decode(): value for name, value in fields.items()})
+        if entry.previous_token != position.token:
+            break
+        await asyncio.to_thread(engine.replay, entry.effects)
+        position = entry.position
     # The stream's own engine takes these steps later, by its first night.
     engine.apply([Regrouped(), Tied()] if engine.state.was_broad else [Regrouped()])
     return engine.state
