@@ -32,12 +32,13 @@ _NO_KEYS = np.zeros(0, np.int64)
 
 
 class Version(NamedTuple):
-    """A document as it was stored, and how it was counted."""
+    """A document as it was stored, and how it was counted. Older releases did not always note its language."""
 
     prepared: Prepared
     topic_id: str
     time: datetime
     is_copy: bool
+    is_language_sure: bool = False
 
 
 def revision_of(state: StreamState, new: Prepared, old: Version, others: Sequence[Prepared] = ()) -> Revised:
@@ -83,6 +84,8 @@ def erasure_of(state: StreamState, old: Version) -> Erased:
 
 def description_of(state: StreamState, topic_id: str, documents: Sequence[Prepared]) -> Described:
     """The words that a topic would get in a stream that had only these documents, all in that topic."""
+    if not documents:
+        return Described(topic_id, "", [], "")
     scratch = Engine(StreamState(StreamSettings(language=state.settings.language)))
     for prepared in documents:
         for effect in scratch.decide(prepared).effects:
@@ -145,9 +148,9 @@ def _keys_of(prepared: Prepared) -> NDArray[np.int64]:
 
 
 def _keys_in(state: StreamState, old: Version) -> NDArray[np.int64]:
-    """A stored document's terms. It may have been read in another language then, with other stems."""
+    """A stored document's terms. If it was read in another language, with other stems, its words give them."""
     prepared, keys = old.prepared, _keys_of(old.prepared)
-    if state.member(prepared.document.id):  # Its row has the rest.
+    if old.is_language_sure or state.member(prepared.document.id):  # A member's row has the rest.
         return keys
     words = {*prepared.forms.tolist(), *_pairs_in(prepared.document)}
     written = [key for key, form in state.vocabulary.forms.items() if form in words]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import orjson
@@ -9,7 +10,7 @@ import xxhash
 
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.search.words import terms_of
+from topicwire.search.words import terms_of_each
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language, stated_language
 from topicwire.text.markup import plain_text
 from topicwire.text.source import credit_of, site_named, site_of
@@ -65,10 +66,9 @@ def tags_of(document: Document | StoredDocument, language: str, feed_id: str | N
 
 
 def _text_terms(text: str, language: str) -> list[str]:
-    chunks = [terms_of(chunk, language) for chunk in text.split()]
-    spellings = list(chain.from_iterable([spellings for spellings, _ in chunks]))
-    stems = list(dict.fromkeys(chain.from_iterable([stems for _, stems in chunks])))
-    return spellings + stems
+    chunks = terms_of_each(text, language)
+    spellings, stems = (chain.from_iterable(map(itemgetter(part), chunks)) for part in (0, 1))
+    return [*spellings, *dict.fromkeys(stems)]
 
 
 def _values(path: str, value: object) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,8 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
+from itertools import count
 
 import Stemmer
 
@@ -32,6 +33,8 @@ _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ".": "·", ",": None, _STEM_MARK: None}
 )
 _stemming = threading.Lock()
+
+ChunkTerms = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 def words_of(chunk: str, cut: Callable[[str], list[str]] = list) -> list[str]:
@@ -86,17 +89,32 @@ def inflections_of(word: str, language: str) -> list[str]:
     return list(filter(None, dict.fromkeys(terms)))
 
 
-def terms_of(chunk: str, language: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def terms_of(chunk: str, language: str) -> ChunkTerms:
     """A chunk's spellings in order, and its stems."""
-    return (_cached_terms if len(chunk) <= _LONGEST_CACHED_CHUNK else _terms)(chunk, language)
+    return _known(language)[chunk]
 
 
-def _terms(chunk: str, language: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    words = words_of(chunk)
-    return tuple(map(spelling_of, words)), tuple(filter(None, (stem_of(word, language) for word in words)))
+def terms_of_each(text: str, language: str) -> list[ChunkTerms]:
+    """The same for each chunk of a text. Python sees only those that are new."""
+    return list(map(_known(language).__getitem__, text.split()))
 
 
-_cached_terms = lru_cache(_MOST_CACHED)(_terms)
+class _Known(dict[str, ChunkTerms]):
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, chunk: str) -> ChunkTerms:
+        words = words_of(chunk)
+        stems = (stem_of(word, self._language) for word in words)
+        terms = tuple(map(spelling_of, words)), tuple(filter(None, stems))
+        if len(chunk) <= _LONGEST_CACHED_CHUNK:
+            if next(_cached) % _MOST_CACHED == 0:  # In all languages together.
+                _known.cache_clear()
+            self[chunk] = terms
+        return terms
+
+
+_known, _cached = cache(_Known), count(1)
 
 
 @cache

@@ -18,6 +18,7 @@ from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.storyline_losses import LosingStoryline, correct_totals, read_losing_storylines
 from topicwire.service.writing.traces import (
     StoredTopic,
+    prepare_ahead,
     read_stored_topics,
     record_news,
     recount_source,
@@ -26,7 +27,7 @@ from topicwire.service.writing.traces import (
 )
 from topicwire.service.writing.transaction import Transaction
 from topicwire.store.errors import NotFound
-from topicwire.text.prepared import Prepared
+from topicwire.text.prepared import Languages, Prepared
 
 _DOCUMENTS_A_COMMIT = 32
 
@@ -61,17 +62,30 @@ async def erase_document(replica: Replica, document_id: str, now: datetime) -> N
 
 async def expire_documents(replica: Replica, before: datetime, now: datetime) -> None:
     """Take out the documents received before a time, and the topics that this leaves empty."""
-    look = partial(replica.archive.read_in_haste, replica.stream, partial(_look_for_old, before))
-    while await replica.change_after(look, partial(_expire, before, now), size=LONG):
-        pass
+    read = partial(replica.archive.read_in_haste, replica.stream)
+    languages, has_more = await replica.consult(lambda engine: engine.state.languages, 0), True
+    while has_more:
+        prepared = await read(_prepare_old, before, languages)  # Before the lock, since posts wait for that.
+        look = partial(read, _look_for_old, before, prepared)
+        has_more = await replica.change_after(look, partial(_expire, before, now), size=LONG)
 
 
-def _look_for_old(before: datetime, view: View, transaction: Transaction) -> _Expiring:
+def _old(view: View, before: datetime) -> tuple[list[str], float | None]:
+    """The digests for one commit, and the arrival of the first document after them."""
     arrivals = first_arrivals(view, _DOCUMENTS_A_COMMIT + 1)
     old = [digest for digest, time in arrivals.items() if time < before.timestamp()][:_DOCUMENTS_A_COMMIT]
+    return old, next((time for digest, time in arrivals.items() if digest not in old), None)
+
+
+def _prepare_old(view: View, before: datetime, languages: Languages) -> dict[str, Prepared]:
+    return prepare_ahead(view, read_filings(view, _old(view, before)[0]), languages)
+
+
+def _look_for_old(view: View, before: datetime, prepared: dict[str, Prepared], transaction: Transaction) -> _Expiring:
+    transaction.prepared.update(prepared)
+    old, next_arrival = _old(view, before)
     found = _look(view, transaction, old)
-    families = {id: read_family(view, id) for id in found.topics}
-    return _Expiring(found, families, next((time for digest, time in arrivals.items() if digest not in old), None))
+    return _Expiring(found, {id: read_family(view, id) for id in found.topics}, next_arrival)
 
 
 def _expire(before: datetime, now: datetime, expiring: _Expiring, transaction: Transaction) -> bool:

@@ -18,10 +18,11 @@ from topicwire.archive.filings import Filing, read_filings
 from topicwire.archive.topics import read_family, read_quotes, read_records
 from topicwire.archive.view import View
 from topicwire.detection.revisions import Version, description_of
+from topicwire.domain.language import language_code
 from topicwire.domain.topic import SourceCount, TimelineBin, Topic
 from topicwire.service.writing.transaction import Transaction
 from topicwire.text.lexicon import lexicon_for
-from topicwire.text.prepared import MOST_WORDS, Prepared, prepare
+from topicwire.text.prepared import MOST_WORDS, Languages, Prepared, prepare
 from topicwire.text.words import split_words
 
 _WITNESSES = 10
@@ -42,18 +43,26 @@ def read_stored_topics(
 ) -> dict[str, StoredTopic]:
     """The topics that some documents are or were in. Those without a `new` version are about to go."""
     topics, leaving = {}, {filing.digest for filing in old if filing.document.id not in new}
-    languages = transaction.engine.state.languages
-    for summary, heat, _ in read_records(view, dict.fromkeys(id for filing in old for id in filing.topic_ids)):
-        digests = [one for one in member_digests(view, summary.id, _WITNESSES + len(leaving)) if one not in leaving]
-        documents = (filing.document for filing in read_filings(view, digests[:_WITNESSES]))
-        witnesses = [new.get(document.id) or prepare(document, languages) for document in documents]
+    for summary, heat, _ in read_records(view, _topic_ids(old)):
+        witnesses = [
+            new.get(one.document.id) or _prepared(one, transaction) for one in _witnesses(view, summary.id, leaving)
+        ]
         topics[summary.id] = StoredTopic(summary, heat, {**read_quotes(view, read_family(view, summary.id))}, witnesses)
     return topics
 
 
+def prepare_ahead(view: View, leaving: Collection[Filing], languages: Languages) -> dict[str, Prepared]:
+    """For `Transaction.prepared`: the documents that are about to go, and their topics' witnesses."""
+    digests = {filing.digest for filing in leaving}
+    filings = [*leaving, *(one for topic_id in _topic_ids(leaving) for one in _witnesses(view, topic_id, digests))]
+    return {one.digest: prepare(one.document, languages, read_in=one.detected_language) for one in filings}
+
+
 def version_of(filing: Filing, transaction: Transaction) -> Version:
-    prepared = prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
-    return Version(prepared, filing.topic_ids[0], filing.time, filing.duplicate_of is not None)
+    language = filing.detected_language
+    is_sure = language is not None and language_code(language) == language
+    is_copy = filing.duplicate_of is not None
+    return Version(_prepared(filing, transaction), filing.topic_ids[0], filing.time, is_copy, is_sure)
 
 
 def recount_source(topic: StoredTopic, document: Prepared, change: int) -> None:
@@ -109,6 +118,22 @@ def remove_traces(
         if any(map(is_trace, orjson.loads(words).values())):
             transaction.changes.quotes[key] = None
     _describe_again(transaction, topic)
+
+
+def _topic_ids(filings: Collection[Filing]) -> list[str]:
+    return [*dict.fromkeys(id for filing in filings for id in filing.topic_ids)]
+
+
+def _witnesses(view: View, topic_id: str, leaving: Collection[str]) -> list[Filing]:
+    digests = [one for one in member_digests(view, topic_id, _WITNESSES + len(leaving)) if one not in leaving]
+    return read_filings(view, digests[:_WITNESSES])
+
+
+def _prepared(filing: Filing, transaction: Transaction) -> Prepared:
+    ahead = transaction.prepared.get(filing.digest)
+    if ahead and ahead.document == filing.document:
+        return ahead
+    return prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
 
 
 def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:

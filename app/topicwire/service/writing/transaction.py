@@ -48,6 +48,7 @@ class Transaction:
     writes: Writes
     changes: Changeset
     sent_tag: bytearray  # that of the reference vectors which the database was last sent
+    prepared: dict[str, Prepared] = field(default_factory=dict)  # stored documents, read before the lock, by digest
     matches: dict[str, Matches] = field(default_factory=dict)
     regroupings: list[Notice] = field(default_factory=list)
     reweighed: set[str] = field(default_factory=set)
