@@ -131,3 +131,25 @@ def test_an_older_database_has_its_losses_named_and_keeps_all_else(tmp_path):
         assert {one["outcome"] for one in again} == {"created"}
         new_ids = [{one["topic_id"] for one in answers if one["is_new"]} for answers in (lost, again)]
         assert all(new_ids) and new_ids[0].isdisjoint(new_ids[1])
+
+
+def test_a_story_that_has_lost_documents_is_not_confirmed_or_alerted_again(tmp_path):
+    database, saved = tmp_path / "archive" / "archive.sqlite", tmp_path / "saved.sqlite"
+    titles = ("Ferry runs aground off Skarvik", "Tugs reach the ferry aground off Skarvik")
+    first, second = (
+        {"id": source, "source": source, "title": title} for source, title in zip("ab", titles, strict=True)
+    )
+    with serving(tmp_path) as client:
+        client.post(f"{STREAM}/watches", json={"query": "tugs", "every": "document"}).raise_for_status()
+        post(client, [first])
+        shown(client)
+        copy_database(database, saved)
+        post(client, [second])
+        shown(client)
+    copy_database(saved, database)
+
+    run("rebuild", "--data-dir", tmp_path, "--accept-loss", check=True)
+    with serving(tmp_path) as client:
+        assert post(client, [second])[0]["outcome"] == "created"
+        kinds = [event["type"] for event in all_items(client, f"{STREAM}/events")]
+        assert kinds == ["topic.created", "topic.confirmed", "watch.matched"]

@@ -1,4 +1,4 @@
-"""Repeats in an older database the merges, splits and moves that it lacks, from the events that told of them.
+"""Repeats in an older database the merges, splits, moves and confirmations that it lacks, from their events.
 
 Clients and watches have followed those events, so the database must agree. The rebuild then counts the topics again.
 """
@@ -19,7 +19,8 @@ from topicwire.archive.view import View
 from topicwire.domain.event import Event
 from topicwire.domain.topic import Topic
 
-REGROUPINGS = ("topic.merged", "topic.split", "documents.moved", "storyline.changed")
+REGROUPINGS = ("topic.merged", "topic.split", "topic.confirmed", "documents.moved", "storyline.changed")
+_TOPIC = "WHERE stream_id = :stream AND id = :id"
 
 
 def regroup(view: View, events: Sequence[Event], head: int) -> None:
@@ -37,11 +38,15 @@ def regroup(view: View, events: Sequence[Event], head: int) -> None:
         elif event.type == "topic.merged":
             changes.topics[data["topic_id"]] = empty_topic(data["topic_id"], event.timestamp, merged_into=target)
             changes.merges = [(data["topic_id"], target)]
-        else:
+        elif "document_ids" in data:
             rows = document_rows(view, data["document_ids"], with_text=False)
             changes.moves = [(orjson.loads(row.answer)["id"], target) for row in rows]
         apply_changes(view, [changes])
         view = afresh(view)
+        if event.type == "topic.confirmed":  # It may have lost sources, and must not be confirmed again.
+            facts = orjson.loads(view.column(f"SELECT facts FROM topicwire_topics {_TOPIC}", id=target)[0] or b"{}")
+            packed = orjson.dumps(facts | {"confirmed": True})
+            view.run(f"UPDATE topicwire_topics SET facts = :facts {_TOPIC}", id=target, facts=packed)
 
 
 def empty_topic(id: str, time: datetime, merged_into: str | None = None, storyline_id: str = "") -> Summary:
