@@ -16,7 +16,7 @@ from topicwire.detection.effects.kinds import Linked
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
 from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, NotFound, QueryTooSlow
 from topicwire.service.reading import search
-from topicwire.service.reading.selection import DocumentFilter
+from topicwire.service.reading.selection import DocumentFilter, matcher_for
 from topicwire.service.writing.corrections import merge_topics, split_topic
 
 pytestmark = pytest.mark.anyio
@@ -32,11 +32,15 @@ async def found(service, stream, q):
 
 
 async def matched(service, stream, q):
-    return await exported(service, stream, DocumentFilter(q))
+    """By the matcher alone."""
+    documents = await exported(service, stream)
+    matcher = q and await service.archive.read(stream, matcher_for, q, "auto")
+    return list(filter(matcher.matches, documents)) if q else documents
 
 
 async def assert_agree(service, stream, q):
     documents = await matched(service, stream, q)
+    assert await exported(service, stream, DocumentFilter(q)) == documents, q  # The index may be behind.
     assert await found(service, stream, q) == sorted(document.id for document in documents), q
     topics = await service.search.topics(stream, DocumentFilter(q), limit=1000)
     expected = Counter(document.current_topic_id for document in documents if document.current_topic_id)

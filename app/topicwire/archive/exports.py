@@ -6,18 +6,19 @@ So a line may come twice, and no change is missed.
 """
 
 import secrets
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from topicwire.archive.cursors import read_number
 from topicwire.archive.documents import document_of, document_rows
 from topicwire.archive.streams import edit_stream
-from topicwire.archive.view import StreamRow, View
+from topicwire.archive.view import Row, StreamRow, View
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.store.errors import InvalidCursor, StaleExport
 
-_STRIDE = 64
+_STRIDE, _MOST_STRIDES = 64, 32
 _LAST = 10**17
-_OWN = "SELECT position, changed, digest FROM topicwire_documents WHERE stream_id = :stream"
+_OWN = "SELECT position, changed, digest, time FROM topicwire_documents WHERE stream_id = :stream"
 
 
 class Cursor(NamedTuple):
@@ -59,10 +60,29 @@ def branch_history(view: View) -> None:
     edit_stream(view, history=" ".join([secrets.token_hex(4), f"{present}:{view.stream.sequence}", *earlier]))
 
 
-def read_lines(view: View, after: Cursor, end: StreamRow, with_changes: bool) -> tuple[list[Line], Cursor | None]:
-    """The next few, and where to go on. `end` is the stream as the export found it."""
+def read_lines(
+    view: View, after: Cursor, end: StreamRow, with_changes: bool, is_chosen: Callable[[Row], bool]
+) -> tuple[list[Line], Cursor | None]:
+    """The next few, and where to go on. `end` is the stream as the export found it.
+
+    `is_chosen` sees a row's `position`, `changed` and `time`, which is None for an erased document.
+    """
     if view.stream.history != end.history:
         raise StaleExport
+    chosen: list[tuple[Cursor, Row]] = []
+    following: Cursor | None = after
+    for _ in range(_MOST_STRIDES):
+        if following and len(chosen) < _STRIDE / 2:
+            rows, following = _next_rows(view, following, end, with_changes)
+            chosen += [(cursor, row) for cursor, row in rows if is_chosen(row)]
+    positions = [row.position for _, row in chosen]
+    stored = {row.position: document_of(row, StoredDocument) for row in document_rows(view, positions)}
+    return [Line(cursor, row.digest, stored.get(row.position)) for cursor, row in chosen], following
+
+
+def _next_rows(
+    view: View, after: Cursor, end: StreamRow, with_changes: bool
+) -> tuple[list[tuple[Cursor, Row]], Cursor | None]:
     if after.is_first_pass:
         rows = view.rows(
             f"{_OWN} AND position > :position AND position <= :end AND changed + 0 <= :commit "
@@ -78,6 +98,4 @@ def read_lines(view: View, after: Cursor, end: StreamRow, with_changes: bool) ->
             **{"commit": after.commit, "position": after.position, "end": end.sequence},
         )
         cursors, following = [after._replace(commit=row.changed, position=row.position) for row in rows], None
-    stored = {row.position: document_of(row, StoredDocument) for row in document_rows(view, [row[0] for row in rows])}
-    lines = [Line(cursor, row.digest, stored.get(row.position)) for cursor, row in zip(cursors, rows, strict=True)]
-    return lines, cursors[-1] if len(rows) == _STRIDE else following
+    return list(zip(cursors, rows, strict=True)), cursors[-1] if len(rows) == _STRIDE else following

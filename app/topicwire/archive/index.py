@@ -30,8 +30,8 @@ class Selection(NamedTuple):
     """The documents that meet a condition, from `since` and before `until`."""
 
     condition: Condition
-    since: float | None = None
-    until: float | None = None
+    since: float
+    until: float
 
 
 class TopicMatches(NamedTuple):
@@ -109,9 +109,13 @@ def find_topic_ids(view: View, selection: Selection) -> set[str]:
     return set(view.connection.scalars(_hits(view, selection).with_only_columns(DOCUMENTS.c.topic_id))) - {None}
 
 
+def find_possible(view: View, selection: Selection) -> set[int]:
+    """The positions of the documents that match, and of those that the index has yet to read."""
+    hits = view.connection.scalars(_hits(view, selection).with_only_columns(DOCUMENTS.c.position))
+    return {*hits, *view.column(f"SELECT position {_WAITING}")}
+
+
 def _hits(view: View, selection: Selection) -> "Select[Any, Any, float]":
     source, matches, score = view.dialect.matching(view.stream.id, selection.condition)
     hits = select(DOCUMENTS.c.topic_id, DOCUMENTS.c.time, score.label("score")).select_from(source).where(matches)
-    if selection.since is not None:
-        hits = hits.where(DOCUMENTS.c.time >= selection.since)
-    return hits if selection.until is None else hits.where(DOCUMENTS.c.time < selection.until)
+    return hits.where(DOCUMENTS.c.time >= selection.since, DOCUMENTS.c.time < selection.until)

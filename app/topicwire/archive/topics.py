@@ -46,6 +46,11 @@ def read_topic(view: View, topic_id: str) -> Topic:
     raise _no_topic(view, topic_id)
 
 
+def read_sizes(view: View, topic_ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """The sources and the documents of each, which cost far less to read than its summary."""
+    return {row[0]: (row[1], row[2]) for row in view.rows_among(f"SELECT id, sources, documents {_OWN}", topic_ids)}
+
+
 def read_survivors(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
     """The id that each stands for today, if there is such a topic."""
     ids, leads = list(topic_ids), dict[str, str | None]()

@@ -1,7 +1,7 @@
 """Chooses a period's main stories, and says of each what the period added."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from operator import attrgetter
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from topicwire.archive.documents import count_members, read_latest_members
 from topicwire.archive.lists import TopicFilter, list_ids
-from topicwire.archive.topics import read_topics
+from topicwire.archive.topics import read_sizes, read_topics
 from topicwire.archive.view import View
 from topicwire.domain.briefing import Briefing, BriefingItem
 from topicwire.domain.search import FoundTopic
@@ -58,22 +58,18 @@ class _Period:
     until: datetime | None
     late: LateArrivals
 
-    def late_topics(self, known: Sequence[Topic]) -> list[Topic]:
-        """Those that only late documents bring into the period."""
-        return read_topics(self.view, self.late.documents.keys() - {topic.id for topic in known})
+    def count(self, topic_ids: Iterable[str]) -> dict[str, int]:
+        """The documents here of each of these topics that has any, and of those that only late documents bring in."""
+        ids = dict.fromkeys([*topic_ids, *self.late.documents])
+        counts = count_members(self.view, ids, self.since, self.until)
+        return {id: count for id in ids if (count := counts.get(id, 0) + len(self.late.of(id)))}
 
-    def count(self, topics: Sequence[Topic]) -> list[tuple[Topic, int]]:
-        """Those that have documents here, and how many."""
-        counts = count_members(self.view, [topic.id for topic in topics], self.since, self.until)
-        counted = ((topic, counts.get(topic.id, 0) + len(self.late.of(topic.id))) for topic in topics)
-        return [(topic, count) for topic, count in counted if count]
-
-    def coverage(self, counted: Sequence[tuple[Topic, int]]) -> list[_Coverage]:
+    def coverage(self, topic_ids: Sequence[str], counts: dict[str, int]) -> list[_Coverage]:
         coverage = []
-        for topic, count in counted:
+        for topic in read_topics(self.view, topic_ids):
             own = read_latest_members(self.view, topic.id, self.since, self.until, MOST_LISTED)
             late = sorted(self.late.of(topic.id), key=attrgetter("counted_at"), reverse=True)
-            coverage.append(_Coverage(topic, count, [*own, *late][:MOST_LISTED]))
+            coverage.append(_Coverage(topic, counts[topic.id], [*own, *late][:MOST_LISTED]))
         return coverage
 
     def begins(self, topic: Topic) -> bool:
@@ -133,19 +129,19 @@ def _most_matched(
 ) -> tuple[list[_Coverage], int]:
     """Not by size, or a large story that mentions the subject once would lead."""
     hits = Counter({topic.id: topic.matches for topic in found}) + period.late.hits
-    topics = [*found, *period.late_topics(found)]
-    counted = period.count([topic for topic in topics if hits[topic.id] and topic.source_count >= min_sources])
-    return period.coverage(sorted(counted, key=lambda pair: -hits[pair[0].id])[:limit]), len(counted)
+    sizes = read_sizes(period.view, counts := period.count(topic.id for topic in found))
+    ids = [id for id in counts if hits[id] and sizes[id][0] >= min_sources]
+    return period.coverage(sorted(ids, key=lambda id: -hits[id])[:limit], counts), len(ids)
 
 
 def _most_reported(period: _Period, limit: int) -> tuple[list[_Coverage], int]:
     """The main stories, and the number of all. Documents are read only for those that counts alone put near the top."""
     overlapping = TopicFilter(("active", "archived"), since=period.since, until=period.until)
-    topics = read_topics(period.view, list_ids(period.view, "topicwire_topics", overlapping, "recent", None, _ALL))
-    counted = period.count([*topics, *period.late_topics(topics)])
-    counted.sort(key=lambda pair: (min(pair[0].source_count, pair[1]), pair[1], pair[0].document_count), reverse=True)
-    near_top = period.coverage(counted[: 2 * limit + 10])
-    return sorted(near_top, key=lambda coverage: coverage.weight, reverse=True)[:limit], len(counted)
+    counts = period.count(list_ids(period.view, "topicwire_topics", overlapping, "recent", None, _ALL))
+    sizes = read_sizes(period.view, counts)
+    ids = sorted(counts, key=lambda id: (min(sizes[id][0], counts[id]), counts[id], sizes[id][1]), reverse=True)
+    near_top = period.coverage(ids[: 2 * limit + 10], counts)
+    return sorted(near_top, key=lambda coverage: coverage.weight, reverse=True)[:limit], len(ids)
 
 
 def _item(period: _Period, coverage: _Coverage) -> BriefingItem:

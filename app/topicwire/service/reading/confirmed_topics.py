@@ -10,7 +10,7 @@ from topicwire.archive.alerts import latest_alerts
 from topicwire.archive.archive import Archive
 from topicwire.archive.documents import Heading, member_digests, read_documents, read_headings
 from topicwire.archive.storylines import read_totals
-from topicwire.archive.topics import read_survivors, read_topic, read_topics
+from topicwire.archive.topics import read_sizes, read_survivors, read_topic, read_topics
 from topicwire.archive.view import View
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.domain.storyline import Storyline
@@ -79,9 +79,11 @@ async def read_confirmed_topics(
 
     def take(view: View, announced: dict[str, datetime]) -> None:
         survivors = read_survivors(view, announced)
-        topics = {topic.id: topic for topic in read_topics(view, set(survivors.values()))}
-        for id, topic in ((id, topics[survivor]) for id, survivor in survivors.items()):
-            if topic.document_count and topic.source_count >= (min_sources or 0):
+        sizes = read_sizes(view, set(survivors.values())).items()
+        large = [id for id, (sources, documents) in sizes if documents and sources >= (min_sources or 0)]
+        topics = {topic.id: topic for topic in read_topics(view, large)}
+        for id, survivor in survivors.items():
+            if topic := topics.get(survivor):
                 found.pop(topic.id, None)
                 found[topic.id] = ConfirmedTopic(id, announced[id], topic, [])
 

@@ -1,13 +1,14 @@
-"""Going through a stream's documents. A query is matched in memory, so none is missed while the index is behind."""
+"""Going through a stream's documents. The index spares reading most that a query rejects, and the matcher decides."""
 
 from collections.abc import AsyncIterator
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.exports import Cursor, read_lines
 from topicwire.archive.exports import Line as Line
-from topicwire.archive.view import StreamRow, View
+from topicwire.archive.index import find_possible
+from topicwire.archive.view import Row, StreamRow, View
 from topicwire.search.matcher import Matcher
-from topicwire.service.reading.selection import DocumentFilter, matcher_for
+from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.store.streams import StreamRecord
 
 
@@ -17,19 +18,22 @@ async def export_lines(
     """All documents, or what has changed since a cursor. A bad query or cursor is reported before the first is read."""
     wanted = wanted.in_zone(stream.settings.zone)
 
-    def begin(view: View) -> tuple[StreamRow, Cursor | None, Matcher | None]:
+    def begin(view: View) -> tuple[StreamRow, Cursor | None, Matcher | None, set[int] | None]:
         start = Cursor.parse(after, view.stream) if after else Cursor.start(view.stream)
-        return view.stream, start, matcher_for(view, wanted.q, stream.settings.language) if wanted.q else None
+        matcher = matcher_for(view, wanted.q, stream.settings.language) if wanted.q else None
+        possible = find_possible(view, selection_of(view, matcher, wanted)) if matcher else None
+        return view.stream, start, matcher, possible
 
-    end, start, matcher = await archive.read(stream, begin)
+    end, start, matcher, possible = await archive.read(stream, begin)
+    since, until = wanted.in_seconds()
 
-    def is_wanted(line: Line) -> bool:
-        one = line.document
-        return not one or (wanted.is_in_period(one) and (not matcher or matcher.matches(one)))
+    def is_chosen(row: Row) -> bool:
+        may_match = possible is None or row.position in possible or row.changed > end.sequence
+        return row.time is None or (may_match and since <= row.time < until)
 
     def read(view: View, cursor: Cursor) -> tuple[list[Line], Cursor | None]:
-        lines, following = read_lines(view, cursor, end, with_changes=bool(after))
-        return list(filter(is_wanted, lines)), following
+        lines, following = read_lines(view, cursor, end, bool(after), is_chosen)
+        return [one for one in lines if not (matcher and one.document) or matcher.matches(one.document)], following
 
     async def pages(cursor: Cursor | None) -> AsyncIterator[list[Line]]:
         while cursor:

@@ -13,7 +13,6 @@ from topicwire.archive.topics import read_family, read_topics
 from topicwire.archive.view import View
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.search.conditions import condition_in_all
 from topicwire.search.matcher import Matcher
 from topicwire.search.query import And, Field, parse_query
 from topicwire.search.snippets import snippet_of
@@ -23,8 +22,7 @@ from topicwire.service.errors import ArchiveUnavailable, NotFound, QueryTooSlow
 from topicwire.service.process.indexing import Indexer
 from topicwire.service.process.shares import Room, Turns
 from topicwire.service.reading.leads import with_leads
-from topicwire.service.reading.selection import DocumentFilter, matcher_for
-from topicwire.text.language import DEFAULT_LANGUAGE
+from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 
 T = TypeVar("T")
 
@@ -74,9 +72,7 @@ class _Finder:
         return best
 
     def _selection(self) -> Selection:
-        languages = self.view.stream.languages.split() or [DEFAULT_LANGUAGE]
-        since, until = (at.timestamp() if at else None for at in (self.wanted.since, self.wanted.until))
-        return Selection(condition_in_all(languages, self.matcher.query, self.matcher.families), since, until)
+        return selection_of(self.view, self.matcher, self.wanted)
 
     def _page(self, items: list[T], end: int, total: int) -> SearchPage[T]:
         return SearchPage(items, str(end) if end < total else None, total, self.progress)

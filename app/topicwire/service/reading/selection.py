@@ -1,19 +1,22 @@
 """Which of a stream's documents a caller wants: by query and by time."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 from zoneinfo import ZoneInfo
 
+from topicwire.archive.index import Selection
 from topicwire.archive.lists import with_merged
 from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import read_family
 from topicwire.archive.view import View
-from topicwire.domain.stored_document import StoredDocument
+from topicwire.search.conditions import condition_in_all
 from topicwire.search.matcher import Matcher
 from topicwire.search.query import ids_named, parse_query
 from topicwire.store.errors import NotFound
+from topicwire.text.language import DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +31,8 @@ class DocumentFilter:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
         return replace(self, since=since, until=until)
 
-    def is_in_period(self, document: StoredDocument) -> bool:
-        time = document.counted_at
-        return (not self.since or time >= self.since) and (not self.until or time < self.until)
+    def in_seconds(self) -> tuple[float, float]:
+        return self.since.timestamp() if self.since else -math.inf, self.until.timestamp() if self.until else math.inf
 
 
 def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
@@ -43,3 +45,8 @@ def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
             else:
                 families[field] = [*with_merged(view, "topicwire_topics", read_storyline(view, field.value).topic_ids)]
     return Matcher(query, families, language_setting)
+
+
+def selection_of(view: View, matcher: Matcher, wanted: DocumentFilter) -> Selection:
+    languages = view.stream.languages.split() or [DEFAULT_LANGUAGE]
+    return Selection(condition_in_all(languages, matcher.query, matcher.families), *wanted.in_seconds())
