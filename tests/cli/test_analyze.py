@@ -10,7 +10,7 @@ from tests.support.command import json_lines, run
 from tests.support.planted import THEMES, planted
 from topicwire import Analysis, Document
 from topicwire.cli.main import app
-from topicwire.cli.report.theme_map import places_of
+from topicwire.reports.theme_map import places_of
 
 MARKUP = '<img src=x onerror="alert(1)'
 

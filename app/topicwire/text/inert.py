@@ -1,4 +1,4 @@
-"""Articles' words and links, made safe to put into Markdown, a chat or a page."""
+"""Articles' words and links, made safe to put into a terminal, Markdown, a chat or a page."""
 
 import re
 
@@ -9,6 +9,13 @@ _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f]+", re.IGNORECASE)
 _BREAKS_A_LINK = re.compile(r"[<>()\[\]|\\\"`]")
 _LONGEST_LINK = 1000
+# Control characters drive the terminal, and bidirectional overrides reorder the rest of the line.
+_ACTIVE_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+
+
+def inert(text: str) -> str:
+    """Users' text on one line, with nothing in it that a terminal would obey."""
+    return _ACTIVE_CHARACTERS.sub(" ", text)
 
 
 def markdown_text(text: str) -> str:

@@ -6,9 +6,9 @@ import xxhash
 from fastapi import APIRouter, Header, Query, Request, Response
 
 from topicwire.api.access import SUBSCRIBE
-from topicwire.api.atom_writer import write_feed
 from topicwire.api.parameters import StreamName, WatchId, queries_of
 from topicwire.api.problems import Problem
+from topicwire.reports.atom import write_feed
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"])
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from topicwire.api.access import READ
-from topicwire.api.briefing_writer import write_html, write_markdown
 from topicwire.api.parameters import Moment, StreamName, Until, WatchId, service_of
 from topicwire.api.problems import Problem
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.briefing import Briefing, BriefingFormat
+from topicwire.reports.briefing import write_html, write_markdown
 from topicwire.service.reading.briefing import make_briefing
 from topicwire.service.reading.selection import DocumentFilter
 

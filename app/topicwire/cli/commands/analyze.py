@@ -42,7 +42,7 @@ def analyze(
 
     from topicwire.analysis.pipeline import analyze as run
     from topicwire.cli.output.analysis import mixture_lines, say_choices, write_file, write_summary, write_tables
-    from topicwire.cli.report.page import report_page
+    from topicwire.reports.analysis import report_page
 
     try:
         with progress_bar(f"Fitting {model}") as on_progress:

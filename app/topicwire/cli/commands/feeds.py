@@ -9,9 +9,10 @@ from typer import Argument, Option, Typer
 
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import BAD_USAGE, Rejections, fail, inert, say
+from topicwire.cli.output.messages import BAD_USAGE, Rejections, fail, say
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
 from topicwire.sources.errors import BrokenInput
+from topicwire.text.inert import inert
 
 if TYPE_CHECKING:
     from topicwire.client import Client

@@ -9,8 +9,9 @@ from typer import Argument, Option, Typer
 from topicwire.cli.options.period import time_option
 from topicwire.cli.options.service import Target, calls_server
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import inert, say
+from topicwire.cli.output.messages import say
 from topicwire.domain.stream_key import KeyAccess, StreamKey
+from topicwire.text.inert import inert
 
 keys = Typer(no_args_is_help=True, help="Make and revoke keys that open only some streams.")
 

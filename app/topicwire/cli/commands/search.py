@@ -8,8 +8,9 @@ from typer import Argument, Option
 from topicwire.cli.options.period import Since, Until
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import inert, say
+from topicwire.cli.output.messages import say
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder
+from topicwire.text.inert import inert
 
 
 @calls_service

@@ -7,7 +7,8 @@ from typer import Option
 
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import inert, say
+from topicwire.cli.output.messages import say
+from topicwire.text.inert import inert
 
 if TYPE_CHECKING:
     from topicwire.client import Event

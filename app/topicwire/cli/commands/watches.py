@@ -7,8 +7,9 @@ from typer import Argument, Option, Typer
 
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import inert, say
+from topicwire.cli.output.messages import say
 from topicwire.domain.watch import Watch, WatchUnit
+from topicwire.text.inert import inert
 
 watches = Typer(no_args_is_help=True, help="Save queries, and be told of the stories that match.")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import orjson
 
 from topicwire.analysis.result import Analysis
-from topicwire.analysis.trials import CLOSE_ENOUGH
-from topicwire.cli.output.messages import fail, inert, say
-from topicwire.cli.report.trend_chart import bin_name
+from topicwire.cli.output.messages import fail, say
 from topicwire.domain.analysis import AnalysisSummary, DocumentMixture, TrendBin
+from topicwire.reports.analysis import bin_name, left_out_note, trial_rows
+from topicwire.text.inert import inert
 
 _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 _BARS = " ▁▂▃▄▅▆▇█"
@@ -32,26 +32,6 @@ def say_choices(summary: AnalysisSummary) -> None:
         say(note)
     for topics, perplexity, coherence, mark in trial_rows(summary):
         say(f"{topics:>6}  {perplexity:>10}  {coherence:>9}  {mark}".rstrip())
-
-
-def left_out_note(summary: AnalysisSummary) -> str:
-    counts = {
-        "copies": summary.left_out.copies,
-        "words of boilerplate": summary.left_out.boilerplate,
-        "everyday words": summary.left_out.everyday_words,
-    }
-    parts = [f"{what}: {count:,}" for what, count in counts.items() if count]
-    return f"Left out of the fit: {'; '.join(parts)}." if parts else ""
-
-
-def trial_rows(summary: AnalysisSummary) -> list[tuple[str, str, str, str]]:
-    """The comparison of `--topics auto`, with a heading."""
-    why = f"chosen: the fewest within {CLOSE_ENOUGH:.0%} of the lowest perplexity on unseen documents"
-    rows = [
-        (str(trial.topics), f"{trial.perplexity:,.1f}", f"{trial.coherence:.3f}", why if trial.is_chosen else "")
-        for trial in summary.trials
-    ]
-    return [("Topics", "Perplexity", "Coherence", ""), *rows] if rows else []
 
 
 def mixture_lines(mixtures: Iterable[DocumentMixture]) -> bytes:

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 from topicwire.cli.detection_run import Answer
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import inert, say
+from topicwire.cli.output.messages import say
 from topicwire.domain.assignment import Assignment
+from topicwire.text.inert import inert
 
 _FIELDS = [field.name for field in fields(Assignment)]
 _COLUMNS = {"Published": 16, "Topic": 8, "": 3, "Label": 24, "Headline": 200}

@@ -1,6 +1,5 @@
 """What commands say on standard error."""
 
-import re
 import sys
 from typing import NoReturn
 
@@ -8,17 +7,10 @@ import typer
 from pydantic import ValidationError
 
 from topicwire.sources.files.reader import Rejection
+from topicwire.text.inert import inert
 
 FAILURE = 1
 BAD_USAGE = 2
-
-# Control characters drive the terminal, and bidirectional overrides reorder the rest of the line.
-_ACTIVE_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
-
-
-def inert(text: str) -> str:
-    """Users' text on one line, with nothing in it that a terminal would obey."""
-    return _ACTIVE_CHARACTERS.sub(" ", text)
 
 
 def say(message: str) -> None:

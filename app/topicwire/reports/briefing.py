@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from html import escape
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.briefing import Briefing, BriefingItem
 from topicwire.domain.document import EARLIEST, LATEST
-from topicwire.text.headline import one_line
-from topicwire.text.inert import markdown_text, web_link
+from topicwire.reports.rendering import render
 
 _LONGEST_NAME = 80
-# Mail programs drop style sheets. Text has no colour of its own, so the reader's dark theme works.
-_PAGE = "max-width:40em;margin:0 auto;padding:16px;font:16px/1.5 system-ui,Arial,sans-serif;overflow-wrap:break-word"
-_SMALL = "margin:4px 0;font-size:14px;opacity:.7"
 
 
 class _Link(NamedTuple):
@@ -32,34 +27,15 @@ class _Story(NamedTuple):
 
 
 def write_markdown(briefing: Briefing) -> str:
-    blocks = [f"# {markdown_text(_title(briefing))}", markdown_text(_overview(briefing))]
-    for heading, stories in _sections(briefing):
-        blocks.append(f"## {heading}")
-        for story in stories:
-            blocks += [f"### {_markdown_link(story.headline)}", markdown_text(story.facts)]
-            blocks += [f"> {markdown_text(text)} — {_markdown_link(source)}" for text, source in story.quotes]
-            blocks += [f"Also: {' · '.join(map(_markdown_link, story.others))}"] if story.others else []
-    return "\n\n".join(blocks) + "\n"
+    return _written("briefing.md", briefing)
 
 
 def write_html(briefing: Briefing) -> str:
-    title = escape(one_line(_title(briefing)))
-    lines = [
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">',
-        f'<title>{title}</title></head><body><div style="{_PAGE}">',
-        f'<h1 style="margin:0;font-size:24px">{title}</h1><p style="{_SMALL}">{escape(_overview(briefing))}</p>',
-    ]
-    for heading, stories in _sections(briefing):
-        lines.append(f'<h2 style="margin:28px 0 0;font-size:15px;border-bottom:1px solid #808080">{heading}</h2>')
-        for story in stories:
-            lines.append(f'<h3 dir="auto" style="margin:20px 0 0;font-size:18px">{_html_link(story.headline)}</h3>')
-            lines.append(f'<p style="{_SMALL}">{escape(story.facts)}</p>')
-            for text, source in story.quotes:
-                lines.append(f'<p dir="auto" style="margin:8px 0">{escape(text)}\n— {_html_link(source)}</p>')
-            if story.others:
-                lines.append(f'<p style="{_SMALL}">Also:\n' + " ·\n".join(map(_html_link, story.others)) + "</p>")
-    return "\n".join([*lines, "</div></body></html>\n"])
+    return _written("briefing.html", briefing)
+
+
+def _written(template: str, briefing: Briefing) -> str:
+    return render(template, title=_title(briefing), overview=_overview(briefing), sections=_sections(briefing))
 
 
 def _title(briefing: Briefing) -> str:
@@ -112,16 +88,6 @@ def _shows_match(text: str, item: BriefingItem) -> bool:
 
 def _source(name: str | None, url: str | None) -> _Link:
     return _Link((name or "unnamed source")[:_LONGEST_NAME], url)
-
-
-def _markdown_link(link: _Link) -> str:
-    text, url = markdown_text(link.text), web_link(link.url)
-    return f"[{text}]({url})" if url else text
-
-
-def _html_link(link: _Link) -> str:
-    text, url = escape(one_line(link.text)), web_link(link.url)
-    return f'<a href="{escape(url)}">{text}</a>' if url else text
 
 
 def _local(time: datetime, briefing: Briefing) -> datetime:

@@ -1,16 +1,15 @@
-"""A map of an analysis's topics as SVG. Topics that use the same words lie close, and a circle's area is its share."""
+"""A map of an analysis's topics. Topics that use the same words lie close, and a circle's area is its share."""
 
-from html import escape
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.cli.output.messages import inert
 from topicwire.domain.analysis import AnalysisTopic
 
 Points = NDArray[np.float64]
 
-_SIZE = np.array([720, 620])
+SIZE = np.array([720, 620])
 # Of the whole map, for all circles together.
 _COVERED = 0.16
 _LEAST_RADIUS = 3
@@ -22,25 +21,25 @@ _LINE_HEIGHT = 14
 _STEPS = 200
 
 
-def map_svg(topics: list[AnalysisTopic], topic_words: Points) -> str:
-    radii = np.sqrt(np.array([topic.share for topic in topics]) * _COVERED * _SIZE.prod() / np.pi).clip(_LEAST_RADIUS)
+class Circle(NamedTuple):
+    topic: AnalysisTopic
+    name: str
+    x: float
+    y: float
+    radius: float
+
+
+def circles_of(topics: list[AnalysisTopic], topic_words: Points) -> list[Circle]:
+    radii = np.sqrt(np.array([topic.share for topic in topics]) * _COVERED * SIZE.prod() / np.pi).clip(_LEAST_RADIUS)
     names = [", ".join(topic.words[:2])[:_LONGEST_NAME] if topic.id < _MOST_NAMED else "" for topic in topics]
     lengths = np.array(list(map(len, names)))
     # Half the width and half the height of a circle with its name below.
     halves = np.column_stack(
         [np.maximum(radii, lengths * _CHARACTER_WIDTH / 2), radii + (lengths > 0) * _LINE_HEIGHT / 2]
     )
-    centres = _apart(halves + (_SIZE - 2 * halves) * places_of(topic_words), halves)
-    parts = [f'<svg class="map" viewBox="0 0 {_SIZE[0]} {_SIZE[1]}" role="group" aria-label="Map of the topics">']
-    for topic, name, radius, (x, y), (_, height) in zip(topics, names, radii, centres, halves, strict=True):
-        y += radius - height
-        label = f'<text x="{x:.0f}" y="{y + radius + 11:.0f}">{escape(inert(name))}</text>' if name else ""
-        number = f'<text x="{x:.0f}" y="{y + 4:.0f}">{topic.id}</text>' if radius >= 8 else ""
-        parts.append(
-            f'<a href="#topic-{topic.id}"><title>{topic.id}: {escape(inert(topic.label))} ({topic.share:.1%})</title>'
-            f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{radius:.1f}"/>{number}{label}</a>'
-        )
-    return "".join([*parts, "</svg>"])
+    centres = _apart(halves + (SIZE - 2 * halves) * places_of(topic_words), halves)
+    places = zip(topics, names, radii, centres, halves, strict=True)
+    return [Circle(topic, name, x, y + radius - height, radius) for topic, name, radius, (x, y), (_, height) in places]
 
 
 def places_of(topic_words: Points) -> Points:
@@ -68,5 +67,5 @@ def _apart(centres: Points, halves: Points) -> Points:
         overlaps = room - np.abs(offsets)
         least = overlaps.min(axis=2, keepdims=True)
         pushes = (np.sign(offsets) * overlaps * ((overlaps == least) & (least > 0))).sum(axis=1)
-        centres = np.clip(centres + pushes / 2, halves, _SIZE - halves)
+        centres = np.clip(centres + pushes / 2, halves, SIZE - halves)
     return centres

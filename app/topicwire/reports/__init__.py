@@ -1,0 +1,1 @@
+"""What people read outside the dashboard: briefings, Atom feeds and an analysis's page."""

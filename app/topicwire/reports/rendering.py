@@ -1,0 +1,26 @@
+"""Fills the templates. In HTML, SVG and XML every value is escaped; a Markdown template must use its filters."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from topicwire.text.headline import one_line
+from topicwire.text.inert import inert, markdown_text, web_link
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=select_autoescape(disabled_extensions=["md"], default=True),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {one.__name__: one for one in (inert, markdown_text, one_line, web_link)} | {"fmt": format}
+    return environment
