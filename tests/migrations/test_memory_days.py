@@ -155,3 +155,19 @@ def test_a_lost_record_stops_the_migration_until_that_is_accepted(tmp_path, dama
             assert sum(topic["document_count"] for topic in topics) == sum(bool(one["topic_id"]) for one in documents)
             again = next(one for one in case["posted"] if one["id"] == "d30")
             assert server.client.post(f"{STREAM}/documents", json=again).status_code == 201
+
+
+def test_topics_whose_records_are_lost_are_made_again_from_their_documents(tmp_path):
+    case = read_case("sqlite")
+    with in_place(case, tmp_path) as url, Redis.from_url(url) as redis:
+        with closing(sqlite3.connect(tmp_path / "archive" / "archive.sqlite")) as connection, connection:
+            lost = [(id.decode(),) for id in redis.hkeys(stream_key(NAME, "shelved_topics"))]
+            assert connection.executemany("DELETE FROM topicwire_records WHERE name = ?", lost).rowcount > 20
+        run("rebuild", "--data-dir", tmp_path, "--accept-loss", check=True)
+        with ApiProcess(url, data_dir=tmp_path) as server:
+            counts = Counter(one["current_topic_id"] for one in case["export"] if one["topic_id"])
+            assert {one["id"]: one["document_count"] for one in all_items(server.client, f"{STREAM}/topics")} == counts
+            for id in {document["topic_id"] for document in case["export"]} - {None}:
+                server.client.get(f"{STREAM}/topics/{id}").raise_for_status()
+            for document in case["export"][:20]:
+                server.client.delete(f"{STREAM}/documents/{document['id']}").raise_for_status()

@@ -21,6 +21,7 @@ from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Answer, Changeset, Content, Summary
 from topicwire.archive.database import note_erasure
 from topicwire.archive.inventory import copy_fingerprints, count_stored
+from topicwire.archive.regrouping import empty_topic
 from topicwire.archive.setup import save_entries
 from topicwire.archive.streams import open_stream
 from topicwire.archive.view import StreamRow, View
@@ -48,6 +49,10 @@ _OLD_PARTS = (
     *("changes", "answers", "labels", "updated", "documents", "texts", "shelved", "shelved_topics", "arrivals"),
     *("members", "places", "trails", "topics", "rankings", "ranks", "survivors", "absorbed", "captions"),
     *("matches", "alerts", "corrections", "older_snapshot"),
+)
+_TOPIC_IDS = "SELECT id FROM topicwire_topics WHERE stream_id = :stream"
+_LOST_TOPICS = (
+    f"SELECT topic_id FROM topicwire_documents WHERE stream_id = :stream AND topic_id IS NOT NULL EXCEPT {_TOPIC_IDS}"
 )
 _OLD_META = ("migrating", "labels_cursor", "shelf_generation", "shelf_fence", "shelved_ranks", "expired_before")
 
@@ -119,6 +124,7 @@ class _Migration:
         for first in range(start, total, _STRIDE):
             progress.report(first, total)
             await self._copy_documents(first)
+        logger.info("Migrating stream %s: its documents are copied, and its events come next", self._stream)
         await self._copy_watched()
         async for entries in scan_setup(self._store, self._stream):
             await self._archive.write(self._stream, save_entries, entries)
@@ -277,8 +283,12 @@ class _Migration:
 
     def _end_copying(self, view: View, rest: Changeset, sequence: int, total: int) -> None:
         if view.stream.token == MIGRATING:
-            # If documents are gone, the engine still counts them. A token that Redis does not have leads to a rebuild.
-            token = self._meta["token"].decode() if count_stored(view) == total else "incomplete"
+            lost = set(view.column(_LOST_TOPICS))
+            # A token that Redis does not have leads to a rebuild, which makes the topics again from their documents.
+            token = self._meta["token"].decode() if count_stored(view) == total and not lost else "incomplete"
+            lost |= {*self._survivors, *self._survivors.values()} - set(view.column(_TOPIC_IDS))
+            then = datetime.fromisoformat(self._meta["created_at"].decode())
+            rest.topics = {id: empty_topic(id, then, self._survivors.get(id)) for id in lost}
             apply_changes(view, [rest], sequence=sequence, token=token)
             note_erasure(view.connection, time())
 
