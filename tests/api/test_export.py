@@ -71,3 +71,16 @@ def test_a_cursor_of_a_stream_that_was_made_again_is_refused(client, stream):
     client.post(f"{stream}/documents/batch", json=invented_records(3)).raise_for_status()
     refusals = [client.get(f"{stream}/export", params={"after": after}) for after in (warehouse.cursor, "yesterday")]
     assert [(one.status_code, one.json()["field"]) for one in refusals] == [(410, "after"), (422, "after")]
+
+
+def test_a_warehouse_loses_erased_words_from_other_documents_labels(client, stream):
+    news = "rescued as ferry Nordlys runs aground off Skarvik"
+    titles = {"Quill": f"Quill {news}", "short": "Nordlys aground, Skarvik", "Oddbjorn": f"Oddbjorn {news}"}
+    for name, title in titles.items():
+        client.post(f"{stream}/documents", json={"id": name, "title": title}).raise_for_status()
+    (warehouse := Warehouse(client, stream)).load()
+    for name in ("Quill", "Oddbjorn"):
+        assert sum(name in row.get("label", "") for row in warehouse.rows.values()) > 1
+        client.delete(f"{stream}/documents/{name}").raise_for_status()
+        warehouse.load()
+        assert name not in repr(warehouse.rows)

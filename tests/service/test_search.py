@@ -224,3 +224,13 @@ async def test_a_storyline_of_thousands_of_topics_can_be_searched(new_service, s
     storyline = await service.queries.storyline(stream, first)
     page = await service.search.documents(stream, DocumentFilter(f"storyline:{first}"))
     assert page.total == storyline.document_count >= storyline.topic_count > 2000
+
+
+async def test_a_search_waits_for_a_document_that_a_later_commit_has_touched(new_service, stream):
+    service = new_service()
+    ferry, bakers = (one.as_json()["topic_id"] for one in await service.ingest_batch(stream, [FERRY, BAKERS]))
+    record = await service.archive.record(stream)
+    with service.replica(stream) as replica:
+        await replica.amend(lambda transaction: transaction.engine.apply([Linked([ferry, bakers], None)]))
+    await service.archive.catch_up(stream)
+    assert await new_service().indexer.catch_up(record, -1) == 2

@@ -62,3 +62,14 @@ async def test_an_erasure_reaches_the_topic_that_had_the_document_during_the_mer
     await service.erase(stream, "b")
     await service.tidy(stream)
     assert await places_with(service, redis, stream, "quillfeather") == set()
+
+
+async def test_a_part_that_has_left_the_window_gets_its_own_headline_back(new_service, stream):
+    service, days = new_service(), {"f": 0, "b": 9}
+    records = [{"id": id, "title": TITLES[id], "published_at": f"2026-03-{1 + day:02}"} for id, day in days.items()]
+    ticks = [{"title": f"Weather mild {day}", "published_at": f"2026-03-{day:02}"} for day in range(2, 12)]
+    answers = await service.ingest_batch(stream, records + ticks)
+    with service.replica(stream) as replica:
+        survivor = await merge_topics(replica, *(one.as_json()["topic_id"] for one in answers[:2]))
+        parts = await split_topic(replica, survivor, ["b"])
+    assert {(await service.queries.topic(stream, id)).headline for id in parts} == set(TITLES.values())

@@ -85,3 +85,13 @@ async def test_a_stream_has_a_limit(new_service, stream, monkeypatch):
     await create_watch(service := new_service(), stream, NORDLYS)
     with pytest.raises(LimitReached):
         await create_watch(service, stream, NORDLYS)
+
+
+async def test_a_copy_does_not_alert_once_its_original_is_erased(new_service, stream):
+    service, text = new_service(), "Nordlys says that the ferry near Skarvik harbour is dry, and that all are safe."
+    await create_watch(service, stream, NORDLYS | {"every": "document"})
+    for id in ("original", "copy"):
+        await post(service, stream, id, FERRY, text)
+    await service.erase(stream, "original")
+    await service.ingest(stream, {"id": "copy", "title": FERRY, "metadata": {"desk": "sea"}})
+    assert len(await alerts(service, stream)) == 1

@@ -44,7 +44,7 @@ def apply_changes(view: View, commits: Sequence[Changeset], **bookmark: object) 
     _move_documents(view, commits)
     own["topics"] = view.stream.topics + _put_topics(view, commits)
     _put_storylines(view, commits)
-    _put_quotes(view, _last(commits, "quotes"))
+    _put_quotes(view, commits)
     _put_alerts(view, commits)
     for commit in commits:
         _put_corrections(view, commit)
@@ -201,19 +201,31 @@ def _summary_row(id: str, one: Summary) -> dict[str, object]:
     return one._asdict() | packed | {"id": id, "heat": -math.inf if one.heat is None else one.heat}
 
 
-def _put_quotes(view: View, quotes: dict[str, str | None]) -> None:
+def _put_quotes(view: View, commits: Sequence[Changeset]) -> None:
     rows = [
         dict(zip(("topic_id", "name"), key.split("/"), strict=True), words=words and words.encode())
-        for key, words in quotes.items()
+        for key, words in _last(commits, "quotes").items()
     ]
     view.run_each(
         "INSERT INTO topicwire_quotes VALUES (:stream, :topic_id, :name, :words) "
         f"ON CONFLICT (stream_id, topic_id, name) DO UPDATE SET {_taking('words')}",
         (row for row in rows if row["words"]),
     )
+    dropped = [row | {"changed": commits[-1].sequence} for row in rows if not row["words"]]
     view.run_each(
-        "DELETE FROM topicwire_quotes WHERE stream_id = :stream AND topic_id = :topic_id AND name = :name",
-        (row for row in rows if not row["words"]),
+        "DELETE FROM topicwire_quotes WHERE stream_id = :stream AND topic_id = :topic_id AND name = :name", dropped
+    )
+    # These now show their topic's label. Exports must hear of that, and again when that label may have lost words.
+    relabelling = "UPDATE topicwire_documents SET label_name = NULL, changed = :changed WHERE stream_id = :stream"
+    view.run_each(f"{relabelling} AND first_topic_id = :topic_id AND label_name = :name", dropped)
+    view.run_each(
+        f"{relabelling} AND topic_id = :id AND label_name IS NULL",
+        (
+            {"id": id, "changed": commits[-1].sequence}
+            for one in commits
+            if one.removed or one.rewritten
+            for id in one.topics
+        ),
     )
 
 

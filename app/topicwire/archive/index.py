@@ -39,13 +39,13 @@ class TopicMatches(NamedTuple):
     matches: int
 
 
-def count_unindexed(view: View, up_to_commit: int) -> int:
-    return int(view.column(f"SELECT count(*) {_WAITING} AND changed + 0 <= :commit", commit=up_to_commit)[0])
+def count_unindexed(view: View, up_to_position: int) -> int:
+    return int(view.column(f"SELECT count(*) {_WAITING} AND position <= :last", last=up_to_position)[0])
 
 
-def read_unindexed(view: View, up_to_commit: int) -> dict[Version, StoredDocument]:
-    """Enough for one step. There are none once all that was last changed up to a commit is indexed."""
-    if not view.rows(f"SELECT 1 {_WAITING} AND changed + 0 <= :commit LIMIT 1", commit=up_to_commit):
+def read_unindexed(view: View, up_to_position: int) -> dict[Version, StoredDocument]:
+    """Enough for one step. There are none once all up to a position are indexed."""
+    if not view.rows(f"SELECT 1 {_WAITING} AND position <= :last LIMIT 1", last=up_to_position):
         return {}
     sql = f"SELECT position, changed {_WAITING} ORDER BY position LIMIT {_STEP_DOCUMENTS}"
     commits, found, size = {row[0]: row[1] for row in view.rows(sql)}, {}, 0

@@ -81,6 +81,7 @@ DOCUMENTS = _of_stream(
     _index("documents", "changed", "position"),
     _index("documents", "received_at", "position"),
     _index("documents", "topic_id", "time", "position"),
+    _index("documents", "first_topic_id", "label_name"),
     _index("documents", "original", where="original IS NOT NULL"),
     _index("documents", "position", where="needs_index"),
 )

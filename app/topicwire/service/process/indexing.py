@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -96,17 +97,20 @@ class Indexer:
         """Index for about so long at most. Gives how many of the record's documents are left."""
         deadline, archive = monotonic() + seconds, self._archive
         turn = self._turns.setdefault(stream.name, asyncio.Lock())
+        last = sys.maxsize  # Documents that come after the first look are not waited for.
         while monotonic() <= deadline:
             async with turn:
-                if not (terms := await archive.read(stream, partial(_read_terms, stream))):
+                last, terms = await archive.read(stream, _read_terms, stream, last)
+                if not terms:
                     return 0
                 await archive.write(stream.name, partial(_store_terms, stream), terms)
-        return await archive.read(stream, count_unindexed, stream.sequence)
+        return await archive.read(stream, count_unindexed, last)
 
 
-def _read_terms(stream: StreamRecord, view: View) -> dict[Version, Terms]:
-    documents, language = read_unindexed(view, stream.sequence), stream.settings.language
-    return {version: document_terms(one, one.current_topic_id, language) for version, one in documents.items()}
+def _read_terms(view: View, stream: StreamRecord, last: int) -> tuple[int, dict[Version, Terms]]:
+    documents, language = read_unindexed(view, last), stream.settings.language
+    terms = {version: document_terms(one, one.current_topic_id, language) for version, one in documents.items()}
+    return min(last, view.stream.positions), terms
 
 
 def _store_terms(stream: StreamRecord, view: View, terms: dict[Version, Terms]) -> None:

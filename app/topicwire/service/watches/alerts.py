@@ -160,6 +160,8 @@ class _Alerts:
             # Of a document and its copies, the first that matches is told.
             names = [topic_id] if watch.every == "topic" else [digest, self._records[digest].original or digest]
             if any(watch.id in self._records[name].told for name in names):
+                if watch.id not in self._records[names[0]].told:  # The original's record may be erased or expire.
+                    self._change(names[0]).told.add(watch.id)
                 continue
             if not self._is_ready(watch, topic_id):
                 self._change(topic_id).waiting.add(mark)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from topicwire.archive.corrections import Correction
 from topicwire.archive.documents import member_digests
+from topicwire.archive.filings import Filing, read_filings
 from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import survivor_of
 from topicwire.archive.view import View
@@ -17,10 +18,12 @@ from topicwire.detection.corrections import (
     editors_split,
     movable_by_original,
 )
+from topicwire.detection.revisions import description_of
 from topicwire.domain.digests import id_digest
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.process.compute import LONG
 from topicwire.service.writing.replica import Replica
+from topicwire.service.writing.traces import version_of
 from topicwire.service.writing.transaction import Transaction
 
 T = TypeVar("T")
@@ -54,17 +57,22 @@ async def merge_topics(replica: Replica, topic_id: str, other_id: str) -> str:
 async def split_topic(replica: Replica, topic_id: str, document_ids: list[str]) -> tuple[str, str]:
     """Returns the ids of the part that kept its id, and of the new one."""
 
-    def look(view: View) -> _Found:
+    def look(view: View) -> tuple[str, list[list[str]], list[Filing]]:
         chosen = dict.fromkeys(map(id_digest, document_ids))
         members = member_digests(view, survivor := survivor_of(view, topic_id), len(chosen) + _DOCUMENTS_A_SIDE)
         sides = [list(chosen), [digest for digest in members if digest not in chosen]]
-        return [survivor], [side[:_DOCUMENTS_A_SIDE] for side in sides]
+        sides = [side[:_DOCUMENTS_A_SIDE] for side in sides]
+        return survivor, sides, read_filings(view, sides[1])
 
-    def decide(found: _Found, transaction: Transaction) -> tuple[str, str]:
-        (survivor,), sides = found
+    def decide(found: tuple[str, list[list[str]], list[Filing]], transaction: Transaction) -> tuple[str, str]:
+        (survivor, sides, rest), state = found, transaction.engine.state
         with _as_refusal():
-            split = editors_split(transaction.engine.state, survivor, document_ids)
+            split = editors_split(state, survivor, document_ids)
         transaction.engine.apply([split])
+        for part in filter(None, map(state.topics_by_id.get, (survivor, split.new_topic_id))):
+            if not state.has_members(part):  # The engine has no words left for it but those of the other part.
+                prepared = [version_of(filing, transaction).prepared for filing in rest]
+                transaction.engine.apply([description_of(state, part.id, prepared)])
         transaction.changes.corrections.append(Correction(False, sides, replica.store.clock.now()).pack())
         return survivor, split.new_topic_id
 
