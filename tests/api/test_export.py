@@ -74,13 +74,15 @@ def test_a_cursor_of_a_stream_that_was_made_again_is_refused(client, stream):
 
 
 def test_a_warehouse_loses_erased_words_from_other_documents_labels(client, stream):
-    news = "rescued as ferry Nordlys runs aground off Skarvik"
-    titles = {"Quill": f"Quill {news}", "short": "Nordlys aground, Skarvik", "Oddbjorn": f"Oddbjorn {news}"}
-    for name, title in titles.items():
+    def post(name, title):
         client.post(f"{stream}/documents", json={"id": name, "title": title}).raise_for_status()
+
+    for name in ("Quill", "Oddbjorn", "Halvorsen", "Tindrum", "Ravnkilde"):
+        post(name, f"{name} rescued as ferry Nordlys runs aground off Skarvik")
     (warehouse := Warehouse(client, stream)).load()
-    for name in ("Quill", "Oddbjorn"):
-        assert sum(name in row.get("label", "") for row in warehouse.rows.values()) > 1
+    for _ in range(2):  # The second time, a label that stands in for an erased one is erased too.
+        others = (row for row in warehouse.rows.values() if "id" in row and row["id"] not in row["label"])
+        name = next(others)["label"].split()[0]
         client.delete(f"{stream}/documents/{name}").raise_for_status()
         warehouse.load()
         assert name not in repr(warehouse.rows)
