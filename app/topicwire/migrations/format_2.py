@@ -30,7 +30,7 @@ from topicwire.domain.old_formats import stored_settings, stored_weights
 from topicwire.domain.topic import Topic
 from topicwire.migrations.engine import load_engine, save_facts_and_vectors
 from topicwire.migrations.events import copy_events
-from topicwire.migrations.formats import is_of_older_format as is_of_older_format
+from topicwire.migrations.formats import is_of_older_format
 from topicwire.migrations.shelves import MIGRATING, VERSION_LENGTH, ShelfLacks, read_erasures, read_records
 from topicwire.store.redis.connection import Command
 from topicwire.store.redis.layout import FORMAT_VERSION, SORTABLE_LENGTH, keys_of, stream_key, unsortable

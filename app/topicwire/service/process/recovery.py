@@ -8,16 +8,13 @@ from functools import partial
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.follower import DatabaseBehind
-from topicwire.detection.effects.changes import Changes
-from topicwire.migrations.format_2 import is_of_older_format, migrate
+from topicwire.migrations.format_2 import migrate
+from topicwire.migrations.formats import is_of_older_format
 from topicwire.migrations.shelves import drop_emptied_shelves
 from topicwire.service.config import ServerConfig
-from topicwire.service.process.compute import LONG
 from topicwire.service.process.losses import Missing, find_missing
 from topicwire.service.process.rebuild import rebuild
 from topicwire.service.process.stores import opened_archive
-from topicwire.service.writing.replica import Replica
-from topicwire.service.writing.transaction import Transaction
 from topicwire.store.errors import NeedsRepair, NotFound, StoreError, UnusableStore
 from topicwire.store.pairing import read_pairing
 from topicwire.store.repairs import repairing
@@ -130,15 +127,5 @@ async def _repair(archive: Archive, stream: str, meta: dict[str, bytes], accepts
             return False
         await (partial(migrate, accepts_loss=accepts_loss) if is_old else rebuild)(archive, repair)
     if is_old:
-        with suppress(NeedsRepair):
-            await Replica(archive, stream).amend(_store_facts, LONG)
         await drop_emptied_shelves(archive)
     return True
-
-
-def _store_facts(transaction: Transaction) -> None:
-    """Before format 3, only the engine knew of editors' corrections, and of topics confirmed with fewer sources."""
-    state = transaction.engine.state
-    least = state.settings.confirm_sources
-    settled = (one for one in state.topics.values() if one.groups or (one.confirmed and one.source_count < least))
-    transaction.engine.tell_of(Changes(topics={topic.id: topic for topic in settled}))
