@@ -153,3 +153,23 @@ def test_a_story_that_has_lost_documents_is_not_confirmed_or_alerted_again(tmp_p
         assert post(client, [second])[0]["outcome"] == "created"
         kinds = [event["type"] for event in all_items(client, f"{STREAM}/events")]
         assert kinds == ["topic.created", "topic.confirmed", "watch.matched"]
+
+
+def test_an_older_database_brings_back_no_word_of_an_erased_document(tmp_path):
+    database, saved = tmp_path / "archive" / "archive.sqlite", tmp_path / "saved.sqlite"
+    titles = ("Quillfeather ferry aground off Skarvik", "Tugs reach ferry aground off Skarvik", "Bakers strike")
+    with serving(tmp_path) as client:
+        ferry, _, bakers = post(client, [{"id": str(n), "title": title} for n, title in enumerate(titles)])
+        assert "Quillfeather" in str(shown(client)[1])
+        copy_database(database, saved)
+        client.delete(f"{STREAM}/documents/0").raise_for_status()
+        # So the topic has as many documents as its old summary says.
+        merge = client.post(f"{STREAM}/topics/{ferry['topic_id']}/merge", json={"topic_id": bakers["topic_id"]})
+        assert merge.json()["id"] == ferry["topic_id"]
+        shown(client)
+    copy_database(saved, database)
+
+    run("rebuild", "--data-dir", tmp_path, check=True)
+    with serving(tmp_path) as client:
+        assert "quillfeather" not in str([shown(client), all_items(client, f"{STREAM}/events")]).lower()
+        assert client.post(f"{STREAM}/documents", json={"id": "0", "title": titles[0]}).status_code == 410

@@ -2,16 +2,18 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 
 from topicwire.archive.apply import apply_changes
 from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset, Summary
 from topicwire.archive.documents import positions_of
+from topicwire.archive.filings import read_filings
 from topicwire.archive.inventory import read_fingerprints
 from topicwire.archive.regrouping import REGROUPINGS, regroup
 from topicwire.archive.setup import save_entries
 from topicwire.archive.streams import afresh, edit_stream, find_stream, mark_deleted, open_stream
-from topicwire.archive.topics import read_survivors, read_topics
+from topicwire.archive.topics import read_family, read_quotes, read_survivors, read_topics
 from topicwire.archive.view import StreamRow, View
 from topicwire.store import setup
 from topicwire.store.events import scan_events
@@ -36,7 +38,7 @@ async def salvage(archive: Archive, repair: Repair, meta: dict[str, bytes]) -> S
     is_behind = int(meta.get("outbox_trimmed", 0)) > (has := row.sequence if is_same else 0)
     head = max(row.sequence, int(meta.get("sequence", 0))) + 1
     if is_behind:  # Then Redis's set-up is the later one.
-        await archive.write(stream, _begin_another_history)
+        await archive.write(stream, _begin_set_up_anew)
     async for entries in scan_setup(store, stream) if is_behind else scan_unsaved(store, stream):
         # A stream that was made anew by mistake has only default settings.
         await archive.write(
@@ -69,11 +71,10 @@ def _opened(archive: Archive, stream: str, epoch: str) -> StreamRow | None:
         return open_stream(connection, archive.database.dialect, stream, epoch)
 
 
-def _begin_another_history(view: View) -> None:
-    """Clients have seen what is lost. So export cursors end here, and no lost topic's id may be given again."""
-    edit_stream(view, history=(history := secrets.token_hex(4)))
+def _begin_set_up_anew(view: View) -> None:
+    """With a new salt, since clients have seen the lost topics' ids."""
     view.run("DELETE FROM topicwire_setup WHERE stream_id = :stream")
-    save_entries(view, [setup.Entry("meta", "id_salt", 0, history.encode())])
+    save_entries(view, [setup.Entry("meta", "id_salt", 0, secrets.token_hex(4).encode())])
 
 
 def _take_commits(view: View, commits: Sequence[Entry], head: int) -> None:
@@ -109,7 +110,12 @@ def _unmerged(summary: Summary, id: str) -> Summary:
 def _erase_again(view: View, digests: Sequence[str], head: int) -> None:
     stored = read_fingerprints(view, digests)
     if back := [digest for digest in digests if stored.get(digest) != ERASED]:
-        apply_changes(view, [Changeset(head, removed=dict.fromkeys(back, True))])
+        changes = Changeset(head, removed=dict.fromkeys(back, True))
+        for topic in read_topics(view, {id for filing in read_filings(view, back) for id in filing.topic_ids}):
+            # Its words may quote the document. With a count that cannot be right, the rebuild describes it afresh.
+            changes.topics[topic.id] = Summary.of(replace(topic, document_count=-1), 0)
+            changes.quotes |= dict.fromkeys(read_quotes(view, read_family(view, topic.id)))
+        apply_changes(view, [changes])
 
 
 def _take_clock(view: View, clock: float, is_live: bool) -> None:

@@ -33,7 +33,6 @@ from topicwire.archive.inventory import (
 from topicwire.archive.regrouping import empty_topic
 from topicwire.archive.salvage import salvage
 from topicwire.archive.setup import read_entries
-from topicwire.archive.topics import read_family, read_quotes
 from topicwire.archive.view import View, batches
 from topicwire.detection.effects.kinds import Tuned
 from topicwire.detection.journal import JournalledEngine
@@ -82,6 +81,8 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
     await repair.finish(
         ("HDEL", keys.meta, "outbox_start", "outbox_end", "accepts_loss", "first_arrival", "last_arrival"),
         ("HSET", keys.meta, "format", FORMAT_VERSION, "epoch", row.epoch, "outbox_trimmed", head.sequence, *counts),
+        # Redis may have lost an erasure, and then its files and its analyses still have the words.
+        ("HSET", keys.meta, "purge_by", int(store.clock.seconds())),
     )
     logger.info("Stream %s is rebuilt", stream)
 
@@ -101,7 +102,9 @@ def _refiled(view: View, entries: Sequence[Entry], progress: Progress) -> tuple[
     state.splits = view.stream.sequence
     state.constraints.last_number += view.stream.sequence
     add_news(changes, engine, engine.take_news())
-    _clean_up_after_losses(view, topics, changes)
+    for lost in (topics[id].summary for id in topics.keys() - changes.topics.keys()):  # None of its documents is left.
+        changes.topics[lost.id] = empty_topic(lost.id, lost.last_seen, storyline_id=lost.storyline_id)
+        changes.storylines.setdefault(lost.storyline_id, None)
     forget_finished(state, topics)
     return state, changes
 
@@ -119,13 +122,3 @@ def _documents(view: View, inventory: Inventory, state: StreamState, progress: P
             is_usable = vector.startswith(tag) and not state.fault_of(embedding)
             prepared = prepared._replace(embedding=embedding if is_usable else NO_EMBEDDING)
             yield Refiled(prepared, filing.time.timestamp(), filing.topic_ids[0], filing.duplicate_of)
-
-
-def _clean_up_after_losses(view: View, topics: dict[str, KnownTopic], changes: Changeset) -> None:
-    """A topic that has fewer documents than its summary says may quote those that are gone."""
-    for id, (summary, *_) in topics.items():
-        if id not in changes.topics:
-            changes.topics[id] = empty_topic(id, summary.last_seen, storyline_id=summary.storyline_id)
-            changes.storylines.setdefault(summary.storyline_id, None)
-        if (now := changes.topics[id]) and now.documents < summary.document_count:
-            changes.quotes |= dict.fromkeys(read_quotes(view, read_family(view, id)))
