@@ -1,4 +1,4 @@
-"""`topicwire detect` against a word count, with and without its nights or a second core, and against river."""
+"""`topicwire detect` against a word count, with and without its nights, and against river."""
 
 import sys
 import time
@@ -20,19 +20,12 @@ WORD_COUNT = [sys.executable, Path(__file__).with_name("word_count.py")]
 
 def time_file(name: str, records: list[remix.Record], folder: Path) -> None:
     path, online = remix.write(records, folder / "input.jsonl"), [*TOPICWIRE, "detect", "--no-recluster"]
-    commands = ([*ONE_CORE, *WORD_COUNT], [*ONE_CORE, *online], [*ONE_CORE, *TOPICWIRE, "detect"], online)
-    # In turns, so that a slow spell of the machine falls on all four.
-    runs = [[timed(*command, path) for command in commands] for _ in range(REPEATS)]
-    count, alone, nightly, _ = (median(cpu for cpu, _ in times) for times in zip(*runs, strict=True))
-    _, one_core, _, two_cores = (median(clock for _, clock in times) for times in zip(*runs, strict=True))
+    commands = ([*ONE_CORE, *WORD_COUNT], [*ONE_CORE, *online], [*ONE_CORE, *TOPICWIRE, "detect"])
+    # In turns, so that a slow spell of the machine falls on all three.
+    runs = [[cpu_seconds(*command, path) for command in commands] for _ in range(REPEATS)]
+    count, alone, nightly = map(median, zip(*runs, strict=True))
     seconds = (f"{count:.1f} s", f"{alone:.1f} s", f"**{alone / count:.2f}**", f"{nightly:.1f} s")
-    print_row(name, *seconds, f"**{nightly / alone:.2f}**", f"**{one_core / two_cores:.2f}**")
-
-
-def timed(*command: str | Path) -> tuple[float, float]:
-    """Seconds of CPU time, and by the clock."""
-    began = time.perf_counter()
-    return cpu_seconds(*command), time.perf_counter() - began
+    print_row(name, *seconds, f"**{nightly / alone:.2f}**")
 
 
 def own_rate(records: list[remix.Record]) -> float:
@@ -60,7 +53,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         cpu_seconds(*TOPICWIRE, "detect", remix.write(longform[:500], folder / "warm.jsonl"))  # Compiles the kernels.
-        print_header("File", "Word count", "`--no-recluster`", "Ratio", "With nights", "Ratio", "Two cores")
+        print_header("File", "Word count", "`--no-recluster`", "Ratio", "With nights", "Ratio")
         time_file("longform", longform, folder)
         time_file("30,000 articles in large stories", list(remix.large_stories(longform, 30_000, 10_000)), folder)
         time_file("reuters-1987", remix.corpus(data, "reuters-1987"), folder)
