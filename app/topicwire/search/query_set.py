@@ -21,7 +21,7 @@ from sys import intern
 from topicwire.search.conditions import Condition, Phrase, Tag, Term, condition_in
 from topicwire.search.query import And, Not, Or, Query
 from topicwire.search.terms import EVERY_DOCUMENT
-from topicwire.search.words import terms_of
+from topicwire.search.words import terms_of, word_within
 
 _MOST_CACHED = 2**17
 _LONGEST_CACHED_CHUNK = 40
@@ -169,20 +169,22 @@ class _Index(dict[str, _Chunk]):
         return terms, words
 
     def __missing__(self, written: str) -> _Chunk:
+        chunk = self[word] if (word := word_within(written)) else self._chunk_of(written)
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(written) <= _LONGEST_CACHED_CHUNK:
+            self[written] = chunk
+        return chunk
+
+    def _chunk_of(self, written: str) -> _Chunk:
         spellings, stems = terms_of(written, self.language)
         lengths = self._prefix_lengths
         prefixes = [word[:length] + _PREFIX_MARK for word in spellings for length in lengths.get(word[:1], ())]
         terms = self._terms.intersection([*spellings, *stems, *prefixes])
         if terms or not self._linked_words.isdisjoint(spellings):
             words = [intern(word) if word in self._linked_words else _OTHER_WORD for word in spellings]
-            chunk = _Chunk(frozenset(terms) or _NO_WORD.terms, tuple(words))
-        else:
-            chunk = _OF_NO_INTEREST if spellings else _NO_WORD
-        if len(self) >= _MOST_CACHED:
-            self.clear()
-        if len(written) <= _LONGEST_CACHED_CHUNK:
-            self[written] = chunk
-        return chunk
+            return _Chunk(frozenset(terms) or _NO_WORD.terms, tuple(words))
+        return _OF_NO_INTEREST if spellings else _NO_WORD
 
 
 def _line(words: Sequence[str]) -> str:

@@ -51,6 +51,16 @@ def words_of(chunk: str, cut: Callable[[str], list[str]] = list) -> list[str]:
     return [word for word in words if spelling_of(word)]
 
 
+def word_within(chunk: str) -> str | None:
+    """The word, if a chunk is a plain one with punctuation around it. Most new chunks are, and a cache has their word.
+
+    >>> word_within("“ferry,”"), word_within("ferry"), word_within("U.S.")
+    ('ferry', None, None)
+    """
+    word = chunk.strip('.,;:!?"()“”')
+    return word if len(word) < len(chunk) and word.isascii() and word.isalpha() else None
+
+
 def spelling_of(word: str) -> str:
     """Of ASCII, a spelling has only small letters and digits, so no database can read it as syntax.
 
@@ -104,9 +114,12 @@ class _Known(dict[str, ChunkTerms]):
         self._language = language
 
     def __missing__(self, chunk: str) -> ChunkTerms:
-        words = words_of(chunk)
-        stems = (stem_of(word, self._language) for word in words)
-        terms = tuple(map(spelling_of, words)), tuple(filter(None, stems))
+        if word := word_within(chunk):
+            terms = self[word]
+        else:
+            words = words_of(chunk)
+            stems = (stem_of(word, self._language) for word in words)
+            terms = tuple(map(spelling_of, words)), tuple(filter(None, stems))
         if len(chunk) <= _LONGEST_CACHED_CHUNK:
             if next(_cached) % _MOST_CACHED == 0:  # In all languages together.
                 _known.cache_clear()
