@@ -5,38 +5,38 @@ from itertools import islice
 from tempfile import TemporaryDirectory
 
 import remix
-from redis import Redis
 from reporting import data_folder, print_header, print_row, resident_bytes
-from serving import redis_server, service
-
-from topicwire.store.redis.layout import keys_of
+from serving import Server, redis_server, service
+from storage import bytes_by_key
 
 PER_DAY = 500
 WINDOW = 7 * PER_DAY
 CHECKPOINTS = (1, 5, 15, 30)
 
 
-def bounded_bytes(redis: Redis) -> float:
+def redis_bytes(server: Server) -> tuple[int, int, int]:
     """Events are kept for thirty days by the wall clock, so a replay never drops any. They are left out."""
-    return redis.info("memory")["used_memory"] - redis.memory_usage(keys_of("news").events, samples=0)
+    sizes = bytes_by_key(server)
+    snapshot, journal, _ = (sizes.pop(key, 0) for key in ("snapshot", "journal", "events"))
+    return snapshot, journal, sum(sizes.values())
 
 
 def main() -> None:
     base = remix.mixed(data_folder(__doc__), 2 * WINDOW)
     records, posted = remix.end_to_end(base, CHECKPOINTS[-1] // 2, PER_DAY), 0
-    print_header("Windows", "Documents", "Process memory", "Redis", "Restart")
-    with TemporaryDirectory() as folder, redis_server() as url, Redis.from_url(url) as redis:
+    print_header("Windows", "Documents", "Process memory", "Snapshot", "Journal", "The rest of Redis", "Restart")
+    with TemporaryDirectory() as folder, redis_server() as url:
         options = ["--database-url", f"sqlite:///{folder}/archive.sqlite"]
         with service(url, *options) as server:
             for windows in CHECKPOINTS:
                 server.post_batches("news", list(islice(records, windows * WINDOW - posted)))
                 server.search("news", "oil")
-                posted, sizes = windows * WINDOW, (resident_bytes(server.process.pid), bounded_bytes(redis))
+                posted, sizes = windows * WINDOW, (resident_bytes(server.process.pid), *redis_bytes(server))
                 began = time.perf_counter()
                 with service(url, *options, "--no-worker") as newcomer:
                     newcomer.client.post("/v1/streams/news/match", json=base[0]).raise_for_status()
                     restart = f"{time.perf_counter() - began:.1f} s"
-                print_row(str(windows), f"{posted:,}", *(f"{size / 1e6:.0f} MB" for size in sizes), restart)
+                print_row(str(windows), f"{posted:,}", *(f"{size / 1e6:.1f} MB" for size in sizes), restart)
 
 
 if __name__ == "__main__":
