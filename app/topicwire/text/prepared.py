@@ -1,6 +1,7 @@
 """The first step of a post: a document becomes plain data. It needs no stream, so it can run anywhere, in batches."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -163,6 +164,11 @@ def prepare(
         assumed=languages,
         is_language_guessed=is_guessed,
     )
+
+
+def prepare_many(documents: Sequence[Document], languages: Languages, feed_id: str | None = None) -> list[Prepared]:
+    """Each document as `prepare` gives it."""
+    return [prepare(document, languages, feed_id) for document in documents]
 
 
 def _key_of(headline: str) -> int:

@@ -38,7 +38,7 @@ from topicwire.sources.errors import InvalidDocument
 from topicwire.sources.ordering import with_last_dated
 from topicwire.store.errors import ArchiveUnavailable, NotFound, StoreUnavailable
 from topicwire.store.journal import ERASED
-from topicwire.text.prepared import Languages, Prepared, prepare
+from topicwire.text.prepared import Languages, Prepared, prepare_many
 
 # Larger groups would keep single posts waiting behind a batch.
 GROUP_DOCUMENTS = 64
@@ -280,10 +280,7 @@ class Intake:
         return _Found(reposts, await find_updates(archive, stream, transaction, reposts, chain.from_iterable(prepared)))
 
     def _prepare(self, group: list[_Part], documents: list[list[Document]]) -> list[list[Prepared]]:
-        return [
-            [prepare(document, self._languages, part.feed_id) for document in own]
-            for part, own in zip(group, documents, strict=True)
-        ]
+        return [prepare_many(own, self._languages, part.feed_id) for part, own in zip(group, documents, strict=True)]
 
     def _decide(
         self,
