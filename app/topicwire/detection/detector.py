@@ -30,7 +30,7 @@ from topicwire.domain.topic import Topic
 from topicwire.encoders.local import embedder_in_process
 from topicwire.sources.ordering import time_order, with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
-from topicwire.text.prepared import Prepared, prepare
+from topicwire.text.prepared import Prepared, prepare, prepare_many
 from topicwire.text.reposts import judge_repost, must_be_read_again, pack_version
 
 Listener = Callable[[Notice], None]
@@ -184,7 +184,7 @@ class Detector:
         return prepared
 
     def _prepare_all(self, documents: Sequence[Document]) -> list[Prepared]:
-        prepared = [prepare(document, self._engine.state.languages) for document in documents]
+        prepared = prepare_many(documents, self._engine.state.languages)
         pairs = zip(prepared, self._embed(documents), strict=True)
         return [one if embedding is NO_EMBEDDING else one._replace(embedding=embedding) for one, embedding in pairs]
 

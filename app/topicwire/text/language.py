@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 import pycld2
 
@@ -24,6 +24,7 @@ def stated_language(tag: str | None, setting: str) -> str | None:
     return code and _language_code(code)
 
 
+@lru_cache(maxsize=1024)
 def _language_code(tag: str) -> str:
     """The bare language of a tag.
 

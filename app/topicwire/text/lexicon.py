@@ -4,6 +4,7 @@ import math
 import re
 import threading
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,16 +12,16 @@ import Stemmer
 import xxhash
 from numpy.typing import NDArray
 
-from topicwire.text.scanning import Scanner
+from topicwire.text.scanning import CLOSERS, PLAIN_LETTERS, STOPS, Scanner
 from topicwire.text.segmentation import language_of, segment
 from topicwire.text.tokens import CAPITALISED, FUNCTION_WORD, LOWER, NUMBER, SENTENCE_BREAK, UNCASED, pack_token
 from topicwire.text.usage import frequency_of, function_words, is_function_word, listed_spelling, word_frequencies
 from topicwire.text.words import split_words
 
 # A dash alone counts too: it parts a dateline, which each outlet writes its own way, from the sentence.
-_SENTENCE_END = re.compile(r"[.!?।؟][\"'”’»)]*$|^[–—-]+$")
+_SENTENCE_END = re.compile(f"[{STOPS}।؟][{CLOSERS}]*$|^[–—-]+$")
 _UNSPACED_SENTENCE_END = re.compile("[。！？။។።]")
-_PUNCTUATION = ".,:;!?()[]\"'‘’“”«»"
+_PLAIN_WORD = re.compile(f"[{PLAIN_LETTERS}]+")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 _ELIDING_LANGUAGES = {"fr", "it", "ca"}
@@ -54,8 +55,12 @@ class Lexicon(dict[str, bytes]):
 
     def tokens(self, text: str, most_chunks: int) -> NDArray[np.void]:
         """The tokens of a text's first chunks, with a break after each sentence and line."""
+        return self.tokens_of_many([text], most_chunks)[0]
+
+    def tokens_of_many(self, texts: Sequence[str], most_chunks: int) -> tuple[NDArray[np.void], NDArray[np.int64]]:
+        """The `tokens` of each text, end to end. Those of text `i` are from `bounds[i]` to `bounds[i + 1]`."""
         with self._lock:
-            return self._scanner.tokens(text, most_chunks, self.__getitem__)
+            return self._scanner.tokens(texts, most_chunks, self.__getitem__)
 
     @property
     def forms(self) -> NDArray[np.object_]:
@@ -66,16 +71,8 @@ class Lexicon(dict[str, bytes]):
     def is_full(self) -> bool:
         return max(len(self), len(self._tokens)) > _MOST_CACHED
 
-    def packed(self, chunks: list[str]) -> list[bytes]:
-        """Each chunk's tokens."""
-        with self._lock:
-            return list(map(self.__getitem__, chunks))
-
     def __missing__(self, chunk: str) -> bytes:
-        word = chunk.strip(_PUNCTUATION)
-        if word.isascii() and word.isalpha():
-            if word != chunk:
-                return self[word] + SENTENCE_BREAK if _SENTENCE_END.search(chunk, len(word)) else self[word]
+        if _PLAIN_WORD.fullmatch(chunk):
             packed = self._tokens.get(chunk) or self._remembered_token(chunk)
         else:
             packed = SENTENCE_BREAK.join(map(self._words, _UNSPACED_SENTENCE_END.split(chunk)))

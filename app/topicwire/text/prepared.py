@@ -1,7 +1,7 @@
 """The first step of a post: a document becomes plain data. It needs no stream, so it can run anywhere, in batches."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +18,17 @@ from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_lan
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
 from topicwire.text.source import Credit, credit_of
-from topicwire.text.template import Outline, Templates, origin_of, outline_of, title_spans, without_echo
-from topicwire.text.terms import find_sentences
+from topicwire.text.template import SEGMENT, Outline, Templates, origin_of, title_spans, without_echo, write_outline
+from topicwire.text.terms import SENTENCE, SHORTEST_SENTENCE, find_sentences
 
 # News puts the story first. Reading on costs time and finds sidebars.
 MOST_WORDS = 500
 _MOST_TOKENS = 2 * MOST_WORDS
 _MOST_CHARACTERS = 12 * MOST_WORDS
 _NOT_WORD = re.compile(r"\W+")
+_ASCII_NOT_WORD = bytes(code for code in range(128) if _NOT_WORD.match(chr(code)))
+# More at once would save no time, and would take memory.
+_MOST_AT_ONCE = 64
 
 
 class Languages(NamedTuple):
@@ -137,49 +140,122 @@ def prepare(
     >>> prepared.headline, prepared.words(prepared.title["form"])
     ('Ferry aground off Skarvik', ['Ferry', 'aground', '', 'Skarvik'])
     """
-    written_title = plain_text(document.title)
-    title = bare_headline(written_title, document.source)
+    return prepare_many([document], languages, feed_id, read_in)[0]
+
+
+def prepare_many(
+    documents: Sequence[Document], languages: Languages, feed_id: str | None = None, read_in: str | None = None
+) -> list[Prepared]:
+    """Each document as `prepare` gives it. Those of one language are tokenised together, and share their arrays."""
+    readings = [_read(document, languages, read_in) for document in documents]
+    by_language: dict[str, list[_Reading]] = {}
+    for reading in readings:
+        by_language.setdefault(reading.language, []).append(reading)
+    prepared = {language: _tokenised(group, languages, feed_id) for language, group in by_language.items()}
+    return [next(prepared[reading.language]) for reading in readings]
+
+
+class _Reading(NamedTuple):
+    """What is known of a document before it is tokenised."""
+
+    document: Document
+    title: str
+    spans: list[tuple[int, int]]
+    text: str
+    headline: str
+    whole_key: int
+    language: str
+    is_guessed: bool
+
+
+def _read(document: Document, languages: Languages, read_in: str | None) -> _Reading:
+    written_title, source = plain_text(document.title), document.source
+    title = bare_headline(written_title, source)
     spans, written_text = title_spans(title), plain_text(document.text)[:_MOST_CHARACTERS]
-    text = without_echo(written_text, title, spans, document.source)
+    text = without_echo(written_text, title, spans, source)
     stated = read_in or stated_language(document.language, languages.setting)
     language, is_guessed = (stated, False) if stated else guess_language(title, text, languages.usual)
-    lexicon = lexicon_for(language)
-    title_tokens, body = lexicon.tokens(title, MOST_WORDS), lexicon.tokens(text, MOST_WORDS)[:_MOST_TOKENS]
-    ends = [*(len(lexicon.tokens(title[:start], MOST_WORDS)) for start, _ in spans[1:]), len(title_tokens)]
-    headline, credit = shown_headline(written_title, title, written_text), credit_of(document)
-    return Prepared(
-        document=document,
-        headline=headline,
-        headline_key=_key_of(title or headline),
-        whole_key=xxhash.xxh3_64_intdigest(f"{title}\n{written_text}".encode()) >> 1 | 1 if written_text else 0,
-        title=title_tokens,
-        body=body,
-        sentences=find_sentences(body),
-        forms=lexicon.forms.take(_number_forms(title_tokens, body)),
-        credit=credit,
-        outline=outline_of(title, spans, title_tokens, ends, body),
-        origins=[origin_of(kind, name) for kind, name in (("source", credit.source), ("feed", feed_id)) if name],
-        feed_id=feed_id,
-        language=language,
-        assumed=languages,
-        is_language_guessed=is_guessed,
-    )
+    headline = shown_headline(written_title, title, written_text)
+    whole_key = xxhash.xxh3_64_intdigest(f"{title}\n{written_text}".encode()) >> 1 | 1 if written_text else 0
+    return _Reading(document, title, spans, text, headline, whole_key, language, is_guessed)
 
 
-def prepare_many(documents: Sequence[Document], languages: Languages, feed_id: str | None = None) -> list[Prepared]:
-    """Each document as `prepare` gives it."""
-    return [prepare(document, languages, feed_id) for document in documents]
+def _tokenised(readings: list[_Reading], languages: Languages, feed_id: str | None) -> Iterator[Prepared]:
+    """The documents must be in one language."""
+    feeds = [origin_of("feed", feed_id)] if feed_id else []
+    for first in range(0, len(readings), _MOST_AT_ONCE):
+        some, texts, span_counts = readings[first : first + _MOST_AT_ONCE], list[str](), []
+        for _, title, spans, text, *_ in some:
+            if len(spans) > 1:
+                texts += [title[:start] for start, _ in spans[1:]]
+            texts += title, text
+            span_counts.append(len(spans))
+        lexicon = lexicon_for(some[0].language)
+        tokens, bounds = lexicon.tokens_of_many(texts, MOST_WORDS)
+        in_lexicon, sentences, segments, hashes, places = _dissect(tokens, bounds, np.array(span_counts))
+        forms = lexicon.forms.take(in_lexicon)
+        sentence = segment = hash_ = 0
+        for reading, place in zip(some, places.tolist(), strict=True):
+            document, title, spans, _, headline, whole_key, language, is_guessed = reading
+            start, middle, end, sentences_end, segments_end, hashes_end, kept = place
+            credit = credit_of(document)
+            yield Prepared(
+                document,
+                headline,
+                _key_of(title or headline),
+                whole_key,
+                tokens[start:middle],
+                tokens[middle:end],
+                sentences[sentence:sentences_end],
+                forms[start:end],
+                credit,
+                Outline(segments[segment:segments_end], hashes[hash_:hashes_end], kept, title, spans),
+                [origin_of("source", source), *feeds] if (source := credit.source) else feeds,
+                feed_id,
+                language,
+                languages,
+                is_guessed,
+            )
+            sentence, segment, hash_ = sentences_end, segments_end, hashes_end
 
 
 def _key_of(headline: str) -> int:
-    return xxhash.xxh3_64_intdigest(_NOT_WORD.sub("", headline.casefold()).encode()) >> 1 or 1
+    # The first step does nearly all the work, and is far quicker than the second.
+    letters = headline.casefold().encode("utf-8", "ignore").translate(None, _ASCII_NOT_WORD)
+    return (
+        xxhash.xxh3_64_intdigest(letters if letters.isascii() else _NOT_WORD.sub("", letters.decode()).encode()) >> 1
+        or 1
+    )
 
 
 @compiled
-def _number_forms(title: NDArray[np.void], body: NDArray[np.void]) -> NDArray[np.int64]:
-    """Give the tokens the forms 0, 1, 2 and so on. Returns the numbers that the process's lexicon has for them."""
-    in_lexicon = np.empty(len(title) + len(body), np.int64)
-    for i in range(len(in_lexicon)):
-        token = title[i] if i < len(title) else body[i - len(title)]
-        in_lexicon[i], token["form"] = token["form"], i
-    return in_lexicon
+def _dissect(
+    tokens: NDArray[np.void], bounds: NDArray[np.int64], span_counts: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], NDArray[np.void], NDArray[np.void], NDArray[np.int32], NDArray[np.int64]]:
+    """The sentences and outlines of many documents, end to end, and a row for each that says where its parts are.
+
+    A document's texts are its title up to each later span, its whole title, and its body.
+    Its tokens get the forms 0, 1, 2 and so on. The first result has the numbers that the lexicon has for them.
+    """
+    room = 2 * len(tokens) + len(bounds)
+    in_lexicon, hashes = np.zeros(len(tokens), np.int32), np.empty(room, np.int32)
+    sentences, segments = np.empty(len(tokens) // SHORTEST_SENTENCE, SENTENCE), np.empty(room, SEGMENT)
+    places, ends = np.empty((len(span_counts), 7), np.int64), np.empty(len(bounds), np.int64)
+    text = sentence_count = segment_count = hash_count = 0
+    for nth, spans in enumerate(span_counts):
+        for span in range(spans):
+            ends[span] = bounds[text + span + 1] - bounds[text + span]
+        text += spans + 1
+        start, middle = bounds[text - 2], bounds[text - 1]
+        end = min(bounds[text], middle + _MOST_TOKENS)
+        for i in range(start, end):
+            in_lexicon[i], tokens[i]["form"] = tokens[i]["form"], i - start
+        title, body = tokens[start:middle], tokens[middle:end]
+        for sentence in find_sentences(body):
+            sentences[sentence_count] = sentence
+            sentence_count += 1
+        written = write_outline(title, ends[:spans], body, segments[segment_count:], hashes[hash_count:])
+        segment_count, hash_count = segment_count + written[0], hash_count + written[1]
+        for column, value in enumerate((start, middle, end, sentence_count, segment_count, hash_count, written[2])):
+            places[nth, column] = value
+    return in_lexicon, sentences, segments, hashes, places

@@ -24,6 +24,8 @@ _AMP_CACHE = re.compile(
 )
 # Archives and proxies put the whole URL after their own path.
 _URL_IN_PATH = re.compile(r"/(https?)(?::|%3A)(?:/|%2F){1,2}(.+)", re.I)
+# Most links are like this and carry no other, and to take a link apart in full is slow.
+_USUAL_LINK = re.compile(r"https?://(?![^/]*/?amp)([a-z0-9.-]+)(?:/[!-~]*)?\Z")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)")
 # Each subdomain of these has its own publisher. The public suffix list has others, such as blogspot.com.
 _BLOG_HOSTS = frozenset(
@@ -64,10 +66,12 @@ def credit_of(document: Document) -> Credit:
     >>> credit_of(Document(title="Ferry aground", url="https://go.example/out?url=https://www.coastpost.example/1"))
     Credit(name='', host='coastpost.example', relay='go.example')
     """
-    name, link = (
-        _plain((document.source or "").strip().replace("\t", " ")),
-        (document.url or "").strip()[:_LONGEST_LINK],
-    )
+    name = _plain((document.source or "").strip().replace("\t", " "))
+    link = (document.url or "").strip()[:_LONGEST_LINK]
+    if not link:
+        return Credit(name)
+    if (direct := _USUAL_LINK.match(link)) and link.lower().count("http") == 1:
+        return Credit(name, _plain(direct[1]))
     hosts: list[str] = []
     try:
         while link and len(hosts) <= _MOST_REDIRECTS and (host := urlsplit(link).hostname):

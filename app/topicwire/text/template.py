@@ -13,6 +13,7 @@ A template that is only a part of a title's segment is the job of `affixes.py`.
 """
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -31,6 +32,7 @@ Hashes = NDArray[np.int32]
 WHOLE_STREAM = 0
 
 _TITLE_BREAK = re.compile(r"\s+(?:[|–—·•»/-]|::?)\s+|:\s+|[：｜】]|(?<=\])\s+|\s+(?=\[)")
+_SIGN_OF_A_BREAK = re.compile(r"[|–—·•»/:：｜】\[\]-]")
 _MOST_TITLE_SEGMENTS = 6
 _EDGE_TOKENS = 60
 _LONGEST_SEGMENT = 30
@@ -73,6 +75,8 @@ def title_spans(title: str) -> list[tuple[int, int]]:
     >>> title_spans("[Coast] Ferry aground | 17 March")
     [(0, 7), (8, 21), (24, 32)]
     """
+    if not _SIGN_OF_A_BREAK.search(title):  # ten times as quick to find out
+        return [(0, len(title))]
     breaks = [edge for found in islice(_TITLE_BREAK.finditer(title), _MOST_TITLE_SEGMENTS - 1) for edge in found.span()]
     return list(zip([0, *breaks[1::2]], [*breaks[::2], len(title)], strict=True))
 
@@ -83,20 +87,13 @@ def without_echo(text: str, title: str, spans: list[tuple[int, int]], outlet: st
     >>> without_echo("Tugs reach the ferry  Coastal Post", "Tugs reach the ferry", [(0, 20)], "Coastal Post").strip()
     ''
     """
-    for echo in dict.fromkeys([title, *(title[start:end] for start, end in spans)]):
+    for echo in [title] if len(spans) == 1 else dict.fromkeys([title, *[title[start:end] for start, end in spans]]):
         if echo.count(" ") >= _FEWEST_OWN_WORDS and echo in text:
             before, _, after = text.partition(echo)
             if outlet and len(outlet) > _FEWEST_OWN_WORDS and outlet in after[:_OUTLET_REACH]:
                 after = after.replace(outlet, "\n", 1)
             text = f"{before}\n{after}".replace(echo, "\n")
     return text
-
-
-def outline_of(
-    title: str, spans: list[tuple[int, int]], tokens: NDArray[np.void], ends: list[int], body: NDArray[np.void]
-) -> Outline:
-    """`ends` says at which of the title's tokens each of its spans ends."""
-    return Outline(*_outline(tokens, np.array(ends), body), title, spans)
 
 
 class Templates:
@@ -152,6 +149,7 @@ class Templates:
 _NO_HASHES = np.zeros(0, np.int32)
 
 
+@lru_cache(maxsize=_MOST_ORIGINS)
 def origin_of(kind: str, name: str) -> int:
     return xxhash.xxh3_64_intdigest(f"{kind}\n{name}".encode()) >> 1 or 1
 
@@ -161,11 +159,14 @@ def _mark(document_id: str) -> int:
 
 
 @compiled
-def _outline(
-    title: NDArray[np.void], ends: NDArray[np.int64], body: NDArray[np.void]
-) -> tuple[NDArray[np.void], Hashes, int]:
-    most = 2 * len(title) + len(ends) + 4 * (_EDGE_TOKENS + _LONGEST_SEGMENT)
-    segments, hashes = np.zeros(most, SEGMENT), np.empty(most, np.int32)
+def write_outline(
+    title: NDArray[np.void], ends: NDArray[np.int64], body: NDArray[np.void], segments: NDArray[np.void], hashes: Hashes
+) -> tuple[int, int, int]:
+    """Returns how many segments and hashes it wrote, and how many of those are to be kept.
+
+    `ends` says at which of the title's tokens each of its spans ends. Each array needs room for one item more than
+    there are `ends` and tokens, where the title's count twice.
+    """
     count = used = start = _ZERO
     for i, given_end in enumerate(ends):
         end = max(start, min(given_end, len(title)))
@@ -186,7 +187,7 @@ def _outline(
         hashes[used] = _hash(_SUBJECT, token["key"], _ZERO)
         used += 1
     # Only a title that is in one piece is known to be all subject.
-    return segments[:count].copy(), hashes[:used].copy(), used if len(ends) == 1 else outlines
+    return count, used, used if len(ends) == 1 else outlines
 
 
 @compiled
@@ -194,7 +195,7 @@ def _add_segment(
     segment: np.void, hashes: Hashes, used: int, tokens: NDArray[np.void], start: int, end: int, place: int
 ) -> int:
     segment["start"], segment["end"], segment["first"], segment["in_title"] = start, end, used, place != _BODY
-    before = _ZERO
+    before = segment["words"] = _ZERO
     for token in tokens[start:end]:
         if token["key"] != 0:
             word = 1 if token["shape"] == NUMBER else token["key"]

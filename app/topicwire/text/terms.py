@@ -19,7 +19,7 @@ SENTENCE = np.dtype([("key", "<i8"), ("words", "<i4"), ("start", "<i4"), ("end",
 # A proper name that directly follows another is a later part of the same name, as in "Ingrid Solvang".
 PLAIN, RARE, PROPER, LATER_PART = range(4)
 
-_SHORTEST_SENTENCE = 4
+SHORTEST_SENTENCE = 4
 # Under three uses in a million words.
 _RARE = 35
 _RARE_AS_A_NAME = 30
@@ -98,11 +98,11 @@ def _kind_by_look(shape: int, commonness: int, capital_tells: bool) -> int:
 @compiled
 def find_sentences(tokens: NDArray[np.void]) -> NDArray[np.void]:
     """The sentences that are long enough not to recur by chance."""
-    sentences = np.zeros(len(tokens) // _SHORTEST_SENTENCE + 1, SENTENCE)
+    sentences = np.zeros(len(tokens) // SHORTEST_SENTENCE + 1, SENTENCE)
     found = start = words = key = 0
     for i in range(len(tokens) + 1):
         if i == len(tokens) or tokens[i]["shape"] == BREAK:
-            if words >= _SHORTEST_SENTENCE:
+            if words >= SHORTEST_SENTENCE:
                 sentence = sentences[found]
                 sentence["key"], sentence["words"], sentence["start"], sentence["end"] = key | 1, words, start, i
                 found += 1
