@@ -29,12 +29,17 @@ def one_wide_topic(granularity):
     for document in DOCUMENTS[:-1]:
         detector.assign(document)
     detector.apply(Merged(list(detector.state.topics_by_id)))
-    with np.load(io.BytesIO(detector.save())) as archive:
+    detector.state.was_broad = granularity == "broad"
+    return detector, detector.save()
+
+
+@pytest.mark.parametrize("granularity", ["broad", "event"])
+def test_an_old_snapshot_tells_whether_its_stream_was_broad(granularity):
+    with np.load(io.BytesIO(SAVED)) as archive:
         details = orjson.loads(archive["details"].tobytes())
-        del details["storylines"], details["was_broad"]
         details["settings"]["granularity"] = granularity
         np.savez(saved := io.BytesIO(), **dict(archive) | {"details": np.frombuffer(orjson.dumps(details), np.uint8)})
-    return detector, saved.getvalue()
+    assert load_state(saved.getvalue()).was_broad == (granularity == "broad")
 
 
 @pytest.mark.parametrize("granularity", ["broad", "event"])
@@ -42,6 +47,7 @@ def one_wide_topic(granularity):
 def test_nights_leave_a_broad_streams_topics_whole(granularity, stored_as):
     detector, saved = one_wide_topic(granularity)
     if stored_as == "journal":
+        detector.state.was_broad = False
         settings = StreamSettings().model_dump()
         detector.apply(Configured(settings | {"granularity": granularity}), Configured(settings))
         saved = detector.save()

@@ -5,6 +5,7 @@ import asyncio
 import httpx
 
 from tests.faults.ledger import Evidence
+from tests.support.engine import bytes_of
 from tests.support.servers import wait_until
 from tests.support.wire import all_items, exported
 from topicwire.service.config import ServerConfig
@@ -59,7 +60,7 @@ async def _unfinished(archive, stream):
 
 
 async def _fresh_copy(archive, stream):
-    return (await Replica(archive, stream).snapshot()).data
+    return bytes_of(await Replica(archive, stream).snapshot())
 
 
 def _from_stores(rig, read, stream):

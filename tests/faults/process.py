@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 from tests.faults.ledger import STREAMS
+from tests.support.engine import bytes_of
 from topicwire.cli.main import main
 from topicwire.service.service import Service
 
@@ -16,7 +17,7 @@ _start, _saving = Service.start, []
 async def _save_copies(service):
     for stream in STREAMS:
         with service.replica(stream) as replica:
-            Path(f"{os.getpid()}.{stream}").write_bytes((await replica.snapshot()).data)
+            Path(f"{os.getpid()}.{stream}").write_bytes(bytes_of(await replica.snapshot()))
     Path(f"{os.getpid()}.saved").touch()
 
 

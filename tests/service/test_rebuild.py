@@ -10,6 +10,7 @@ from itertools import count
 
 import pytest
 
+from tests.support.engine import bytes_of
 from tests.support.site import running_site
 from tests.support.wire import invented_records
 from topicwire.api.webhook_schemas import WebhookRequest
@@ -203,7 +204,7 @@ async def test_what_was_erased_or_deleted_stays_so(server, new_service, stream, 
     with pytest.raises(NotFound):
         await service.queries.stream("deleted")
     with service.replica(stream) as replica:
-        assert b"quillfeather" not in (await replica.snapshot()).data.lower()
+        assert b"quillfeather" not in bytes_of(await replica.snapshot()).lower()
     assert (await service.queries.stream(stream)).document_count == 3
 
 

@@ -57,7 +57,7 @@ async def test_snapshots_trim_the_journal_and_a_process_left_behind_reloads(new_
     await behind.configure(stream, {})
     await fill_with_snapshots(ahead, stream)
     assert redis.xrange(keys.journal)[0][0] == redis.hget(keys.snapshot, "before") + b"-0" == b"3-0"
-    assert int(redis.hget(keys.snapshot, "chunks")) > 1
+    assert redis.hlen(keys.snapshot) > 20
     assert novelties(await behind.ingest_batch(stream, RECORDS)) == unbroken(RECORDS)
 
 
@@ -65,7 +65,11 @@ async def test_snapshots_trim_the_journal_and_a_process_left_behind_reloads(new_
 async def test_a_damaged_snapshot_is_refused_with_the_way_out(new_service, stream, redis, kept_bytes):
     await fill_with_snapshots(new_service(snapshot_after_bytes=1), stream)
     key = keys_of(stream).snapshot
-    redis.hset(key, name := redis.hget(key, "token") + b":0", redis.hget(key, name)[:kept_bytes])
+    redis.hset(
+        key,
+        name := max(redis.hkeys(key), key=lambda name: (len(name), redis.hstrlen(key, name))),
+        redis.hget(key, name)[:kept_bytes],
+    )
     with pytest.raises(UnusableStore, match="topicwire rebuild"):
         await new_service().ingest(stream, RECORDS[0])
 
@@ -73,8 +77,8 @@ async def test_a_damaged_snapshot_is_refused_with_the_way_out(new_service, strea
 async def test_a_snapshot_of_another_history_is_not_kept(new_service, stream, redis):
     service = new_service()
     await service.ingest(stream, RECORDS[0])
-    assert not await snapshots.write_snapshot(service.store, stream, snapshots.Snapshot(Position(1, "other"), b"x"))
-    assert redis.keys(f"*{stream}*snapshot") == redis.keys(f"*{stream}*draft*") == []
+    assert not await snapshots.write_snapshot(service.store, stream, snapshots.Snapshot(Position(1, "other"), []))
+    assert redis.keys(f"*{stream}*snapshot") == []
 
 
 async def test_a_long_journal_is_trimmed_in_short_steps(new_service, stream, redis, monkeypatch):

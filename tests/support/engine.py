@@ -1,6 +1,9 @@
 """The engine as the service drives it, behind the methods of `Detector`."""
 
+import io
 from datetime import UTC, datetime
+
+import numpy as np
 
 from topicwire import Detector, StreamSettings
 from topicwire.detection.corrections import editors_merge, editors_move, editors_split
@@ -48,3 +51,9 @@ class ServedDetector(Detector):
     def move(self, topic_id, storyline_id):
         self.apply(editors_move(self.state, topic_id, storyline_id))
         return self.state.topics_by_id[topic_id].storyline_id
+
+
+def bytes_of(snapshot):
+    """What `Detector.save` would give."""
+    np.savez(saved := io.BytesIO(), **dict(snapshot.arrays))
+    return saved.getvalue()

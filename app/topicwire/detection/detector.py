@@ -16,8 +16,8 @@ from topicwire.detection.recluster.plan import is_night_due
 from topicwire.detection.revisions import redating_of, revision_in_window
 from topicwire.detection.scoring.tuned import weights_for
 from topicwire.detection.snapshot import load_state, save_state
+from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Member
 from topicwire.detection.storylines import summary_of
 from topicwire.domain.assignment import Candidate, Caveat, Match
 from topicwire.domain.burst import Burst

@@ -101,6 +101,9 @@ class JournalledEngine(Engine):
     def take_news(self) -> News:
         """What has changed since the last call."""
         changes, self._changes = self._changes, Changes()
+        # Those that were put away and used again are other objects by now.
+        changes.topics = {id: self.state.topics_by_id.get(id) or one for id, one in changes.topics.items()}
+        changes.storylines = {id: self.state.storylines.kept.get(id) or one for id, one in changes.storylines.items()}
         topics = [(self.summary(topic), topic.heat) for topic in changes.topics.values()]
         # These spare a post to a large storyline the search for an active topic.
         active = {topic.storyline_id for topic in changes.topics.values() if topic.status == "active"}

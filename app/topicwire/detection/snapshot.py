@@ -1,90 +1,106 @@
-"""A stream's state as bytes: NumPy's archive of arrays, one of them JSON. Never a pickle."""
+"""A stream's state as named arrays, one of them JSON. Never a pickle.
+
+The library saves them as NumPy's archive, and the service as segments in Redis. Loading copies them: topics, storylines
+and members stay packed until they are used. Only the tables for finding things are made again.
+"""
 
 import io
 import zipfile
-from dataclasses import fields
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import orjson
-from numpy.lib.recfunctions import require_fields
-from pydantic import TypeAdapter
 
+from topicwire.detection.old_snapshots import upgraded
 from topicwire.detection.state.arrays import KeyTable
 from topicwire.detection.state.bursts import Day
 from topicwire.detection.state.clock import StreamClock
 from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Member, TopicState
-from topicwire.detection.state.traits import NO_TRAITS, TRAITS, traits_of
+from topicwire.detection.state.table import PINNED, Arrays, NamedArrays, as_pages, pages_in
+from topicwire.detection.state.traits import TRAITS
 from topicwire.detection.state.vectors import ENTRY
-from topicwire.detection.state.vocabulary import SHARE_UNIT, STATISTICS
+from topicwire.detection.state.vocabulary import STATISTICS
 from topicwire.detection.state.window import ROW
-from topicwire.domain.old_formats import is_broad, stored_settings, stored_weights
+from topicwire.domain.old_formats import stored_settings, stored_weights
 
 FORMAT_VERSION = 3
 
-_LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY}
+_LAYOUTS = {"statistics": STATISTICS, "rows": ROW, "entries": ENTRY, "traits": TRAITS}
 _EMBEDDINGS = "embeddings_"
-_TOPIC = TypeAdapter(TopicState)
-_member_values = attrgetter(*(field.name for field in fields(Member)))
 
 
 def save_state(state: StreamState) -> bytes:
-    keys, rows = state.fingerprints.items()
-    order = np.argsort(keys)
-    arrays: dict[str, Any] = {
-        "version": np.array(FORMAT_VERSION),
-        "details": np.frombuffer(orjson.dumps(_details(state), option=orjson.OPT_NON_STR_KEYS), np.uint8),
-        "statistics": state.vocabulary.statistics.used,
-        "rows": state.window.rows.used,
-        "entries": state.window.entries.used,
-        "fingerprints": keys[order],
-        "fingerprint_rows": rows[order],
-        "outlines": np.concatenate([np.zeros(0, np.int32), *state.templates.by_origin.values()]),
-        **{f"uses_{day.ordinal}": day.uses for day in state.trajectories.days},
-    }
-    if state.embeddings:
-        parts = state.embeddings.as_arrays(state.window.rows.count)
-        arrays |= {_EMBEDDINGS + name: array for name, array in parts.items()}
-    buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
+    arrays: dict[str, Any] = dict(arrays_of(state))
+    np.savez(buffer := io.BytesIO(), **arrays)
     return buffer.getvalue()
 
 
 def load_state(data: bytes) -> StreamState:
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            version, arrays = int(archive["version"]), dict(archive)
+            arrays = dict(archive) | {"version": archive["version"]}
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
         raise ValueError("this is not a saved detector, or it is damaged") from error
+    return state_from(arrays)
+
+
+def arrays_of(state: StreamState) -> NamedArrays:
+    """They are made as they are asked for, and the state must not change meanwhile. Equal states give equal arrays."""
+    yield "version", np.array(FORMAT_VERSION)
+    yield "details", np.frombuffer(orjson.dumps(_details(state)), np.uint8)
+    yield "statistics", state.vocabulary.statistics.used
+    yield "rows", state.window.rows.used
+    yield "entries", state.window.entries.used
+    yield "traits", state.window.traits.used
+    keys, rows = state.fingerprints.items()
+    order = np.argsort(rows.astype(np.int64) << 32 | keys & 0xFFFFFFFF)  # By row, so that new ones come last.
+    yield "fingerprints", keys[order]
+    yield "fingerprint_rows", rows[order]
+    yield "outlines", np.concatenate([np.zeros(0, np.int32), *state.templates.by_origin.values()])
+    yield from ((f"uses_{day.ordinal}", day.uses) for day in state.trajectories.days)
+    yield from as_pages("forms", state.vocabulary.forms.items())
+    yield from state.members.as_arrays("members")
+    yield from state.topics.as_arrays("topics")
+    yield from state.storylines.as_arrays("storylines")
+    if state.embeddings:
+        parts = state.embeddings.as_arrays(state.window.rows.count)
+        yield from ((_EMBEDDINGS + name, array) for name, array in parts.items())
+
+
+def state_from(arrays: Arrays) -> StreamState:
+    """It asks for each array once, so they need not all be in memory. It keeps some, which must be writable."""
+    version = int(arrays["version"])
     if version > FORMAT_VERSION:
         raise ValueError(
             f"this detector was saved in format {version}; upgrade topicwire, which reads {FORMAT_VERSION}"
         )
-    if version == 1:
-        _upgrade_from_1(arrays)
-    # Compiled loops check no bounds, so they must never meet records of another shape.
-    if any(arrays[name].dtype != layout for name, layout in _LAYOUTS.items()):
-        raise ValueError(f"this saved detector is damaged: its arrays are not those of format {version}")
-    state = _restored(orjson.loads(arrays["details"].tobytes()), arrays)
-    if version == 1:
-        for row, member in enumerate(state.members):
-            if member:
-                state.topic_of(row).add_language(member.language)
+    if version < FORMAT_VERSION:
+        arrays = upgraded(arrays, version)
+    details = orjson.loads(arrays["details"].tobytes())
+    state = StreamState(stored_settings(details["settings"]))
+    _restore_details(state, details, arrays)
+    state.vocabulary.restore(_records(arrays, "statistics"))
+    for page in pages_in(arrays, "forms"):
+        state.vocabulary.forms.update(page)
+    state.window.restore(*(_records(arrays, name) for name in ("rows", "entries", "traits")))
+    if parts := {name.removeprefix(_EMBEDDINGS): arrays[name] for name in arrays if name.startswith(_EMBEDDINGS)}:
+        state.embeddings = Embeddings.from_arrays(parts)
+    state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
+    state.members.restore("members", arrays)
+    state.topics.restore("topics", arrays)
+    state.storylines.restore("storylines", arrays)
+    state.constraints.groups = {group.number: group for topic in state.topics.marked(PINNED) for group in topic.groups}
+    state.relink()
     return state
 
 
-def _upgrade_from_1(arrays: dict[str, Any]) -> None:
-    # Format 1 kept the kernels' working space among the statistics.
-    arrays["statistics"] = require_fields(arrays["statistics"], STATISTICS)
-    # Its entries had no `share`. A term's weight in its vector is near enough, for the week that they have left.
-    entries, lengths = require_fields(arrays["entries"], ENTRY), arrays["rows"]["length"]
-    row_of = np.repeat(np.arange(len(lengths)), lengths)
-    entries["share"] = np.rint(entries["body"] / np.bincount(row_of, entries["body"])[row_of] / SHARE_UNIT)
-    arrays["entries"] = entries
+def _records(arrays: Arrays, name: str) -> Any:
+    # Compiled loops check no bounds, so they must never meet records of another shape.
+    if (records := arrays[name]).dtype != _LAYOUTS[name]:
+        raise ValueError(f"this saved detector is damaged: its arrays are not those of format {FORMAT_VERSION}")
+    return records
 
 
 def _details(state: StreamState) -> dict[str, Any]:
@@ -98,51 +114,26 @@ def _details(state: StreamState) -> dict[str, Any]:
         "id_salt": state.id_salt,
         "language": [state.usual_language, state.language_lead],
         "counts": [vocabulary.documents, vocabulary.recent_documents, vocabulary.hour],
-        "forms": list(vocabulary.forms.items()),
         "documents_today": state.trajectories.documents_today,
         "days": [[day.ordinal, day.documents] for day in state.trajectories.days],
-        "members": [member and _member_values(member) for member in state.members],
-        "stories": list(state.topics.values()),
-        "storylines": state.storylines.as_details(),
         "was_broad": state.was_broad,
         "outlets": list(state.outlets.sites.items()),
-        "free_numbers": state.free_numbers,
         "last_group": state.constraints.last_number,
         "origins": [[origin, len(hashes)] for origin, hashes in state.templates.by_origin.items()],
     }
 
 
-def _restored(details: dict[str, Any], arrays: dict[str, Any]) -> StreamState:
-    state = StreamState(stored_settings(details["settings"]))
-    state.was_broad = is_broad(details["settings"], otherwise=details.get("was_broad", False))
-    state.tuned = stored_weights(details.get("tuned"))
+def _restore_details(state: StreamState, details: dict[str, Any], arrays: Arrays) -> None:
+    state.was_broad, state.tuned = details["was_broad"], stored_weights(details["tuned"])
     state.clock, state.day = StreamClock(**details["clock"]), details["day"]
     state.filed, state.reviewed, state.splits = details["progress"]
-    state.id_salt = details.get("id_salt", "")
+    state.id_salt = details["id_salt"]
     state.usual_language, state.language_lead = details["language"]
-    vocabulary = state.vocabulary
-    vocabulary.restore(arrays["statistics"])
-    vocabulary.documents, vocabulary.recent_documents, vocabulary.hour = details["counts"]
-    vocabulary.forms = dict(details["forms"])
+    state.vocabulary.documents, state.vocabulary.recent_documents, state.vocabulary.hour = details["counts"]
     state.trajectories.documents_today = details["documents_today"]
     state.trajectories.days = [Day(day, count, arrays[f"uses_{day}"]) for day, count in details["days"]]
-    state.members = [values and Member(*values) for values in details["members"]]
-    traits = (traits_of(member.headline, member.source) if member else NO_TRAITS for member in state.members)
-    state.window.restore(arrays["rows"], arrays["entries"], np.frombuffer(b"".join(map(bytes, traits)), TRAITS))
-    if parts := {name.removeprefix(_EMBEDDINGS): arrays[name] for name in arrays if name.startswith(_EMBEDDINGS)}:
-        state.embeddings = Embeddings.from_arrays(parts)
-    state.fingerprints = KeyTable(arrays["fingerprints"], arrays["fingerprint_rows"])
-    for values in details["stories"]:
-        topic = _TOPIC.validate_python(values)
-        state.topics[topic.number] = state.topics_by_id[topic.id] = topic
-        state.constraints.groups.update((group.number, group) for group in topic.groups)
-    if "storylines" in details:
-        state.storylines.restore(details["storylines"])
-    state.outlets = Outlets(details.get("outlets", ()))
-    state.constraints.last_number = details.get("last_group", 0)
-    state.free_numbers = details["free_numbers"]
-    start = 0
-    for origin, length in details.get("origins", ()):
-        state.templates.by_origin[origin], start = arrays["outlines"][start : start + length], start + length
-    state.relink()
-    return state
+    state.outlets = Outlets(details["outlets"])
+    state.constraints.last_number = details["last_group"]
+    start, outlines = 0, arrays["outlines"]
+    for origin, length in details["origins"]:
+        state.templates.by_origin[origin], start = outlines[start : start + length], start + length

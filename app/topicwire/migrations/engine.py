@@ -11,7 +11,7 @@ from topicwire.archive.view import View
 from topicwire.detection.effects.kinds import Regrouped, Tied
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.refiling import facts_of
-from topicwire.detection.snapshot import load_state
+from topicwire.detection.snapshot import state_from
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.digests import id_digest
 from topicwire.store.journal import Position, entry_of
@@ -24,7 +24,7 @@ from topicwire.text.embedding import Embedding
 async def load_engine(store: Store, stream: str) -> StreamState:
     """With plain commands, since scripts refuse a stream that is being migrated. It stops at a gap in the journal."""
     snapshot, journal = await read_snapshot(store, stream), keys_of(stream).journal
-    engine = JournalledEngine(await asyncio.to_thread(load_state, snapshot.data) if snapshot else None)
+    engine = JournalledEngine(await asyncio.to_thread(state_from, dict(snapshot.arrays)) if snapshot else None)
     position = snapshot.position if snapshot else Position()
     while entries := await store.call("XRANGE", journal, f"({position.sequence}-0", "+", "COUNT", 1):
         ((id, fields),) = entries

@@ -48,6 +48,7 @@ def apply_effects(state: StreamState, effects: Iterable[Effect]) -> Changes:
     for topic_id in changes.topics:
         if storyline := state.storylines.kept_for(topic_id):
             changes.storylines[storyline.id] = storyline
+    state.put_away()
     return changes
 
 

@@ -4,6 +4,7 @@ from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Joined, Parted
 from topicwire.detection.effects.topics import members_in, merge_topics, split_off
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.table import PINNED
 from topicwire.detection.state.topics import Alias, TopicState
 
 
@@ -59,7 +60,7 @@ def _restore_aliases(
 
 def regroup(state: StreamState, changes: Changes) -> None:
     """Turn format 1's marks on topics into constraints. An edited topic could lose nothing, so it is tied."""
-    edited = {topic.id: topic for topic in state.topics.values() if topic.is_edited}
+    edited = {topic.id: topic for topic in state.topics.marked(PINNED) if topic.is_edited}
     for topic in edited.values():
         state.constraints.cover(topic.groups, state.document_ids(topic))
         state.constraints.tie(topic.groups)

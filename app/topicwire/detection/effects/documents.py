@@ -10,8 +10,9 @@ from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
 from topicwire.detection.state.arrays import ABSENT
 from topicwire.detection.state.embeddings import Embeddings
+from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.traits import traits_of
 from topicwire.detection.state.vectors import vector_of
 from topicwire.domain.topic import Headline
@@ -63,7 +64,6 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     state.filed += 1
     traits = traits_of(filed.headline, filed.source)
     row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, 0, state.filed, traits)
-    state.rows_by_id[filed.id] = row
     state.members.append(
         Member(
             filed.id,

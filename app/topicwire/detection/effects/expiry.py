@@ -29,6 +29,7 @@ def follow_clock(state: StreamState, changes: Changes) -> None:
     state.day = day
     if state.vocabulary.is_full:
         state.compact()
+    state.put_away()
 
 
 def set_clock(state: StreamState, changes: Changes, time: float) -> None:

@@ -4,11 +4,11 @@ The state keeps readable words in three places. A member's headline goes with it
 another member has the term. A topic's description is made again: here if it has members, else by `Described`.
 """
 
-from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import xxhash
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from topicwire.detection.effects.changes import Changes
@@ -43,7 +43,6 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         state.filed += 1  # So the next night looks at it again.
         hour, traits = state.clock.hours, traits_of(revised.headline, revised.source)
         row = state.window.add(vector, topic.number, member.time, entered, hour, norm, 0, state.filed, traits)
-        state.rows_by_id[member.id] = row
         words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
         state.members.append(replace(words, source=revised.source, credit=revised.credit))
         state.fingerprints.put(revised.fingerprints, np.full(len(revised.fingerprints), row, np.int32))
@@ -80,7 +79,7 @@ def redate_document(state: StreamState, changes: Changes, effect: Redated) -> No
     if member := state.member(effect.id):
         row = state.rows_by_id[effect.id]
         topic, old_time = state.topic_of(row), member.time
-        state.members[row] = replace(member, time=effect.time)
+        member.time = effect.time
         state.window.rows.array["time"][row] = effect.time
     if topic:
         state.add_document(topic, effect.time, None, "")

@@ -10,8 +10,9 @@ from topicwire.detection.effects.kinds import Merged, Moved, Parted, Split
 from topicwire.detection.effects.storylines import announce_start, forget, settle_storyline, start_in, unite
 from topicwire.detection.labels import describe
 from topicwire.detection.state.constraints import PAST, free_to_move
+from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import Alias, Member, TopicState, by_seniority
+from topicwire.detection.state.topics import LATE, Alias, TopicState, by_seniority
 
 
 def apply_merge(state: StreamState, changes: Changes, merged: Merged) -> None:
@@ -187,7 +188,7 @@ def update_status(state: StreamState, changes: Changes, topic: TopicState) -> No
 
 
 def archive_stale(state: StreamState, changes: Changes) -> None:
-    for topic in state.topics.values():
+    for topic in state.topics.marked(LATE):
         if _is_stale(state, topic):
             archive(changes, topic)
 

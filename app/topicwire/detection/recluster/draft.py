@@ -9,6 +9,7 @@ from topicwire.detection.scoring.signals import Probe
 from topicwire.detection.state.arrays import RecordArray
 from topicwire.detection.state.constraints import PAST, Group, are_apart
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.table import PINNED
 from topicwire.detection.state.topics import TopicState
 from topicwire.detection.state.vocabulary import log_documents
 from topicwire.detection.state.window import NONE, ROW
@@ -30,7 +31,7 @@ class Draft:
         self.fresh_rows = np.flatnonzero((rows["serial"] > state.reviewed) & (rows["topic"] != NONE)).astype(np.int32)
         self.changed = dict.fromkeys(rows["topic"][self.fresh_rows].tolist())
         self._next_number = len(state.topics) + len(state.free_numbers)
-        places = [place for topic in state.topics.values() if topic.groups for place in _group_rows(state, topic)]
+        places = [place for topic in state.topics.marked(PINNED) for place in _group_rows(state, topic)]
         # In step: each row that an editor has spoken of, its group, and its tie.
         self._rows, self._groups, self._ties = np.array(places, np.int32).reshape(-1, 3).T
         # By row. Where editors have spoken of a copy, their word holds.
@@ -110,12 +111,7 @@ class Draft:
 
 
 def _originals_of_copies(state: StreamState, without: set[int]) -> dict[int, int]:
-    rows = state.rows_by_id
-    return {
-        row: rows[member.duplicate_of]
-        for row, member in enumerate(state.members)
-        if member and member.duplicate_of in rows and row not in without
-    }
+    return {row: original for row, original in state.members.originals().items() if row not in without}
 
 
 def _group_rows(state: StreamState, topic: TopicState) -> list[tuple[int, int, int]]:

@@ -18,6 +18,7 @@ from topicwire.detection.recluster.draft import Draft
 from topicwire.detection.recluster.merge import merge_topics
 from topicwire.detection.recluster.split import split_topics
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.state.table import PINNED
 from topicwire.domain.settings import StreamSettings
 
 _MOST_ROUNDS = 3
@@ -52,7 +53,7 @@ def plan_night(state: StreamState, model: OnlineModel, judges: Judges) -> list[E
     transfers = [_straight_out(state, transfer, links) for transfer in transfers]
     merges = [Merged([heir.id for heir in parts]) for parts in heirs.values() if len(parts) > 1]
     # The draft does not see format 1's corrections, but applying the plan does.
-    upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.values()) else []
+    upgrade = [Regrouped()] if any(topic.is_edited for topic in state.topics.marked(PINNED)) else []
     return [*upgrade, *transfers, *links, *merges, Reviewed(state.filed)]
 
 

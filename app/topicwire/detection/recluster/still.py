@@ -1,31 +1,36 @@
-"""A still: a stream's state at one moment, on which a night is planned while documents go on arriving."""
+"""A still: a stream's state at one moment. A night is planned on one, and a snapshot written, while documents arrive.
 
-from copy import deepcopy
-from dataclasses import fields
-from operator import attrgetter
+Posts wait while a still is made, so it copies little: arrays that change, and the tables' lists of packed items.
+The window's entries are shared, since they are only ever added to.
+"""
+
+from copy import copy, deepcopy
 from typing import Any
 
+from topicwire.detection.state.arrays import RecordArray
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.topics import TopicState
-
-_topic_values = attrgetter(*(field.name for field in fields(TopicState)))
 
 
 def still_of(state: StreamState) -> StreamState:
-    """It is good for `plan_night` only. It shares most of its memory with the state.
+    """It is good for `plan_night` only, since it shares what a plan does not read."""
+    unread = (state.vocabulary.forms, state.fingerprints, state.templates, state.outlets, state.storylines.homes)
+    return _copy(state, {id(part): part for part in unread})
 
-    The window's entries are shared, since they are only ever added to. So are the members, of which a plan reads only
-    the ids, and what it does not read at all: forms, fingerprints, templates, outlets, and the counts in topics.
-    """
-    shared = (state.window.entries.array, state.vocabulary.forms, state.fingerprints, state.templates, state.outlets)
-    # `deepcopy` takes what it finds here as already copied.
-    copies: dict[int, Any] = {id(part): part for part in shared}
-    topics = {number: TopicState(*_topic_values(topic)) for number, topic in state.topics.items()}
-    no_groups: list[Any] = []
-    for topic in topics.values():
-        topic.groups = deepcopy(topic.groups, copies) if topic.groups else no_groups
-    by_id = {topic.id: topic for topic in topics.values()}
-    copies[id(state.topics)], copies[id(state.topics_by_id)] = topics, by_id
-    copies[id(state.storylines)] = state.storylines.copy_for(topics, by_id)
-    copies[id(state.members)], copies[id(state.rows_by_id)] = list(state.members), dict(state.rows_by_id)
+
+def still_to_save(state: StreamState) -> StreamState:
+    """It is good for saving only, since it shares what loading makes again."""
+    shared = {id(part): part for part in (state.index, state.vocabulary.slots)}
+    # Their values are replaced and never changed, and `deepcopy` would go through them all.
+    flat = (state.vocabulary.forms, state.outlets.sites, state.storylines.homes)
+    return _copy(state, shared | {id(part): copy(part) for part in flat})
+
+
+def _copy(state: StreamState, copies: dict[int, Any]) -> StreamState:
+    """`deepcopy` takes what it finds in `copies` as already copied."""
+    copies[id(state.storylines.survivors)] = dict(state.storylines.survivors)
+    copies[id(state.window.entries.array)] = state.window.entries.array
+    for owner in (state.window, state.vocabulary, state.index):
+        for part in vars(owner).values():
+            if isinstance(part, RecordArray) and id(owner) not in copies and id(part.array) not in copies:
+                copies[id(part.array)] = part.used.view("u1").copy().view(part.array.dtype)  # Without its spare room.
     return deepcopy(state, copies)

@@ -6,15 +6,16 @@ topic when it is asked for. Totals grow in constant time, and are counted again 
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import Struct, field, msgpack, structs
 
 from topicwire.detection.state.clock import HOUR
 from topicwire.detection.state.counts import count_down, count_up, heat_of, is_recount_due
-from topicwire.detection.state.topics import TopicState
+from topicwire.detection.state.table import Arrays, ById, NamedArrays, Register, as_pages, pages_in
+from topicwire.detection.state.topics import Topics, TopicState
 
 # A night's plan may name a storyline that has been merged since it was made. This many merges can be followed.
 _REMEMBERED_MERGES = 5000
@@ -34,13 +35,12 @@ class PastTopic:
     sides: tuple[int, ...]
 
 
-@dataclass(slots=True, eq=False)
-class StorylineState:
+class StorylineState(Struct, array_like=True, gc=False, eq=False):
     """The totals are over all its topics, also the past ones."""
 
     id: str
     # Of its live topics, in the order in which they came. The array is replaced and never changed, so it can be shared.
-    numbers: NDArray[np.int32]
+    numbers: np.ndarray
     past: dict[str, PastTopic] = field(default_factory=dict)
     documents: int = 0
     hours: dict[int, int] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class StorylineState:
     # Whether any of its topics is confirmed, and whether an editor placed any of its live ones.
     confirmed: bool = False
     has_placed: bool = False
-    sides: frozenset[int] = frozenset()
+    sides: tuple[int, ...] = ()
     # Its largest topic. Of equals, the oldest.
     main_id: str = ""
     main_rank: tuple[int, float] = (-1, 0.0)
@@ -84,7 +84,7 @@ class StorylineState:
         self.confirmed |= topic.confirmed
         self.has_placed |= isinstance(topic, TopicState) and topic.is_placed
         if topic.sides:
-            self.sides = self.sides.union(topic.sides)
+            self.sides = tuple(sorted({*self.sides, *topic.sides}))
         if ((rank := (topic.documents, -topic.first_seen)), topic.id) > (self.main_rank, self.main_id):
             self.main_rank, self.main_id = rank, topic.id
 
@@ -101,15 +101,28 @@ class StorylineState:
                 self.outlets = None
 
 
-class Storylines(Mapping[str, StorylineState]):
-    """Every storyline that has a live topic, by id. It reads the stream's own two tables of topics."""
+def _as_numbers(_: type, numbers: Any) -> Any:
+    return np.array(numbers, np.int32)
 
-    def __init__(self, topics: dict[int, TopicState], topics_by_id: dict[str, TopicState]) -> None:
-        self._topics, self._topics_by_id = topics, topics_by_id
+
+class _Kept(Register[StorylineState]):
+    _decoder = msgpack.Decoder(StorylineState, dec_hook=_as_numbers)
+
+    def _bytes_of(self, item: StorylineState) -> bytes:
+        return super()._bytes_of(structs.replace(item, outlets=None))
+
+
+class Storylines(Mapping[str, StorylineState]):
+    """Every storyline that has a live topic, by id."""
+
+    def __init__(self, topics: Topics) -> None:
+        self._topics, self._topics_by_id = topics, ById(topics)
         # All but those that are one topic with the same id.
-        self.kept: dict[str, StorylineState] = {}
-        self._by_past_topic: dict[str, StorylineState] = {}
-        self._survivors: dict[str, str] = {}
+        self.register = _Kept()
+        self.kept = ById(self.register)
+        # By id: the storyline of each past topic, and the one that each lately merged storyline went into.
+        self.homes: dict[str, str] = {}
+        self.survivors: dict[str, str] = {}
 
     def __getitem__(self, storyline_id: str) -> StorylineState:
         if storyline := self.kept.get(storyline_id):
@@ -135,12 +148,12 @@ class Storylines(Mapping[str, StorylineState]):
 
     def follow(self, storyline_id: str) -> StorylineState | None:
         """The storyline with this id, or the one that it was lately merged into."""
-        while storyline_id in self._survivors:
-            storyline_id = self._survivors[storyline_id]
+        while storyline_id in self.survivors:
+            storyline_id = self.survivors[storyline_id]
         return self.get(storyline_id)
 
     def is_taken(self, storyline_id: str) -> bool:
-        return storyline_id in self.kept or storyline_id in self._survivors or storyline_id in self._by_past_topic
+        return storyline_id in self.kept or storyline_id in self.survivors or storyline_id in self.homes
 
     def topics_in(self, storyline: StorylineState) -> list[TopicState]:
         return [self._topics[number] for number in storyline.numbers.tolist()]
@@ -148,7 +161,8 @@ class Storylines(Mapping[str, StorylineState]):
     def kept_for(self, topic_id: str) -> StorylineState | None:
         """The storyline of a live or a past topic, unless the topic is all that there is to it."""
         topic = self._topics_by_id.get(topic_id)
-        return self.kept.get(topic.storyline_id) if topic else self._by_past_topic.get(topic_id)
+        storyline_id = topic.storyline_id if topic else self.homes.get(topic_id)
+        return self.kept.get(storyline_id) if storyline_id else None
 
     def goes_whole(self, storyline: StorylineState, leaving: int) -> bool:
         """Whether so many topics are all that the model may move. Placed and past topics then go with them."""
@@ -191,7 +205,7 @@ class Storylines(Mapping[str, StorylineState]):
         """Correct the storyline of a topic that has lost documents. Returns it, if it is kept."""
         if storyline := self.kept_for(topic_id):
             if topic_id in storyline.past and storyline.past[topic_id].documents <= 0:
-                del storyline.past[topic_id], self._by_past_topic[topic_id]
+                del storyline.past[topic_id], self.homes[topic_id]
             self.recount(storyline)
         return storyline
 
@@ -226,17 +240,17 @@ class Storylines(Mapping[str, StorylineState]):
             if storyline.topic_count == 1:
                 topic.former_storylines += (storyline.id,)
         for past in storyline.past.values():
-            into.past[past.id], self._by_past_topic[past.id] = past, into
+            into.past[past.id], self.homes[past.id] = past, into.id
         if storyline.past:
             self.recount(into)
         storyline.merged_into = into.id
         self.lead([storyline.id], into)
 
     def lead(self, merged_ids: list[str], to: StorylineState) -> None:
-        self._survivors.pop(to.id, None)  # An older release may have used an id twice.
-        self._survivors |= dict.fromkeys(merged_ids, to.id)
-        while len(self._survivors) > _REMEMBERED_MERGES:
-            del self._survivors[next(iter(self._survivors))]
+        self.survivors.pop(to.id, None)  # An older release may have used an id twice.
+        self.survivors |= dict.fromkeys(merged_ids, to.id)
+        while len(self.survivors) > _REMEMBERED_MERGES:
+            del self.survivors[next(iter(self.survivors))]
 
     def forget(self, topic: TopicState) -> None:
         """A topic that still has documents becomes a past one. A merged one has given them to its survivor."""
@@ -246,7 +260,7 @@ class Storylines(Mapping[str, StorylineState]):
                 past = PastTopic(
                     topic.id, topic.documents, topic.first_seen, topic.last_seen, topic.confirmed, topic.sides
                 )
-                storyline.past[topic.id], self._by_past_topic[topic.id] = past, storyline
+                storyline.past[topic.id], self.homes[topic.id] = past, storyline.id
             if topic.merged_into:
                 storyline.note(self._topics_by_id[topic.merged_into])
                 self.tidy(storyline)
@@ -256,7 +270,7 @@ class Storylines(Mapping[str, StorylineState]):
     def recount(self, storyline: StorylineState) -> None:
         """Work out again what `note` can only make grow."""
         storyline.first_seen, storyline.last_seen, storyline.main_rank = math.inf, -math.inf, (-1, 0.0)
-        storyline.confirmed, storyline.has_placed, storyline.sides = False, False, frozenset()
+        storyline.confirmed, storyline.has_placed, storyline.sides = False, False, ()
         for topic in self.topics_in(storyline):
             storyline.note(topic)
         for past in storyline.past.values():
@@ -278,37 +292,20 @@ class Storylines(Mapping[str, StorylineState]):
         if storyline.id not in self.kept:
             # Until now these were its topic's own.
             storyline.hours, storyline.sources = dict(storyline.hours), dict(storyline.sources)
-            self.kept[storyline.id] = storyline
+            self.register.add(storyline)
 
     def _drop(self, storyline: StorylineState) -> None:
-        if self.kept.pop(storyline.id, None):
+        if (number := self.register.number_of(storyline.id)) is not None:
+            self.register.free(number)
             for topic_id in storyline.past:
-                del self._by_past_topic[topic_id]
+                del self.homes[topic_id]
 
-    def copy_for(self, topics: dict[int, TopicState], topics_by_id: dict[str, TopicState]) -> Self:
-        """For a still, which has its own copies of the topics."""
-        copy = type(self)(topics, topics_by_id)
-        copy.kept = {
-            one.id: replace(one, past=dict(one.past), hours=dict(one.hours), sources=dict(one.sources))
-            for one in self.kept.values()
-        }
-        copy._survivors = dict(self._survivors)
-        return copy
+    def as_arrays(self, name: str) -> NamedArrays:
+        yield from self.register.as_arrays(name)
+        yield from as_pages(f"{name}/homes", self.homes.items())
+        yield from as_pages(f"{name}/survivors", self.survivors.items())
 
-    def as_details(self) -> dict[str, Any]:
-        names = [one.name for one in fields(StorylineState) if one.name != "outlets"]
-        kept = [
-            {name: getattr(one, name) for name in names}
-            | {"numbers": one.numbers.tolist(), "sides": sorted(one.sides), "hours": list(one.hours.items())}
-            for one in self.kept.values()
-        ]
-        return {"kept": kept, "survivors": self._survivors}
-
-    def restore(self, details: dict[str, Any]) -> None:
-        self._survivors = details["survivors"]
-        for values in details["kept"]:
-            one = self.kept[values["id"]] = StorylineState(**values)
-            one.numbers, one.hours = np.array(one.numbers, np.int32), dict(values["hours"])
-            one.sides, one.main_rank = frozenset(one.sides), tuple(values["main_rank"])
-            one.past = {id: PastTopic(**past | {"sides": tuple(past["sides"])}) for id, past in values["past"].items()}
-            self._by_past_topic.update(dict.fromkeys(one.past, one))
+    def restore(self, name: str, arrays: Arrays) -> None:
+        self.register.restore(name, arrays)
+        self.homes = {id: home for page in pages_in(arrays, f"{name}/homes") for id, home in page}
+        self.survivors = {id: survivor for page in pages_in(arrays, f"{name}/survivors") for id, survivor in page}

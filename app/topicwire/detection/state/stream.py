@@ -9,9 +9,11 @@ from topicwire.detection.state.clock import DAY, StreamClock
 from topicwire.detection.state.constraints import PAST, Constraints, are_apart
 from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.index import Index
+from topicwire.detection.state.members import Member, Members, RowsById
 from topicwire.detection.state.outlets import Outlets
 from topicwire.detection.state.storylines import Storylines, StorylineState
-from topicwire.detection.state.topics import Member, TopicState
+from topicwire.detection.state.table import ById
+from topicwire.detection.state.topics import Topics, TopicState
 from topicwire.detection.state.traits import NO_TRAITS
 from topicwire.detection.state.vectors import centroid_of, heaviest_first
 from topicwire.detection.state.vocabulary import Vocabulary
@@ -50,15 +52,22 @@ class StreamState:
         self.fingerprints = KeyTable()
         self.outlets = Outlets()
         self.templates = Templates()
-        # By row; None for a signature or a dropped row.
-        self.members: list[Member | None] = []
-        self.rows_by_id: dict[str, int] = {}
-        # By number, which is how rows and kernels name a topic.
-        self.topics: dict[int, TopicState] = {}
-        self.topics_by_id: dict[str, TopicState] = {}
-        self.free_numbers: list[int] = []
+        self.members = Members()
+        self.rows_by_id = RowsById(self.members)
+        self.topics = Topics()
+        self.topics_by_id = ById(self.topics)
         self.constraints = Constraints()
-        self.storylines = Storylines(self.topics, self.topics_by_id)
+        self.storylines = Storylines(self.topics)
+
+    @property
+    def free_numbers(self) -> list[int]:
+        return self.topics.free_numbers
+
+    def put_away(self) -> None:
+        """Pack what has not been used lately. Call it between effects: see `table.py`."""
+        self.members.put_away()
+        self.topics.put_away()
+        self.storylines.register.put_away()
 
     @property
     def languages(self) -> Languages:
@@ -85,8 +94,7 @@ class StreamState:
         return embedding.fault
 
     def open_topic(self, topic_id: str, time: float) -> TopicState:
-        number = self.free_numbers.pop() if self.free_numbers else len(self.topics)
-        topic = self.topics[number] = self.topics_by_id[topic_id] = TopicState(topic_id, number, time, time)
+        self.topics.add(topic := TopicState(topic_id, self.topics.next_number, time, time))
         return topic
 
     def add_document(self, topic: TopicState, time: float, source: str | None, name: str) -> None:
@@ -100,8 +108,7 @@ class StreamState:
 
     def forget_topic(self, topic: TopicState) -> None:
         self.storylines.forget(topic)
-        del self.topics[topic.number], self.topics_by_id[topic.id]
-        self.free_numbers.append(topic.number)
+        self.topics.free(topic.number)
         self.constraints.forget(topic.groups)
         topic.groups = []
 
@@ -129,7 +136,7 @@ class StreamState:
 
     def member(self, document_id: str) -> Member | None:
         """A document, if it is in the window."""
-        row = self.rows_by_id.get(document_id)
+        row = self.members.number_of(document_id)
         return None if row is None else self.members[row]
 
     def has_members(self, topic: TopicState) -> bool:
@@ -159,16 +166,14 @@ class StreamState:
         if self.embeddings:
             self.embeddings.drop(rows)
         for row in rows.tolist():
-            if member := self.members[row]:
-                del self.rows_by_id[member.id]
-                self.members[row] = None
+            self.members.put(row, None)
 
     def compact(self) -> None:
         """Free dropped rows and, when the vocabulary is due, its rare terms."""
         new_rows = self.window.compact()
         if self.embeddings:
             self.embeddings.keep(new_rows != NONE)
-        self.members = [member for member, row in zip(self.members, new_rows.tolist(), strict=True) if row != NONE]
+        self.members.keep(new_rows != NONE)
         keys, rows = self.fingerprints.items()
         rows = new_rows[rows]
         self.fingerprints = KeyTable(keys[rows != NONE], rows[rows != NONE])
@@ -178,7 +183,6 @@ class StreamState:
 
     def relink(self) -> None:
         """Rebuild what follows from the rest."""
-        self.rows_by_id = {member.id: row for row, member in enumerate(self.members) if member}
         self.index = Index(self.window, self.vocabulary.statistics.count)
 
     def _age_vocabulary(self) -> None:

@@ -1,12 +1,15 @@
-"""What is known of a topic and its documents besides their vectors."""
+"""What is known of a topic besides the vectors of its documents."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct, field, msgpack
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
 from topicwire.detection.state.counts import count_down, count_up, heat_of, is_recount_due, move_counts, source_count_of
+from topicwire.detection.state.table import PINNED, Register
 from topicwire.domain.topic import (
     Headline,
     LanguageCount,
@@ -22,33 +25,8 @@ _LONGEST_HOURLY_TIMELINE = 3 * DAY
 _MOST_LISTED_SOURCES = 100
 # Every zone in use begins its days on a quarter of an hour.
 _QUARTER = HOUR // 4
-
-
-@dataclass(slots=True)
-class Member:
-    """A document in the window. `source` is None for a copy, which is no source of its own."""
-
-    id: str
-    time: float
-    headline: str
-    has_body: bool
-    language: str
-    source: str | None
-    duplicate_of: str | None
-    answer: str = ""
-    # The key of its `Credit`. Format 1 had only the source.
-    credit: str | None = None
-    # Its fingerprints that an earlier document had too.
-    repeats: list[int] = field(default_factory=list)
-    # Like `answer`, kept only by the library: its fields as JSON, against which a repost is judged.
-    version: str = ""
-    # An update gives it a new row. This is then the `serial` of its first row, and otherwise 0.
-    first_serial: int = 0
-
-    @property
-    def source_key(self) -> str | None:
-        """Its key in its topic's `sources`."""
-        return self.credit or self.source
+# The mark of a topic that its dates may archive.
+LATE = 4
 
 
 @dataclass(slots=True)
@@ -69,8 +47,7 @@ class Alias:
         return 2 * len(document_ids.intersection(self.document_ids)) > len(self.document_ids)
 
 
-@dataclass(slots=True)
-class TopicState:
+class TopicState(Struct, array_like=True, gc=False):
     """A topic's running totals over all its documents, also those that have left the window."""
 
     id: str
@@ -239,6 +216,17 @@ class TopicState:
                 count_up(days, _day_of(hour * HOUR, zone), before)
             count_up(days, day, count - before)
         return [TimelineBin(day.astimezone(UTC), count) for day, count in days.items() if count]
+
+
+class Topics(Register[TopicState]):
+    """By number, which is how rows and kernels name a topic. Those that editors have spoken of are pinned."""
+
+    IN_USE = 8192
+    _decoder = msgpack.Decoder(TopicState)
+
+    def marks_of(self, item: TopicState) -> int:
+        is_late = item.has_late_documents and item.status == "active"
+        return (PINNED if item.groups or item.is_edited else 0) | (LATE if is_late else 0)
 
 
 def _largest_first(pair: tuple[str, int]) -> tuple[int, str]:

@@ -2,8 +2,6 @@
 
 Runs of three letters find what whole words miss: another ending, a compound, a name that is spelt another way, two
 words that stand together. A Chinese, Japanese or Korean character says as much as two letters, so there a run has two.
-
-Traits follow from a member's headline and source, so they are never stored.
 """
 
 import re

@@ -37,7 +37,7 @@ from topicwire.archive.view import View, batches
 from topicwire.detection.effects.kinds import Tuned
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.refiling import KnownTopic, Refiled, forget_finished, refile
-from topicwire.detection.snapshot import save_state
+from topicwire.detection.snapshot import arrays_of
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.writing.transaction import add_news
@@ -64,7 +64,7 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
     head = Position(max(row.sequence, int(meta.get("sequence", 0))) + 1, secrets.token_hex(8))
     entries = await archive.read_as_it_is(stream, read_entries)
     state, changes = await archive.read_as_it_is(stream, _refiled, entries, Progress(logger, "Rebuilding", stream))
-    snapshot = Snapshot(head, await asyncio.to_thread(save_state, state))
+    snapshot = Snapshot(head, await asyncio.to_thread(list, arrays_of(state)))
     # This comes first, since only the process that still has the repair may move the bookmark.
     await repair.write([("UNLINK", keys.outbox, keys.unsaved)])
     await archive.write(stream, branch_history)

@@ -12,7 +12,8 @@ from typing import TypeVar
 from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset
 from topicwire.detection.journal import JournalledEngine
-from topicwire.detection.snapshot import load_state, save_state
+from topicwire.detection.recluster.still import still_to_save
+from topicwire.detection.snapshot import arrays_of, state_from
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import Refusal
@@ -70,12 +71,14 @@ class Replica:
         """Call a function that changes nothing. `size` is the bytes that it works on."""
         async with self._lock:
             copy = await self._current()
+            copy.engine.state.put_away()
             return await compute(size, ask, copy.engine)
 
     async def snapshot(self) -> Snapshot:
+        """Posts wait only while its still is made."""
         async with self._lock:
             copy = await self._current()
-            return Snapshot(copy.position, await asyncio.to_thread(save_state, copy.engine.state))
+            return Snapshot(copy.position, arrays_of(await asyncio.to_thread(still_to_save, copy.engine.state)))
 
     async def change(self, decide: Callable[[Transaction], T], document_ids: Sequence[str] = (), size: int = 0) -> T:
         """Call `decide` and commit what it did. It is called again if another process gets in first."""
@@ -186,7 +189,8 @@ class Replica:
 
     async def _load(self) -> _Copy:
         if snapshot := await read_snapshot(self.store, self.stream):
-            return _Copy(JournalledEngine(await asyncio.to_thread(load_state, snapshot.data)), snapshot.position)
+            state = await asyncio.to_thread(state_from, dict(snapshot.arrays))
+            return _Copy(JournalledEngine(state), snapshot.position)
         return _Copy(JournalledEngine(StreamState(StreamSettings(encoder=self._encoder))), Position())
 
 

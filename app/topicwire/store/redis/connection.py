@@ -72,9 +72,9 @@ class Store:
         self._may_read_config = True
         self._marking: dict[str, asyncio.Task[None]] = {}
 
-    async def run(self, script: str, stream: str, *arguments: Argument, extra_key: str | None = None) -> Any:
+    async def run(self, script: str, stream: str, *arguments: Argument) -> Any:
         """Run `lua/<script>.lua` on a stream's keys."""
-        keys = (*keys_of(stream), extra_key) if extra_key else keys_of(stream)
+        keys = keys_of(stream)
         is_write = _scripts()[script].is_write and script not in _UNMARKED
         if is_write and stream not in self._marking:
             self._marking[stream] = asyncio.create_task(self._mark(stream))
@@ -219,7 +219,7 @@ def _scripts() -> dict[str, _Script]:
     sources = {
         file.name.removesuffix(".lua"): file.read_text("utf-8") for file in (files(__package__) / "lua").iterdir()
     }
-    names = f"local {', '.join(Keys._fields)}, extra_key = unpack(KEYS)\nlocal FORMAT_VERSION = {FORMAT_VERSION}\n"
+    names = f"local {', '.join(Keys._fields)} = unpack(KEYS)\nlocal FORMAT_VERSION = {FORMAT_VERSION}\n"
     names += f"local SETUP = {{{', '.join(f'{part} = {part}' for part in SETUP_PARTS)}}}\n"
     prelude = names + sources.pop("prelude")
     # The line with a script's flags has to stay first.

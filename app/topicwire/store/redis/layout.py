@@ -28,7 +28,7 @@ class Keys(NamedTuple):
     journal: str  # stream: the detector's effects, each linked to the one before
     outbox: str  # stream: each commit's changeset, until the database has it
     unsaved: str  # hash: part/name -> the version of an entry of the set-up that the database lacks
-    snapshot: str  # hash: a saved detector, in chunks
+    snapshot: str  # hash: a saved detector, as segments and their table of contents
     fingerprints: str  # hash: digest -> a hash of the document's fields; empty for an erased one
     events: str  # stream
     watches: str  # hash: id -> record

@@ -1,17 +1,14 @@
 #!lua flags=allow-oom
--- Makes a finished draft the snapshot.
-local draft, sequence, token, chunks, size, checksum = extra_key, unpack(ARGV)
-local before = redis.call('HGET', snapshot, 'sequence') or 0
+-- Makes a table of contents, whose segments are all stored, the snapshot.
+local writer, sequence, token, contents, size = unpack(ARGV)
+local claimant, before, covered = unpack(redis.call('HMGET', snapshot, 'writer', 'sequence', 'backlog'))
+before = before or 0
 
-if tonumber(before) >= tonumber(sequence) or not journal_holds(sequence, token)
-  or redis.call('HLEN', draft) ~= tonumber(chunks) then
-  redis.call('UNLINK', draft)
+if claimant ~= writer or tonumber(before) >= tonumber(sequence) or not journal_holds(sequence, token) then
   return false
 end
-redis.call('HSET', draft, 'sequence', sequence, 'token', token, 'chunks', chunks, 'checksum', checksum, 'before', before)
-redis.call('PERSIST', draft)
--- RENAME would free it before anyone else is served.
-redis.call('UNLINK', snapshot)
-redis.call('RENAME', draft, snapshot)
-redis.call('HSET', meta, 'backlog_bytes', 0, 'snapshot_bytes', size)
+redis.call('HSET', snapshot, 'sequence', sequence, 'token', token, 'contents', contents, 'before', before)
+-- What was committed while the snapshot was written is not in it.
+local backlog = math.max((redis.call('HGET', meta, 'backlog_bytes') or 0) - covered, 0)
+redis.call('HSET', meta, 'backlog_bytes', backlog, 'snapshot_bytes', size)
 return true
