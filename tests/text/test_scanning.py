@@ -39,7 +39,7 @@ def test_words_that_push_each_other_out_of_the_cache_keep_their_own_tokens():
 
 def _as_plain_data(prepared):
     outline = prepared.outline
-    arrays = prepared.title, prepared.body, prepared.sentences, prepared.forms, outline.segments, outline.hashes
+    arrays = prepared.title, prepared.body, prepared.sentences, outline.segments, outline.hashes
     rest = prepared._replace(title=None, body=None, sentences=None, forms=None, outline=outline[2:], embedding=None)
     return [array.tolist() for array in arrays], rest
 

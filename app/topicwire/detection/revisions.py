@@ -152,7 +152,7 @@ def _keys_in(state: StreamState, old: Version) -> NDArray[np.int64]:
     prepared, keys = old.prepared, _keys_of(old.prepared)
     if old.is_language_sure or state.member(prepared.document.id):  # A member's row has the rest.
         return keys
-    words = {*prepared.forms.tolist(), *_pairs_in(prepared.document)}
+    words = {*prepared.all_words(), *_pairs_in(prepared.document)}
     written = [key for key, form in state.vocabulary.forms.items() if form in words]
     return np.union1d(keys, np.array(written, np.int64))
 

@@ -14,6 +14,7 @@ MAX_ID_LENGTH = 2048
 # Placeholders such as 9999-12-31 would overflow in another zone, so they stop just short of the calendar's ends.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC)
 LATEST = datetime(9999, 12, 29, tzinfo=UTC)
+_HASH_LENGTH = 32
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _OTHER_NAMES = {
     name: field
@@ -25,7 +26,11 @@ _OTHER_NAMES = {
 
 def mended(text: str) -> str:
     """Replace lone surrogates, which a text cut in the middle of an emoji ends with, and UTF-8 cannot hold."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    try:
+        text.encode("utf-32")  # the quickest way to find one
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
 
 
 class Document(BaseModel):
@@ -67,12 +72,14 @@ class Document(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        fields = vars(self)
         if not (self.title.strip() or self.text.strip()):
             raise ValueError("a document needs a title or a text")
         for name in ("title", "text", "source", "url", "language"):
-            if (given := getattr(self, name)) and (whole := mended(given)) != given:
-                setattr(self, name, whole)
-        self.id = self.id or default_id(self)
+            if (given := fields[name]) and not given.isascii():
+                fields[name] = mended(given)
+        if not self.id:
+            self.id = default_id(self)
         return self
 
 
@@ -91,7 +98,7 @@ def former_id(document: Document) -> str | None:
         return None
     if document.id.startswith("feed:"):  # Its guid may have been this link.
         return None if is_page(document.url) else ":".join([*document.id.split(":")[:2], document.url])
-    return document.url if document.id == default_id(document) else None
+    return document.url if len(document.id) == _HASH_LENGTH and document.id == default_id(document) else None
 
 
 def _hash(value: object) -> str:

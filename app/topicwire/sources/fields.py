@@ -11,6 +11,8 @@ from topicwire.domain.field_names import EXPORTS, USUAL_NAMES
 from topicwire.text.markup import plain_text
 
 Record = dict[str, Any]
+# For each part of a document, its field's path and value.
+Parts = dict[str, tuple[str, object]]
 
 _LONGEST_NAME = 200
 _LONGEST_NAMES = 2000
@@ -69,18 +71,38 @@ def usual_part(name: str) -> str | None:
     return next((place.part for place in _PLACES.get(folded(name), ()) if not place.inner), None)
 
 
-def find_parts(record: Record, named: Mapping[str, str]) -> dict[str, tuple[str, object]]:
+def find_parts(record: Record, named: Mapping[str, str]) -> Parts:
     """For each part that is not blank, its field's path and value. A part in `named` is looked for only there.
 
     >>> find_parts({"headline": {"main": "Ferry"}, "content": '<img src="a.jpg">', "abstract": "Aground."}, {})
     {'title': ('headline.main', 'Ferry'), 'text': ('abstract', 'Aground.')}
     """
-    parts: dict[str, tuple[str, object]] = {}
-    for part, path, value in _candidates(record):
-        if part in named:
+    parts: Parts = {}
+    # The records of a file have the same few names. Long ones stay out of the cache.
+    rank = _remembered_ranking if len("".join(record)) <= _LONGEST_NAMES else _ranking
+    # Objects that hold fields, and are no value themselves. Elasticsearch's would pass for the source.
+    opened = ["_source"] if "_source" in record and isinstance(record["_source"], dict) else []
+    for name, part, inner, is_usual in rank(tuple(record)):
+        value = record[name]
+        if not isinstance(value, str):
+            if name in opened and not inner:
+                continue
+            value = _untyped(value_at(value, inner) if inner else value)
+            if inner and value is not None:
+                opened.append(name)
+            if value is None or not (is_usual or isinstance(value, str)):
+                continue
+        elif inner:
             continue
-        if part not in parts or (part == "text" and _is_picture(parts[part][1]) and has_words(value)):
-            parts[part] = path, value
+        if isinstance(value, str) and (
+            (not value or value.isspace())
+            or (name == "domain" and "." not in value)  # In other data it is a subject, such as "sport".
+            or (part == "text" and _PAYWALL.fullmatch(value))
+        ):
+            continue
+        is_better = part not in parts or (part == "text" and _is_picture(parts[part][1]) and has_words(value))
+        if is_better and part not in named:
+            parts[part] = f"{name}.{inner}" if inner else name, value
     for part, name in named.items():
         if not is_blank(value := _untyped(value_at(record, name))):
             parts[part] = name, value
@@ -93,45 +115,18 @@ def is_document(record: object, named: Mapping[str, str]) -> bool:
     return any(isinstance(parts[part][1], str) for part in parts.keys() & {"title", "text"})
 
 
-def _candidates(record: Record) -> Iterator[tuple[str, str, object]]:
-    """The fields that could serve, best first, each as its part, its path and its value."""
-    # The records of a file have the same few names. Long ones stay out of the cache.
-    rank = _remembered_ranking if sum(map(len, record)) <= _LONGEST_NAMES else _ranking
-    # Objects that hold fields, and are no value themselves. Elasticsearch's would pass for the source.
-    opened = {"_source"} if isinstance(record.get("_source"), dict) else set()
-    for name, (part, _, inner, is_usual) in rank(tuple(record)):
-        value = record[name]
-        if not isinstance(value, str):
-            if name in opened and not inner:
-                continue
-            value = _untyped(value_at(value, inner) if inner else value)
-            if inner and value is not None:
-                opened.add(name)
-        elif inner:
-            continue
-        if _fits(part, name, value, is_usual):
-            yield part, f"{name}.{inner}" if inner else name, value
+def _ranking(names: tuple[str, ...]) -> list[tuple[str, str, str, bool]]:
+    """The fields that could serve, best first: each one's name, and the `part`, `inner` and `is_usual` of its place."""
 
-
-def _ranking(names: tuple[str, ...]) -> list[tuple[str, _Place]]:
     def preference(known: tuple[str, _Place]) -> tuple[int, bool, str]:
         name, place = known
         return 0 if name == place.part else place.rank, not place.inner, name
 
-    return sorted(((name, place) for name in names for place in _PLACES.get(folded(name), ())), key=preference)
+    known = sorted(((name, place) for name in names for place in _PLACES.get(folded(name), ())), key=preference)
+    return [(name, place.part, place.inner, place.is_usual) for name, place in known]
 
 
 _remembered_ranking = lru_cache(maxsize=256)(_ranking)
-
-
-def _fits(part: str, name: str, value: object, is_usual: bool) -> bool:
-    if not isinstance(value, str):
-        return is_usual and value is not None
-    if not value or value.isspace():
-        return False
-    if name == "domain":  # In other data it is a subject, such as "sport".
-        return "." in value
-    return not (part == "text" and _PAYWALL.fullmatch(value))
 
 
 def _untyped(value: object) -> object:

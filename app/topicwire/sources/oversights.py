@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from zoneinfo import ZoneInfo
 
 from topicwire.sources.dates.parsing import parse_date
-from topicwire.sources.fields import Record, find_parts, folded, is_document, usual_part
+from topicwire.sources.fields import Parts, Record, find_parts, folded, is_document, usual_part
 from topicwire.text.markup import plain_text
 
 _OPTIONS = {"id": "id", "title": "title", "text": "text", "published_at": "date", "url": "url", "source": "source"}
@@ -18,15 +18,15 @@ _SENTENCE, _PARAGRAPH, _ARTICLE = 12, 30, 100
 _WORD = re.compile(r"[\u0e00-\u0fff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0fff\u3040-\u9fff]+")
 
 
-def fields_taken(records: Sequence[Record], named: Mapping[str, str]) -> str:
+def fields_taken(records: Iterable[Parts]) -> str:
     """
-    >>> fields_taken([{"headline": "A", "body": "B"}, {"headline": "C", "summary": "D"}], {})
+    >>> records = [{"headline": "A", "body": "B"}, {"headline": "C", "summary": "D"}]
+    >>> fields_taken(find_parts(record, {}) for record in records)
     "title from 'headline', text from 'body' or 'summary', no date, no source"
     """
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for record in records:
-        for part, (path, _) in find_parts(record, named).items():
-            uses[part][path] += 1
+    for (part, path), count in Counter([(part, at[0]) for parts in records for part, at in parts.items()]).items():
+        uses[part][path] = count
     origins = {part: " or ".join(repr(path) for path, _ in paths.most_common()) for part, paths in uses.items()}
     if "url" in origins:
         origins.setdefault("source", f"the host in {origins['url']}")

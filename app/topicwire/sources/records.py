@@ -13,12 +13,13 @@ from pydantic import ValidationError
 from topicwire.domain.document import Document, mended
 from topicwire.sources.dates.parsing import ROUNDED_NUMBER, is_day_first, parse_date, with_time, with_zone
 from topicwire.sources.errors import InvalidDocument
-from topicwire.sources.fields import find_parts, is_blank, value_at
+from topicwire.sources.fields import Parts, find_parts, is_blank, value_at
 
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 MAX_METADATA_DEPTH = 32
 
 _ABSENT = ("", None)
+_NO_PARTS: Parts = {part: (part, None) for part in Document.model_fields}
 _LARGEST_EXACT_FLOAT = 2**53
 _NEWSAPI_CUT = re.compile(r" \[\+\d+ chars\]$")
 _SOURCE_NAMES = ("name", "title", "domain", "url", "uri", "id")
@@ -40,10 +41,12 @@ def parse_document(
     max_depth: int = MAX_METADATA_DEPTH,
     fields: Mapping[str, str] | None = None,
     day_first: bool | None = None,
+    parts: Parts | None = None,
 ) -> Document:
     """The document in a JSON object. Null and blank count as absent, and a date without a zone is in `zone`.
 
-    `fields` names, for parts such as `title`, a field to read instead of the usual ones.
+    `fields` names, for parts such as `title`, a field to read instead of the usual ones. A caller that has
+    the record's `parts` already can give those.
     """
     if isinstance(record, InvalidDocument):  # what a reader gives for a record that it could not read
         raise record
@@ -51,26 +54,24 @@ def parse_document(
         raise _wrong_type(None, "a JSON object", record)
     if record.get("erased") is True and "id_digest" in record:
         raise InvalidDocument("erased", "this line of an export tells of an erased document: there is nothing to post")
-    parts = find_parts(record, fields or {})
-
-    def given(part: str) -> tuple[str, object]:
-        return parts.get(part, (part, None))
-
+    found = _NO_PARTS | (find_parts(record, fields or {}) if parts is None else parts)
     try:
-        return Document(
-            id=_id(*given("id")),
-            title=_string(*given("title")),
-            text=_text(*given("text")),
-            published_at=date_in(parts, zone, day_first),
-            source=_source(*given("source")).strip() or None,
-            url=_string(*given("url")).strip() or None,
-            language=_string(*given("language")).strip() or None,
-            metadata=_metadata(given("metadata")[1], max_depth),
-            embedding=_embedding(record.get("embedding")),
+        return Document.model_validate(
+            {
+                "id": _id(*found["id"]),
+                "title": _string(*found["title"]),
+                "text": _text(*found["text"]),
+                "published_at": date_in(found, zone, day_first),
+                "source": _source(*found["source"]).strip() or None,
+                "url": _string(*found["url"]).strip() or None,
+                "language": _string(*found["language"]).strip() or None,
+                "metadata": _metadata(found["metadata"][1], max_depth),
+            }
+            | ({"embedding": _embedding(record["embedding"])} if "embedding" in record else {})
         )
     except ValidationError as error:
         first = error.errors()[0]
-        field = given(str(first["loc"][0]))[0] if first["loc"] else "title"
+        field = found[str(first["loc"][0])][0] if first["loc"] else "title"
         raise InvalidDocument(field, first["msg"].removeprefix("Value error, ")) from None
 
 
@@ -79,7 +80,7 @@ def _id(field: str, value: object) -> str:
         return ""
     if isinstance(value, str):
         # Mending an id could turn two documents into one.
-        if mended(value) != value:
+        if not value.isascii() and mended(value) != value:
             raise InvalidDocument(field, "holds half a character (a lone surrogate)")
         if ROUNDED_NUMBER.fullmatch(value):
             raise InvalidDocument(field, f"a spreadsheet has rounded this to {value}: format the column as text")
@@ -125,19 +126,21 @@ def _embedding(value: object) -> Any:
     return value
 
 
-def day_order(records: Iterable[object], fields: Mapping[str, str]) -> bool | None:
+def day_order(records: Iterable[Parts]) -> bool | None:
     """Whether the dates of a file or a feed have the day first, if they show it."""
-    parts = (find_parts(record, fields) for record in records if isinstance(record, dict))
-    return is_day_first(found.get("published_at", _ABSENT)[1] for found in parts)
+    return is_day_first([parts.get("published_at", _ABSENT)[1] for parts in records])
 
 
 def date_in(parts: Mapping[str, tuple[str, object]], zone: ZoneInfo, day_first: bool | None) -> datetime | None:
     """The date among the parts that `find_parts` gives."""
-    field, day = parts.get("published_at", _ABSENT)
-    value = with_zone(with_time(day, parts.get("time", _ABSENT)[1]), parts.get("zone", _ABSENT)[1])
+    field, value = parts.get("published_at", _ABSENT)
+    if "time" in parts:
+        value = with_time(value, parts["time"][1])
+    if "zone" in parts:
+        value = with_zone(value, parts["zone"][1])
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
         raise _wrong_type(field, "a date", value)
     try:
         return parse_date(value, zone, day_first)

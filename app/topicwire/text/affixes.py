@@ -58,7 +58,7 @@ def own_part(
     *,
     is_prefix: bool,
 ) -> Cut | None:
-    """Where a segment's affix meets its own words, if it has one. `runs` are one end's, from `Templates.runs`."""
+    """Where a segment's affix meets its own words, if it has one. `runs` are one end's, from `Findings.runs`."""
     if runs.max() < _FEWEST_WORDS:
         return None
     parts = [_words(outline, place, title, body, forms) for place in range(len(outline.spans))]

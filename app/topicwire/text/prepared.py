@@ -18,7 +18,16 @@ from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_lan
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
 from topicwire.text.source import Credit, credit_of
-from topicwire.text.template import SEGMENT, Outline, Templates, origin_of, title_spans, without_echo, write_outline
+from topicwire.text.template import (
+    SEGMENT,
+    Findings,
+    Outline,
+    Templates,
+    origin_of,
+    title_spans,
+    without_echo,
+    write_outline,
+)
 from topicwire.text.terms import SENTENCE, SHORTEST_SENTENCE, find_sentences
 
 # News puts the story first. Reading on costs time and finds sidebars.
@@ -39,7 +48,10 @@ class Languages(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    """A document's headline and the start of its body, as tokens. A token's `form` is an index into `forms`."""
+    """A document's headline and the start of its body, as tokens.
+
+    A token's `form` is an index into `forms`, which has all the words that the process knows in that language.
+    """
 
     document: Document
     headline: str
@@ -82,14 +94,13 @@ class Prepared(NamedTuple):
     def without_template(self, templates: Templates) -> "Prepared":
         """Itself, less what its feed, its source or its stream repeats from one document to the next."""
         found = templates.find(self.document.id, self.origins, self.outline, self.title, self.body)
-        kept = [place for place in range(len(self.outline.spans)) if found is None or not found[place]]
-        after, before = self._affixes(templates, kept[0], kept[-1]) if kept else (None, None)
-        if found is None and not after and not before:
+        if found is None:
             return self
-        in_title, in_body = np.ones(len(self.title), np.bool_), np.ones(len(self.body), np.bool_)
-        for start, end, _, _, is_title in [] if found is None else self.outline.segments[found].tolist():
-            (in_title if is_title else in_body)[start:end] = False
-        first, last = (self.outline.spans[kept[0]][0], self.outline.spans[kept[-1]][1]) if kept else (0, 0)
+        after, before = self._affixes(found)
+        if not (found.has_template or after or before):
+            return self
+        in_title, in_body, spans = found.in_title, found.in_body, self.outline.spans
+        first, last = (spans[found.first][0], spans[found.last][1]) if found.first >= 0 else (0, 0)
         if after:
             in_title[: after.token], first = False, after.character
         if before:
@@ -109,11 +120,10 @@ class Prepared(NamedTuple):
             sentences=find_sentences(body),
         )
 
-    def _affixes(self, templates: Templates, first: int, last: int) -> tuple[Cut | None, Cut | None]:
+    def _affixes(self, found: Findings) -> tuple[Cut | None, Cut | None]:
         """The end of a prefix in one segment of the title, and the start of a suffix in another."""
-        segments = self.outline.segments
-        runs = templates.runs(self.document.id, self.origins, segments[first], segments[last], self.title)
-        if runs is None:
+        first, last, runs = found.first, found.last, found.runs
+        if not len(runs):
             return None, None
         after = own_part(self.outline, first, runs[0], self.title, self.body, self.forms, is_prefix=True)
         before = own_part(self.outline, last, runs[1], self.title, self.body, self.forms, is_prefix=False)
@@ -124,6 +134,10 @@ class Prepared(NamedTuple):
         """Words as the document wrote them."""
         words: list[str] = self.forms[forms].tolist()
         return words
+
+    def all_words(self) -> list[str]:
+        """The title's and the body's words as written, with an empty string for each function word and break."""
+        return self.words(self.title["form"]) + self.words(self.body["form"])
 
 
 def prepare(
@@ -192,8 +206,8 @@ def _tokenised(readings: list[_Reading], languages: Languages, feed_id: str | No
             span_counts.append(len(spans))
         lexicon = lexicon_for(some[0].language)
         tokens, bounds = lexicon.tokens_of_many(texts, MOST_WORDS)
-        in_lexicon, sentences, segments, hashes, places = _dissect(tokens, bounds, np.array(span_counts))
-        forms = lexicon.forms.take(in_lexicon)
+        sentences, segments, hashes, places = _dissect(tokens, bounds, np.array(span_counts))
+        forms = lexicon.forms
         sentence = segment = hash_ = 0
         for reading, place in zip(some, places.tolist(), strict=True):
             document, title, spans, _, headline, whole_key, language, is_guessed = reading
@@ -207,7 +221,7 @@ def _tokenised(readings: list[_Reading], languages: Languages, feed_id: str | No
                 tokens[start:middle],
                 tokens[middle:end],
                 sentences[sentence:sentences_end],
-                forms[start:end],
+                forms,
                 credit,
                 Outline(segments[segment:segments_end], hashes[hash_:hashes_end], kept, title, spans),
                 [origin_of("source", source), *feeds] if (source := credit.source) else feeds,
@@ -231,14 +245,13 @@ def _key_of(headline: str) -> int:
 @compiled
 def _dissect(
     tokens: NDArray[np.void], bounds: NDArray[np.int64], span_counts: NDArray[np.int64]
-) -> tuple[NDArray[np.int32], NDArray[np.void], NDArray[np.void], NDArray[np.int32], NDArray[np.int64]]:
+) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.int32], NDArray[np.int64]]:
     """The sentences and outlines of many documents, end to end, and a row for each that says where its parts are.
 
     A document's texts are its title up to each later span, its whole title, and its body.
-    Its tokens get the forms 0, 1, 2 and so on. The first result has the numbers that the lexicon has for them.
     """
     room = 2 * len(tokens) + len(bounds)
-    in_lexicon, hashes = np.zeros(len(tokens), np.int32), np.empty(room, np.int32)
+    hashes = np.empty(room, np.int32)
     sentences, segments = np.empty(len(tokens) // SHORTEST_SENTENCE, SENTENCE), np.empty(room, SEGMENT)
     places, ends = np.empty((len(span_counts), 7), np.int64), np.empty(len(bounds), np.int64)
     text = sentence_count = segment_count = hash_count = 0
@@ -248,8 +261,6 @@ def _dissect(
         text += spans + 1
         start, middle = bounds[text - 2], bounds[text - 1]
         end = min(bounds[text], middle + _MOST_TOKENS)
-        for i in range(start, end):
-            in_lexicon[i], tokens[i]["form"] = tokens[i]["form"], i - start
         title, body = tokens[start:middle], tokens[middle:end]
         for sentence in find_sentences(body):
             sentences[sentence_count] = sentence
@@ -258,4 +269,4 @@ def _dissect(
         segment_count, hash_count = segment_count + written[0], hash_count + written[1]
         for column, value in enumerate((start, middle, end, sentence_count, segment_count, hash_count, written[2])):
             places[nth, column] = value
-    return in_lexicon, sentences, segments, hashes, places
+    return sentences, segments, hashes, places

@@ -32,8 +32,8 @@ _MIXER = 0x2545F4914F6CDD1D
 # A newline is a chunk with the hash 0, which has only a break.
 _START, _END, _HASH, _ENDS_SENTENCE = range(4)
 _NEWLINE = ord("\n")
-# The kinds of characters. Those from _STOP on are punctuation.
-_SPACE, _LETTER, _OTHER, _STOP, _CLOSER, _MARK = range(6)
+# The kinds of characters, as bits. The last three are punctuation.
+_SPACE, _LETTER, _OTHER, _STOP, _CLOSER, _MARK = 0, 1, 2, 4, 8, 16
 _LAST_SPACE = 0x3000
 
 Numbers = NDArray[np.int64]
@@ -85,34 +85,44 @@ def _chunks(points: NDArray[np.uint32], bounds: Numbers, most: int, seed: int) -
     for text in range(1, len(bounds)):
         at, end, full = end, bounds[text], count + most
         while at < end and count < full:
-            start, key, ends_sentence = at, seed, False
-            while at < end and _kind(points[at]) >= _STOP:
-                at += 1
-            word_start = at
-            while at < end and _kind(points[at]) == _LETTER:
-                key, at = _mixed(key, points[at]), at + 1
-            word_end = at
-            while at < end and _kind(points[at]) >= _STOP:
-                kind, at = _kind(points[at]), at + 1
-                ends_sentence = kind == _STOP or (ends_sentence and kind == _CLOSER)
-            if word_start == word_end or (at < end and _kind(points[at]) != _SPACE):  # It is no plain word.
-                at, key = start, seed
-                while at < end and _kind(points[at]) != _SPACE:
-                    key, at = _mixed(key, points[at]), at + 1
-                word_start, word_end, ends_sentence = start, at, False
-            if at > start:
-                key |= 1
-                if at < end and points[at] != _NEWLINE:
-                    at += 1
-            else:
+            start, key, kinds = at, seed, 0
+            while at < end:
+                point = points[np.uint64(at)]
+                if _kind(point) == _SPACE:
+                    break
+                key, kinds, at = _mixed(key, point), kinds | _kind(point), at + 1
+            word_start, word_end, key, ends_sentence = start, at, key | 1, False
+            if kinds > _LETTER and kinds & (_LETTER | _OTHER) == _LETTER:
+                first, last, word_key, is_end = _without_punctuation(points, start, at, seed)
+                if word_key:
+                    word_start, word_end, key, ends_sentence = first, last, word_key, is_end
+            if at == start:
                 key, ends_sentence, at = 0, True, at + 1
                 if points[start] != _NEWLINE:
                     continue
+            elif at < end and points[at] != _NEWLINE:
+                at += 1
             chunks[count, _START], chunks[count, _END] = word_start, word_end
             chunks[count, _HASH], chunks[count, _ENDS_SENTENCE] = key, ends_sentence
             count += 1
         bounds[text] = count
     return chunks[:count]
+
+
+@compiled
+def _without_punctuation(points: NDArray[np.uint32], start: int, end: int, seed: int) -> tuple[int, int, int, bool]:
+    """The start, end and hash of the plain word in a chunk, or the hash 0, and whether a sentence ends there."""
+    while _kind(points[start]) != _LETTER:
+        start += 1
+    at, key, ends_sentence = start, seed, False
+    while at < end and _kind(points[at]) == _LETTER:
+        key, at = _mixed(key, points[at]), at + 1
+    for after in range(at, end):
+        kind = _kind(points[after])
+        if kind == _LETTER:
+            return start, end, 0, False
+        ends_sentence = kind == _STOP or (ends_sentence and kind == _CLOSER)
+    return start, at, key | 1, ends_sentence
 
 
 @compiled
@@ -147,7 +157,10 @@ def _gather(
 
     The fresh ones are cached last, since they may push out others that are still needed.
     """
-    numbers = np.empty(len(chunks) * (_CELL_NUMBERS + 2) + len(fresh), np.int64)
+    room = len(fresh) + _CELL_NUMBERS
+    for i in range(len(chunks)):
+        room += 2 * chunks[i, _ENDS_SENTENCE] + (cache[cells[i], 1] if cells[i] >= 0 else 0)
+    numbers = np.empty(room, np.int64)
     missed = np.empty((len(sizes), 2), np.int64)
     count = end = misses = used = 0
     for text in range(1, len(bounds)):

@@ -41,6 +41,7 @@ _OUTLET_REACH = 80
 _REMEMBERED_DOCUMENTS = 20
 _REMEMBERED_HASHES = 600
 _MOST_ORIGINS = 4000
+_SIEVE = 2**13
 
 _REPEATED_SHARE = 0.6
 _SAME_STORY_SHARE = 0.3
@@ -96,6 +97,22 @@ def without_echo(text: str, title: str, spans: list[tuple[int, int]], outlet: st
     return text
 
 
+class Findings(NamedTuple):
+    """`in_title` and `in_body` say which tokens are left without the template's segments.
+
+    `first` and `last` are the first and the last of the title's segments that are left, or -1.
+    `runs` say how many words the latest titles shared with the start of the one, and with the end of the other:
+    by the end, the origin and the title, newest first. It is empty if they shared hardly any.
+    """
+
+    in_title: NDArray[np.bool_]
+    in_body: NDArray[np.bool_]
+    has_template: bool
+    first: int
+    last: int
+    runs: NDArray[np.int64]
+
+
 class Templates:
     """The outlines of each origin's last documents, newest first. A negative number, made of its id, leads each one."""
 
@@ -103,47 +120,22 @@ class Templates:
         self.by_origin: dict[int, Hashes] = {}
 
     def remember(self, document_id: str, origins: list[int], hashes: Hashes) -> None:
-        newest = np.concatenate((np.array([_mark(document_id)], np.int32), hashes))
+        by_origin, mark = self.by_origin, np.array([_mark(document_id)], np.int32)
         for origin in (WHOLE_STREAM, *origins):
-            most = _REMEMBERED_HASHES * (3 if origin == WHOLE_STREAM else 1)
+            room = _REMEMBERED_HASHES * (3 if origin == WHOLE_STREAM else 1) - 1 - len(hashes)
             # Taken out and put back, so that the origins stay in the order of their last documents.
-            self.by_origin[origin] = np.concatenate(
-                (newest, self.by_origin.pop(origin, _NO_HASHES)[: most - len(newest)])
-            )
+            by_origin[origin] = np.concatenate((mark, hashes, by_origin.pop(origin, _NO_HASHES)[:room]))
         while len(self.by_origin) > _MOST_ORIGINS:
             del self.by_origin[next(iter(self.by_origin))]
 
     def find(
         self, document_id: str, origins: list[int], outline: Outline, title: NDArray[np.void], body: NDArray[np.void]
-    ) -> NDArray[np.bool_] | None:
-        """Which of a document's segments are template, or None. An edit is not compared with its first version."""
-        if not self.by_origin:
-            return None
-        found = _find(outline.segments, outline.hashes, title, body, self._memories(origins), _mark(document_id))
-        return found if len(found) else None
-
-    def runs(
-        self, document_id: str, origins: list[int], first: np.void, last: np.void, title: NDArray[np.void]
-    ) -> NDArray[np.int64] | None:
-        """How many words the latest titles shared with the start of one segment, and with the end of another.
-
-        By the end, the origin and the title, newest first. None if they shared hardly any.
-        """
-        if not self.by_origin:
-            return None
-        runs = _runs(
-            title[first["start"] : first["end"]],
-            title[last["start"] : last["end"]],
-            self._memories(origins),
-            _mark(document_id),
-        )
-        return runs if len(runs) else None
-
-    def _memories(self, origins: list[int]) -> tuple[Hashes, Hashes, Hashes]:
-        stream, first, second = (
-            self.by_origin.get(origin, _NO_HASHES) for origin in [WHOLE_STREAM, *origins, -1, -1][:3]
-        )
-        return stream, first, second
+    ) -> Findings | None:
+        """None if a document has no sign of a template. An edit is not compared with its first version."""
+        get, (first, second, *_) = self.by_origin.get, (*origins, -1, -1)
+        memories = get(WHOLE_STREAM, _NO_HASHES), get(first, _NO_HASHES), get(second, _NO_HASHES)
+        found = _examine(outline.segments, outline.hashes, title, body, *memories, _mark(document_id))
+        return found and Findings(*found)
 
 
 _NO_HASHES = np.zeros(0, np.int32)
@@ -208,6 +200,35 @@ def _add_segment(
 @compiled
 def _hash(place: int, one: int, other: int) -> int:
     return (((one + place) * 0x2545F4914F6CDD1D + other) * 0x2545F4914F6CDD1D >> 33) & 0x7FFFFFFF
+
+
+@compiled
+def _examine(
+    segments: NDArray[np.void],
+    hashes: Hashes,
+    title: NDArray[np.void],
+    body: NDArray[np.void],
+    of_stream: Hashes,
+    of_origin: Hashes,
+    of_other_origin: Hashes,
+    own_mark: int,
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], bool, int, int, NDArray[np.int64]] | None:
+    """The fields of `Findings`, if there are any."""
+    memories = of_stream, of_origin, of_other_origin
+    is_template = _find(segments, hashes, title, body, memories, own_mark)
+    in_title, in_body = np.ones(len(title), np.bool_), np.ones(len(body), np.bool_)
+    first = last = -1
+    opening = ending = title[:0]
+    for i, segment in enumerate(segments):
+        if len(is_template) and is_template[i]:
+            for token in range(segment["start"], segment["end"]):
+                (in_title if segment["in_title"] else in_body)[token] = False
+        elif segment["in_title"]:
+            last, ending = i, title[segment["start"] : segment["end"]]
+            if first < 0:
+                first, opening = last, ending
+    runs = _runs(opening, ending, memories, own_mark)
+    return (in_title, in_body, len(is_template) > 0, first, last, runs) if len(is_template) or len(runs) else None
 
 
 @compiled
@@ -295,14 +316,17 @@ def _holders(hashes: Hashes, memories: tuple[Hashes, Hashes, Hashes], own_mark: 
     while size < 4 * len(hashes):
         size *= 2
     table, bits, cells = np.full(size, -1, np.int32), np.zeros(size, np.int64), np.empty(len(hashes), np.int64)
+    # Nearly all remembered hashes are not this document's, and one look in here tells so.
+    may_be_own = np.zeros(_SIEVE, np.bool_)
     for i, value in enumerate(hashes):
-        cells[i] = _cell(table, value)
+        cells[i], may_be_own[value & (_SIEVE - 1)] = _cell(table, value), True
         table[cells[i]] = value
     for nth, memory in enumerate(memories):
         documents = bit = 0
         for value in memory:
             if value >= 0:
-                bits[_cell(table, value)] |= bit
+                if may_be_own[value & (_SIEVE - 1)]:
+                    bits[_cell(table, value)] |= bit
             elif documents == _REMEMBERED_DOCUMENTS:
                 break
             else:

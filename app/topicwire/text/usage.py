@@ -9,7 +9,6 @@ from importlib.resources import files
 import msgpack
 import stopwordsiso
 import wordfreq
-from langcodes import Language
 from wordfreq.preprocess import preprocess_text
 
 # Written out, because the most frequent English words include ones that news turns on: new, people, war.
@@ -57,7 +56,8 @@ def listed_spelling(word: str, language: str) -> str:
         return word.casefold().translate(_simplified_characters())
     if language in _DENSE_LANGUAGES or not word_frequencies(language):
         return unicodedata.normalize("NFKC", word).casefold()
-    spelling: str = preprocess_text(word, Language.get("sr" if language in _SHARED_LISTS else language))
+    # It takes a language's code too, and finds its rules sooner by that.
+    spelling: str = preprocess_text(word, "sr" if language in _SHARED_LISTS else language)  # type: ignore[arg-type]
     return spelling
 
 

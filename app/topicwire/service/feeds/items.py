@@ -50,7 +50,7 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
     def was_listed(id: str) -> bool:
         return xxh3_64_intdigest(id.encode(errors="replace")) in seen_ids
 
-    listed, day_first = [], day_order(records, {})
+    listed, day_first = [], day_order(find_parts(record, {}) for record in records if isinstance(record, dict))
     for place, written in enumerate(records, 1):
         record, date_fault = with_readable_date(written, zone, day_first)
         try:

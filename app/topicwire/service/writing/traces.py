@@ -158,7 +158,7 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
 
 def _words_of(prepared: Prepared) -> set[str | int]:
     """All that a document can give to a topic's words: its headline, and its terms."""
-    forms = (form.casefold() for form in prepared.forms.tolist())
+    forms = (form.casefold() for form in prepared.all_words())
     return {*_words_in(prepared.headline, prepared.language), *forms, *prepared.body["key"].tolist()} - {0, ""}
 
 

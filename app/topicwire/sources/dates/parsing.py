@@ -17,6 +17,8 @@ _LONGEST = 100
 # `fromisoformat` takes any character between date and time: it reads the epoch time 1701011200123 as the year 1701.
 # It also reads any fraction as one of a second: 08.15 as 08:00:00.15.
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ](?:\d\d:?\d\d:?\d\d[.,]\d+|\d[\d:]*)(?:Z|[+-][\d:]+)?)?")
+# Most dates are like this, and need no tidying.
+_USUAL_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
 # As in Finland and Denmark. It must follow a whole date, since 17.03.26 may be one.
 _DOTTED_TIME = re.compile(r"(?:(?<=\d{4})|(?<=\d{4}-\d\d-\d\d)) (\d\d?)\.(\d\d)(?:\.(\d\d))?$")
 # Go and Java write the zone's name after its offset.
@@ -53,7 +55,8 @@ def parse_date(written: str | float, zone: ZoneInfo, day_first: bool | None = No
     '2026-03-02T07:15:00+00:00'
     """
     try:
-        moment = _moment(_tidy(written), zone, day_first)
+        is_tidy = isinstance(written, str) and _USUAL_ISO.fullmatch(written)
+        moment = datetime.fromisoformat(str(written)) if is_tidy else _moment(_tidy(written), zone, day_first)
     except UnclearDate as error:
         raise ValueError(f"{_quoted(written)} {error}") from None
     except (ValueError, OverflowError):

@@ -24,7 +24,7 @@ def read_json_lines(stream: BufferedReader, max_bytes: int) -> Iterator[InputRec
         try:
             if not is_within_limit(line, max_bytes):
                 raise InvalidDocument(None, over_limit(max_bytes))
-            if line.strip(PADDING):
+            if line.lstrip(PADDING):
                 yield from _unwrapped(InputRecord(number, _object_in(line)), NO_ORIGIN)
         except InvalidDocument as error:
             yield InputRecord(number, error)
@@ -98,7 +98,8 @@ def _unwrapped(entry: InputRecord, origin: Origin) -> list[InputRecord]:
     if outer.get("status") == "error" and "message" in outer:
         return [entry._replace(record=InvalidDocument(None, f"an API's error answer: {outer['message']!s:.200}"))]
     if (items := records_in(outer)) is None:
-        return [entry._replace(record=without_envelope(outer))]
+        record = without_envelope(outer)
+        return [entry if record is outer else entry._replace(record=record)]
     is_feed = is_json_feed(outer)
     records = json_feed_records(outer, items, origin) if is_feed else map(without_envelope, items)
     return [

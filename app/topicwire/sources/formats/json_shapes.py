@@ -10,7 +10,7 @@ _LIST_NAMES = {
 
 def records_in(outer: Record) -> list[object] | None:
     """The records that an object holds, unless it is itself a document, perhaps with a list of its own."""
-    rows = _rows_of_table(outer)
+    rows = _rows_of_table(outer) if str not in map(type, outer.values()) else None
     return _list_in(outer, levels=3) if rows is None else rows
 
 
@@ -27,7 +27,7 @@ def without_envelope(record: object) -> object:
 
 def _list_in(outer: Record, levels: int) -> list[object] | None:
     for name, value in outer.items():
-        if levels and isinstance(value, list | dict) and folded(name) in _LIST_NAMES:
+        if levels and isinstance(value, (list, dict)) and folded(name) in _LIST_NAMES:
             items = _list_in(value, levels - 1) if isinstance(value, dict) else value
             if items is not None and _wraps(outer, items):
                 return items

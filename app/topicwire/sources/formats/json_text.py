@@ -1,6 +1,7 @@
 """JSON as exporters write it, and what to say when it is broken."""
 
 import json
+from codecs import BOM_UTF8
 
 from topicwire.sources.errors import STRAY_NUL, InvalidDocument
 
@@ -10,7 +11,7 @@ LENIENT_JSON = json.JSONDecoder(parse_constant=lambda _: None)
 def parse_json(data: bytes) -> object:
     """Exporters write more than strict JSON: a byte-order mark, half an emoji, NaN for a missing value."""
     try:
-        return LENIENT_JSON.decode(data.decode("utf-8-sig"))
+        return LENIENT_JSON.decode(data.removeprefix(BOM_UTF8).decode())
     except (ValueError, RecursionError) as error:
         raise InvalidDocument(None, json_fault(error)) from None
 
