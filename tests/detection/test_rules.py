@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from topicwire.detection.scoring.rules import overruled, unchained
+from topicwire.detection.scoring.rules import overruled, storyline_ceiling
 from topicwire.detection.scoring.signals import SIGNALS
 
 
@@ -59,7 +59,7 @@ def test_the_next_link_of_a_chain_is_doubted(size, supporters, nearest, is_link,
 def test_the_next_link_of_a_chain_of_topics_is_doubted(topics, sample, supporters, is_link):
     signals = np.zeros(1, SIGNALS)
     signals["topics"], signals["sample"], signals["support"] = topics, sample, supporters / sample
-    assert (unchained(np.array([5.0]), signals)[0] < 0) == is_link
+    assert (storyline_ceiling(signals[0]) < 0) == is_link
 
 
 def test_a_rule_never_raises_a_score():

@@ -13,6 +13,7 @@ from tests.support.engine import ServedDetector
 from tests.support.news import at, made_up_words
 from topicwire import Document, StreamSettings
 from topicwire.detection.scoring.signals import SIGNALS, candidates_for, measure, measure_groups
+from topicwire.detection.state.columns import columns_of
 from topicwire.detection.state.traits import traits_of
 from topicwire.text.terms import LATER_PART, PLAIN, PROPER
 
@@ -234,9 +235,10 @@ def test_every_signal_matches_its_definition(seed):
     for topic, signal in zip(near.topics, near.signals, strict=True):
         assert_as_defined(signal, reference(state, query, [topic]))
     groups = [near.topics[:3], near.topics[::-1]]
-    for topics, signal in zip(
-        groups, measure_groups(probe, [one.copy() for one in groups], state, state.window), strict=True
-    ):
+    whole = measure_groups(
+        columns_of(state, state.window), probe, np.concatenate(groups), np.cumsum([*map(len, groups)])
+    )
+    for topics, signal in zip(groups, whole, strict=True):
         assert_as_defined(signal, reference(state, query, topics.tolist()))
     own = part(terms_of(state, probe.vector), "body")
     closest = max(

@@ -27,6 +27,8 @@ _config: Any = numba.config
 _PACKAGE = Path(__file__).parents[1]
 _OWN_CACHE = _PACKAGE / "__pycache__" / "kernels"
 _LAST_MODULE_COMPILED = "topicwire.detection.models.dpm"
+# No kernel is passed as a C function, and that wrapper takes time to compile.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"\nfrom (topicwire\.[\w.]+) import")
 
 
@@ -40,7 +42,7 @@ def compiled(function: _Function) -> _Function:
     # numba reads this setting once for each function, as it is decorated.
     setting, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
-        return cast(_Function, numba.njit(cache=folder is not None, nogil=True, error_model="numpy")(function))
+        return cast(_Function, numba.njit(cache=folder is not None, **_OPTIONS)(function))
     finally:
         _config.CACHE_DIR = setting
 

@@ -4,11 +4,9 @@ A new topic is judged by its first document. It is judged again when it may be c
 told whether it opens a storyline. There, less evidence is enough for a storyline that they have heard of.
 """
 
-from functools import partial
-
 import numpy as np
 
-from topicwire.detection.linking.judge import StorylineJudge, Topics
+from topicwire.detection.linking.judge import StorylineJudge
 from topicwire.detection.scoring.signals import Candidates, Probe, candidates_for
 from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
@@ -29,9 +27,9 @@ def storyline_for_document(
     if not state.topics:
         return None
     near = near or candidates_for(probe, state, state.revive_seconds)
-    scores = judge.of_document(state, probe, near, neighbours, partial(_storyline_of, state))
+    scores = judge.of_document(state, probe, near, neighbours)
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] > 0 else None
+    return state.topics[best].storyline_id if best is not None and scores[best] > 0 else None
 
 
 def storyline_to_follow(state: StreamState, topic: TopicState, judge: StorylineJudge) -> str | None:
@@ -39,18 +37,7 @@ def storyline_to_follow(state: StreamState, topic: TopicState, judge: StorylineJ
     storylines = state.storylines
     if topic.is_placed or storylines.of(topic).confirmed:
         return None
-    topics = np.array([topic.number], np.int32)
-    scores = judge.of_topics(state, state.window, topics, partial(_storyline_of, state, without=topic))
-    known = [
-        (score, storyline_id)
-        for storyline_id, score in scores.items()
-        if score > _FOLLOW_ABOVE and (other := storylines[storyline_id]).confirmed and state.may_link(topic, other)
-    ]
+    scores = judge.of_topics(state, state.window, storylines.chains, np.array([topic.number], np.int32))
+    likely = [(score, storylines.of(state.topics[head])) for head, score in scores.items() if score > _FOLLOW_ABOVE]
+    known = [(score, other.id) for score, other in likely if other.confirmed and state.may_link(topic, other)]
     return max(known)[1] if known else None
-
-
-def _storyline_of(state: StreamState, number: int, without: TopicState | None = None) -> tuple[str, Topics]:
-    storyline_id = state.topics[number].storyline_id
-    kept = state.storylines.kept.get(storyline_id)
-    numbers = kept.numbers[::-1] if kept else np.array([number], np.int32)
-    return storyline_id, numbers[numbers != without.number] if without else numbers

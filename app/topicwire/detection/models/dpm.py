@@ -17,10 +17,12 @@ from topicwire.detection.recluster.pairs import PairJudge
 from topicwire.detection.recluster.review import review_documents
 from topicwire.detection.scoring.features import document_features
 from topicwire.detection.scoring.meaning import MOST_PROPOSED, meaning_features
+from topicwire.detection.scoring.network import Matrix, Network, scores_of
 from topicwire.detection.scoring.query import Query
 from topicwire.detection.scoring.rules import overruled
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, measure
 from topicwire.detection.scoring.weights import Weights
+from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.stream import StreamState
 from topicwire.domain.settings import ModelName
 from topicwire.text.compiled import compiled
@@ -47,8 +49,8 @@ class CalibratedDpm:
         if not len(topics):
             return NOTHING_NEAR
         near = measure(probe, topics, state, window)
-        features: NDArray[np.floating] = document_features(near.signals)
-        scores = overruled(self._network.scores(features), near.signals, is_document=True)
+        features: NDArray[np.floating]
+        features, scores = _by_words(self._network, near.signals)
         if neighbours and embeddings:
             nearness = embeddings.measure(window, neighbours.gist, topics)
             features = meaning_features(embeddings, neighbours.crowd, nearness, near.signals, scores)
@@ -60,6 +62,12 @@ class CalibratedDpm:
 
     def reassign(self, draft: Draft) -> None:
         review_documents(draft, self._judge, bias_of(self, draft.state.settings))
+
+
+@compiled
+def _by_words(network: Network, signals: Records) -> tuple[Matrix, NDArray[np.float64]]:
+    features = document_features(signals)
+    return features, overruled(scores_of(network, features), signals, np.True_)
 
 
 @compiled

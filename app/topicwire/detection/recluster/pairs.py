@@ -18,6 +18,7 @@ from topicwire.detection.scoring.rules import overruled
 from topicwire.detection.scoring.signals import MOST_CANDIDATES, Probe, measure
 from topicwire.detection.scoring.weights import Weights
 from topicwire.detection.state.arrays import Records
+from topicwire.detection.state.columns import columns_of
 from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.window import Window
@@ -51,9 +52,9 @@ class PairJudge:
         Those that editors have parted from it are left out. As rivals, they would make its own story look like a theme.
         """
         state, window = draft.state, draft.window
-        probe = _topic_probe(state, window, topic)
+        probe, neighbours = _probe_and_neighbours(state, window, topic)
         near = state.index.search(window, probe.vector, probe.idfs, probe.time, state.revive_seconds, MOST_CANDIDATES)
-        if neighbours := neighbours_of(state, window, probe, topic):
+        if neighbours:
             near = neighbours.added_to(near, MOST_PROPOSED + 1)  # One more, since the topic will find itself.
         rest = [] if taken_from is None else [taken_from]
         allowed = [other for other in near.tolist() if other != topic and draft.may_join(topic, other)]
@@ -65,8 +66,7 @@ class PairJudge:
         self, state: StreamState, topic: int, others: NDArray[np.int32], bridges: NDArray[np.float64]
     ) -> NDArray[np.float64]:
         """The scores of other topics, given the chance that a document which joins this one would have joined each."""
-        probe = _topic_probe(state, state.window, topic)
-        neighbours = neighbours_of(state, state.window, probe, topic)
+        probe, neighbours = _probe_and_neighbours(state, state.window, topic)
         return self.score(state, _pairs(state, state.window, probe, topic, others, neighbours, bridges=bridges))
 
     def score(self, state: StreamState, pairs: Pairs) -> NDArray[np.float64]:
@@ -89,8 +89,9 @@ class PairJudge:
         return scores
 
 
-def _topic_probe(state: StreamState, window: Window, topic: int) -> Probe:
-    return probe_of(state, window, np.array([topic], np.int32))
+def _probe_and_neighbours(state: StreamState, window: Window, topic: int) -> tuple[Probe, Neighbours | None]:
+    topics = np.array([topic], np.int32)
+    return probe_of(columns_of(state, window), topics), neighbours_of(state, window, topics)
 
 
 def _pairs(

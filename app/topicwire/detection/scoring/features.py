@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.network import Matrix
-from topicwire.detection.scoring.signals import AMOUNTS, SHARES, as_table
+from topicwire.detection.scoring.signals import AMOUNTS, SHARES
 from topicwire.detection.state.arrays import Records
 from topicwire.text.compiled import compiled
 
@@ -24,49 +24,56 @@ PAIR_FEATURES = (*_BETWEEN_GROUPS, "rest", "bridge")
 STORYLINE_FEATURES = (*_BETWEEN_GROUPS, *(f"topic_{name}" for name in DOCUMENT_FEATURES), "candidates")
 
 _SHARES, _MEAN, _COHESION = len(SHARES), DOCUMENT_FEATURES.index("mean"), DOCUMENT_FEATURES.index("cohesion")
+_SIGNALS, _GROUP_WIDTH = len(DOCUMENT_FEATURES), len(_BETWEEN_GROUPS)
+_PAIR_WIDTH, _STORYLINE_WIDTH = np.int64(len(PAIR_FEATURES)), np.int64(len(STORYLINE_FEATURES))
 
 
+@compiled
 def document_features(signals: Records) -> Matrix:
     """A row for each candidate."""
-    return _scaled(as_table(signals))
+    features, values = np.empty((len(signals), _SIGNALS), np.float32), signals.view(np.float64)
+    for i in range(len(signals)):
+        for j in range(_SHARES):
+            features[i, j] = np.sqrt(abs(np.float32(values[i * _SIGNALS + j])))
+        for j in range(_SHARES, _SIGNALS):
+            features[i, j] = np.log(np.float32(1 + values[i * _SIGNALS + j]))
+    return features
 
 
+@compiled
 def pair_features(signals: Records, is_part: bool, bridges: NDArray[np.float64]) -> Matrix:
     """The first signals are of a topic against itself, and each of the others gets a row. `bridges` are 0 at night.
 
     If the topic `is_part` of the first of them, the two were chosen to differ, and look less alike than they are.
     """
-    features = _between_groups(document_features(signals), len(PAIR_FEATURES))
-    features[:1, -2], features[:, -1] = is_part, bridges
+    features = _between_groups(document_features(signals), _PAIR_WIDTH)
+    for i in range(len(features)):
+        features[i, -2], features[i, -1] = is_part and i == 0, bridges[i]
     return features
 
 
-def storyline_features(signals: Records, topic_signals: Records, candidates: list[int]) -> Matrix:
+@compiled
+def storyline_features(signals: Records, topic_signals: Records, candidates: NDArray[np.int64]) -> Matrix:
     """Like `pair_features`. `candidates` says how many of each storyline's topics the index proposed."""
-    features = _between_groups(document_features(signals), len(STORYLINE_FEATURES))
-    features[:, len(_BETWEEN_GROUPS) : -1], features[:, -1] = document_features(topic_signals), np.log1p(candidates)
+    features = _between_groups(document_features(signals), _STORYLINE_WIDTH)
+    of_topics = document_features(topic_signals)
+    for i in range(len(features)):
+        for j in range(_SIGNALS):
+            features[i, _GROUP_WIDTH + j] = of_topics[i, j]
+        features[i, -1] = np.log1p(candidates[i])
     return features
 
 
 @compiled
-def _scaled(signals: NDArray[np.float64]) -> Matrix:
-    features = np.empty(signals.shape, np.float32)
-    for i in range(len(signals)):
-        for j in range(signals.shape[1]):
-            features[i, j] = np.sqrt(abs(signals[i, j])) if j < _SHARES else np.log1p(signals[i, j])
-    return features
-
-
-@compiled
-def _between_groups(scaled: Matrix, width: int) -> Matrix:
-    features, own, signals = np.zeros((len(scaled) - 1, width), np.float32), scaled[0], scaled.shape[1]
+def _between_groups(scaled: Matrix, width: np.int64) -> Matrix:
+    features, own = np.zeros((len(scaled) - 1, width), np.float32), scaled[0]
     for i in range(len(features)):
         other = scaled[i + 1]
-        for j in range(signals):
+        for j in range(_SIGNALS):
             features[i, j] = other[j]
         for j, column in enumerate(_OWN_COLUMNS):
-            features[i, signals + j] = own[column]
+            features[i, _SIGNALS + j] = own[column]
         # The mean cosine across the two, over the geometric mean of that within each. In one story it is near to 1.
         within = np.sqrt(other[_COHESION] * own[_COHESION])
-        features[i, signals + len(_OWN_COLUMNS)] = other[_MEAN] * own[_MEAN] / (within + 1e-6)
+        features[i, _GROUP_WIDTH - 1] = other[_MEAN] * own[_MEAN] / (within + 1e-6)
     return features

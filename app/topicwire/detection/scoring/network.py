@@ -38,10 +38,10 @@ class Network(NamedTuple):
 
     def units(self, features: Matrix) -> NDArray[np.float64]:
         """A row for each candidate, which ends in the constant 1."""
-        return _units(features, self.ranges, self.first, self.second)
+        return _units(self, features)
 
     def scores(self, features: Matrix) -> NDArray[np.float64]:
-        return self.units(features) @ self.last
+        return scores_of(self, features)
 
     @classmethod
     def from_table(cls, names: Sequence[str], table: dict[str, Any]) -> Self:
@@ -59,7 +59,17 @@ class Network(NamedTuple):
 
 
 @compiled
-def _units(features: Matrix, ranges: Matrix, first: Matrix, second: Matrix) -> NDArray[np.float64]:
+def scores_of(network: Network, features: Matrix) -> NDArray[np.float64]:
+    units, scores = _units(network, features), np.zeros(len(features))
+    for i in range(len(scores)):
+        for j, weight in enumerate(network.last):
+            scores[i] += units[i, j] * weight
+    return scores
+
+
+@compiled
+def _units(network: Network, features: Matrix) -> NDArray[np.float64]:
+    ranges, first, second, _ = network
     width = first.shape[1]
     own, totals = np.zeros((len(features), width), np.float32), np.zeros(width, np.float32)
     inputs = np.ones(len(first), np.float32)

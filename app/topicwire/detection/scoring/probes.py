@@ -4,23 +4,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.signals import MOST_TRAITS, Probe, sampled_rows
+from topicwire.detection.state.columns import Columns
 from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.state.vectors import MOST_TERMS
+from topicwire.detection.state.traits import TRAITS
+from topicwire.detection.state.vectors import MOST_TERMS, centroid_of
 from topicwire.detection.state.window import Window
+from topicwire.text.compiled import compiled
+
+_MOST_TERMS = np.int64(MOST_TERMS)
 
 
-def probe_of(state: StreamState, window: Window, topics: NDArray[np.int32]) -> Probe:
-    """The centroid of some topics as `window` has them, at the time of their middle document."""
-    rows = sampled_rows(window.rows.array, window.newest, topics)
-    vector, weights, _ = state.centroid(rows, MOST_TERMS)
-    time = float(window.rows.array[rows[len(rows) // 2]]["time"])
-    return Probe(vector, weights / vector["body"], time, window.traits.array.take(rows[:MOST_TRAITS]))
+@compiled
+def probe_of(columns: Columns, topics: NDArray[np.int32]) -> Probe:
+    """The centroid of some topics, at the time of their middle document."""
+    members = sampled_rows(columns.rows, columns.newest, topics)
+    vector, idfs, _ = centroid_of(
+        columns.statistics, columns.places, columns.documents, columns.rows, columns.entries, members, _MOST_TERMS
+    )
+    for i, entry in enumerate(vector):
+        idfs[i] /= entry["body"]
+    traits = np.empty(min(len(members), MOST_TRAITS), TRAITS)
+    for i in range(len(traits)):
+        traits[i] = columns.traits[members[i]]
+    return Probe(vector, idfs, columns.rows[members[len(members) // 2]]["time"], traits)
 
 
-def neighbours_of(state: StreamState, window: Window, probe: Probe, topic: int) -> Neighbours | None:
-    """What is near a topic by its embeddings. None if it has none that can be used."""
+def neighbours_of(state: StreamState, window: Window, topics: NDArray[np.int32]) -> Neighbours | None:
+    """What is near the first of some topics by its embeddings. None if it has none that can be used."""
     embeddings = state.embeddings
-    if embeddings and embeddings.trust and (gist := embeddings.gist_of_rows(window, int(window.newest[topic]))):
-        return embeddings.neighbours(window, gist, probe.time, state.revive_seconds)
+    if embeddings and embeddings.trust and (gist := embeddings.gist_of_rows(window, int(window.newest[topics[0]]))):
+        rows = sampled_rows(window.rows.array, window.newest, topics)
+        time = float(window.rows.array[rows[len(rows) // 2]]["time"])
+        return embeddings.neighbours(window, gist, time, state.revive_seconds)
     return None

@@ -12,7 +12,7 @@ from topicwire.detection.state.clock import DAY
 from topicwire.detection.state.embeddings import Gist
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.traits import traits_of
-from topicwire.detection.state.vectors import heaviest_first, vector_of, weigh_terms
+from topicwire.detection.state.vectors import rank_terms
 from topicwire.text.prepared import Prepared
 from topicwire.text.terms import count_terms
 
@@ -43,12 +43,11 @@ def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTabl
     vocabulary, prepared = state.vocabulary, prepared.without_template(state.templates)
     screening = screen(prepared, seen or state.fingerprints)
     terms, forms = count_terms(prepared.title, screening.body)
-    keys, slots, idfs = weigh_terms(vocabulary.statistics.array, vocabulary.slots.cells, vocabulary.documents, terms)
-    order = heaviest_first(keys)
-    terms, idfs = terms.take(order), idfs.take(order)
-    probe = Probe(vector_of(terms, slots.take(order)), idfs, time, traits_of(prepared.headline, prepared.source))
+    statistics, cells = vocabulary.statistics.array, vocabulary.slots.cells
+    terms, forms, idfs, vector = rank_terms(statistics, cells, vocabulary.documents, terms, forms)
+    probe = Probe(vector, idfs, time, traits_of(prepared.headline, prepared.source))
     copied_row = _copied_row(screening, time, state)
-    return Query(prepared, terms, forms.take(order), idfs, probe, screening, copied_row, _gist_of(prepared, state))
+    return Query(prepared, terms, forms, idfs, probe, screening, copied_row, _gist_of(prepared, state))
 
 
 def _gist_of(prepared: Prepared, state: StreamState) -> Gist | None:

@@ -16,7 +16,7 @@ _MOST_LINKS = 4
 
 
 @compiled
-def overruled(scores: NDArray[np.float64], signals: Records, is_document: bool) -> NDArray[np.float64]:
+def overruled(scores: NDArray[np.float64], signals: Records, is_document: bool | np.bool_) -> NDArray[np.float64]:
     """Changes `scores`, and returns them."""
     for i, signal in enumerate(signals):
         if (is_document and _is_passing_mention(signal)) or _is_next_link(signal):
@@ -25,12 +25,9 @@ def overruled(scores: NDArray[np.float64], signals: Records, is_document: bool) 
 
 
 @compiled
-def unchained(scores: NDArray[np.float64], signals: Records) -> NDArray[np.float64]:
-    """Like `overruled`, for storylines. Their topics differ, so it is enough to be somewhat like a fifth of one."""
-    for i, signal in enumerate(signals):
-        if signal["topics"] >= 3 and _is_like_few(signal, 0.2):
-            scores[i] = min(scores[i], _DOUBTED)
-    return scores
+def storyline_ceiling(signal: np.void) -> float:
+    """The highest score for a storyline. Its topics differ, so it is enough to be somewhat like a fifth of it."""
+    return _DOUBTED if signal["topics"] >= 3 and _is_like_few(signal, 0.2) else np.inf
 
 
 @compiled

@@ -18,8 +18,6 @@ TF' in the topic c or in the whole stream, with a half-life of three days. The d
 vote for a new topic. Those votes are `unseen`, which with the posteriors of all topics sums to 1 (Property 2).
 """
 
-from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +25,7 @@ from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import Places, Records
 from topicwire.detection.state.clock import HOUR
+from topicwire.detection.state.columns import Columns, columns_of
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.traits import RUN_HASHES
 from topicwire.detection.state.vectors import MOST_ENTRIES, MOST_TERMS, row_weight
@@ -128,11 +127,6 @@ class Candidates(NamedTuple):
     signals: Records
 
 
-def as_table(signals: Records) -> NDArray[np.float64]:
-    """The same memory, with a row for each record. Rows are copied much faster than records of so many fields."""
-    return np.ndarray((len(signals), len(SHARES) + len(AMOUNTS)), np.float64, signals)
-
-
 def candidates_for(probe: Probe, state: StreamState, reach: float) -> Candidates:
     """The likeliest topics that have a document within `reach` seconds of the probe."""
     topics = state.index.search(state.window, probe.vector, probe.idfs, probe.time, reach, MOST_CANDIDATES)
@@ -141,37 +135,8 @@ def candidates_for(probe: Probe, state: StreamState, reach: float) -> Candidates
 
 def measure(probe: Probe, topics: NDArray[np.int32], state: StreamState, window: Window) -> Candidates:
     """Measure given topics as `window` has them."""
-    return Candidates(topics, _signals(probe, topics, np.arange(1, len(topics) + 1), state, window))
-
-
-def measure_groups(probe: Probe, groups: Sequence[NDArray[np.int32]], state: StreamState, window: Window) -> Records:
-    """Measure each group of topics as one. Of a large group, the topics that come first are measured."""
-    ends = np.array(list(accumulate(map(len, groups))), np.int64)
-    return _signals(probe, np.concatenate(groups), ends, state, window)
-
-
-def _signals(
-    probe: Probe, topics: NDArray[np.int32], ends: NDArray[np.int64], state: StreamState, window: Window
-) -> Records:
-    vocabulary, hour = state.vocabulary, state.clock.hours
-    return _measure(
-        vocabulary.statistics.array,
-        vocabulary.places,
-        vocabulary.documents,
-        vocabulary.recent_documents_at(hour),
-        hour,
-        window.rows.array,
-        window.entries.array,
-        window.traits.array,
-        window.newest,
-        window.totals,
-        topics,
-        ends,
-        probe.vector,
-        probe.idfs,
-        probe.time,
-        probe.traits,
-    )
+    ends = np.arange(1, len(topics) + 1)
+    return Candidates(topics, measure_groups(columns_of(state, window), probe, topics, ends))
 
 
 # A lone document has no cohesion to measure, so every topic is given one typical pair.
@@ -179,41 +144,28 @@ _TYPICAL_COHESION = 0.2
 
 
 @compiled
-def _measure(
-    statistics: Records,
-    places: Places,
-    documents: float,
-    recent_documents: float,
-    hour: int,
-    rows: Records,
-    entries: Records,
-    traits: Records,
-    newest_rows: NDArray[np.int32],
-    totals: Records,
-    topics: NDArray[np.int32],
-    ends: NDArray[np.int64],
-    vector: Records,
-    idfs: NDArray[np.float32],
-    time: float,
-    own_traits: Records,
-) -> Records:
-    """The signals of each group of `topics`."""
-    signals, sums, own_runs = np.zeros(len(ends), SIGNALS), np.zeros(_MOST_SUMS, _SUM), _mean_runs(own_traits)
-    own = _own_terms(signals, statistics, documents, recent_documents, hour, vector, idfs)
-    log_total = np.float32(log_documents(documents))
-    number_terms(places, vector, 1)
+def measure_groups(columns: Columns, probe: Probe, topics: NDArray[np.int32], ends: NDArray[np.int64]) -> Records:
+    """The signals of each group of `topics`, measured as one. Of a large group, those that come first are measured."""
+    statistics, places, rows, hour = columns.statistics, columns.places, columns.rows, columns.hour
+    signals, own_runs = np.zeros(len(ends), SIGNALS), places[len(places) - RUN_HASHES :].view(np.float32)
+    own = _own_terms(signals, statistics, columns.documents, columns.recent, hour, probe.vector, probe.idfs)
+    log_total = np.float32(log_documents(columns.documents))
+    number_terms(places, probe.vector, 1)
+    _add_runs(own_runs, probe.traits)
     for i in range(len(ends)):
         group = topics[ends[i - 1] if i else 0 : ends[i]]
-        members = sampled_rows(rows, newest_rows, group)
-        used, cosines = _sum_members(
-            sums, signals[i], own, statistics, places, log_total, hour, rows, entries, members, time
+        members = sampled_rows(rows, columns.newest, group)
+        sums, cosines = _sum_members(
+            signals[i], own, statistics, places, log_total, hour, rows, columns.entries, members, probe.time
         )
-        signals[i]["size"], mass_factor = _whole_group(totals, group, rows, members, hour)
+        signals[i]["size"], mass_factor = _whole_group(columns.totals, group, rows, members, hour)
         signals[i]["topics"] = len(group)
-        _compare(own, sums[:used], signals[i], mass_factor)
-        _compare_traits(own_traits, own_runs, traits, members[:MOST_TRAITS], cosines, signals[i])
-        _clear(sums, used, len(vector), places)
-    number_terms(places, vector, 0)
+        _compare(own, sums, signals[i], mass_factor)
+        _compare_traits(probe.traits, own_runs, columns.traits, members[:MOST_TRAITS], cosines, signals[i])
+    number_terms(places, probe.vector, 0)
+    for one in probe.traits:
+        for i in range(one["count"]):
+            own_runs[one["runs"][i]] = 0
     return signals
 
 
@@ -304,14 +256,12 @@ MOST_TRAITS = 12
 
 
 @compiled
-def _mean_runs(traits: Records) -> NDArray[np.float32]:
-    """By hash, the mean of some headlines' unit vectors of runs."""
-    mean = np.zeros(RUN_HASHES, np.float32)
+def _add_runs(mean: NDArray[np.float32], traits: Records) -> None:
+    """Make `mean`, by hash, the mean of some headlines' unit vectors of runs."""
     for one in traits:
         weight = 1 / np.sqrt(max(one["count"], 1)) / len(traits)
         for i in range(one["count"]):
             mean[one["runs"][i]] += weight
-    return mean
 
 
 @compiled
@@ -445,7 +395,6 @@ def _own_terms(
 # A topic's totals for one term. The probe's terms come first. `places` gives each term's index among these, plus 1.
 _SUMMED = ("body", "lead", "head", "name", "proper", "mass", "members", "placed")
 _SUM = np.dtype([(name, "<f4") for name in _SUMMED] + [("slot", "<i4")])
-_MOST_SUMS = MOST_ENTRIES + 2 * MOST_TERMS + 1
 
 
 @compiled
@@ -482,7 +431,6 @@ def _whole_group(
 
 @compiled
 def _sum_members(
-    sums: Records,
     signal: np.void,
     own: Records,
     statistics: Records,
@@ -493,12 +441,16 @@ def _sum_members(
     entries: Records,
     members: NDArray[np.int32],
     time: float,
-) -> tuple[int, NDArray[np.float64]]:
-    """Add the members' unit vectors into `sums`, and set the signals that need each member by itself.
+) -> tuple[Records, NDArray[np.float64]]:
+    """Add up the members' unit vectors, and set the signals that need each member by itself.
 
-    Returns how many of `sums` are in use, and each member's cosine. Most of the detector's time is spent here, so the
-    inner loops do not branch.
+    Returns the sums, and each member's cosine. Most of the detector's time is spent here, so the inner loops do not
+    branch.
     """
+    most = len(own)
+    for member in members:
+        most += rows[member]["length"]
+    sums = np.zeros(most, _SUM)
     indices, idfs = np.empty(MOST_TERMS, np.uint32), np.empty(MOST_TERMS, np.float32)
     cosines, used = np.empty(len(members)), len(own) - 1
     signal["quiet"] = np.inf if len(members) else 0
@@ -548,15 +500,7 @@ def _sum_members(
         signal["cohesion"] += weight**2
     for nth in range(len(members)):
         signal["support"] += (8 * cosines[nth] >= signal["nearest"]) / len(members)
-    return used, cosines
-
-
-@compiled
-def _clear(sums: Records, used: int, own: int, places: Places) -> None:
-    """Make ready for the next topic. The vector's own terms keep their places."""
-    for place in range(used):
-        summed = sums[place]
-        summed["body"] = summed["lead"] = summed["head"] = summed["name"] = summed["proper"] = 0
-        summed["mass"] = summed["members"] = summed["placed"] = 0
-    for place in range(own, used):
+    # The probe's own terms keep their places for the next topic.
+    for place in range(len(own) - 1, used):
         places[np.uint32(sums[place]["slot"])] = 0
+    return sums[:used], cosines

@@ -7,7 +7,7 @@ with the vector. A topic is ranked by its best row, and a row counts for less th
 import numpy as np
 from numpy.typing import NDArray
 
-from topicwire.detection.state.arrays import RecordArray, Records, scratch_places
+from topicwire.detection.state.arrays import Places, RecordArray, Records, scratch_places
 from topicwire.detection.state.clock import HOUR
 from topicwire.detection.state.window import NONE, Window
 from topicwire.text.compiled import compiled
@@ -28,22 +28,22 @@ class Index:
 
     def __init__(self, window: Window, slots: int = 0) -> None:
         self._window = window
-        self._lists = RecordArray(_LIST)
-        self._postings = RecordArray(_POSTING)
+        self.lists = RecordArray(_LIST)
+        self.postings = RecordArray(_POSTING)
         self._indexed = 0
         self.catch_up(slots)
 
     def catch_up(self, slots: int) -> None:
         """Index the rows added since the last call, given the size of the vocabulary."""
         window = self._window
-        self._lists.reserve(slots - self._lists.count)
-        self._lists.count = slots
+        self.lists.reserve(slots - self.lists.count)
+        self.lists.count = slots
         while self._indexed < window.rows.count:
-            self._postings.reserve(_INDEXED_TERMS * _LONGEST_LIST)
-            self._indexed, self._postings.count = _add(
-                self._lists.array,
-                self._postings.array,
-                self._postings.count,
+            self.postings.reserve(_INDEXED_TERMS * _LONGEST_LIST)
+            self._indexed, self.postings.count = _add(
+                self.lists.array,
+                self.postings.array,
+                self.postings.count,
                 window.rows.used,
                 window.entries.array,
                 self._indexed,
@@ -51,8 +51,8 @@ class Index:
 
     def rows_with(self, slot: int) -> NDArray[np.int32]:
         """The rows that a term lists, some of which may have been dropped."""
-        start, _, added = self._lists.array[slot].tolist()
-        return self._postings.array["row"][start : start + min(added, _LONGEST_LIST)]
+        start, _, added = self.lists.array[slot].tolist()
+        return self.postings.array["row"][start : start + min(added, _LONGEST_LIST)]
 
     def search(
         self, window: Window, vector: Records, idfs: NDArray[np.float32], time: float, reach: float, most: int
@@ -63,9 +63,8 @@ class Index:
         """
         if not window.rows.count:
             return np.zeros(0, np.int32)
-        rows = window.rows.array
-        scores = scratch_places(len(rows)).view(np.float32)
-        return _search(self._lists.array, self._postings.array, scores, rows, vector, idfs, time, reach, most)
+        rows, places = window.rows.array, scratch_places(window.rows.count)
+        return search(self.lists.array, self.postings.array, places, rows, vector, idfs, time, reach, most)
 
 
 @compiled
@@ -88,10 +87,10 @@ def _add(lists: Records, postings: Records, used: int, rows: Records, entries: R
 
 
 @compiled
-def _search(
+def search(
     lists: Records,
     postings: Records,
-    scores: NDArray[np.float32],
+    places: Places,
     rows: Records,
     vector: Records,
     idfs: NDArray[np.float32],
@@ -99,6 +98,8 @@ def _search(
     reach: float,
     most: int,
 ) -> NDArray[np.int32]:
+    """See `Index.search`."""
+    scores = places.view(np.float32)
     # In falling order of their best row's score.
     topics, bests = np.full(most, NONE, np.int32), np.zeros(most)
     for row in _score_rows(lists, postings, scores, vector, idfs):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, field, msgpack, structs
 
+from topicwire.detection.state.chains import Chains, Numbers
 from topicwire.detection.state.clock import HOUR
 from topicwire.detection.state.counts import count_down, count_up, heat_of, is_recount_due
 from topicwire.detection.state.table import Arrays, ById, NamedArrays, Register, as_pages, pages_in
@@ -117,6 +118,7 @@ class Storylines(Mapping[str, StorylineState]):
 
     def __init__(self, topics: Topics) -> None:
         self._topics, self._topics_by_id = topics, ById(topics)
+        self.chains = Chains()
         # All but those that are one topic with the same id.
         self.register = _Kept()
         self.kept = ById(self.register)
@@ -216,7 +218,7 @@ class Storylines(Mapping[str, StorylineState]):
     def add(self, topics: list[TopicState], storyline: StorylineState) -> None:
         """The topics are new, or have been taken out of their storyline."""
         self._keep(storyline)
-        storyline.numbers = np.append(storyline.numbers, np.array([topic.number for topic in topics], np.int32))
+        self._number(storyline, np.append(storyline.numbers, np.array([topic.number for topic in topics], np.int32)))
         for topic in topics:
             topic.storyline_id = storyline.id
             storyline.count(topic.documents, topic.hours, topic.sources)
@@ -224,7 +226,7 @@ class Storylines(Mapping[str, StorylineState]):
 
     def take(self, topics: list[TopicState], storyline: StorylineState) -> None:
         """Take out some of a storyline's topics, but not all."""
-        storyline.numbers = storyline.numbers[~np.isin(storyline.numbers, [topic.number for topic in topics])]
+        self._number(storyline, storyline.numbers[~np.isin(storyline.numbers, [topic.number for topic in topics])])
         for topic in topics:
             storyline.count(-topic.documents, topic.hours, topic.sources)
         self.recount(storyline)
@@ -232,7 +234,7 @@ class Storylines(Mapping[str, StorylineState]):
     def merge(self, storyline: StorylineState, into: StorylineState) -> None:
         self._keep(into)
         self._drop(storyline)
-        into.numbers = np.append(into.numbers, storyline.numbers)
+        self._number(into, np.append(into.numbers, storyline.numbers))
         into.count(storyline.documents, storyline.hours, storyline.sources)
         for topic in self.topics_in(storyline):
             topic.storyline_id = into.id
@@ -255,7 +257,8 @@ class Storylines(Mapping[str, StorylineState]):
     def forget(self, topic: TopicState) -> None:
         """A topic that still has documents becomes a past one. A merged one has given them to its survivor."""
         if storyline := self.kept.get(topic.storyline_id):
-            storyline.numbers = storyline.numbers[storyline.numbers != topic.number]
+            self._number(storyline, storyline.numbers[storyline.numbers != topic.number])
+            self.chains.set(np.array([topic.number], np.int32))
             if topic.documents:
                 past = PastTopic(
                     topic.id, topic.documents, topic.first_seen, topic.last_seen, topic.confirmed, topic.sides
@@ -288,6 +291,10 @@ class Storylines(Mapping[str, StorylineState]):
         if not len(numbers) or (storyline.topic_count == 1 and self._topics[int(numbers[0])].id == storyline.id):
             self._drop(storyline)
 
+    def _number(self, storyline: StorylineState, numbers: Numbers) -> None:
+        storyline.numbers = numbers
+        self.chains.set(numbers[::-1])
+
     def _keep(self, storyline: StorylineState) -> None:
         if storyline.id not in self.kept:
             # Until now these were its topic's own.
@@ -302,10 +309,12 @@ class Storylines(Mapping[str, StorylineState]):
 
     def as_arrays(self, name: str) -> NamedArrays:
         yield from self.register.as_arrays(name)
+        yield f"{name}/chains", self.chains.links
         yield from as_pages(f"{name}/homes", self.homes.items())
         yield from as_pages(f"{name}/survivors", self.survivors.items())
 
     def restore(self, name: str, arrays: Arrays) -> None:
         self.register.restore(name, arrays)
+        self.chains = Chains(arrays[f"{name}/chains"])
         self.homes = {id: home for page in pages_in(arrays, f"{name}/homes") for id, home in page}
         self.survivors = {id: survivor for page in pages_in(arrays, f"{name}/survivors") for id, survivor in page}

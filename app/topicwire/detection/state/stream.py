@@ -15,7 +15,7 @@ from topicwire.detection.state.storylines import Storylines, StorylineState
 from topicwire.detection.state.table import ById
 from topicwire.detection.state.topics import Topics, TopicState
 from topicwire.detection.state.traits import NO_TRAITS
-from topicwire.detection.state.vectors import centroid_of, heaviest_first
+from topicwire.detection.state.vectors import centroid_of
 from topicwire.detection.state.vocabulary import Vocabulary
 from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.settings import StreamSettings
@@ -149,16 +149,8 @@ class StreamState:
     def centroid(self, rows: NDArray[np.int32], most: int) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
         """The `most` weightiest entries of `centroid_of`, their weights, and how near each summed row is."""
         vocabulary, window = self.vocabulary, self.window
-        entries, weights, sort_keys, closeness = centroid_of(
-            vocabulary.statistics.array,
-            vocabulary.places,
-            vocabulary.documents,
-            window.rows.array,
-            window.entries.array,
-            rows,
-        )
-        order = heaviest_first(sort_keys)[:most]
-        return entries.take(order), weights.take(order), closeness
+        statistics, rows_and_entries = vocabulary.statistics.array, (window.rows.array, window.entries.array)
+        return centroid_of(statistics, vocabulary.places, vocabulary.documents, *rows_and_entries, rows, most)
 
     def drop_rows(self, rows: NDArray[np.int32]) -> None:
         self.window.move(rows, NONE)

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import ABSENT, Places, Records, cell_of
-from topicwire.detection.state.vocabulary import SHARE_UNIT, log_documents, log_uses
+from topicwire.detection.state.vocabulary import SHARE_UNIT, log_documents, log_uses, words_in
 from topicwire.text.compiled import compiled
-from topicwire.text.terms import PLAIN, PROPER
+from topicwire.text.terms import PLAIN, PROPER, TERM
 
 # `body` weighs a term in the whole document, and `lead` in its headline and first words.
 # `share` is its share of the document's words, TF' of Eq. 8, in units of `SHARE_UNIT`.
@@ -26,6 +26,7 @@ ENTRY = np.dtype(
 MOST_TERMS = 96
 _LEAD_WORDS = 25.0
 _LEAD_BONUS = 1.0
+_LAST_PLACE = 2**24 - 1
 
 
 @compiled
@@ -35,17 +36,15 @@ def _frequencies(count: int, position: int) -> tuple[float, float]:
 
 
 @compiled
-def weigh_terms(
-    statistics: Records, cells: Records, documents: float, terms: Records
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]:
-    """Each term's `sort_key`, its slot if it has one, and its IDF.
+def rank_terms(
+    statistics: Records, cells: Records, documents: float, terms: Records, forms: NDArray[np.int32]
+) -> tuple[Records, NDArray[np.int32], NDArray[np.float32], Records]:
+    """A document's terms with the weightiest first, their forms and their IDF in that order, and its vector.
 
     Settles the kind of those terms whose case the document did not show.
     """
-    slots = np.empty(len(terms), np.int32)
-    idfs = np.empty(len(terms), np.float32)
-    sort_keys = np.empty(len(terms), np.int64)
-    log_total = log_documents(documents)
+    slots, idfs = np.empty(len(terms), np.int32), np.empty(len(terms), np.float32)
+    weights, log_total = np.empty(len(terms)), log_documents(documents)
     for i in range(len(terms)):
         cell = cells[cell_of(cells, terms[i]["key"])]
         if cell["key"] == 0:
@@ -55,27 +54,56 @@ def weigh_terms(
             # A headline in capitals does not say which of its words are names, but earlier articles did.
             if terms[i]["case"] == 0 and statistics[slots[i]]["case"] != 0:
                 terms[i]["kind"] = max(terms[i]["kind"], PROPER) if statistics[slots[i]]["case"] > 0 else PLAIN
-        sort_keys[i] = sort_key(_frequencies(terms[i]["count"], terms[i]["position"])[0] * idfs[i], i)
-    return sort_keys, slots, idfs
+        weights[i] = _frequencies(terms[i]["count"], terms[i]["position"])[0] * idfs[i]
+    ranked, ranked_forms = np.empty(len(terms), TERM), np.empty(len(terms), np.int32)
+    ranked_slots, ranked_idfs = np.empty(len(terms), np.int32), np.empty(len(terms), np.float32)
+    for i, place in enumerate(heaviest_first(weights, len(terms))):
+        ranked[i], ranked_forms[i] = terms[place], forms[place]
+        ranked_slots[i], ranked_idfs[i] = slots[place], idfs[place]
+    return ranked, ranked_forms, ranked_idfs, vector_of(ranked, ranked_slots)
 
 
 @compiled
-def sort_key(weight: float, place: int) -> int:
-    """A weight and its place in one number, so that one plain sort puts the heaviest first, and ties in order."""
-    return (-int(weight * 2**20) << 24) + place
+def heaviest_first(weights: NDArray[np.float64], most: int | np.int64) -> NDArray[np.int32]:
+    """The places of the `most` highest weights. Those that are equal to six digits keep their order.
+
+    A weight's rank is the number of higher ones, which a processor counts many at a time. For so few, that is faster
+    than a sort. Bisection first drops most of those that are too low.
+
+    >>> heaviest_first(np.array([0.5, 2.0, 0.1, 2.0]), 3).tolist()
+    [1, 3, 0]
+    """
+    keys, low, high = np.empty(len(weights), np.int64), 0, 0
+    for place in range(len(keys)):
+        keys[place] = (int(weights[place] * 2**20) << 24) + _LAST_PLACE - place
+        low, high = min(low, keys[place] - 1), max(high, keys[place])
+    count = len(keys)
+    while count > 2 * most:
+        middle = (low + high) // 2
+        above = _count_above(keys, middle)
+        low, high, count = (middle, high, above) if above >= most else (low, middle, count)
+    count = 0
+    for key in keys:
+        keys[count], count = key, count + int(key > low)
+    kept, order = keys[:count], np.empty(count, np.int32)
+    for key in kept:
+        order[_count_above(kept, key)] = _LAST_PLACE - (key & _LAST_PLACE)
+    return order[:most]
 
 
-def heaviest_first(sort_keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Sort the keys where they are, and return the places that they hold. NumPy does it faster than a kernel."""
-    sort_keys.sort()
-    return sort_keys & (2**24 - 1)
+@compiled
+def _count_above(keys: NDArray[np.int64], least: int) -> int:
+    count = 0
+    for i in range(len(keys)):
+        count += keys[i] > least
+    return count
 
 
 @compiled
 def vector_of(ranked_terms: Records, slots: NDArray[np.int32]) -> Records:
     """The entries of a document's weightiest terms."""
     vector = np.empty(min(len(ranked_terms), MOST_TERMS), ENTRY)
-    words = ranked_terms["count"].sum()
+    words = words_in(ranked_terms)
     for i in range(len(vector)):
         entry, term = vector[i], ranked_terms[i]
         entry["share"] = round(term["count"] / words / SHARE_UNIT)
@@ -103,10 +131,11 @@ def centroid_of(
     rows: Records,
     entries: Records,
     chosen: NDArray[np.int32],
-) -> tuple[Records, NDArray[np.float32], NDArray[np.int64], NDArray[np.float32]]:
+    most: int | np.int64,
+) -> tuple[Records, NDArray[np.float32], NDArray[np.float32]]:
     """Sum the unit vectors of the first chosen rows, up to `MOST_ENTRIES` entries.
 
-    Returns the sum's entries, their TF-IDF weights and sort keys, and each summed row's inner product with the sum.
+    Returns the sum's `most` weightiest entries, their TF-IDF weights, and each summed row's inner product with the sum.
     """
     summed = size = 0
     while summed < len(chosen) and size < MOST_ENTRIES:
@@ -140,7 +169,7 @@ def centroid_of(
         for entry in entries[row["start"] : row["start"] + row["length"]]:
             place = places[entry["slot"]] - 1
             closeness[i] += entry["body"] * centroid[place]["body"] * idfs[place] ** 2 / norms[i]
-    sort_keys, weights = np.empty(terms, np.int64), np.empty(terms, np.float32)
+    weights = np.empty(terms)
     for place in range(terms):
         places[centroid[place]["slot"]] = 0
         centroid[place]["kind"] = round(kinds[place] / centroid[place]["body"])
@@ -149,8 +178,11 @@ def centroid_of(
         centroid[place]["lead"] /= scales
         centroid[place]["share"] = max(round(shares[place] / scales), 1)
         weights[place] = centroid[place]["body"] * idfs[place]
-        sort_keys[place] = sort_key(weights[place], place)
-    return centroid, weights, sort_keys, closeness
+    order = heaviest_first(weights, most)
+    heaviest, their_weights = np.empty(len(order), ENTRY), np.empty(len(order), np.float32)
+    for i, place in enumerate(order):
+        heaviest[i], their_weights[i] = centroid[place], weights[place]
+    return heaviest, their_weights, closeness
 
 
 @compiled

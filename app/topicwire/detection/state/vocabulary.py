@@ -118,10 +118,18 @@ def log_uses(documents: float, commonness: int) -> float:
 
 
 @compiled
+def words_in(terms: Records) -> int:
+    words = 0
+    for term in terms:
+        words += term["count"]
+    return words
+
+
+@compiled
 def _count(statistics: Records, known: int, cells: Records, terms: Records, hour: int) -> tuple[NDArray[np.int32], int]:
     """Add one document to each of its terms' statistics. Returns their slots, and the new number of slots."""
     slots = np.empty(len(terms), np.int32)
-    words = terms["count"].sum()
+    words = words_in(terms)
     for i in range(len(terms)):
         cell = cells[cell_of(cells, terms[i]["key"])]
         if cell["key"] == 0:
