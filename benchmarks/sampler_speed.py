@@ -1,6 +1,6 @@
 """The sampler beside tomotopy, on the same tokens, and the four priors beside each other.
 
-    python benchmarks/sampler_speed.py DATA [--threads 2] [--sweeps 300] [--seed 0] [--corpus NAME] [--priors]
+    python benchmarks/sampler_speed.py DATA [--threads 1 2] [--sweeps 300] [--seed 0] [--corpus NAME] [--priors]
 
 The contestants take turns of ten sweeps, so that a change in the machine's load falls on all. One thread is timed by
 CPU time. Several are timed by the clock, which needs a quiet machine. Both results are scored by the same code.
@@ -110,16 +110,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--corpus", action="append")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1], help="one race for each number")
     parser.add_argument("--sweeps", type=int, default=300, choices=range(TURN, 1001, TURN), metavar="TENS")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--priors", action="store_true", help="time HypLDA, TOT and LYNDA against LDA instead")
     arguments = parser.parse_args()
     for name in arguments.corpus or ["reuters-1987", "longform"]:
         corpus = corpus_in(arguments.data, name)
-        print(f"{name}: {corpus.tokens:,} tokens, {len(corpus.words):,} words, {arguments.threads} thread(s)")
         compare = between_priors if arguments.priors else against_tomotopy
-        compare(corpus, arguments.sweeps, arguments.threads, arguments.seed)
+        for threads in arguments.threads:
+            print(f"{name}: {corpus.tokens:,} tokens, {len(corpus.words):,} words, {threads} thread(s)")
+            compare(corpus, arguments.sweeps, threads, arguments.seed)
 
 
 if __name__ == "__main__":

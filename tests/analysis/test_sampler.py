@@ -6,10 +6,12 @@ from math import lgamma
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from scipy.stats import chisquare
 
 from topicwire import AnalysisOptions
 from topicwire.analysis.corpus import Catalogue, Corpus
 from topicwire.analysis.gibbs.chain import Chain
+from topicwire.analysis.gibbs.layout import TILE
 from topicwire.analysis.gibbs.likelihood import CountLikelihood
 from topicwire.analysis.gibbs.sampler import Sampler
 from topicwire.analysis.progress import SILENT
@@ -79,6 +81,31 @@ def test_topics_in_every_lane_and_vector_are_drawn_rightly():
     sampler = Sampler(corpus_of([[1, 1], [1, 0]]), 40, BETA, seed=0)
     sampler.set_prior(np.arange(2), alphas, factors)
     assert distance_from_posterior(sampler, alphas, factors, among) < 0.035
+
+
+@pytest.mark.parametrize("topics", [5, 100])
+def test_each_slot_of_a_full_batch_draws_by_its_own_weights(topics):
+    # With a huge beta the words do not matter, so a document of one token draws by its alphas alone.
+    alphas, sweeps = np.random.default_rng(0).uniform(0.05, 1, (TILE, topics)) ** 2, 10_000
+    sampler = Sampler(corpus_of(np.eye(TILE)), topics, beta=1e5, seed=0)
+    sampler.set_prior(np.arange(TILE), alphas, np.ones_like(alphas))
+    assert sampler.layout.batch_sizes[0] == TILE
+    seen = np.zeros_like(alphas)
+    for _ in range(sweeps):
+        sampler.sweep()
+        seen += sampler.by_document
+    assert chisquare(seen, sweeps * alphas / alphas.sum(axis=1, keepdims=True), axis=1).pvalue.min() > 1e-4
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_no_batch_has_a_word_or_a_document_twice(threads):
+    counts = np.random.default_rng(0).poisson(8 / np.arange(1, 31), (70, 30))
+    sampler = Sampler(corpus_of(counts), 3, BETA, 0, threads)
+    (documents, words), sizes = tokens_of(sampler), sampler.layout.batch_sizes
+    batches = np.repeat(np.arange(len(sizes)), sizes)
+    assert len(batches) == counts.sum() and set(sampler.layout.starts.ravel()) <= {*batches, len(batches)}
+    for members in (documents, words):
+        assert len(set(zip(batches, members, strict=True))) == len(batches)
 
 
 @pytest.mark.parametrize(("threads", "topics"), [(1, 3), (2, 16), (3, 37), (8, 100), (2, 150)])

@@ -1,7 +1,7 @@
 """The order in which the sampler visits tokens. Any order is correct, and this one is fast.
 
-- A *tile* is eight documents with about as many tokens, sampled together. A document's *slot* is its place in the tile.
-- A *batch* is the next token of each document in a tile. No two tokens of a batch have the same document or the same
+- A *tile* is 16 documents with about as many tokens, sampled together. A document's *slot* is its place in the tile.
+- A *batch* is one token of each document in a tile. No two tokens of a batch have the same document or the same
   word, so they read different counts, and the processor can work on all of them at once.
 - A *shard* is a set of terms, and there is one for each thread. Threads work on different tiles and shards, so
   they never change the counts of the same document or the same word.
@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.analysis.corpus import Corpus
+from topicwire.analysis.gibbs.vector import LANES
 from topicwire.analysis.progress import Progress
 from topicwire.text.compiled import compiled
 
-TILE = 8
+# `choose_lanes` draws for one slot in each lane.
+TILE = LANES
 # The sampler prefetches the counts of the word this many tokens ahead, so `words` is padded by as many.
 LOOK_AHEAD = TILE
 _RUNS_A_SHARD = 16
@@ -93,24 +95,34 @@ def _interleave(
 ) -> None:
     """Write one shard's tokens into the layout, batch by batch.
 
-    Each document of the tile offers its next token. If the batch has that word already, the token waits for the next
-    batch.
+    Each document of the tile offers its first token that is left. If the batch has that word already, it offers its
+    last one. If the batch has that too, the document waits for the next batch. Documents start with the same common
+    words, so without the second offer most batches would not be full.
     """
     token, last_batch = layout.starts[shard, 0], np.full(len(is_in_shard), -1)
+    # The tokens that a document has left are `waiting[firsts[slot] : ends[slot]]`. Unused room takes no memory.
+    waiting, firsts, ends = np.empty(len(layout.words), np.uint32), np.empty(TILE, np.int64), np.empty(TILE, np.int64)
     for tile, documents in enumerate(layout.tiles[shard]):
-        entries, taken = rows[documents], np.zeros(TILE, np.int64)
-        batch_start = -1
-        while batch_start < token:
+        size = 0
+        for slot, document in enumerate(documents):
+            firsts[slot] = size
+            for entry in range(rows[document], rows[document + 1]):
+                for _ in range(counts[entry] * is_in_shard[terms[entry]]):
+                    waiting[size] = terms[entry]
+                    size += 1
+            ends[slot] = size
+        layout.starts[shard, tile + 1] = token + size
+        while token < layout.starts[shard, tile + 1]:
             batch_start = token
             for slot in range(TILE):
-                entry, end = entries[slot], rows[documents[slot] + 1]
-                while entry < end and (taken[slot] == counts[entry] or not is_in_shard[terms[entry]]):
-                    entry, taken[slot] = entry + 1, 0
-                entries[slot] = entry
-                if entry < end and last_batch[terms[entry]] != batch_start:
-                    last_batch[terms[entry]] = batch_start
-                    layout.batch_sizes[batch_start] += 1
-                    layout.words[token], layout.slots[token] = terms[entry], slot
-                    taken[slot] += 1
+                if firsts[slot] == ends[slot]:
+                    continue
+                is_first_free = last_batch[waiting[firsts[slot]]] != batch_start
+                word = waiting[firsts[slot] if is_first_free else ends[slot] - 1]
+                if last_batch[word] != batch_start:
+                    firsts[slot] += is_first_free
+                    ends[slot] -= not is_first_free
+                    last_batch[word] = batch_start
+                    layout.words[token], layout.slots[token] = word, slot
                     token += 1
-        layout.starts[shard, tile + 1] = token
+            layout.batch_sizes[batch_start] = token - batch_start

@@ -13,7 +13,7 @@ topics for a whole batch of tokens with a fixed *floor* in place of the divisor,
 then accepted with the probability floor / divisor. This is rejection sampling, so the result is exact. About one
 proposal in 300 is rejected and drawn again.
 
-`layout.py` explains tiles, batches and shards. `vector.py` has the instructions that draw one topic.
+`layout.py` explains tiles, batches and shards. `vector.py` has the instructions that draw topics.
 """
 
 import math
@@ -28,7 +28,7 @@ from numpy.typing import NDArray
 from topicwire.analysis.corpus import Corpus
 from topicwire.analysis.fitted_model import Table
 from topicwire.analysis.gibbs.layout import LOOK_AHEAD, TILE, Layout, lay_out
-from topicwire.analysis.gibbs.vector import LANES, accumulate, address_of, aim, count_below, prefetch
+from topicwire.analysis.gibbs.vector import LANES, add_lanes, address_of, choose_lanes, prefetch
 from topicwire.analysis.progress import SILENT, Progress
 from topicwire.text.compiled import compiled
 
@@ -38,7 +38,7 @@ _ROUND_WORK = 400_000_000
 _DOCUMENT_COST = 5
 # The floor, as a share of the divisor.
 _FLOOR = 0.997
-_SCRATCH_TABLES = 7
+_SCRATCH_TABLES = 6
 _ONE = np.float32(1)
 
 Mapper = Callable[..., Iterable[Any]]
@@ -75,7 +75,7 @@ class Sampler:
     ) -> None:
         self.topics, self.beta = topics, beta
         self._random = np.random.default_rng(seed)
-        self._vectors, self._topic_at = (0,) * _vectors_for(topics), _topics_by_draw(topics)
+        self._vectors = (0,) * _vectors_for(topics)
         self._width = len(self._vectors) * LANES
         self.layout = lay_out(corpus, threads, progress)
         documents, words = corpus.counts.shape
@@ -111,7 +111,7 @@ class Sampler:
 
     def _run_task(self, task: Task, seed: int) -> NDArray[np.float64]:
         totals, scratch = self._totals.copy(), _aligned_zeros(_SCRATCH_TABLES * TILE, self._width)
-        _draw_topics(self.layout, self.counts, self._prior, totals, self._topic_at, self._vectors, scratch, task, seed)
+        _draw_topics(self.layout, self.counts, self._prior, totals, self.topics, self._vectors, scratch, task, seed)
         return np.asarray(np.rint(totals - self._totals))
 
     def _plan_rounds(self, threads: int) -> list[list[Task]]:
@@ -136,7 +136,7 @@ def _draw_topics(
     counts: Counts,
     prior: PriorTables,
     totals: NDArray[np.float64],
-    topic_at: NDArray[np.uint32],
+    topic_count: int,
     vectors: tuple[int, ...],
     scratch: Table,
     task: Task,
@@ -156,9 +156,10 @@ def _draw_topics(
     # Each table has a row for each document of the tile. `own` is n_dk, and `scales` is factors / floors.
     # `products` is (own + alphas) * scales: all of the formula except n_wk + beta.
     room = carray(address_of(scratch), (_SCRATCH_TABLES, TILE, width))
-    own, alphas, scales, products, sums, targets = room[0], room[1], room[2], room[3], room[4], room[5]
-    inverses, points, acceptance_draws, floors = room[6, 0], room[6, 1], room[6, 2], np.empty(width)
-    proposals = np.empty(TILE, np.uint32)
+    own, alphas, scales, products = room[0], room[1], room[2], room[3]
+    sums = carray(address_of(room[4]), (TILE, LANES))
+    inverses, points, acceptance_draws, floors = room[5, 0], room[5, 1], room[5, 2], np.empty(width)
+    lanes, proposals = np.empty(TILE, np.uint32), np.empty(TILE, np.uint32)
 
     def load(tile: int) -> None:
         for k in range(width):
@@ -195,11 +196,17 @@ def _draw_topics(
             points[slot], acceptance_draws[slot] = _random(serial + slot)
         for token in range(first, end):
             prefetch(by_word, words[token + np.uint64(LOOK_AHEAD)])
-            accumulate(by_word, words[token], products, sums, slots[token], beta)
+            add_lanes(by_word, words[token], products, sums, slots[token], beta)
+        choose_lanes(sums, points, lanes)
         for token in range(first, end):
-            aim(sums, targets, slots[token], points[slots[token]])
-        for token in range(first, end):
-            proposals[slots[token]] = topic_at[count_below(sums, targets, slots[token])]
+            # Storing every weight would be slower with many topics, so the chosen lane's are worked out again.
+            word, slot, row, running = words[token], slots[token], 0, np.float32(0)
+            for above in range(len(vectors) - 1):
+                k = np.uint64(above * LANES + lanes[slot])
+                running += (by_word[word, k] + beta) * products[slot, k]
+                row += running <= points[slot]
+            # Rounding can carry a point past the end of its lane, into the padding.
+            proposals[slot] = min(row * LANES + lanes[slot], topic_count - 1)
 
     def renew_floor(tile: int, k: int) -> None:
         floors[k] = _FLOOR * totals[k]
@@ -259,12 +266,6 @@ def _vectors_for(topics: int) -> int:
     """How many vectors of `LANES` topics a row has. It is rounded up, because each number needs its own compilation."""
     needed = math.ceil(topics / LANES)
     return next((vectors for vectors in (2, 4, 7) if needed <= vectors), 4 * math.ceil(needed / 4))
-
-
-def _topics_by_draw(topics: int) -> NDArray[np.uint32]:
-    """The topic for each result of `count_below`. A result past the end, from rounding, gives the last topic."""
-    by_lane = np.arange(_vectors_for(topics) * LANES).reshape(-1, LANES).T
-    return np.asarray(np.minimum(np.append(by_lane, topics), topics - 1), np.uint32)
 
 
 def _aligned_zeros(rows: int, width: int) -> Table:
