@@ -1,8 +1,8 @@
 """One pass of the detector over documents, with no server."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from topicwire.cli.output.messages import say
 from topicwire.cli.repeated_ids import with_outcomes
@@ -16,8 +16,7 @@ from topicwire.sources.ordering import with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     """An assignment, and what a table shows beside it. The two ids are where the document is now."""
 
     assignment: Assignment

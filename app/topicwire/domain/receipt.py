@@ -1,6 +1,7 @@
 """What became of a document that was sent."""
 
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, Self
 
 from topicwire.domain.assignment import Assignment, Caveat
@@ -9,6 +10,7 @@ Outcome = Literal["created", "updated", "unchanged"]
 OLDER_VERSION = Caveat("older_version", "The stored version has a later published_at, so it was kept.")
 
 _ASSIGNMENT_FIELDS = [one.name for one in fields(Assignment)]
+_positional_fields = attrgetter(*(one.name for one in fields(Assignment) if not one.kw_only))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,7 +21,7 @@ class Receipt(Assignment):
 
     @classmethod
     def of(cls, assignment: Assignment, outcome: Outcome) -> Self:
-        return cls(**{name: getattr(assignment, name) for name in _ASSIGNMENT_FIELDS}, outcome=outcome)
+        return cls(*_positional_fields(assignment), storyline_id=assignment.storyline_id, outcome=outcome)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Assignment) and all(

@@ -103,7 +103,7 @@ def site_of(host: str) -> str:
         return str(ipaddress.ip_address(host))
     except ValueError:
         host = _in_ascii(host)
-    domain = _suffixes().privatesuffix(host) or host
+    domain = _suffixes("xn--" in host).privatesuffix(host) or host
     return ".".join(host.split(".")[-3:]) if domain in _BLOG_HOSTS else domain
 
 
@@ -131,6 +131,6 @@ def _in_ascii(host: str) -> str:
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    """The list that comes with the package. Reading it takes 50 ms, so that waits for the first host."""
-    return PublicSuffixList()
+def _suffixes(with_encoded: bool) -> PublicSuffixList:
+    """The list that comes with the package. It is slow to encode its names in other scripts, and few hosts need them."""
+    return PublicSuffixList(accept_encoded_idn=with_encoded)

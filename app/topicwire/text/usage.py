@@ -3,13 +3,14 @@
 import gzip
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, cast
 
 import msgpack
 import stopwordsiso
-import wordfreq
-from wordfreq.preprocess import preprocess_text
 
 # Written out, because the most frequent English words include ones that news turns on: new, people, war.
 # Acronyms that look like these (US, WHO, IT) are told apart by their capitals.
@@ -39,11 +40,26 @@ _ETHIOPIC = re.compile("[\u1200-\u139f]")
 @cache
 def word_frequencies(language: str) -> dict[str, float]:
     """Each word's share of running text, down to one in a million. Empty for a language without a list."""
-    code = _SHARED_LISTS.get(language, language)
-    if code not in wordfreq.available_languages("small"):
+    name = f"small_{_SHARED_LISTS.get(language, language)}"
+    if not (name.isidentifier() and (_data_folder() / f"{name}.msgpack.gz").exists()):
         return {}
-    frequencies: dict[str, float] = wordfreq.get_frequency_dict(code, "small")
+    frequencies: dict[str, float] = {}
+    # After a header come lists of words. Each list's words are a hundredth of a power of ten rarer than the last's.
+    for step, words in enumerate(_read_data(name)[1:]):
+        frequencies |= dict.fromkeys(words, 10 ** (-step / 100))
     return frequencies
+
+
+@cache
+def _data_folder() -> Path:
+    """wordfreq's. Importing the package takes a tenth of a second, and English needs only a file of it."""
+    package = find_spec("wordfreq")
+    return Path(str(package and package.origin)).with_name("data")
+
+
+def _read_data(name: str) -> Any:
+    packed = (_data_folder() / f"{name}.msgpack.gz").read_bytes()
+    return msgpack.unpackb(gzip.decompress(packed), strict_map_key=False)
 
 
 def listed_spelling(word: str, language: str) -> str:
@@ -56,16 +72,19 @@ def listed_spelling(word: str, language: str) -> str:
         return word.casefold().translate(_simplified_characters())
     if language in _DENSE_LANGUAGES or not word_frequencies(language):
         return unicodedata.normalize("NFKC", word).casefold()
-    # It takes a language's code too, and finds its rules sooner by that.
-    spelling: str = preprocess_text(word, "sr" if language in _SHARED_LISTS else language)  # type: ignore[arg-type]
-    return spelling
+    return _preprocessor()(word, "sr" if language in _SHARED_LISTS else language)
+
+
+@cache
+def _preprocessor() -> Callable[[str, str], str]:
+    from wordfreq.preprocess import preprocess_text
+
+    return cast(Callable[[str, str], str], preprocess_text)
 
 
 @cache
 def _simplified_characters() -> dict[int, str]:
-    # wordfreq's own reader of this table imports a segmenter that is not needed here.
-    packed = (files("wordfreq") / "data" / "_chinese_mapping.msgpack.gz").read_bytes()
-    table: dict[int, str] = msgpack.unpackb(gzip.decompress(packed), strict_map_key=False)
+    table: dict[int, str] = _read_data("_chinese_mapping")
     return table
 
 

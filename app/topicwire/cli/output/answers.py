@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 from dataclasses import fields
+from operator import attrgetter
 from zoneinfo import ZoneInfo
 
 from topicwire.cli.detection_run import Answer
@@ -13,13 +14,14 @@ from topicwire.domain.assignment import Assignment
 from topicwire.text.inert import inert
 
 _FIELDS = [field.name for field in fields(Assignment)]
+_values_of = attrgetter(*_FIELDS)
 _COLUMNS = {"Published": 16, "Topic": 8, "": 3, "Label": 24, "Headline": 200}
 _NARROWEST = 80
 
 
 def write_json_lines(answers: Iterable[Answer], *, final: bool, live: bool) -> None:
     for answer in answers:
-        record = {name: getattr(answer.assignment, name) for name in _FIELDS}
+        record = dict(zip(_FIELDS, _values_of(answer.assignment), strict=True))
         if final:
             record["current_topic_id"] = answer.current_topic_id
             record["current_storyline_id"] = answer.current_storyline_id
