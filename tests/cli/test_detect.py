@@ -4,7 +4,6 @@ import os
 import pty
 import signal
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC
 from importlib.resources import files
 from subprocess import PIPE
@@ -106,6 +105,17 @@ def test_only_a_pipe_forgets_its_oldest_ids(monkeypatch, live, answered):
     assert "".join(answer.assignment.id for answer in answers) == answered
 
 
+def test_a_new_version_has_the_same_effect_in_a_file_as_in_a_pipe():
+    def answers(live, text):
+        first = Document(id="1", title="Ferry aground off Skarvik", published_at="2026-03-02T08:00Z")
+        later = Document(id="2", title="Tugs from Nordhavn tow the Solvang", published_at="2026-03-02T09:00Z")
+        documents = [first, first.model_copy(update={"text": text}), later]
+        return [answer.assignment for answer in DetectionRun(StreamSettings(), live=live).answers(documents)]
+
+    text = "Tugs from Nordhavn will tow the ferry Solvang."
+    assert answers(False, text) == answers(True, text) != answers(False, "")
+
+
 def test_a_document_without_words_has_no_topic(detect):
     (answer,) = json_lines(detect(['{"title": "!!! 🎉"}'], "--final").stdout)
     assert (answer["topic_id"], answer["current_topic_id"], answer["warnings"][0]["code"]) == (None, None, "no_words")
@@ -166,7 +176,7 @@ def test_a_terminal_gets_a_progress_bar_and_a_table_with_inert_text(tmp_path):
 def test_the_table_numbers_topics_within_their_storylines(capsys):
     (first,) = DetectionRun(StreamSettings(), live=False).answers([Document(title="Ferry aground")])
     homes = [("a", "a"), ("b", "b"), ("c", "a"), ("a", "a"), (None, None)]
-    write_table((replace(first, current_topic_id=topic, current_storyline_id=home) for topic, home in homes), UTC)
+    write_table((first._replace(current_topic_id=topic, current_storyline_id=home) for topic, home in homes), UTC)
     table, summary = capsys.readouterr()
     assert [row.split()[0] for row in table.splitlines()[1:]] == ["1.1", "2.1", "1.2", "1.1", "-"]
     assert summary == "Documents: 5. Topics: 3. Storylines: 2.\n"

@@ -1,4 +1,4 @@
-"""Documents in groups, for sending."""
+"""Documents in groups, for sending or writing."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

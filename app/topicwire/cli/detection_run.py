@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from topicwire.cli.output.messages import say
 from topicwire.cli.repeated_ids import with_outcomes
-from topicwire.detection.detector import BatchDetector, Listener
+from topicwire.detection.detector import BatchDetector, FileDetector, Listener
 from topicwire.detection.placements import Placements
 from topicwire.domain.assignment import Assignment
 from topicwire.domain.document import Document
@@ -66,7 +66,8 @@ class DetectionRun:
             yield Answer(answer.assignment, answer.published_at, answer.opening, *now)
 
     def _detector(self, on_notice: Listener | None = None) -> BatchDetector:
-        return BatchDetector(self._settings, self._embedding_of, on_notice, self._weights)
+        kind = BatchDetector if self._arrival is None else FileDetector
+        return kind(self._settings, self._embedding_of, on_notice, self._weights)
 
     def _embedding_of(self, document: Document) -> Embedding:
         return self._embeddings[document.id] if self._embeddings else self._ahead.pop(document.id, NO_EMBEDDING)
@@ -79,16 +80,14 @@ class DetectionRun:
             distinct = detector.prepared_ahead(distinct)
         for document, dated in with_last_dated(distinct, is_pipe=self._arrival is None):
             follows = dated.published_at if dated else None
-            is_update = self._updates.pop(id(document), None) is not None
-            if is_update and not detector.is_in_window(document.id):
-                continue
+            arrival = self._arrival or datetime.now(UTC)
             try:
-                arrival = self._arrival or datetime.now(UTC)
-                assignment = detector.assign(document, arrival, follows=follows, replace=is_update)
+                if self._updates.pop(id(document), None) is not None:
+                    detector.update(document, arrival)
+                    continue
+                assignment = detector.create(document, arrival, follows)
             except (IdConflict, InvalidEmbedding) as error:
                 self._refuse(f"{document.id}: {error}")
-                continue
-            if is_update:
                 continue
             opening = (document.title.strip() or document.text.strip())[:200]
             yield Answer(assignment, document.published_at, opening, assignment.topic_id, assignment.storyline_id)

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -19,7 +20,7 @@ from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.storylines import summary_of
-from topicwire.domain.assignment import Candidate, Caveat, Match
+from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document, former_id
 from topicwire.domain.event import Notice
@@ -82,22 +83,13 @@ class Detector:
         `follows` is the last date before this document in its file. It keeps an undated one among the old news there.
         Raises ValueError, and changes nothing, if the encoder is `given` and the document's `embedding` is unusable.
         """
-        engine, state = self._engine, self._engine.state
+        state = self._engine.state
         if member := state.member(document.id):
-            return self._repost(member, document, received_at, replace)
-        if (member := state.member(former_id(document) or "")) and member.version == _hash_in_format_2(document):
-            return _receipt_in(member.answer, "unchanged")
-        day = state.day
-        arrival = received_at if follows else self._arrival_of(document, received_at)
-        decision = engine.decide(self._prepare(document), arrival, follows)
-        changes = engine.apply(decision.effects)
-        assignment = engine.labelled(decision.assignment)
-        if member := state.member(document.id):
-            member.answer, member.version = orjson.dumps(assignment).decode(), pack_version(document)
-        self._tell(changes)
-        if is_night_due(state.day, day, self.settings):
-            self.recluster()
-        return Receipt.of(assignment, "created")
+            answer = member.answer
+            return _receipt_in(answer, *self._repost(member, document, received_at, replace))
+        if (id := former_id(document)) and (old := state.member(id)) and old.version == _hash_in_format_2(document):
+            return _receipt_in(old.answer, "unchanged")
+        return Receipt.of(self._file(document, received_at, follows), "created")
 
     def assign_many(
         self, documents: Iterable[Document], received_at: datetime | None = None, *, replace: bool = False
@@ -169,6 +161,26 @@ class Detector:
         detector._embed = detector._load_encoder()
         return detector
 
+    def _file(self, document: Document, received_at: datetime | None, follows: datetime | None) -> Assignment:
+        """Assign a document whose id is not in the window."""
+        engine, day = self._engine, self._engine.state.day
+        arrival = received_at if follows else self._arrival_of(document, received_at)
+        decision = engine.decide(self._prepare(document), arrival, follows)
+        changes = engine.apply(decision.effects)
+        assignment = engine.labelled(decision.assignment)
+        self._keep(document, assignment)
+        self._tell(changes)
+        if is_night_due(engine.state.day, day, self.settings):
+            self.recluster()
+        return assignment
+
+    def _keep(self, document: Document, first_answer: Assignment | None = None) -> None:
+        """Store what is needed if the document's id comes again."""
+        if member := self._engine.state.member(document.id):
+            member.version = pack_version(document)
+            if first_answer:
+                member.answer = orjson.dumps(first_answer).decode()
+
     def _load_encoder(self) -> Embed:
         if self.settings.encoder == "none":
             return lambda documents: [NO_EMBEDDING] * len(documents)
@@ -203,13 +215,15 @@ class Detector:
         follows_dates = document.published_at or (punctual and not punctual[-1])
         return received_at or (None if follows_dates else datetime.now(UTC))
 
-    def _repost(self, member: Member, sent: Document, received_at: datetime | None, replace: bool) -> Receipt:
+    def _repost(
+        self, member: Member, sent: Document, received_at: datetime | None, replace: bool
+    ) -> tuple[Outcome, Sequence[Caveat]]:
         stored = self._stored_version(member, sent)
         update, warnings = judge_repost(stored, sent, self.settings.zone, received_at, replace=replace)
         if update is None:
-            return _receipt_in(member.answer, "unchanged", warnings)
+            return "unchanged", warnings
         prepared = self._prepare(update) if must_be_read_again(stored, update) else None
-        member.version = pack_version(update)
+        self._keep(update)
         state = self._engine.state
         topic = state.topic_of(state.rows_by_id[member.id])
         revision = revision_in_window(state, prepared) if prepared else None
@@ -217,7 +231,7 @@ class Detector:
         changes = self._engine.apply([effect for effect in (revision, redating) if effect])
         changes.announce("document.updated", topic_id=topic.id, document={"id": member.id})
         self._tell(changes)
-        return _receipt_in(member.answer, "updated")
+        return "updated", ()
 
     def _stored_version(self, member: Member, sent: Document) -> Document:
         """Format 2 kept only a hash and the headline, and format 1 only the headline."""
@@ -250,11 +264,34 @@ class BatchDetector(Detector):
 
     prepared_ahead = Detector._prepared_ahead
 
-    def is_in_window(self, document_id: str) -> bool:
-        return self._engine.state.member(document_id) is not None
+    def create(self, document: Document, received_at: datetime, follows: datetime | None) -> Assignment:
+        """Assign a document that the caller takes for new."""
+        return self.assign(document, received_at, follows=follows)
+
+    def update(self, document: Document, received_at: datetime) -> None:
+        """Put a version in the place of the stored one, if that is still in the window."""
+        if member := self._engine.state.member(document.id):
+            self._repost(member, document, received_at, replace=True)
 
     def _load_encoder(self) -> Embed:
         return lambda documents: list(map(self._embedding_of, documents))
+
+
+class FileDetector(BatchDetector):
+    """For a caller that holds all its documents, and never takes a known id for new. So no copies need be stored."""
+
+    @cached_property
+    def _versions(self) -> dict[str, Document]:
+        return {}
+
+    def create(self, document: Document, received_at: datetime, follows: datetime | None) -> Assignment:
+        return self._file(document, received_at, follows)
+
+    def _keep(self, document: Document, first_answer: Assignment | None = None) -> None:
+        self._versions[document.id] = document
+
+    def _stored_version(self, member: Member, sent: Document) -> Document:
+        return self._versions[member.id]
 
 
 def _hash_in_format_2(document: Document) -> str:

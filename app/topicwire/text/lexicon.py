@@ -21,13 +21,15 @@ from topicwire.text.words import split_words
 # A dash alone counts too: it parts a dateline, which each outlet writes its own way, from the sentence.
 _SENTENCE_END = re.compile(f"[{STOPS}।؟][{CLOSERS}]*$|^[–—-]+$")
 _UNSPACED_SENTENCE_END = re.compile("[。！？။។።]")
-_PLAIN_WORD = re.compile(f"[{PLAIN_LETTERS}]+")
+_is_plain = frozenset(PLAIN_LETTERS).issuperset
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
+_FIRST_HIRAGANA = "\u3041"
 _ELIDING_LANGUAGES = {"fr", "it", "ca"}
 _STEMMER_CODES = {"nb": "no", "hr": "sr", "bs": "sr"}
 _WORD_OF_ONE_CHARACTER = re.compile("[\u3400-\u9fff\uac00-\ud7af]")
 _UNLISTED_FREQUENCY = 2e-7
+_LEAST_COMMONNESS = round(10 * math.log10(_UNLISTED_FREQUENCY * 1e9))
 _LONE_CHARACTER_FREQUENCY = 3e-5
 # In a language without a list, a capital is the only sign of a name.
 _SHARE_WITH_A_CAPITAL = 0.1
@@ -72,11 +74,10 @@ class Lexicon(dict[str, bytes]):
         return max(len(self), len(self._tokens)) > _MOST_CACHED
 
     def __missing__(self, chunk: str) -> bytes:
-        if _PLAIN_WORD.fullmatch(chunk):
-            packed = self._tokens.get(chunk) or self._remembered_token(chunk)
-        else:
-            packed = SENTENCE_BREAK.join(map(self._words, _UNSPACED_SENTENCE_END.split(chunk)))
-            packed += SENTENCE_BREAK if _SENTENCE_END.search(chunk) else b""
+        if _is_plain(chunk):
+            return self._tokens.get(chunk) or self._tokens.setdefault(chunk, self._token(chunk))
+        packed = SENTENCE_BREAK.join(map(self._words, _UNSPACED_SENTENCE_END.split(chunk)))
+        packed += SENTENCE_BREAK if _SENTENCE_END.search(chunk) else b""
         if len(chunk) <= _LONGEST_WORD:
             self[chunk] = packed
         return packed
@@ -84,14 +85,10 @@ class Lexicon(dict[str, bytes]):
     def _words(self, chunk: str) -> bytes:
         chunk = unicodedata.normalize("NFKC", chunk).replace("’", "'").replace("\u00ad", "")
         words = split_words(chunk, self._cut)
-        return b"".join([self._tokens.get(word) or self._remembered_token(word) for word in words])
+        return b"".join([self._tokens.get(word) or self._tokens.setdefault(word, self._token(word)) for word in words])
 
     def _cut(self, run: str) -> list[str]:
         return segment(run, self.language)
-
-    def _remembered_token(self, word: str) -> bytes:
-        packed = self._tokens[word] = self._token(word)
-        return packed
 
     def _token(self, word: str) -> bytes:
         if "'" in word and word.casefold() not in self._function_words:
@@ -99,7 +96,7 @@ class Lexicon(dict[str, bytes]):
         folded = word.replace("İ", "i").casefold()
         language = self.language if word.isascii() else language_of(word, self.language)
         spelling = folded if language == "en" else listed_spelling(word, language)
-        is_acronym = word.isupper() and folded in ("us", "who", "it")
+        is_acronym = folded in ("us", "who", "it") and word.isupper()
         if len(word) > _LONGEST_WORD or (self._says_nothing(spelling, language) and not is_acronym):
             return FUNCTION_WORD
         shape = _shape(word[0])
@@ -113,7 +110,9 @@ class Lexicon(dict[str, bytes]):
             return False
         if len(spelling) < 2 and not _WORD_OF_ONE_CHARACTER.match(spelling):
             return True
-        return is_function_word(spelling, language) or _HIRAGANA.fullmatch(spelling) is not None
+        return is_function_word(spelling, language) or (
+            spelling >= _FIRST_HIRAGANA and bool(_HIRAGANA.fullmatch(spelling))
+        )
 
     def _add_form(self, word: str) -> int:
         if self._form_count == len(self._forms):
@@ -148,7 +147,7 @@ def _commonness(spelling: str, shape: int, language: str) -> int:
     if shape == UNCASED and len(spelling) == 1:
         # Alone, a character is often what is left of a longer word, so it is never taken for a name.
         frequency = max(frequency, _LONE_CHARACTER_FREQUENCY)
-    return round(10 * math.log10(max(frequency, _UNLISTED_FREQUENCY) * 1e9))
+    return round(10 * math.log10(frequency * 1e9)) if frequency > _UNLISTED_FREQUENCY else _LEAST_COMMONNESS
 
 
 def _shape(first: str) -> int:

@@ -132,5 +132,5 @@ def _in_ascii(host: str) -> str:
 
 @cache
 def _suffixes(with_encoded: bool) -> PublicSuffixList:
-    """The list that comes with the package. It is slow to encode its names in other scripts, and few hosts need them."""
+    """The list that comes with the package. To encode its names in other scripts is slow, and seldom needed."""
     return PublicSuffixList(accept_encoded_idn=with_encoded)

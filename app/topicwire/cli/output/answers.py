@@ -7,8 +7,9 @@ from dataclasses import fields
 from operator import attrgetter
 from zoneinfo import ZoneInfo
 
+from topicwire.cli.batches import in_batches
 from topicwire.cli.detection_run import Answer
-from topicwire.cli.output.json_lines import write_json_line
+from topicwire.cli.output.json_lines import json_line
 from topicwire.cli.output.messages import say
 from topicwire.domain.assignment import Assignment
 from topicwire.text.inert import inert
@@ -17,18 +18,22 @@ _FIELDS = [field.name for field in fields(Assignment)]
 _values_of = attrgetter(*_FIELDS)
 _COLUMNS = {"Published": 16, "Topic": 8, "": 3, "Label": 24, "Headline": 200}
 _NARROWEST = 80
+_LINES_AT_ONCE = 100
 
 
 def write_json_lines(answers: Iterable[Answer], *, final: bool, live: bool) -> None:
-    for answer in answers:
-        record = dict(zip(_FIELDS, _values_of(answer.assignment), strict=True))
-        if final:
-            record["current_topic_id"] = answer.current_topic_id
-            record["current_storyline_id"] = answer.current_storyline_id
-        write_json_line(record)
-        if live:
-            sys.stdout.flush()
-    sys.stdout.flush()
+    # One write for many lines, since standard output may have no buffer.
+    for batch in in_batches((_line_of(answer, final) for answer in answers), 1 if live else _LINES_AT_ONCE):
+        sys.stdout.buffer.write(b"".join(batch))
+        sys.stdout.flush()
+
+
+def _line_of(answer: Answer, final: bool) -> bytes:
+    record = dict(zip(_FIELDS, _values_of(answer.assignment), strict=True))
+    if final:
+        record["current_topic_id"] = answer.current_topic_id
+        record["current_storyline_id"] = answer.current_storyline_id
+    return json_line(record)
 
 
 def write_table(answers: Iterable[Answer], zone: ZoneInfo) -> None:
