@@ -11,7 +11,7 @@ from topicwire.detection.state.traits import RUN_HASHES, TRAITS, traits_of
 
 def runs(headline):
     [traits] = traits_of(headline, None)
-    return traits["runs"][: traits["count"]].tolist()
+    return sorted(traits["runs"][: traits["count"]].tolist())
 
 
 def plain_hash(run):

@@ -1,14 +1,10 @@
 """How a document enters its topic (lines 9 and 11 of Algorithm 1)."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Filed
 from topicwire.detection.effects.storylines import announce_start, start_in
 from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
-from topicwire.detection.state.arrays import ABSENT
 from topicwire.detection.state.embeddings import Embeddings
 from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
@@ -74,11 +70,10 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
             filed.source,
             filed.duplicate_of,
             credit=filed.credit,
-            repeats=repeats_among(state, filed.fingerprints),
+            repeats=state.fingerprints.put_all(filed.fingerprints, row),
         )
     )
     state.index.catch_up(vocabulary.statistics.count)
-    state.fingerprints.put(filed.fingerprints, np.full(len(filed.fingerprints), row, np.int32))
 
 
 def _add_embedding(state: StreamState, filed: Filed, topic: TopicState) -> None:
@@ -86,12 +81,6 @@ def _add_embedding(state: StreamState, filed: Filed, topic: TopicState) -> None:
         state.embeddings = Embeddings(len(filed.embedding), filed.references)
     row, is_copy = state.rows_by_id[filed.id], filed.duplicate_of is not None
     state.embeddings.add(state.window, row, filed.embedding, filed.language, topic.documents, is_copy)
-
-
-def repeats_among(state: StreamState, fingerprints: NDArray[np.int64]) -> list[int]:
-    """Those that the stream has seen."""
-    repeats: list[int] = fingerprints[state.fingerprints.get(fingerprints) != ABSENT].tolist()
-    return repeats
 
 
 def _hear_language(state: StreamState, language: str) -> None:

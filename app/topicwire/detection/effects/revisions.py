@@ -45,7 +45,7 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         row = state.window.add(vector, topic.number, member.time, entered, hour, norm, 0, state.filed, traits)
         words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
         state.members.append(replace(words, source=revised.source, credit=revised.credit))
-        state.fingerprints.put(revised.fingerprints, np.full(len(revised.fingerprints), row, np.int32))
+        state.fingerprints.put_all(revised.fingerprints, row)
         if state.embeddings and len(revised.embedding) == state.embeddings.dimensions:
             state.embeddings.add(state.window, row, revised.embedding, revised.language, topic.documents)
     else:

@@ -47,6 +47,12 @@ class RecordArray:
         if self.count + more > len(self.array):
             self.replace(self.used, spare=more)
 
+    def add(self, more: int) -> int:
+        """Take some spare records into use. Returns the place of the first."""
+        self.reserve(more)
+        self.count += more
+        return self.count - more
+
     def extend(self, records: Records) -> None:
         self.reserve(len(records))
         # Copied as bytes: assigning records goes field by field, which is ten times slower.
@@ -79,6 +85,13 @@ class KeyTable:
     def put(self, keys: NDArray[np.int64], values: NDArray[np.int32]) -> None:
         self.reserve(len(keys))
         self.count += _put(self.cells, np.array(keys, np.int64), np.array(values, np.int32))
+
+    def put_all(self, keys: NDArray[np.int64], value: int) -> list[int]:
+        """Give the keys one value. Returns those that the table had already."""
+        self.reserve(len(keys))
+        added, known = _put_all(self.cells, keys, value)
+        self.count += added
+        return list(known.tolist())
 
     def reserve(self, more: int) -> None:
         if 4 * (self.count + more) > 3 * len(self.cells):
@@ -117,3 +130,12 @@ def _put(cells: Records, keys: NDArray[np.int64], values: NDArray[np.int32]) -> 
         added += cell["key"] == 0
         cell["key"], cell["value"] = keys[i], values[i]
     return added
+
+
+@compiled
+def _put_all(cells: Records, keys: NDArray[np.int64], value: int) -> tuple[int, NDArray[np.int64]]:
+    known, count = np.empty(len(keys), np.int64), 0
+    for key in keys:
+        known[count] = key
+        count += cells[cell_of(cells, key)]["key"] != 0
+    return _put(cells, keys, np.full(len(keys), value, np.int32)), known[:count]

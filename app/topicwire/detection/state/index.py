@@ -44,9 +44,10 @@ class Index:
                 self.lists.array,
                 self.postings.array,
                 self.postings.count,
-                window.rows.used,
+                window.rows.array,
                 window.entries.array,
                 self._indexed,
+                window.rows.count,
             )
 
     def rows_with(self, slot: int) -> NDArray[np.int32]:
@@ -68,9 +69,11 @@ class Index:
 
 
 @compiled
-def _add(lists: Records, postings: Records, used: int, rows: Records, entries: Records, row: int) -> tuple[int, int]:
-    """Index rows from `row` on, while there is room. A full list overwrites its oldest posting."""
-    while row < len(rows) and used + _INDEXED_TERMS * _LONGEST_LIST <= len(postings):
+def _add(
+    lists: Records, postings: Records, used: int, rows: Records, entries: Records, row: int, end: int
+) -> tuple[int, int]:
+    """Index rows from `row` to `end`, while there is room. A full list overwrites its oldest posting."""
+    while row < end and used + _INDEXED_TERMS * _LONGEST_LIST <= len(postings):
         start = rows[row]["start"]
         for entry in entries[start : start + min(rows[row]["length"], _INDEXED_TERMS)]:
             listed = lists[entry["slot"]]

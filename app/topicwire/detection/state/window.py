@@ -56,26 +56,11 @@ class Window:
         traits: Records = NO_TRAITS,
     ) -> int:
         self._make_room(topic)
-        row = self.rows.count
-        self.rows.reserve(1)
-        older = self.newest[topic]
-        self.rows.array[row] = (
-            time,
-            entered,
-            self.entries.count,
-            serial,
-            len(vector),
-            topic,
-            older,
-            hour,
-            norm,
-            folded,
-        )
-        self.rows.count += 1
-        self.entries.extend(vector)
-        self.traits.extend(traits)
-        self.newest[topic] = row
-        _count_row(self.totals, self.rows.array, row)
+        rows, entries = self.rows, self.entries
+        row, start = rows.add(1), entries.add(len(vector))
+        rows.array[row] = (time, entered, start, serial, len(vector), topic, NONE, hour, norm, folded)
+        self.traits.add(1)
+        _add(rows.array, entries.array, self.traits.array, self.newest, self.totals, row, vector, traits)
         return row
 
     def vector(self, row: int) -> Records:
@@ -96,10 +81,7 @@ class Window:
     def move(self, rows: NDArray[np.int32], topic: int) -> None:
         """Put rows in another topic, or drop them with NONE."""
         self._make_room(topic)
-        changed = {topic, *self.rows.array["topic"][rows].tolist()} - {NONE}
-        _move(self.rows.array, self.newest, np.sort(rows), topic)
-        for number in changed:
-            _count_again(self.totals, self.rows.array, number, self.rows_of(number))
+        _move(self.rows.array, self.newest, self.totals, np.sort(rows), topic)
 
     def compact(self) -> NDArray[np.int32]:
         """Free the dropped rows. Returns each old row's new number, or NONE."""
@@ -154,7 +136,26 @@ def _count_row(totals: Records, rows: Records, row: int) -> None:
 
 
 @compiled
-def _count_again(totals: Records, rows: Records, topic: int, newest_first: NDArray[np.int32]) -> None:
+def _add(
+    rows: Records,
+    entries: Records,
+    traits: Records,
+    newest: NDArray[np.int32],
+    totals: Records,
+    row: int,
+    vector: Records,
+    own_traits: Records,
+) -> None:
+    for i, entry in enumerate(vector):
+        entries[rows[row]["start"] + i] = entry
+    traits[row], topic = own_traits[0], rows[row]["topic"]
+    rows[row]["older"], newest[topic] = newest[topic], row
+    _count_row(totals, rows, row)
+
+
+@compiled
+def _count_again(totals: Records, rows: Records, newest: NDArray[np.int32], topic: int | np.int64) -> None:
+    newest_first = chain(rows, newest[topic], len(rows))
     totals[topic]["size"] = totals[topic]["mass"] = totals[topic]["hour"] = 0
     for i in range(len(newest_first)):
         _count_row(totals, rows, newest_first[-1 - i])
@@ -171,7 +172,7 @@ def _link(rows: Records, newest: NDArray[np.int32], totals: Records) -> None:
 
 
 @compiled
-def _move(rows: Records, newest: NDArray[np.int32], moving: NDArray[np.int32], topic: int) -> None:
+def _move(rows: Records, newest: NDArray[np.int32], totals: Records, moving: NDArray[np.int32], topic: int) -> None:
     """`moving` is in rising order. Each chain is walked once, however many of its rows move."""
     for row in moving:
         former = rows[row]["topic"]
@@ -185,6 +186,7 @@ def _move(rows: Records, newest: NDArray[np.int32], moving: NDArray[np.int32], t
                 else:
                     rows[newer]["older"], rows[member]["topic"] = rows[member]["older"], NONE
                 member = rows[member]["older"]
+            _count_again(totals, rows, newest, np.int64(former))
     if topic != NONE:
         newer, member = NONE, newest[topic]
         for row in moving[::-1]:
@@ -195,6 +197,7 @@ def _move(rows: Records, newest: NDArray[np.int32], moving: NDArray[np.int32], t
             else:
                 rows[newer]["older"] = row
             rows[row]["topic"], rows[row]["older"], newer = topic, member, row
+        _count_again(totals, rows, newest, topic)
 
 
 @compiled
