@@ -17,7 +17,7 @@ from topicwire.detection.state.window import Window
 from topicwire.domain.settings import ModelName, StreamSettings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Verdict:
     """Topics by number, likeliest first, with their probabilities; and how likely the document is a first story."""
 

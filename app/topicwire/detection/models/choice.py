@@ -81,7 +81,8 @@ def _fallbacks_verdict(query: Query, state: StreamState, models: Models) -> Verd
 def _needs_fallback(query: Query, state: StreamState) -> bool:
     if not state.settings.model.startswith("dpm") or state.settings.fallback == "none":
         return False
-    return state.vocabulary.documents < FALLBACK_DOCUMENTS or query.idfs.max() < DISCRIMINATIVE_IDF
+    is_vague = query.idfs[0] < DISCRIMINATIVE_IDF and query.idfs.max() < DISCRIMINATIVE_IDF  # The first is cheap.
+    return state.vocabulary.documents < FALLBACK_DOCUMENTS or is_vague
 
 
 def _rescaled(verdict: Verdict, own_threshold: float, threshold: float) -> Verdict:

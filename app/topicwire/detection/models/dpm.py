@@ -55,10 +55,9 @@ class CalibratedDpm:
             nearness = embeddings.measure(window, neighbours.gist, topics)
             features = meaning_features(embeddings, neighbours.crowd, nearness, near.signals, scores)
             scores = features @ self._meaning_weights
-        chances = _chances(scores)
-        order = (-chances[:-1]).argsort(kind="stable")
-        likeliest, novelty = topics[order].tolist(), float(chances[-1])
-        return Verdict(likeliest, chances[order].tolist(), novelty, features.take(order, 0), near, neighbours)
+        order, likeliest, chances = _ranked(topics, scores)
+        *probabilities, novelty = chances.tolist()
+        return Verdict(likeliest.tolist(), probabilities, novelty, features.take(order, 0), near, neighbours)
 
     def reassign(self, draft: Draft) -> None:
         review_documents(draft, self._judge, bias_of(self, draft.state.settings))
@@ -68,6 +67,21 @@ class CalibratedDpm:
 def _by_words(network: Network, signals: Records) -> tuple[Matrix, NDArray[np.float64]]:
     features = document_features(signals)
     return features, overruled(scores_of(network, features), signals, np.True_)
+
+
+@compiled
+def _ranked(
+    topics: NDArray[np.int32], scores: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]:
+    """With the highest score first: the topics' places, the topics, and their `_chances`."""
+    order, ranked, ranked_scores = np.empty(len(topics), np.int64), np.empty_like(topics), np.empty_like(scores)
+    for i, score in enumerate(scores):
+        rank = i
+        while rank and ranked_scores[rank - 1] < score:
+            order[rank], ranked[rank], ranked_scores[rank] = order[rank - 1], ranked[rank - 1], ranked_scores[rank - 1]
+            rank -= 1
+        order[rank], ranked[rank], ranked_scores[rank] = i, topics[i], score
+    return order, ranked, _chances(ranked_scores)
 
 
 @compiled
