@@ -37,7 +37,7 @@ def traits_of(headline: str, source: str | None) -> Records:
     >>> [int(traits_of(headline, None)["count"][0]) for headline in ("Ferry", "FERRY, ferry!", "渡轮搁浅")]
     [5, 6, 5]
     """
-    characters = np.frombuffer(bytearray(f" {headline.casefold()} ", "utf-32-le", "replace"), np.uint32)
+    characters = np.frombuffer(bytearray(f" {headline.casefold()} ", "utf-32-le", "surrogatepass"), np.uint32)
     traits = np.zeros(1, TRAITS)
     _set_traits(traits, characters, xxhash.xxh32_intdigest(source.encode()) | 1 if source else 0)
     return traits
