@@ -1,7 +1,5 @@
 """The `topicwire` command. Commands import what is slow to load only once they run."""
 
-import atexit
-import gc
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated
@@ -9,6 +7,7 @@ from typing import Annotated
 import typer
 
 from topicwire.cli import commands
+from topicwire.cli.garbage import collect_seldom
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _module in iter_modules(commands.__path__):
@@ -37,7 +36,5 @@ def _topicwire(
 
 
 def main() -> None:
-    # Documents and topics live long and form no cycles. By default, searching them for garbage took 6% of the time.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)  # Skips garbage collection at exit.
+    collect_seldom()
     app(prog_name="topicwire")

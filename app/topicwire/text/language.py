@@ -15,6 +15,7 @@ _SAMPLE_LENGTH = 200
 _SHORTEST_TRUSTED = 120
 # The detector refuses control characters and non-characters, and needs nothing but letters.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_ASCII_CONTROLS = _REFUSED.sub(" ", "".join(map(chr, range(128))))  # the same as a table, which is quicker
 _MODERN_CODES = {"iw": "he", "in": "id", "no": "nb", "nn": "nb", "tl": "fil"}
 
 
@@ -44,7 +45,8 @@ def guess_language(title: str, text: str, usual: str) -> tuple[str, bool]:
     """The language that `detect_language` gives, and whether another usual language could have changed it."""
     if language_code(usual) != usual:  # An older release let a stream's language be `eng` or `zz`.
         usual = stated_language(usual, AUTO) or DEFAULT_LANGUAGE
-    sample = _REFUSED.sub(" ", f"{title[:_SAMPLE_LENGTH]} {text[:_SAMPLE_LENGTH]}")
+    sample = f"{title[:_SAMPLE_LENGTH]} {text[:_SAMPLE_LENGTH]}"
+    sample = sample.translate(_ASCII_CONTROLS) if sample.isascii() else _REFUSED.sub(" ", sample)
     if language := _guess(sample, is_forced=False):
         # A few names can look Danish or Latin, so a short plain text must also use the language's small words.
         is_short = len(sample) < _SHORTEST_TRUSTED and sample.isascii()

@@ -81,7 +81,7 @@ class Scanner:
 def _chunks(points: NDArray[np.uint32], bounds: Numbers, most: int, seed: int) -> Numbers:
     """A row for each of the first chunks of each text. `bounds` come in characters, and are changed to count chunks."""
     chunks = np.empty((min(most * len(bounds), len(points)), 4), np.int64)
-    count = end = 0
+    count, end = 0, bounds[0]
     for text in range(1, len(bounds)):
         at, end, full = end, bounds[text], count + most
         while at < end and count < full:

@@ -55,7 +55,9 @@ _MOST_MISSES = 2
 _STREAM = (1 << _REMEMBERED_DOCUMENTS) - 1
 # Each starts the hashes of one kind of place, so that a title's prefix is never matched with another's subject.
 _FIRST, _LATER, _WHOLE_TITLE, _BODY, _SUBJECT = cast(list[int], np.arange(1, 6))
-_ZERO = cast(int, np.int64(0))  # NumPy's, as a kernel is compiled again for each Python constant.
+# NumPy's, as a kernel is compiled again for each Python constant.
+_ZERO = cast(int, np.int64(0))
+_OF_TITLE, _OF_BODY = cast(list[bool], np.array([True, False]))
 
 
 class Outline(NamedTuple):
@@ -243,19 +245,20 @@ def _find(
     """Empty if nothing is template."""
     holders = _holders(hashes, memories, own_mark)
     witnesses = np.zeros(len(segments), np.int64)
+    is_template, is_repeated = np.zeros(len(segments), np.bool_), np.zeros(len(segments), np.bool_)
     for i, segment in enumerate(segments):
         witnesses[i] = _repeaters(holders[segment["first"] : segment["first"] + segment["words"] + 1])
-    is_template = np.zeros(len(segments), np.bool_)
-    if not witnesses.any():
+        is_repeated[i] = witnesses[i] != 0
+    if not is_repeated.any():
         return is_template[:0]
-    own_body = _own_words(segments, witnesses != 0, body, False)
+    own_body = _own_words(segments, is_repeated, body, _OF_BODY)
     for i, segment in enumerate(segments):
         if segment["in_title"] and _is_proven(witnesses[i], segment["words"]):
             is_template[i] = not _is_subject(segment, title, body, holders[len(holders) - len(title) :])
-    subject = _own_words(segments, is_template, title, True)
+    subject = _own_words(segments, is_template, title, _OF_TITLE)
     if len(subject) < _FEWEST_OWN_WORDS and len(own_body) < 2 * _FEWEST_OWN_WORDS:
-        is_template[:] = False
-        subject = _own_words(segments, is_template, title, True)
+        is_template = np.zeros(len(segments), np.bool_)
+        subject = _own_words(segments, is_template, title, _OF_TITLE)
     if not len(subject):
         # Without a title, "RT @someone" or a short comment is too little to say that the rest is template.
         subject = own_body[:_FEWEST_OWN_WORDS_UNTITLED]
@@ -332,7 +335,9 @@ def _holders(hashes: Hashes, memories: tuple[Hashes, Hashes, Hashes], own_mark: 
             else:
                 bit = 0 if value == own_mark else 1 << (nth * _REMEMBERED_DOCUMENTS + documents)
                 documents += 1
-    return bits[cells]
+    for i in range(len(cells)):
+        cells[i] = bits[cells[i]]
+    return cells
 
 
 @compiled
@@ -398,8 +403,13 @@ def _own_words(
         keys[i] = token["key"] * (token["shape"] != NUMBER)
     for i, segment in enumerate(segments):
         if is_left_out[i] and segment["in_title"] == in_title:
-            keys[segment["start"] : segment["end"]] = 0
-    return np.asarray(keys[keys != 0])
+            for place in range(segment["start"], segment["end"]):
+                keys[place] = 0
+    count = 0
+    for key in keys:
+        keys[count] = key
+        count += key != 0
+    return keys[:count]
 
 
 @compiled

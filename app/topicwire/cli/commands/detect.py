@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from topicwire.cli.garbage import kept_to_the_end
 from topicwire.cli.options.detector import tunes_detector, with_model
 from topicwire.cli.options.input import FILES_HELP, InputReader, is_live, reads_files
 from topicwire.cli.options.setting_defaults import DEFAULT, help_for
@@ -29,10 +30,11 @@ def detect(
     settings = with_model(chosen, model)
     given = read_weights(weights, settings)
     live = is_live(files)
-    documents = reader.standard_input(settings.zone) if live else reader.files(files, settings.zone)
+    with kept_to_the_end():
+        documents = reader.standard_input(settings.zone) if live else reader.files(files, settings.zone)
 
-    from topicwire.cli.detection_run import DetectionRun
-    from topicwire.cli.output.answers import write_json_lines, write_table
+        from topicwire.cli.detection_run import DetectionRun
+        from topicwire.cli.output.answers import write_json_lines, write_table
 
     run = DetectionRun(settings, live=live, weights=given, refuse=reader.rejections.report)
     counted = documents if live else with_progress(documents, "Finding topics")
