@@ -1,8 +1,9 @@
 """What one commit changes in the database. It travels through the outbox as JSON, and `apply.py` stores it."""
 
 from base64 import b64encode
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -14,6 +15,9 @@ from topicwire.domain.document import Document, stored_fields
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic
 from topicwire.text.embedding import Embedding, Packed
+
+_ANSWER_FIELDS = [one.name for one in fields(Assignment)]
+_answer_values = attrgetter(*_ANSWER_FIELDS)
 
 
 class Origin(NamedTuple):
@@ -100,13 +104,9 @@ class Changeset:
         if topic_id:
             name = xxhash.xxh3_64_hexdigest((words := _json({"label": assignment.label})).encode())
             self.quotes[f"{topic_id}/{name}"] = words
-        original, answer = (
-            assignment.duplicate_of and id_digest(assignment.duplicate_of),
-            replace(assignment, label=None),
-        )
-        self.answers[id_digest(assignment.id)] = Answer(
-            received_at.timestamp(), topic_id, name, original, _json(answer)
-        )
+        original = assignment.duplicate_of and id_digest(assignment.duplicate_of)
+        answer = _json(dict(zip(_ANSWER_FIELDS, _answer_values(assignment), strict=True), label=None))
+        self.answers[id_digest(assignment.id)] = Answer(received_at.timestamp(), topic_id, name, original, answer)
 
     def set_reference_vectors(self, vectors: Packed) -> None:
         self.reference_vectors = b64encode(vectors.tobytes()).decode()

@@ -1,12 +1,14 @@
 """One stream in one transaction. Every call blocks, so it belongs in a thread: see `Archive.read`."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, TextClause, bindparam, text
+from sqlalchemy import Connection, CursorResult
 
 from topicwire.archive.dialects.dialect import Dialect
 
@@ -15,6 +17,7 @@ T = TypeVar("T")
 Row = Any
 
 _IDS_AT_ONCE = 500
+_PARAMETER = re.compile(r"(?<![:\w]):(\w+)")
 
 
 class StreamRow(NamedTuple):
@@ -45,7 +48,7 @@ class View:
     stream: StreamRow
 
     def rows(self, sql: str, **values: object) -> Sequence[Row]:
-        return list(self._execute(sql, values).all())
+        return self._execute(sql, values).all()
 
     def column(self, sql: str, **values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, **values)]
@@ -57,16 +60,26 @@ class View:
 
     def run(self, sql: str, **values: object) -> int:
         """Gives the number of rows changed."""
-        return int(self._execute(sql, values).rowcount)
+        return self._execute(sql, values).rowcount
 
     def run_each(self, sql: str, rows: Iterable[Mapping[str, object]]) -> None:
-        if values := [{"stream": self.stream.id, **row} for row in rows]:
-            self.connection.execute(_statement(sql, ()), values)
+        pieces, names = _parted(sql.replace(":stream", f"{self.stream.id:d}"))
+        pick = itemgetter(*names)
+        if values := [pick(row) if len(names) > 1 else (pick(row),) for row in rows]:
+            self.connection.exec_driver_sql(self.dialect.placeholder.join(pieces), values)
 
-    def _execute(self, sql: str, values: dict[str, object]) -> Any:
-        lists = tuple(name for name, value in values.items() if isinstance(value, list))
-        values = {name: _storable(value) for name, value in values.items()}
-        return self.connection.execute(_statement(sql, lists), {"stream": self.stream.id, **values})
+    def _execute(self, sql: str, values: dict[str, object]) -> CursorResult[Any]:
+        """Statements go to the driver as text, since SQLAlchemy takes longer to bind a value than SQLite to store it."""
+        (text, *pieces), names = _parted(sql)
+        mark, flat = self.dialect.placeholder, list[object]()
+        for name, piece in zip(names, pieces, strict=True):
+            if isinstance(value := self.stream.id if name == "stream" else values[name], list):
+                text += f"({', '.join([mark] * len(value)) or 'NULL'}){piece}"
+                flat += value
+            else:
+                text += mark + piece
+                flat.append(value)
+        return self.connection.exec_driver_sql(text, tuple(map(_storable, flat)))
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -76,12 +89,12 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 @lru_cache(maxsize=512)
-def _statement(sql: str, lists: tuple[str, ...]) -> TextClause:
-    return text(sql).bindparams(*(bindparam(name, expanding=True) for name in lists))
+def _parted(sql: str) -> tuple[list[str], list[str]]:
+    """The text around a statement's parameters, and their names."""
+    parts = _PARAMETER.split(sql)
+    return parts[::2], parts[1::2]
 
 
 def _storable(value: object) -> object:
     """A caller can ask for an id with a null character, which PostgreSQL would refuse rather than not find."""
-    if isinstance(value, list):
-        return list(map(_storable, value))
     return value.replace("\0", "\ufffd") if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from topicwire.domain.compression import compressed, expanded
 from topicwire.domain.digests import id_digest
 from topicwire.store.errors import Conflict, StoreUnavailable
 from topicwire.store.redis.clients import TIMEOUT_SECONDS
-from topicwire.store.redis.connection import Argument, Store, as_dict
+from topicwire.store.redis.connection import Argument, Command, Store, as_dict, packed_commands
 from topicwire.store.redis.layout import keys_of
 from topicwire.store.redis.pages import read_fields
 from topicwire.store.streams import register
@@ -97,12 +97,12 @@ class Journal:
     async def release(self) -> None:
         await self._store.run("release", self._stream, self._owner)
 
-    async def commit(self, head: Position, effects: bytes, changeset: bytes, writes: Sequence[Argument]) -> Position:
+    async def commit(self, head: Position, effects: bytes, changeset: bytes, writes: Sequence[Command]) -> Position:
         """Append an entry and make its writes, if `head` is still the head. Releases the lock."""
         new = Position(head.sequence + 1, secrets.token_hex(8))
         # The list of streams is in another slot. Before, in case we die; after, in case a deletion came between.
         await self._register_if_first(new)
-        if not await self._send(self._owner, head.token, *new, compressed(effects), changeset, *writes):
+        if not await self._send(self._owner, head.token, *new, compressed(effects), changeset, packed_commands(writes)):
             raise Conflict(f"another process wrote to stream {self._stream!r} first")
         await self._register_if_first(new)
         return new

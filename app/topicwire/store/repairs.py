@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Literal
 
 from topicwire.store.errors import Conflict, StoreError
-from topicwire.store.redis.connection import Argument, Command, Store
+from topicwire.store.redis.connection import Argument, Command, Store, packed_commands
 from topicwire.store.redis.layout import keys_of
 
 Kind = Literal["migration", "rebuild"]
@@ -37,20 +37,21 @@ class Repair:
 
     async def write(self, commands: Iterable[Command]) -> None:
         """A few at a time."""
-        arguments, size = list[Argument](), 0
+        part, arguments, size = list[Command](), 0, 0
         for command in commands:
-            arguments += (len(command), *command)
+            part.append(command)
+            arguments += len(command)
             size += sum(len(word) for word in command if isinstance(word, bytes))
-            if len(arguments) >= _ARGUMENTS_AT_ONCE or size >= _BYTES_AT_ONCE:
-                await self._write(arguments)
-                arguments, size = [], 0
-        await self._write(arguments)
+            if arguments >= _ARGUMENTS_AT_ONCE or size >= _BYTES_AT_ONCE:
+                await self._write(part)
+                part, arguments, size = [], 0, 0
+        await self._write(part)
 
     async def finish(self, *commands: Command) -> None:
         """These and the end of the repair are one step."""
         keys = keys_of(self.stream)
         ending = (*commands, ("HDEL", keys.meta, "repair", "repairer", "repair_step"), ("DEL", keys.lock))
-        await self._write([word for command in ending for word in (len(command), *command)])
+        await self._write(ending)
 
     async def hold(self) -> None:
         while True:
@@ -58,12 +59,13 @@ class Repair:
             with suppress(StoreError):
                 await self._run("", "")
 
-    async def _write(self, arguments: list[Argument]) -> None:
-        if not await self._run("", next(self._steps), *arguments):
+    async def _write(self, commands: Iterable[Command]) -> None:
+        if not await self._run("", next(self._steps), commands):
             raise Conflict(f"the repair of stream {self.stream!r} was taken over, or Redis has lost a part of it")
 
-    async def _run(self, kind: str, *arguments: Argument) -> bool:
-        return bool(await self.store.run("repair", self.stream, self._owner, kind, 1000 * _LOCK_SECONDS, *arguments))
+    async def _run(self, kind: str, expected: Argument, commands: Iterable[Command] = ()) -> bool:
+        arguments = self._owner, kind, 1000 * _LOCK_SECONDS, expected, packed_commands(commands)
+        return bool(await self.store.run("repair", self.stream, *arguments))
 
 
 class Progress:

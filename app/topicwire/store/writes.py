@@ -9,7 +9,7 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.domain.tuning import TunedWeights
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import ERASED, Nights
-from topicwire.store.redis.connection import Argument
+from topicwire.store.redis.connection import Argument, Command
 from topicwire.store.redis.layout import FORMAT_VERSION, keys_of
 from topicwire.store.redis.pages import Json
 
@@ -20,10 +20,10 @@ PURGE_DELAY = timedelta(hours=1)
 
 
 class Writes:
-    """Collects commands for the commit script, in `arguments`. Nothing is sent from here."""
+    """Collects commands for the commit script, in `commands`. Nothing is sent from here."""
 
     def __init__(self, stream: str) -> None:
-        self.arguments: list[Argument] = []
+        self.commands: list[Command] = []
         self._keys = keys_of(stream)
 
     def create_stream(self, epoch: str, now: datetime) -> None:
@@ -90,4 +90,4 @@ class Writes:
         self._add("HINCRBY", self._keys.meta, "backlog_bytes", len(effects) + _ENTRY_OVERHEAD_BYTES)
 
     def _add(self, *command: Argument) -> None:
-        self.arguments += (len(command), *command)
+        self.commands.append(command)

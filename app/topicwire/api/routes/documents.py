@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import orjson
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from topicwire.api import schemas
@@ -34,7 +35,7 @@ Replace = Annotated[
 async def post_document(request: Request, stream: StreamName, replace: Replace = False) -> JsonResponse:
     """Store a document and answer with its topic. Sending it again is safe, and gets the same assignment."""
     receipt = await service_of(request).ingest(stream, await _read_record(request), replace=replace)
-    return JsonResponse(receipt.as_json(), 201 if receipt.created else 200)
+    return JsonResponse(_item(receipt), 201 if receipt.created else 200)
 
 
 @router.post(
@@ -85,4 +86,6 @@ async def _read_record(request: Request) -> object:
 
 
 def _item(result: PackedReceipt | Exception) -> object:
-    return result.as_json() if isinstance(result, PackedReceipt) else {"error": problem_of(result).as_json()}
+    if isinstance(result, PackedReceipt):
+        return orjson.Fragment(result.as_bytes())
+    return {"error": problem_of(result).as_json()}

@@ -24,6 +24,8 @@ class Matching(NamedTuple):
 
 
 class Dialect(Protocol):
+    placeholder: str  # for a value in a statement
+
     def writing(self) -> AbstractContextManager[Connection]:
         """A transaction."""
 

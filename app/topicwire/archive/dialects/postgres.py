@@ -48,6 +48,8 @@ _OPTIONS = {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 30_000, "pr
 
 
 class Postgres:
+    placeholder = "%s"
+
     def __init__(self, url: str) -> None:
         address = make_url(url).set(drivername="postgresql+psycopg")
         self._engine = create_engine(address, pool_pre_ping=True, connect_args=_OPTIONS, client_encoding="utf8", **POOL)

@@ -30,6 +30,8 @@ _SETTINGS = "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON; PRAGMA synchro
 
 
 class Sqlite:
+    placeholder = "?"
+
     def __init__(self, file: Path) -> None:
         self._file = file.expanduser().absolute()
         # After a stream is added, each connection reads the schema again. So the same few are used.

@@ -41,8 +41,8 @@ from topicwire.store.journal import ERASED
 from topicwire.text.prepared import Languages, Prepared, prepare_many
 
 # Larger groups would keep single posts waiting behind a batch.
-GROUP_DOCUMENTS = 64
-GROUP_BYTES = 2_000_000
+GROUP_DOCUMENTS = 256
+GROUP_BYTES = 1_000_000
 # What any document costs to decide, as so many bytes of text.
 _DOCUMENT_OVERHEAD_BYTES = 1000
 # A part ends after so many matches of watches, so that no commit takes Redis long.
@@ -64,6 +64,11 @@ class PackedReceipt(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = orjson.loads(self.assignment)
         return fields | {"warnings": [*fields["warnings"], *self.warnings], "outcome": self.outcome}
+
+    def as_bytes(self) -> bytes:
+        if self.warnings:
+            return orjson.dumps(self.as_json())
+        return b'%b,"outcome":"%b"}' % (self.assignment[:-1], self.outcome.encode())
 
 
 class _Known(NamedTuple):
@@ -314,16 +319,14 @@ def size_of(document: Document) -> int:
 
 
 def _first_part(documents: Sequence[Document]) -> tuple[list[Document], int]:
-    part: list[Document] = []
+    part: dict[str, Document] = {}
     size = 0
     for document in documents:
-        if any(document.id == earlier.id for earlier in part):
+        if document.id in part or size >= GROUP_BYTES:
             break
-        part.append(document)
+        part[document.id] = document
         size += size_of(document)
-        if size >= GROUP_BYTES:
-            break
-    return part, size
+    return list(part.values()), size
 
 
 def _settle(future: asyncio.Future[_Stored], outcome: _Stored | Exception) -> None:

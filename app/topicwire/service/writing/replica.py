@@ -154,7 +154,7 @@ class Replica:
             await self._journal.release()
             raise
         if packed := _finish(transaction, effects):
-            copy.position = await self._journal.commit(copy.position, effects, packed, transaction.writes.arguments)
+            copy.position = await self._journal.commit(copy.position, effects, packed, transaction.writes.commands)
         else:
             await self._journal.release()
         self._copy = copy
@@ -207,7 +207,7 @@ def _decide(decide: Callable[[Transaction], T], transaction: Transaction) -> tup
 def _finish(transaction: Transaction, effects: bytes) -> bytes | None:
     """Gives the packed changeset, or None if there is nothing to commit."""
     state, writes, changes = transaction.engine.state, transaction.writes, transaction.changes
-    if not effects and not writes.arguments and changes.is_empty:
+    if not effects and not writes.commands and changes.is_empty:
         return None
     writes.count_entry(effects)
     if state.clock.now is not None and state.day is not None:

@@ -1,7 +1,7 @@
 """The link to Redis, and the scripts that run there."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha1
@@ -10,6 +10,7 @@ from pathlib import Path
 from time import time
 from typing import Any, NamedTuple
 
+import msgpack
 from redis import exceptions
 
 from topicwire.store.errors import StoreError, StoreUnavailable, UnusableStore
@@ -179,6 +180,14 @@ class Store:
             if isinstance(translation(error), StoreUnavailable):
                 raise
             return None
+
+
+def packed_commands(commands: Iterable[Command]) -> bytes:
+    """One argument for `run_commands` in a script. Thousands of small arguments would cost more than their commands."""
+    # Numbers go as text, since Lua would round large ones. It knows only msgpack's older kind of string.
+    words = [[word if isinstance(word, (str, bytes)) else str(word) for word in command] for command in commands]
+    packed: bytes = msgpack.packb(words, use_bin_type=False)
+    return packed
 
 
 def as_dict(flat: list[bytes]) -> dict[str, bytes]:

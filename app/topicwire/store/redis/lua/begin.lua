@@ -2,6 +2,8 @@
 -- Takes the lock, and returns what a writer must know: the journal's tail and the fingerprints of some digests.
 local owner, sequence, most_outbox_bytes = unpack(ARGV, 1, 3)
 local LOCK_MS, TURN_MS = 5000, 250
+-- Safety does not rest on the lock. So it stays out of the append-only file, and a post waits for the disk only once.
+redis.set_repl(redis.REPL_NONE)
 
 local brings_documents = #ARGV > 3
 if brings_documents and nearly_full() then

@@ -2,6 +2,7 @@
 -- Appends an entry to the journal and one to the outbox, and makes the writes that go with them: all or nothing.
 -- A script is never rolled back, so nothing after the checks may be able to fail.
 local owner, previous, sequence, token, entry, changeset = unpack(ARGV, 1, 6)
+local commands = cmsgpack.unpack(ARGV[7])
 
 if head_token() ~= previous then
   unlock(owner)
@@ -25,6 +26,6 @@ redis.call('XADD', journal, sequence .. '-0', 'token', token, 'previous', previo
 local start = redis.call('HINCRBY', meta, 'outbox_end', #changeset) - #changeset
 redis.call('XADD', outbox, sequence .. '-0', 'token', token, 'previous', previous, 'start', start, 'entry', changeset)
 redis.call('HSET', meta, 'sequence', sequence, 'token', token)
-run_commands(7, steps)
+run_commands(commands, steps)
 unlock(owner)
 return true

@@ -63,15 +63,15 @@ end
 
 -- A position cannot go back. So once a wrong clock has put the millisecond in the future, the sequence holds the time,
 -- in microseconds.
-local last_added
+local next_position
 local function add_event(kind, data)
-  local ms, sequence = numbers_of(last_added or newest_position())
-  local position = string.format('%d-*', math.max(ms, now_ms))
-  if ms > now_ms + 60000 then
-    position = string.format('%d-%d', ms, math.max(sequence + 1, now_ms * 1000))
+  local position = next_position
+  if not position then
+    local ms, sequence = numbers_of(newest_position())
+    next_position = string.format('%d-*', math.max(ms, now_ms))
+    position = ms > now_ms + 60000 and string.format('%d-%d', ms, math.max(sequence + 1, now_ms * 1000)) or next_position
   end
-  last_added = redis.call('XADD', events, position, 'type', kind, 'data', data)
-  return last_added
+  return redis.call('XADD', events, position, 'type', kind, 'data', data)
 end
 
 -- Calls `visit` with each entry of a Redis stream after `start`: forwards with XRANGE, backwards with XREVRANGE.
@@ -133,16 +133,15 @@ local function unlock(owner)
   end
 end
 
--- The arguments from `at` on are a series of: a length, a command or one of the `steps`, its arguments.
-local function run_commands(at, steps)
-  while at <= #ARGV do
-    local last, step = at + ARGV[at], steps[ARGV[at + 1]]
+-- See connection.packed_commands. Each begins with the name of a command, or of one of the `steps`.
+local function run_commands(commands, steps)
+  for _, command in ipairs(commands) do
+    local step = steps[command[1]]
     if step then
-      step(unpack(ARGV, at + 2, last))
+      step(unpack(command, 2))
     else
-      redis.call(unpack(ARGV, at + 1, last))
+      redis.call(unpack(command))
     end
-    at = last + 1
   end
 end
 
