@@ -50,6 +50,8 @@ class Archive:
         self.store, self.database = store, database
         self.pairing = Pairing(store, database, check_first)
         self.on_need_of_repair: Callable[[str], None] = lambda _: None
+        # It may have another process do the work of `catch_up`, and says whether that was done.
+        self.follow_elsewhere: Callable[[str], Awaitable[bool]] | None = None
         self._readers = ThreadPoolExecutor(8, "read")
         self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
         self._waking: dict[str, asyncio.Task[None]] = {}
@@ -118,7 +120,9 @@ class Archive:
             try:
                 async with self._following(stream) as follower:
                     # Posts may go on faster than steps are made, so there must be an end.
-                    await follower.follow(last := await self._head(stream))
+                    last = await self._head(stream)
+                    if not (self.follow_elsewhere and await self.follow_elsewhere(stream)):
+                        await follower.follow(last)
                 turn.reached = (goal.epoch, last) if goal else turn.reached
             except ArchiveUnavailable as error:
                 turn.failure = (monotonic(), str(error))

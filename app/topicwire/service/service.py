@@ -20,6 +20,7 @@ from topicwire.service.jobs.analyses.results import Results
 from topicwire.service.keyring import Keyring
 from topicwire.service.process import metrics
 from topicwire.service.process.agenda import Agenda
+from topicwire.service.process.archivist import Archivist
 from topicwire.service.process.compute import LONG, compute
 from topicwire.service.process.health import Health
 from topicwire.service.process.indexing import Indexer
@@ -85,7 +86,8 @@ class Service:
         self.subscriptions = Subscriptions(self.archive)
         self._survey = Survey(self.archive, config.upkeep_seconds)
         self.keyring = Keyring(self.store, self.archive.pairing)
-        self.indexer = Indexer(self.archive, config)
+        self.archivist = Archivist(self.archive, config)
+        self.indexer = Indexer(self.archive, self.archivist, config)
         self.search = Search(self.archive, self.indexer, config)
         self.queries = Queries(self.archive, self.search)
         self.results = Results(self.archive)
@@ -141,6 +143,7 @@ class Service:
         """
         await self.health.check_store_if_in_doubt()
         with self._room_for(len(records)), self._open(stream) as opened:
+            self.archivist.note_documents(stream, len(records))
             if epoch is None and len(records) > 1:  # A single post is one commit: before a deletion, or after it.
                 epoch = await read_epoch(self.store, stream)
             while True:
@@ -211,7 +214,9 @@ class Service:
 
     async def keep_indexing(self) -> None:
         """Keep the database up to date, until cancelled."""
-        await self.indexer.follow(self._is_busy)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.archivist.keep())
+            tasks.create_task(self.indexer.follow(self._is_busy))
 
     async def upkeep(self) -> None:
         """Tidy the streams in memory, and let go of the idle ones."""
@@ -320,6 +325,9 @@ class Service:
                     self._busy_until = monotonic() + _BETWEEN_BATCHES_SECONDS
 
     def _is_busy(self) -> bool:
+        """Whether indexing would take time from posts."""
+        if self.archivist.process_id:
+            return False
         return self._waiting_room.total >= _MANY_DOCUMENTS or monotonic() < self._busy_until
 
 

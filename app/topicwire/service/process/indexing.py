@@ -17,6 +17,7 @@ from topicwire.archive.view import View
 from topicwire.search.terms import Terms, document_terms
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.agenda import Agenda
+from topicwire.service.process.archivist import Archivist
 from topicwire.service.process.metrics import ARCHIVE_LAG, STALLED_STREAMS
 from topicwire.store.errors import NeedsRepair, NotFound, StoreError, UnusableStore
 from topicwire.store.streams import StreamRecord, read_stream
@@ -29,13 +30,33 @@ _SHARE_WHILE_BUSY = 0.1
 _LOOK_SECONDS = 0.25
 
 
+class Index:
+    """Brings streams' search indexes up to date, in this process."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def catch_up(self, stream: StreamRecord, seconds: float) -> int:
+        """Index for about so long at most. Gives how many of the record's documents are left."""
+        deadline, archive = monotonic() + seconds, self._archive
+        turn = self._turns.setdefault(stream.name, asyncio.Lock())
+        last = sys.maxsize  # Documents that come after the first look are not waited for.
+        while monotonic() <= deadline:
+            async with turn:
+                last, terms = await archive.read(stream, _read_terms, stream, last)
+                if not terms:
+                    return 0
+                await archive.write(stream.name, partial(_store_terms, stream), terms)
+        return await archive.read(stream, count_unindexed, last)
+
+
 class Indexer:
     """Several processes may make rounds at once."""
 
-    def __init__(self, archive: Archive, config: ServerConfig) -> None:
-        self._archive = archive
+    def __init__(self, archive: Archive, archivist: Archivist, config: ServerConfig) -> None:
+        self._archive, self._archivist, self._index = archive, archivist, Index(archive)
         self._config = config
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._complete_at = monotonic()
         self._agenda = Agenda(archive.store, config.upkeep_seconds)
         self._stalled: dict[str, str] = {}
@@ -94,17 +115,11 @@ class Indexer:
         return True
 
     async def catch_up(self, stream: StreamRecord, seconds: float) -> int:
-        """Index for about so long at most. Gives how many of the record's documents are left."""
-        deadline, archive = monotonic() + seconds, self._archive
-        turn = self._turns.setdefault(stream.name, asyncio.Lock())
-        last = sys.maxsize  # Documents that come after the first look are not waited for.
-        while monotonic() <= deadline:
-            async with turn:
-                last, terms = await archive.read(stream, _read_terms, stream, last)
-                if not terms:
-                    return 0
-                await archive.write(stream.name, partial(_store_terms, stream), terms)
-        return await archive.read(stream, count_unindexed, last)
+        """See `Index.catch_up`. The archivist does it, if there is one."""
+        if not await self._archive.read(stream, count_unindexed, sys.maxsize):
+            return 0
+        left = await self._archivist.index(stream, seconds)
+        return await self._index.catch_up(stream, seconds) if left is None else left
 
 
 def _read_terms(view: View, stream: StreamRecord, last: int) -> tuple[int, dict[Version, Terms]]:
