@@ -170,7 +170,8 @@ async def test_a_caller_who_gives_up_cuts_no_commit_short(new_service, stream, m
     assert not (await service.ingest(stream, RECORDS[0])).created
 
 
-async def test_waiting_posts_share_a_commit_and_repeats_write_nothing(new_service, stream, redis):
+async def test_waiting_posts_share_a_commit_and_repeats_write_nothing(new_service, stream, redis, monkeypatch):
+    monkeypatch.setattr("topicwire.service.writing.ingest.GROUP_DOCUMENTS", 64)
     service = new_service()
     for _ in range(2):
         await asyncio.gather(*(service.ingest(stream, record) for record in RECORDS[:100]))

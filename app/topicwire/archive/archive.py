@@ -16,7 +16,7 @@ from topicwire.archive.database import READ_SECONDS, Database
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS
 from topicwire.archive.follower import DatabaseBehind, Follower
 from topicwire.archive.pairing import Check, Pairing
-from topicwire.archive.streams import find_stream, list_names
+from topicwire.archive.streams import find_stream, list_names, view_of
 from topicwire.archive.view import View
 from topicwire.store.errors import ArchiveUnavailable, NeedsRepair, NotFound, StoreError
 from topicwire.store.redis.connection import Store
@@ -176,14 +176,14 @@ class Archive:
 
     def _ask(self, record: StreamRecord, seconds: float, ask: Callable[[View], T], must_be_at_head: bool) -> T:
         with self.database.reading(seconds) as connection:
-            row = find_stream(connection, record.name)
-            if must_be_at_head and (not row or row.token != record.token):
+            view = view_of(connection, self.database.dialect, record.name)
+            if must_be_at_head and (not view or view.stream.token != record.token):
                 raise _Behind
-            if not row or row.epoch != record.epoch:
+            if not view or view.stream.epoch != record.epoch:
                 raise NotFound(f"there is no stream {record.name!r}")
-            if row.sequence < record.sequence:  # It has just been replaced by an older one.
-                raise DatabaseBehind(record.name, row.sequence, record.sequence)
-            return ask(View(connection, self.database.dialect, row))
+            if view.stream.sequence < record.sequence:  # It has just been replaced by an older one.
+                raise DatabaseBehind(record.name, view.stream.sequence, record.sequence)
+            return ask(view)
 
     @asynccontextmanager
     async def _following(self, stream: str) -> AsyncIterator[Follower]:

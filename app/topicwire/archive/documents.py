@@ -96,6 +96,12 @@ def positions_of(view: View, digests: Iterable[str]) -> dict[str, int]:
     return {row[0]: row[1] for row in view.rows_among(f"SELECT digest, position {_OWN} AND digest IN :ids", digests)}
 
 
+def read_fields(view: View, digests: Iterable[str]) -> dict[str, bytes]:
+    """All but the text, as JSON and by digest."""
+    sql = "SELECT digest, fields FROM topicwire_documents JOIN topicwire_contents USING (stream_id, position)"
+    return dict(map(tuple, view.rows_among(f"{sql} WHERE stream_id = :stream AND digest IN :ids", digests)))
+
+
 def read_rewritten(view: View, digests: Iterable[str]) -> dict[str, bool]:
     """Of those that are stored: whether an update has given it another text."""
     sql = f"SELECT digest, is_rewritten {_OWN} AND digest IN :ids AND received_at + 0 IS NOT NULL"

@@ -12,12 +12,20 @@ from topicwire.archive.view import StreamRow, View
 
 _SWEPT_AT_ONCE = 2000
 _ROWS = select(*STREAMS.c[StreamRow._fields])
+_FINDING = f"SELECT {', '.join(StreamRow._fields)} FROM topicwire_streams WHERE name = "
 _BY_NAME = _ROWS.where(STREAMS.c.name == bindparam("name"))
 
 
 def find_stream(connection: Connection, name: str, locks: bool = False) -> StreamRow | None:
     row = connection.execute(_BY_NAME.with_for_update() if locks else _BY_NAME, {"name": name}).first()
     return StreamRow(*row) if row else None
+
+
+def view_of(connection: Connection, dialect: Dialect, name: str) -> View | None:
+    """Every read begins with this."""
+    for *before, is_live, history, languages in dialect.rows(connection, _FINDING + dialect.placeholder, (name,)):
+        return View(connection, dialect, StreamRow._make([*before, bool(is_live), history, languages]))
+    return None
 
 
 def afresh(view: View) -> View:

@@ -81,10 +81,11 @@ def read_family(view: View, topic_id: str) -> list[str]:
     return list(with_merged(view, "topicwire_topics", [survivor_of(view, topic_id)]))
 
 
-def read_quotes(view: View, topic_ids: Iterable[str]) -> dict[str, bytes]:
-    """As JSON, by `topic/name`."""
+def read_quotes(view: View, topic_ids: Iterable[str], names: Iterable[str] = ()) -> dict[str, bytes]:
+    """As JSON, by `topic/name`. With `names`, only those."""
     sql = "SELECT topic_id, name, words FROM topicwire_quotes WHERE stream_id = :stream AND topic_id IN :ids"
-    return {f"{topic_id}/{name}": words for topic_id, name, words in view.rows_among(sql, topic_ids)}
+    sql += " AND name IN :names" if (names := list(names)) else ""
+    return {f"{topic_id}/{name}": words for topic_id, name, words in view.rows_among(sql, topic_ids, names=names)}
 
 
 def _no_topic(view: View, topic_id: str) -> NotFound:

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, CursorResult
+from sqlalchemy import Connection
 
 from topicwire.archive.dialects.dialect import Dialect
 
@@ -48,7 +48,7 @@ class View:
     stream: StreamRow
 
     def rows(self, sql: str, **values: object) -> Sequence[Row]:
-        return self._execute(sql, values).all()
+        return self.dialect.rows(self.connection, *self._bound(sql, values))
 
     def column(self, sql: str, **values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, **values)]
@@ -60,7 +60,7 @@ class View:
 
     def run(self, sql: str, **values: object) -> int:
         """Gives the number of rows changed."""
-        return self._execute(sql, values).rowcount
+        return self.connection.exec_driver_sql(*self._bound(sql, values)).rowcount
 
     def run_each(self, sql: str, rows: Iterable[Mapping[str, object]]) -> None:
         pieces, names = _parted(sql.replace(":stream", f"{self.stream.id:d}"))
@@ -68,8 +68,8 @@ class View:
         if values := [pick(row) if len(names) > 1 else (pick(row),) for row in rows]:
             self.connection.exec_driver_sql(self.dialect.placeholder.join(pieces), values)
 
-    def _execute(self, sql: str, values: dict[str, object]) -> CursorResult[Any]:
-        """Statements go to the driver as text, since SQLAlchemy takes longer to bind a value than SQLite to store it."""
+    def _bound(self, sql: str, values: dict[str, object]) -> tuple[str, tuple[object, ...]]:
+        """The statement as the driver takes it. SQLAlchemy takes longer to bind a value than SQLite to store it."""
         (text, *pieces), names = _parted(sql)
         mark, flat = self.dialect.placeholder, list[object]()
         for name, piece in zip(names, pieces, strict=True):
@@ -79,7 +79,7 @@ class View:
             else:
                 text += mark + piece
                 flat.append(value)
-        return self.connection.exec_driver_sql(text, tuple(map(_storable, flat)))
+        return text, tuple(map(_storable, flat))
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

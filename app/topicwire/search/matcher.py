@@ -20,7 +20,7 @@ class Matcher:
 
     def matches_terms(self, terms: Terms) -> bool:
         """For a caller that tries many queries on one document."""
-        return _holds(self.condition(terms.language), f" {' '.join(terms.title)} ", f" {' '.join(terms.text)} ", terms)
+        return _holds(self.condition(terms.language), f" {terms.title} ", f" {terms.text} ", terms)
 
     def condition(self, language: str) -> Condition:
         if language not in self._conditions:

@@ -1,29 +1,29 @@
 """All the terms that a document can be found by."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
-from operator import itemgetter
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple, cast
 
 import orjson
 import xxhash
 
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.search.words import terms_of_each
+from topicwire.search.lines import line_of_terms
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language, stated_language
 from topicwire.text.markup import plain_text
-from topicwire.text.source import credit_of, site_named, site_of
+from topicwire.text.source import Credit, credit_of, site_named, site_of
 
 MOST_METADATA_VALUES = 1000
 
 
 class Terms(NamedTuple):
-    """`title` and `text` have their spellings in order, and then each stem once. A *tag* stands for a field's value."""
+    """`title` and `text` are lines of terms: see `line_of_terms`. A *tag* stands for a field's value."""
 
     language: str
-    title: list[str]
-    text: list[str]
+    title: str
+    text: str
     tags: list[str]
 
 
@@ -50,25 +50,23 @@ def document_terms(document: StoredDocument, topic_id: str | None, language_sett
     language = language_of(document, language_setting)
     return Terms(
         language,
-        _text_terms(plain_text(document.title), language),
-        _text_terms(plain_text(document.text), language),
+        line_of_terms(plain_text(document.title), language),
+        line_of_terms(plain_text(document.text), language),
         tags_of(document, language, document.feed_id, topic_id),
     )
 
 
 def tags_of(document: Document | StoredDocument, language: str, feed_id: str | None, topic_id: str | None) -> list[str]:
-    credit = credit_of(Document.model_construct(source=document.source, url=document.url))
-    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
     fields = [("language", language), ("feed", feed_id), ("topic", topic_id)]
-    fields += [("source", source) for source in sources]
     fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
-    return [EVERY_DOCUMENT, *dict.fromkeys(tag(field, value) for field, value in fields if value)]
+    tags = [tag(field, value) for field, value in fields if value]
+    return [EVERY_DOCUMENT, *dict.fromkeys([*tags, *_source_tags(credit_of(cast(Document, document)))])]
 
 
-def _text_terms(text: str, language: str) -> list[str]:
-    chunks = terms_of_each(text, language)
-    spellings, stems = (chain.from_iterable(map(itemgetter(part), chunks)) for part in (0, 1))
-    return [*spellings, *dict.fromkeys(stems)]
+@lru_cache(maxsize=4096)
+def _source_tags(credit: Credit) -> tuple[str, ...]:
+    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
+    return tuple(tag("source", source) for source in sources if source)
 
 
 def _values(path: str, value: object) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,7 @@ from topicwire.text.usage import listed_spelling
 from topicwire.text.words import is_unspaced, split_words
 
 # No word has this sign, so a stem is never taken for a spelling.
-_STEM_MARK = "§"
+STEM_MARK = "§"
 _STEMMER_CODES = {"nb": "no", "hr": "sr", "bs": "sr"}
 _LONGEST_SPELLING = 64
 _LONGEST_CACHED_CHUNK = 40
@@ -30,7 +30,7 @@ _PIECE = re.compile(r"(?:[0-9A-Za-z\x80-\U0010ffff]|(?<=\d)[.,](?=\d))+")
 # The accents of Latin, Greek and Cyrillic, and the vowel marks of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ".": "·", ",": None, _STEM_MARK: None}
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ".": "·", ",": None, STEM_MARK: None}
 )
 _stemming = threading.Lock()
 
@@ -85,7 +85,7 @@ def stem_of(word: str, language: str) -> str | None:
         return None
     with _stemming:
         stem = stemmer(word[:_LONGEST_SPELLING].replace("İ", "i").casefold())
-    return _STEM_MARK + spelling_of(stem) if stem else None
+    return STEM_MARK + spelling_of(stem) if stem else None
 
 
 def inflections_of(word: str, language: str) -> list[str]:
@@ -95,18 +95,13 @@ def inflections_of(word: str, language: str) -> list[str]:
     as a stem, and a stem as a spelling.
     """
     spelling, stem = spelling_of(word), stem_of(word, language)
-    terms = [spelling, stem, _STEM_MARK + spelling, stem.removeprefix(_STEM_MARK)] if stem else [spelling]
+    terms = [spelling, stem, STEM_MARK + spelling, stem.removeprefix(STEM_MARK)] if stem else [spelling]
     return list(filter(None, dict.fromkeys(terms)))
 
 
 def terms_of(chunk: str, language: str) -> ChunkTerms:
     """A chunk's spellings in order, and its stems."""
     return _known(language)[chunk]
-
-
-def terms_of_each(text: str, language: str) -> list[ChunkTerms]:
-    """The same for each chunk of a text. Python sees only those that are new."""
-    return list(map(_known(language).__getitem__, text.split()))
 
 
 class _Known(dict[str, ChunkTerms]):

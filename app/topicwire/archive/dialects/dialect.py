@@ -32,6 +32,9 @@ class Dialect(Protocol):
     def reading(self, deadline: float) -> AbstractContextManager[Connection]:
         """One view of the data. Raises `TimeoutError` if a statement runs past `deadline`, by `time.monotonic`."""
 
+    def rows(self, connection: Connection, sql: str, values: tuple[object, ...]) -> Sequence[Any]:
+        """What a statement selects, as named tuples."""
+
     def lock_schema(self, connection: Connection) -> None: ...
 
     def create_tables(self, connection: Connection) -> None:

@@ -80,6 +80,9 @@ class Postgres:
                     raise TimeoutError from None
                 raise
 
+    def rows(self, connection: Connection, sql: str, values: tuple[object, ...]) -> Sequence[Any]:
+        return connection.exec_driver_sql(sql, values).all()
+
     def lock_schema(self, connection: Connection) -> None:
         connection.execute(func.pg_advisory_xact_lock(_SCHEMA_LOCK).select())
 
@@ -98,11 +101,11 @@ class Postgres:
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
         tags = [f"'{name}':1" for name in terms.tags]
-        lexemes = tags + [f"'{term}':1A" for term in set(terms.title)]
-        lexemes += [f"'{term}':{_POSITIONS[min(count, 4)]}" for term, count in Counter(terms.text).items()]
+        lexemes = tags + [f"'{term}':1A" for term in set(terms.title.split())]
+        lexemes += [f"'{term}':{_POSITIONS[min(count, 4)]}" for term, count in Counter(terms.text.split()).items()]
         if len("".join(lexemes).encode()) + _BYTES_A_LEXEME * len(lexemes) > _MOST_VECTOR_BYTES:
             lexemes = [*tags, f"'{_TOO_MANY_TERMS}':1"]
-        return {"title": f" {' '.join(terms.title)} ", "text": f" {' '.join(terms.text)} ", "vector": " ".join(lexemes)}
+        return {"title": f" {terms.title} ", "text": f" {terms.text} ", "vector": " ".join(lexemes)}
 
     def matching(self, stream_id: int, condition: Condition) -> Matching:
         terms = self.terms(stream_id)

@@ -3,11 +3,13 @@
 import fcntl
 import math
 import sqlite3
+from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Double, TableClause, column, create_engine, func, literal_column, table
 from sqlalchemy.exc import OperationalError
@@ -47,17 +49,21 @@ class Sqlite:
     @contextmanager
     def reading(self, deadline: float) -> Iterator[Connection]:
         with self._engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN")
-            driver: Any = connection.connection.driver_connection
+            (driver := _driver_of(connection)).execute("BEGIN")
             driver.set_progress_handler(lambda: monotonic() > deadline, _STEPS_BETWEEN_LOOKS)
             try:
                 yield connection
-            except OperationalError as error:
-                if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            except (OperationalError, sqlite3.OperationalError) as error:
+                if getattr(getattr(error, "orig", error), "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
                     raise TimeoutError from None
                 raise
             finally:
                 driver.set_progress_handler(None, 0)
+
+    def rows(self, connection: Connection, sql: str, values: tuple[object, ...]) -> Sequence[Any]:
+        """From the driver itself, since SQLAlchemy takes longer over a small statement than SQLite does."""
+        cursor = _driver_of(connection).execute(sql, values)
+        return list(map(_row_type(cursor.description)._make, cursor.fetchall()))
 
     def lock_schema(self, connection: Connection) -> None:
         """Every transaction that writes has the whole file already."""
@@ -85,12 +91,13 @@ class Sqlite:
 
     def create_terms(self, connection: Connection, stream_id: int) -> None:
         # This tokenizer parts our terms at their spaces, and changes nothing in them.
-        connection.exec_driver_sql(
-            f"CREATE VIRTUAL TABLE {terms_name(stream_id)} USING fts5(title, text, tags, tokenize=ascii)"
-        )
+        name = terms_name(stream_id)
+        connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {name} USING fts5(title, text, tags, tokenize=ascii)")
+        # Merging 8 segments at a time, and not 4, writes each term a third less often.
+        connection.exec_driver_sql(f"INSERT INTO {name}({name}, rank) VALUES('automerge', 8)")
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
-        return {"title": " ".join(terms.title), "text": " ".join(terms.text), "tags": " ".join(terms.tags)}
+        return {"title": terms.title, "text": terms.text, "tags": " ".join(terms.tags)}
 
     def matching(self, stream_id: int, condition: Condition) -> Matching:
         terms = self.terms(stream_id)
@@ -145,6 +152,15 @@ class Sqlite:
             raise
         connection.create_function("ln", 1, math.log, deterministic=True)
         return connection
+
+
+def _driver_of(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+
+
+@lru_cache(maxsize=256)
+def _row_type(columns: tuple[tuple[str, ...], ...]) -> Any:
+    return namedtuple("Row", [column[0] for column in columns], rename=True)
 
 
 def _expression(condition: Condition) -> str:

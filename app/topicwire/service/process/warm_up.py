@@ -7,6 +7,7 @@ from itertools import cycle
 
 from topicwire.detection.journal import JournalledEngine
 from topicwire.domain.document import Document
+from topicwire.search.lines import line_of_terms
 from topicwire.text.compiled import is_first_start
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, packed
 from topicwire.text.prepared import Languages, prepare
@@ -24,6 +25,7 @@ def warm_up() -> None:
     engine = _engine_after(_HEADLINES * 3)
     JournalledEngine().replay(engine.take_entry())
     engine.plan_night()
+    line_of_terms(_HEADLINES[0], "en")
 
 
 @cache

@@ -5,13 +5,12 @@ The words of a new event are still in the outbox, so announcements go on while t
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import orjson
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset
-from topicwire.archive.documents import document_rows
+from topicwire.archive.documents import document_rows, read_fields
 from topicwire.archive.topics import read_quotes, read_survivors, read_topics
 from topicwire.archive.view import View, batches
 from topicwire.domain.digests import erased_id, id_digest
@@ -105,15 +104,13 @@ class _Words:
                 self._captions[key] = orjson.loads(topic.summary)
 
     def take_from_database(self, view: View) -> None:
-        digests = _lacking(self._fields)
-        for has_text in (True, False):
-            for row in document_rows(view, [one for one in digests if (one in self._texts) == has_text], has_text):
-                self._fields[row.digest] = row.fields
-                if has_text:
-                    self._texts[row.digest] = row.text.decode()
+        for row in document_rows(view, list(_lacking(self._texts))):
+            self._fields[row.digest], self._texts[row.digest] = row.fields, row.text.decode()
+        self._fields |= read_fields(view, _lacking(self._fields))
         for row in document_rows(view, list(_lacking(self._ids)), with_text=False):
             self._ids[row.digest] = orjson.loads(row.answer)["id"]
-        quotes = read_quotes(view, {key.partition("/")[0] for key in _lacking(self._captions)})
+        parts = [key.partition("/") for key in _lacking(self._captions)]
+        quotes = read_quotes(view, {topic_id for topic_id, _, _ in parts}, {name for _, _, name in parts})
         self._captions |= {key: orjson.loads(quotes[key]) for key in _lacking(self._captions) & quotes.keys()}
         # The topic's present words stand in for an alert's, and for those that an erasure has taken.
         survivors = read_survivors(view, {key.partition("/")[0] for key in _lacking(self._captions)})
@@ -126,7 +123,7 @@ class _Words:
         """Each event, and its size."""
         return [
             (
-                replace(event, data=self._data(event, watches)),
+                Event(event.id, event.type, event.timestamp, event.stream, self._data(event, watches)),
                 len(self._fields.get(event.data.get("document", "")) or ""),
             )
             for event in self._events
