@@ -32,6 +32,7 @@ async def until(condition):
 @pytest.fixture
 def busy(new_service, stream, monkeypatch):
     monkeypatch.setattr(archivist, "BUSY_DOCUMENTS", 10)
+    monkeypatch.setattr(archivist, "_BUSY_SECONDS", 3600)
     monkeypatch.setattr(archivist, "_cores", lambda: 2)
 
     @asynccontextmanager

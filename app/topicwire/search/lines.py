@@ -134,9 +134,10 @@ def _joined(numbers: Numbers, bounds: Numbers, terms: Bytes, seed: int) -> Bytes
                 else:
                     line[length], length = terms[at], length + 1
                 at += 1
-            if is_stem and seen[(cell := _cell_for(key | 1, seen)), 0] == 0:
+            if is_stem:
+                cell = _cell_for(key | 1, seen)
+                stems_length += at - start if seen[cell, 0] == 0 else 0
                 seen[cell, 0] = key | 1
-                stems_length += at - start
     for at in range(stems_length):
         line[length + at] = stems[at]
     return line[: max(length + stems_length - 1, 0)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import orjson
 import xxhash
@@ -60,7 +60,7 @@ def tags_of(document: Document | StoredDocument, language: str, feed_id: str | N
     fields = [("language", language), ("feed", feed_id), ("topic", topic_id)]
     fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
     tags = [tag(field, value) for field, value in fields if value]
-    return [EVERY_DOCUMENT, *dict.fromkeys([*tags, *_source_tags(credit_of(cast(Document, document)))])]
+    return [EVERY_DOCUMENT, *dict.fromkeys([*tags, *_source_tags(credit_of(document))])]
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from publicsuffixlist import PublicSuffixList
 
 from topicwire.domain.document import Document
 from topicwire.domain.settings import LONGEST_SOURCE
+from topicwire.domain.stored_document import ListedDocument
 
 UNNAMED_SOURCE = ""
 
@@ -61,7 +62,7 @@ class Credit(NamedTuple):
         return cls(*parts) if len(parts) == len(cls._fields) else cls(key)
 
 
-def credit_of(document: Document) -> Credit:
+def credit_of(document: Document | ListedDocument) -> Credit:
     """
     >>> credit_of(Document(title="Ferry aground", url="https://go.example/out?url=https://www.coastpost.example/1"))
     Credit(name='', host='coastpost.example', relay='go.example')

@@ -28,7 +28,6 @@ BUSY_DOCUMENTS, _BUSY_SECONDS = 500, 10
 _COMMAND = (sys.executable, "-P", "-m", "topicwire.service.process.archivist_child")
 _PATIENCE_SECONDS = 60
 _PAUSE_SECONDS = 10
-_POLL_SECONDS = 0.01
 
 
 class Archivist:
@@ -95,7 +94,7 @@ class Archivist:
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
-                child = subprocess.Popen(_COMMAND, stdin=theirs)  # noqa: ASYNC220
+                child = subprocess.Popen(_COMMAND, stdin=theirs.fileno())  # noqa: ASYNC220
             try:
                 self.process_id = child.pid
                 answers, self._requests = await asyncio.open_connection(sock=ours)
@@ -104,8 +103,7 @@ class Archivist:
             finally:
                 self._hang_up()
                 child.kill()
-                while child.poll() is None:  # noqa: ASYNC110
-                    await asyncio.sleep(_POLL_SECONDS)
+                await asyncio.to_thread(child.wait)
 
     async def _listen_until_quiet(self, answers: asyncio.StreamReader) -> None:
         while self._is_busy.is_set():
