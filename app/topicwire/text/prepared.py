@@ -269,4 +269,5 @@ def _dissect(
         segment_count, hash_count = segment_count + written[0], hash_count + written[1]
         for column, value in enumerate((start, middle, end, sentence_count, segment_count, hash_count, written[2])):
             places[nth, column] = value
-    return sentences, segments, hashes, places
+    # Copies, so that a document that is kept does not hold on to the spare room.
+    return sentences[:sentence_count].copy(), segments[:segment_count].copy(), hashes[:hash_count].copy(), places
