@@ -4,6 +4,9 @@ A topic's headline is the most telling among the documents nearest to its centro
 Its keywords are the centroid's weightiest terms.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from topicwire.detection.scoring.query import Query
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
@@ -13,7 +16,6 @@ from topicwire.domain.topic import Headline
 from topicwire.text.label import best_headline, label_for
 
 KEYWORDS = 10
-_WEIGHED_TERMS = 48
 _MOST_ROWS = 500
 _COMPARED_HEADLINES = 6
 
@@ -21,37 +23,35 @@ _COMPARED_HEADLINES = 6
 def describe(state: StreamState, topic: TopicState) -> None:
     """Describe a topic by its documents in the window, if it has any."""
     rows = state.window.rows_of(topic.number, _MOST_ROWS)
-    records = state.window.rows.array
     # Not by its signature, which may hold the terms of erased documents.
-    rows = rows[records["folded"][rows] == 0]
+    rows = rows[state.window.rows.array["folded"][rows] == 0]
     if not len(rows):
         topic.described_at = 0  # Its next document describes it.
         return
-    centroid, _, closeness = state.centroid(rows, _WEIGHED_TERMS)
-    # Of two documents both are equally central, and the older headline is the one that readers know.
-    ranked = [
-        (round(close, 4), -records["entered"][row], -row)
-        for close, row in zip(closeness.tolist(), rows.tolist(), strict=False)
-    ]
-    nearest = [
-        member for *_, row in sorted(ranked, reverse=True)[:_COMPARED_HEADLINES] if (member := state.members[-row])
-    ]
-    keys = state.vocabulary.statistics.array["key"][centroid["slot"]].tolist()
-    words = [word for key in keys[: 2 * KEYWORDS] if (word := state.vocabulary.forms.get(key))]
+    centroid, _, closeness = state.centroid(rows, 2 * KEYWORDS)
+    keys = state.vocabulary.statistics.array["key"].take(centroid["slot"]).tolist()
+    words = list(filter(None, map(state.vocabulary.forms.get, keys)))
     topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]
+    ranked = _most_central_first(state, rows, closeness)
+    nearest = list(filter(None, map(state.members.at, ranked[:_COMPARED_HEADLINES])))
     central = nearest[best_headline([member.headline for member in nearest], topic.keywords)]
     topic.headline, topic.label, topic.described_at = central.headline, label_for(central.headline), topic.documents
     topic.headline_id = central.id
-    topic.headlines = {}
-    if len(topic.languages) > 1:
-        # The most central in each language. Rows that are too old to be weighed come last.
-        in_order = [-row for *_, row in sorted(ranked, reverse=True)] + rows[len(ranked) :].tolist()
-        topic.headlines = {
-            member.language: Headline(member.headline, member.id)
-            for row in in_order[::-1]
-            if (member := state.members[row])
-        }
+    # The most central in each language.
+    members = filter(None, map(state.members.at, reversed(ranked))) if len(topic.languages) > 1 else ()
+    topic.headlines = {member.language: Headline(member.headline, member.id) for member in members}
     topic.headlines[central.language] = Headline(central.headline, central.id)
+
+
+def _most_central_first(state: StreamState, rows: NDArray[np.int32], closeness: NDArray[np.float32]) -> list[int]:
+    """Rows that are too old to be weighed come last."""
+    listed: list[int] = rows.tolist()
+    if len(listed) == 1:
+        return listed
+    # Of two documents both are equally central, and the older headline is the one that readers know.
+    distances = [-round(close, 4) for close in closeness.tolist()]
+    ranked = sorted(zip(distances, state.window.rows.array["entered"][rows].tolist(), listed, strict=False))
+    return [row for _, _, row in ranked] + listed[len(ranked) :]
 
 
 _MOST_WORDS = 10

@@ -128,7 +128,9 @@ class StreamState:
 
     def count_outlets(self, topic: TopicState) -> None:
         """Bring a topic's `source_count` up to date."""
-        if topic.outlets is None:
+        if topic.outlets is None and len(topic.sources) == 1:
+            topic.outlets, topic.outlet_numbers = int(UNNAMED_SOURCE not in topic.sources), {}
+        elif topic.outlets is None:
             keys = [key for key in topic.sources if key != UNNAMED_SOURCE]
             numbers = self.outlets.number(keys, self.settings.source_aliases)
             topic.outlets = len(set(numbers.values()))

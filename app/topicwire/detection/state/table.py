@@ -48,6 +48,8 @@ class Table(Generic[Item]):
     def __init__(self) -> None:
         self._recent: dict[int, Item] = {}
         self._earlier: dict[int, Item] = {}
+        # The numbers of some recent items, by id.
+        self._found: dict[str, int] = {}
         # By number. While an item is an object, its bytes and its marks may be out of date.
         self._packed: list[bytes] = []
         self._marks = bytearray()
@@ -61,10 +63,13 @@ class Table(Generic[Item]):
         return item
 
     def number_of(self, id: str) -> int | None:
+        if (number := self._found.get(id)) is not None:
+            return number
         wanted = _hash(id)
         number = self._first[wanted % len(self._first)]
         while number != _END:
             if self._hashes[number] == wanted and (item := self.at(number)) and item.id == id:
+                self._found[id] = number
                 return number
             number = self._next[number]
         return None
@@ -82,7 +87,7 @@ class Table(Generic[Item]):
             self._remove(number)
         if item:
             self._recent[number], self._marks[number], self._hashes[number] = item, _PRESENT, _hash(item.id)
-            bucket = self._hashes[number] % len(self._first)
+            self._found[item.id], bucket = number, self._hashes[number] % len(self._first)
             self._next[number], self._first[bucket] = self._first[bucket], number
 
     def numbers(self, mark: int = _PRESENT) -> NDArray[np.int64]:
@@ -101,12 +106,12 @@ class Table(Generic[Item]):
         if len(self._recent) > self.IN_USE:
             self._pack_all(self._earlier)
             pinned = {number: item for number, item in self._earlier.items() if self._marks[number] & PINNED}
-            self._recent, self._earlier = {}, self._recent | pinned
+            self._recent, self._earlier, self._found = {}, self._recent | pinned, {}
 
     def __deepcopy__(self, _: object) -> Self:
         self._pack_all(self._earlier | self._recent)
         twin = copy(self)
-        twin._recent = twin._earlier = {}
+        twin._recent, twin._earlier, twin._found = {}, {}, {}
         vars(twin).update({name: copy(part) for name, part in vars(twin).items()})
         return twin
 
@@ -130,7 +135,7 @@ class Table(Generic[Item]):
             {int(new_numbers[number]): item for number, item in items.items() if is_kept[number]}
             for items in (self._recent, self._earlier)
         )
-        self._packed = list(compress(self._packed, is_kept.tolist()))
+        self._packed, self._found = list(compress(self._packed, is_kept.tolist())), {}
         self._marks = bytearray(np.array(self._marks, np.uint8)[is_kept].tobytes())
         self._hashes = array("I", np.array(self._hashes, np.uint32)[is_kept].tobytes())
         self._chain_again()
@@ -147,8 +152,8 @@ class Table(Generic[Item]):
         while links[place] != number:
             links, place = self._next, links[place]
         links[place] = self._next[number]
-        self._recent.pop(number, None)
-        self._earlier.pop(number, None)
+        if item := self._recent.pop(number, None) or self._earlier.pop(number, None):
+            self._found.pop(item.id, None)
         self._packed[number], self._marks[number], self._hashes[number] = b"", 0, 0
 
     def _chain_again(self) -> None:

@@ -22,6 +22,8 @@ from topicwire.store.writes import PURGE_DELAY
 
 logger = logging.getLogger(__name__)
 
+_QUICKLY_REPLAYED_BYTES = 16 * 1024 * 1024
+
 
 async def tidy_stream(replica: Replica, now: datetime, config: ServerConfig) -> float:
     """Do all that is due, loading the detector only if that needs it. Returns `next_upkeep` as it was before.
@@ -67,8 +69,9 @@ def _next_expiry(record: StreamRecord) -> float:
 
 
 def _next_snapshot(record: StreamRecord, config: ServerConfig, now: datetime) -> float:
-    # Waiting for the journal to near the last snapshot's size keeps the cost per document level.
-    if record.backlog_bytes >= max(config.snapshot_after_bytes, record.snapshot_bytes // 2):
+    # A snapshot's cost grows with its size, so a larger one waits for more journal. But a restart replays that journal.
+    enough = min(record.snapshot_bytes // 2, _QUICKLY_REPLAYED_BYTES + record.snapshot_bytes // 128)
+    if record.backlog_bytes >= max(config.snapshot_after_bytes, enough):
         return 0
     if record.purge_by is None:
         return math.inf
