@@ -23,6 +23,7 @@ _ANNOUNCEMENT = b"event: topic.created\n"
 class Posts:
     latencies: list[float]
     seconds: float
+    ends: list[float]
 
     @property
     def rate(self) -> float:
@@ -37,16 +38,19 @@ def post_singly(port: int, stream: str, records: Iterable[Record], goes_on: Call
     head = f"POST /v1/streams/{stream}/documents HTTP/1.1\r\nhost: localhost\r\ncontent-length: %d\r\n\r\n%b".encode()
     requests = iter([head % (len(body), body) for body in (json.dumps(record).encode() for record in records)])
     latencies: list[float] = []
+    ends: list[float] = []
 
     async def post_all() -> None:
-        await asyncio.gather(*(_post(port, requests, goes_on, latencies) for _ in range(CONNECTIONS)))
+        await asyncio.gather(*(_post(port, requests, goes_on, latencies, ends) for _ in range(CONNECTIONS)))
 
     began = time.perf_counter()
     uvloop.run(post_all())
-    return Posts(latencies, time.perf_counter() - began)
+    return Posts(latencies, time.perf_counter() - began, ends)
 
 
-async def _post(port: int, requests: Iterator[bytes], goes_on: Callable[[], bool], latencies: list[float]) -> None:
+async def _post(
+    port: int, requests: Iterator[bytes], goes_on: Callable[[], bool], latencies: list[float], ends: list[float]
+) -> None:
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     while goes_on() and (request := next(requests, None)):
         began = time.perf_counter()
@@ -55,7 +59,8 @@ async def _post(port: int, requests: Iterator[bytes], goes_on: Callable[[], bool
         body = await reader.readexactly(int(_LENGTH.findall(head)[0]))
         if not head.startswith(b"HTTP/1.1 20"):
             raise RuntimeError(body)
-        latencies.append(time.perf_counter() - began)
+        ends.append(time.perf_counter())
+        latencies.append(ends[-1] - began)
     writer.close()
 
 

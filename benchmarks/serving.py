@@ -19,6 +19,7 @@ from reporting import TOPICWIRE
 
 from topicwire.store.embedded.server import embedded_redis
 
+RELEASE = "34d5f0c"
 BATCH = 1000
 WARM_UP, TURN = 500, 250
 
@@ -63,6 +64,15 @@ def redis_server() -> Iterator[str]:
     """The server that `serve` would start, which syncs every write to disk."""
     with TemporaryDirectory() as folder, embedded_redis(Path(folder)) as url:
         yield url
+
+
+@contextmanager
+def earlier_release() -> Iterator[Path]:
+    """The folder `app` of release 0.2.0. It needs git's history."""
+    with TemporaryDirectory() as folder:
+        source = subprocess.check_output(["git", "archive", RELEASE, "app"], cwd=Path(__file__).parents[1])
+        subprocess.run(["tar", "-x", "-C", folder], input=source, check=True)
+        yield Path(folder, "app")
 
 
 @contextmanager

@@ -1,24 +1,20 @@
 """What documents cost Redis, and how fast they are written and read, against release 0.2.0. It needs git's history."""
 
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from itertools import islice
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import remix
 from load import post_singly
 from redis import Redis
 from remix import Record
 from reporting import data_folder, print_header, print_row
-from serving import TURN, WARM_UP, Server, redis_server, service
+from serving import TURN, WARM_UP, Server, earlier_release, redis_server, service
 
-RELEASE = "34d5f0c"
 BATCHED, SINGLY, ALONE = 4000, 1500, 300
 # All of them fall in one window.
 PER_DAY = 1000
@@ -30,11 +26,9 @@ PREFIX = "topicwire:{news}:"
 
 @contextmanager
 def both_releases() -> Iterator[list[Server]]:
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        source = subprocess.check_output(["git", "archive", RELEASE, "app"], cwd=Path(__file__).parents[1])
-        subprocess.run(["tar", "-x", "-C", folder], input=source, check=True)
+    with earlier_release() as code, ExitStack() as stack:
         urls = [stack.enter_context(redis_server()) for _ in range(2)]
-        yield [stack.enter_context(one) for one in (service(urls[0], code=Path(folder, "app")), service(urls[1]))]
+        yield [stack.enter_context(one) for one in (service(urls[0], code=code), service(urls[1]))]
 
 
 def in_turns(
