@@ -59,7 +59,7 @@ class Table(Generic[Item]):
     def at(self, number: int) -> Item | None:
         item = self._recent.get(number)
         if item is None and 0 <= number < len(self._marks) and self._marks[number]:
-            item = self._recent[number] = self._earlier.pop(number, None) or self._decoder.decode(self._packed[number])
+            item = self._recent[number] = self._earlier.pop(number, None) or self._item_in(self._packed[number])
         return item
 
     def number_of(self, id: str) -> int | None:
@@ -142,6 +142,10 @@ class Table(Generic[Item]):
 
     def _bytes_of(self, item: Item) -> bytes:
         return _pack(item)
+
+    def _item_in(self, packed: bytes) -> Item:
+        item: Item = self._decoder.decode(packed)
+        return item
 
     def _pack_all(self, items: dict[int, Item]) -> None:
         for number, item in items.items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct, field, msgpack
+from msgspec import Struct, field, msgpack, structs
 
 from topicwire.detection.state.clock import DAY, HOUR
 from topicwire.detection.state.constraints import Group
@@ -227,6 +227,22 @@ class Topics(Register[TopicState]):
     def marks_of(self, item: TopicState) -> int:
         is_late = item.has_late_documents and item.status == "active"
         return (PINNED if item.groups or item.is_edited else 0) | (LATE if is_late else 0)
+
+    def _bytes_of(self, item: TopicState) -> bytes:
+        """Most topics have one text three times: as their label, their headline, and that of their one language."""
+        if item.label == item.headline and item.headlines == _one_headline(item):
+            return b"=" + super()._bytes_of(structs.replace(item, label="", headlines={}))
+        return super()._bytes_of(item)
+
+    def _item_in(self, packed: bytes) -> TopicState:
+        topic = super()._item_in(packed.removeprefix(b"="))
+        if packed.startswith(b"="):
+            topic.label, topic.headlines = topic.headline, _one_headline(topic)
+        return topic
+
+
+def _one_headline(topic: TopicState) -> dict[str, Headline]:
+    return dict.fromkeys(topic.languages, Headline(topic.headline, topic.headline_id or ""))
 
 
 def _largest_first(pair: tuple[str, int]) -> tuple[int, str]:
