@@ -29,7 +29,7 @@ def describe(state: StreamState, topic: TopicState) -> None:
         topic.described_at = 0  # Its next document describes it.
         return
     centroid, _, closeness = state.centroid(rows, 2 * KEYWORDS)
-    keys = state.vocabulary.statistics.array["key"].take(centroid["slot"]).tolist()
+    keys = state.vocabulary.statistics.array["key"][centroid["slot"]].tolist()
     words = list(filter(None, map(state.vocabulary.forms.get, keys)))
     topic.keywords = [word for word in words if not word[0].isdigit()][:KEYWORDS] or words[:KEYWORDS]
     ranked = _most_central_first(state, rows, closeness)
