@@ -8,8 +8,8 @@ from topicwire import StreamSettings
 from topicwire.detection.effects.kinds import Merged
 from topicwire.detection.engine import Engine
 from topicwire.detection.models.choice import MODELS
-from topicwire.detection.recluster.still import still_of, still_to_save
 from topicwire.detection.snapshot import load_state, save_state
+from topicwire.detection.still import still_of, still_to_save
 from topicwire.domain.settings import ModelName
 
 

@@ -12,11 +12,11 @@ from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.effects.kinds import Advanced, Filed, Linked, Merged, Split
 from topicwire.detection.journal import JournalledEngine
 from topicwire.detection.placements import Placements
-from topicwire.detection.recluster.still import still_of
 from topicwire.detection.revisions import Version, revision_of
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.stream import StreamState
 from topicwire.detection.state.topics import TopicState
+from topicwire.detection.still import still_of
 
 
 class Desk(ServedDetector):

@@ -68,7 +68,9 @@ def test_normalised_burst_by_hand():
     assert normalised(np.array([0, 2], np.float32)).tolist() == [0.25, 0.75]
 
 
-def test_ageing_the_vocabulary_keeps_the_topics(monkeypatch):
+@pytest.mark.parametrize("large_window_rows", [0, 100_000])
+def test_ageing_the_vocabulary_keeps_the_topics(monkeypatch, large_window_rows):
+    monkeypatch.setattr("topicwire.detection.state.stream._LARGE_WINDOW_ROWS", large_window_rows)
     monkeypatch.setattr("topicwire.detection.state.vocabulary._MEMORY_DOCUMENTS", 100)
     detector, documents = Detector(StreamSettings(recluster=False, revive_days=0)), invented_stream(days=40)
     answers = [detector.assign(document) for document in documents]

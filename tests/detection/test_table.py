@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.engine import ServedDetector
 from tests.support.news import invented_stream
-from topicwire import StreamSettings
+from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.state.table import ById, Table
 from topicwire.detection.state.topics import LATE, Topics, TopicState
 
@@ -61,3 +61,10 @@ def test_packing_changes_no_answer_and_no_news(monkeypatch):
     expected = run()
     pack_at_once(monkeypatch)
     assert run() == expected
+
+
+def test_a_long_article_is_kept_compressed_and_still_known():
+    detector, article = Detector(), Document(id="1", title="Ferry aground", text="Tugs are on their way. " * 2000)
+    detector.assign(article)
+    assert len(saved := detector.save()) < len(article.text)
+    assert Detector.load(saved).assign(article).outcome == "unchanged"

@@ -11,13 +11,13 @@ _MARK = b"\x28\xb5\x2f\xfd"
 _WORTHWHILE_BYTES = 16 * 1024
 
 
-def compressed(data: bytes) -> bytes:
+def compressed(data: bytes, least: int = _WORTHWHILE_BYTES) -> bytes:
     """Small data stays as it is.
 
     >>> [(len(compressed(data)) < 100, expanded(compressed(data)) == data) for data in (b"a" * 999, b"a" * 99_999)]
     [(False, True), (True, True)]
     """
-    return zstd.compress(data, 1) if len(data) >= _WORTHWHILE_BYTES or data.startswith(_MARK) else data
+    return zstd.compress(data, 1) if len(data) >= least or data.startswith(_MARK) else data
 
 
 def expanded(data: bytes) -> bytes:

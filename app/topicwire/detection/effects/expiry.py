@@ -28,7 +28,7 @@ def follow_clock(state: StreamState, changes: Changes) -> None:
         trim_window(state, changes)
     state.day = day
     if state.vocabulary.is_full:
-        state.compact()
+        state.age_vocabulary()
     state.put_away()
 
 

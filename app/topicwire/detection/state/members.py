@@ -7,8 +7,11 @@ from msgspec import Struct, field, msgpack
 from numpy.typing import NDArray
 
 from topicwire.detection.state.table import Table
+from topicwire.domain.compression import compressed, expanded
 
 _COPY = 4
+# Only the library's members are as long as this, with an article in their `version`.
+_LEAST_COMPRESSED_BYTES = 2048
 
 
 class Member(Struct, array_like=True, gc=False):
@@ -66,6 +69,12 @@ class Members(Table[Member]):
         copies = ((row, self.at(row)) for row in self.numbers(_COPY).tolist())
         rows = ((row, self.number_of(copy.duplicate_of)) for row, copy in copies if copy and copy.duplicate_of)
         return {row: original for row, original in rows if original is not None}
+
+    def _bytes_of(self, item: Member) -> bytes:
+        return compressed(super()._bytes_of(item), _LEAST_COMPRESSED_BYTES)
+
+    def _item_in(self, packed: bytes) -> Member:
+        return super()._item_in(expanded(packed))
 
 
 class RowsById(Mapping[str, int]):

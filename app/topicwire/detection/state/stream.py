@@ -26,6 +26,9 @@ from topicwire.text.prepared import Languages
 from topicwire.text.source import UNNAMED_SOURCE
 from topicwire.text.template import Templates
 
+_LARGE_WINDOW_ROWS = 100_000
+_LEAST_SHARE_KEPT = 0.75
+
 
 class StreamState:
     """The parts, and the links between them. Effects change it; models only read it."""
@@ -172,17 +175,35 @@ class StreamState:
         rows = new_rows[rows]
         self.fingerprints = KeyTable(keys[rows != NONE], rows[rows != NONE])
         if self.vocabulary.is_full:
-            self._age_vocabulary()
+            self._age_and_free_terms()
         self.relink()
 
     def relink(self) -> None:
         """Rebuild what follows from the rest."""
         self.index = Index(self.window, self.vocabulary.statistics.count)
 
-    def _age_vocabulary(self) -> None:
+    def age_vocabulary(self) -> None:
+        """Compacting rewrites the whole window while posts wait. So a large one has it done only if it frees much."""
+        if self.window.rows.count >= _LARGE_WINDOW_ROWS:
+            in_use = self._terms_in_use()
+            if self._terms_worth_keeping(in_use).mean() > _LEAST_SHARE_KEPT:
+                self.vocabulary.age(in_use)
+                return
+        self.compact()
+
+    def _age_and_free_terms(self) -> None:
+        kept = self._terms_worth_keeping(in_use := self._terms_in_use())
+        self.vocabulary.age(in_use)
+        new_slots = self.vocabulary.keep(kept)
         entries = self.window.entries.used  # `compact` has just made this array, so no still shares it.
-        in_use = np.zeros(self.vocabulary.statistics.count, np.bool_)
-        in_use[entries["slot"]] = True
-        new_slots = self.vocabulary.age(in_use)
         entries["slot"] = new_slots[entries["slot"]]
         self.trajectories.renumber(new_slots)
+
+    def _terms_in_use(self) -> NDArray[np.bool_]:
+        in_use = np.zeros(self.vocabulary.statistics.count, np.bool_)
+        in_use[self.window.entries.used["slot"]] = True
+        return in_use
+
+    def _terms_worth_keeping(self, in_use: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The others have less than one document once the counts are halved."""
+        return np.asarray(in_use | (self.vocabulary.statistics.used["documents"] >= 2))

@@ -86,18 +86,20 @@ class Vocabulary:
     def is_full(self) -> bool:
         return self.documents >= _MEMORY_DOCUMENTS
 
-    def age(self, in_use: NDArray[np.bool_]) -> NDArray[np.int32]:
-        """Halve the counts and drop the rare terms not in use. Returns each old slot's new one, or -1."""
+    def age(self, in_use: NDArray[np.bool_]) -> None:
+        """Halve the counts, and forget how the terms that are not in use are written."""
         statistics = self.statistics.used
         statistics["documents"] /= 2
         statistics["total"] /= 2
         background = BACKGROUND_DOCUMENTS * USUAL_SHARE[statistics["commonness"]]
         statistics["log_uses"] = np.log(statistics["documents"] + background + 1.0)
         self.documents /= 2
-        kept = in_use | (statistics["documents"] >= 1)
         for key in statistics["key"][~in_use].tolist():
             self.forms.pop(key, None)
-        self.restore(statistics[kept])
+
+    def keep(self, kept: NDArray[np.bool_]) -> NDArray[np.int32]:
+        """Drop the other terms. Returns each old slot's new one, or -1."""
+        self.restore(self.statistics.used[kept])
         return np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
 
     def restore(self, statistics: Records) -> None:

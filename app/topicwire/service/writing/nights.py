@@ -11,8 +11,8 @@ from functools import partial
 from topicwire.detection.effects.kinds import Effect
 from topicwire.detection.engine import Engine
 from topicwire.detection.recluster.plan import is_night_due
-from topicwire.detection.recluster.still import still_of
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.still import still_of
 from topicwire.domain.job import Job
 from topicwire.service.jobs.lifecycle import run_job
 from topicwire.service.process.compute import LONG

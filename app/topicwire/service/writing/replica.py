@@ -12,9 +12,9 @@ from typing import TypeVar
 from topicwire.archive.archive import Archive
 from topicwire.archive.changeset import Changeset
 from topicwire.detection.journal import JournalledEngine
-from topicwire.detection.recluster.still import still_to_save
 from topicwire.detection.snapshot import arrays_of, state_from
 from topicwire.detection.state.stream import StreamState
+from topicwire.detection.still import still_to_save
 from topicwire.domain.settings import StreamSettings
 from topicwire.service.errors import Refusal
 from topicwire.service.process.compute import compute
