@@ -18,7 +18,7 @@ from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.layout import keys_of
 from topicwire.store.streams import read_stream
-from topicwire.text.prepared import prepare
+from topicwire.text.scanning import Scanner
 
 pytestmark = pytest.mark.anyio
 
@@ -136,15 +136,15 @@ async def test_no_file_in_the_data_folder_keeps_an_erased_documents_words_or_lin
             await service.close()
 
 
-async def test_expiry_reads_no_document_while_it_has_the_lock(new_service, stream, redis, monkeypatch):
-    service, was_locked = new_service(), []
+async def test_expiry_tokenises_nothing_while_it_has_the_lock(new_service, stream, redis, monkeypatch):
+    service, was_locked, tokens = new_service(), [], Scanner.tokens
     await service.configure(stream, {"retention_days": 7})
     await service.ingest_batch(stream, invented_records(70))
 
     def watched(*arguments, **options):
         was_locked.append(redis.exists(keys_of(stream).lock))
-        return prepare(*arguments, **options)
+        return tokens(*arguments, **options)
 
-    monkeypatch.setattr("topicwire.service.writing.traces.prepare", watched)
+    monkeypatch.setattr(Scanner, "tokens", watched)
     await tidy_in(service, stream, days=8)
     assert ((await service.queries.stream(stream)).document_count, set(was_locked)) == (0, {0})

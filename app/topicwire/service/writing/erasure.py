@@ -18,14 +18,14 @@ from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.storyline_losses import LosingStoryline, correct_totals, read_losing_storylines
 from topicwire.service.writing.traces import (
     StoredTopic,
-    prepare_ahead,
     read_stored_topics,
     record_news,
     recount_source,
     remove_traces,
+    tokenise_ahead,
     version_of,
 )
-from topicwire.service.writing.transaction import Transaction
+from topicwire.service.writing.transaction import Tokenised, Transaction
 from topicwire.store.errors import NotFound
 from topicwire.text.prepared import Languages, Prepared
 
@@ -65,8 +65,8 @@ async def expire_documents(replica: Replica, before: datetime, now: datetime) ->
     read = partial(replica.archive.read_in_haste, replica.stream)
     languages, has_more = await replica.consult(lambda engine: engine.state.languages, 0), True
     while has_more:
-        prepared = await read(_prepare_old, before, languages)  # Before the lock, since posts wait for that.
-        look = partial(read, _look_for_old, before, prepared)
+        ahead = await read(_tokenise_old, before, languages)  # Before the lock, since posts wait for that.
+        look = partial(read, _look_for_old, before, ahead)
         has_more = await replica.change_after(look, partial(_expire, before, now), size=LONG)
 
 
@@ -77,12 +77,13 @@ def _old(view: View, before: datetime) -> tuple[list[str], float | None]:
     return old, next((time for digest, time in arrivals.items() if digest not in old), None)
 
 
-def _prepare_old(view: View, before: datetime, languages: Languages) -> dict[str, Prepared]:
-    return prepare_ahead(view, read_filings(view, _old(view, before)[0]), languages)
+def _tokenise_old(view: View, before: datetime, languages: Languages) -> Tokenised:
+    return tokenise_ahead(view, read_filings(view, _old(view, before)[0]), languages)
 
 
-def _look_for_old(view: View, before: datetime, prepared: dict[str, Prepared], transaction: Transaction) -> _Expiring:
-    transaction.prepared.update(prepared)
+def _look_for_old(view: View, before: datetime, ahead: Tokenised, transaction: Transaction) -> _Expiring:
+    transaction.tokenised.documents.update(ahead.documents)
+    transaction.tokenised.quotes.update(ahead.quotes)
     old, next_arrival = _old(view, before)
     found = _look(view, transaction, old)
     return _Expiring(found, {id: read_family(view, id) for id in found.topics}, next_arrival)

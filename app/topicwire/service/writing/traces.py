@@ -7,9 +7,10 @@ a word of the old text may stay if a witness has it too. No topic is read whole,
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import product
 
 import orjson
 
@@ -20,9 +21,9 @@ from topicwire.archive.view import View
 from topicwire.detection.revisions import Version, description_of
 from topicwire.domain.language import language_code
 from topicwire.domain.topic import SourceCount, TimelineBin, Topic
-from topicwire.service.writing.transaction import Transaction
+from topicwire.service.writing.transaction import Tokenised, Transaction
 from topicwire.text.lexicon import lexicon_for
-from topicwire.text.prepared import MOST_WORDS, Languages, Prepared, prepare
+from topicwire.text.prepared import MOST_WORDS, Languages, Prepared, prepare, prepare_many
 from topicwire.text.words import split_words
 
 _WITNESSES = 10
@@ -51,11 +52,21 @@ def read_stored_topics(
     return topics
 
 
-def prepare_ahead(view: View, leaving: Collection[Filing], languages: Languages) -> dict[str, Prepared]:
-    """For `Transaction.prepared`: the documents that are about to go, and their topics' witnesses."""
-    digests = {filing.digest for filing in leaving}
+def tokenise_ahead(view: View, leaving: Collection[Filing], languages: Languages) -> Tokenised:
+    """The documents that are about to go, and their topics' witnesses and quotes."""
+    digests, ahead = {filing.digest for filing in leaving}, Tokenised()
     filings = [*leaving, *(one for topic_id in _topic_ids(leaving) for one in _witnesses(view, topic_id, digests))]
-    return {one.digest: prepare(one.document, languages, read_in=one.detected_language) for one in filings}
+    for language in {one.detected_language for one in filings}:
+        same = {one.digest: one.document for one in filings if one.detected_language == language}
+        ahead.documents.update(zip(same, prepare_many([*same.values()], languages, read_in=language), strict=True))
+    for prepared in ahead.documents.values():
+        _words_in(prepared.headline, prepared.language, ahead)
+    for summary, _, _ in read_records(view, _topic_ids(leaving)):
+        read_in = {ahead.documents[one.digest].language for one in leaving if summary.id in one.topic_ids}
+        for words, language in product(read_quotes(view, read_family(view, summary.id)).values(), read_in):
+            for text in orjson.loads(words).values():
+                _words_in(text, language, ahead)
+    return ahead
 
 
 def version_of(filing: Filing, transaction: Transaction) -> Version:
@@ -105,13 +116,13 @@ def remove_traces(
     transaction: Transaction, topic: StoredTopic, old: Sequence[Prepared], new: Sequence[Prepared]
 ) -> None:
     """Clean a topic's words, once the engine has taken the old texts out and `record_news` has been called."""
-    staying = [*new, *topic.witnesses]
-    lost = set[str | int]().union(*map(_words_of, old)).difference(*map(_words_of, staying))
+    staying, known = [*new, *topic.witnesses], transaction.tokenised
+    lost = _words_of(old, known) - _words_of(staying, known)
     languages = {prepared.language for prepared in old}
 
     def is_trace(text: str) -> bool:
         is_from_old, is_from_staying = (any(text in one.headline for one in group) for group in (old, staying))
-        has_lost_word = any(not lost.isdisjoint(_words_in(text, language)) for language in languages)
+        has_lost_word = any(not lost.isdisjoint(_words_in(text, language, known)) for language in languages)
         return has_lost_word or (is_from_old and not is_from_staying)
 
     for key, words in topic.quotes.items():
@@ -130,7 +141,7 @@ def _witnesses(view: View, topic_id: str, leaving: Collection[str]) -> list[Fili
 
 
 def _prepared(filing: Filing, transaction: Transaction) -> Prepared:
-    ahead = transaction.prepared.get(filing.digest)
+    ahead = transaction.tokenised.documents.get(filing.digest)
     if ahead and ahead.document == filing.document:
         return ahead
     return prepare(filing.document, transaction.engine.state.languages, read_in=filing.detected_language)
@@ -156,14 +167,19 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
         transaction.put_topic(topic.summary, topic.heat)
 
 
-def _words_of(prepared: Prepared) -> set[str | int]:
-    """All that a document can give to a topic's words: its headline, and its terms."""
-    forms = (form.casefold() for form in prepared.all_words())
-    return {*_words_in(prepared.headline, prepared.language), *forms, *prepared.body["key"].tolist()} - {0, ""}
+def _words_of(documents: Iterable[Prepared], known: Tokenised) -> set[str | int]:
+    """All that documents can give to a topic's words: their headlines, and their terms."""
+    words = set[str | int]()
+    for one in documents:
+        words.update(_words_in(one.headline, one.language, known), one.body["key"].tolist())
+        words.update(map(str.casefold, one.all_words()))
+    return words - {0, ""}
 
 
-def _words_in(text: str, language: str) -> set[str | int]:
+def _words_in(text: str, language: str, known: Tokenised) -> set[str | int]:
     """Each word as written, and its term's key, by which it is known in other inflections."""
-    written = split_words(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
-    keys = lexicon_for(language).tokens(text, MOST_WORDS)["key"].tolist()
-    return {*(word.removesuffix("'s") for word in written), *keys}
+    if (text, language) not in known.quotes:
+        written = split_words(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+        keys = lexicon_for(language).tokens(text, MOST_WORDS)["key"].tolist()
+        known.quotes[text, language] = {*(word.removesuffix("'s") for word in written), *keys}
+    return known.quotes[text, language]

@@ -32,6 +32,14 @@ class Matches(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Tokenised:
+    """Stored words that a commit needs. Expiry fills it before the lock, since posts wait for that."""
+
+    documents: dict[str, Prepared] = field(default_factory=dict)  # by digest
+    quotes: dict[tuple[str, str], set[str | int]] = field(default_factory=dict)  # their words, by text and language
+
+
+@dataclass(frozen=True, slots=True)
 class Transaction:
     """The engine at the journal's head, what is known there, and all that is to be written.
 
@@ -48,7 +56,7 @@ class Transaction:
     writes: Writes
     changes: Changeset
     sent_tag: bytearray  # that of the reference vectors which the database was last sent
-    prepared: dict[str, Prepared] = field(default_factory=dict)  # stored documents, read before the lock, by digest
+    tokenised: Tokenised = field(default_factory=Tokenised)
     matches: dict[str, Matches] = field(default_factory=dict)
     regroupings: list[Notice] = field(default_factory=list)
     reweighed: set[str] = field(default_factory=set)
