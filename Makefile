@@ -44,6 +44,9 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/large_stream.py "$(DATA)"
 	$(BIN)/python benchmarks/detect_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/service_ratios.py "$(DATA)"
+	$(BIN)/python benchmarks/read_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/expiry_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/storage.py "$(DATA)"
 	$(BIN)/python benchmarks/at_rest.py
 

@@ -33,7 +33,13 @@ class Posts:
         return 1000 * float(np.percentile(self.latencies, percentile))
 
 
-def post_singly(port: int, stream: str, records: Iterable[Record], goes_on: Callable[[], bool] = lambda: True) -> Posts:
+def post_singly(
+    port: int,
+    stream: str,
+    records: Iterable[Record],
+    goes_on: Callable[[], bool] = lambda: True,
+    connections: int = CONNECTIONS,
+) -> Posts:
     """Each connection posts its next document as soon as the last is answered."""
     head = f"POST /v1/streams/{stream}/documents HTTP/1.1\r\nhost: localhost\r\ncontent-length: %d\r\n\r\n%b".encode()
     requests = iter([head % (len(body), body) for body in (json.dumps(record).encode() for record in records)])
@@ -41,7 +47,7 @@ def post_singly(port: int, stream: str, records: Iterable[Record], goes_on: Call
     ends: list[float] = []
 
     async def post_all() -> None:
-        await asyncio.gather(*(_post(port, requests, goes_on, latencies, ends) for _ in range(CONNECTIONS)))
+        await asyncio.gather(*(_post(port, requests, goes_on, latencies, ends) for _ in range(connections)))
 
     began = time.perf_counter()
     uvloop.run(post_all())

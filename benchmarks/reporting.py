@@ -4,14 +4,17 @@ import argparse
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 TOPICWIRE = [sys.executable, "-m", "topicwire"]
 
 
 def data_folder(description: str | None) -> Path:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="holds corpora/longform.jsonl.gz and corpora/reuters-1987.jsonl.gz")
+    parser.add_argument("data", type=Path, help="holds corpora/NAME.jsonl.gz: see docs/benchmarks.md")
     return parser.parse_args().data
 
 
@@ -23,6 +26,16 @@ def print_header(*names: str) -> None:
 
 def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def median_milliseconds(action: Callable[[], object], seconds: float) -> float:
+    """Of as many calls as begin within a time, and at least one."""
+    times: list[float] = []
+    while not times or sum(times) < seconds:
+        began = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - began)
+    return 1000 * median(times)
 
 
 def cpu_seconds(*command: str | Path) -> float:

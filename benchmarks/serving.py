@@ -3,11 +3,12 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,6 +31,7 @@ class Server:
     port: int
     client: httpx.Client
     redis_url: str | None = None
+    data_dir: Path | None = None
 
     def post_batches(self, stream: str, records: Sequence[Record]) -> float:
         """Returns documents a second."""
@@ -49,11 +51,18 @@ class Server:
                 return page
 
     def cpu_seconds(self) -> float:
-        """What the service and its Redis have used so far. It needs Linux."""
+        """What the service, its children and its Redis have used so far. It needs Linux."""
         with Redis.from_url(str(self.redis_url)) as redis:
             used = redis.info("cpu")
-        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + used["used_cpu_user"] + used["used_cpu_sys"]
+        tasks, ticks = Path(f"/proc/{self.process.pid}/task"), 0
+        for id in (self.process.pid, *(tasks / str(self.process.pid) / "children").read_text().split()):
+            # Its own user and system time, and those of the children that have ended.
+            ticks += sum(map(int, Path(f"/proc/{id}/stat").read_text().rpartition(")")[2].split()[11:15]))
+        return ticks / os.sysconf("SC_CLK_TCK") + used["used_cpu_user"] + used["used_cpu_sys"]
+
+    def run_sql(self, statement: str) -> None:
+        with closing(sqlite3.connect(f"{self.data_dir}/archive/archive.sqlite", isolation_level=None)) as database:
+            database.execute(statement)
 
     def configure(self, stream: str, **settings: object) -> None:
         self.client.put(f"/v1/streams/{stream}", json=settings).raise_for_status()
@@ -80,7 +89,15 @@ def service(redis_url: str, *options: str, code: Path | None = None) -> Iterator
     """`code` is the folder `app` of another release."""
     command, environment = [*TOPICWIRE, "serve", "--redis-url", redis_url], {"PYTHONPATH": str(code)} if code else {}
     with TemporaryDirectory() as folder, _server([*command, "--data-dir", folder, *options], **environment) as server:
-        yield replace(server, redis_url=redis_url)
+        yield replace(server, redis_url=redis_url, data_dir=Path(folder))
+
+
+@contextmanager
+def both_releases() -> Iterator[list[Server]]:
+    """Release 0.2.0 from git's history, and this code. Each has its own Redis."""
+    with earlier_release() as code, ExitStack() as stack:
+        urls = [stack.enter_context(redis_server()) for _ in range(2)]
+        yield [stack.enter_context(one) for one in (service(urls[0], code=code), service(urls[1]))]
 
 
 def ingest_in_turns(sides: Sequence[Server], records: Sequence[Record]) -> list[float]:
