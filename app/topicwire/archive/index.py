@@ -78,8 +78,7 @@ def find_documents(
 ) -> tuple[list[int], int]:
     """A page of positions, and how many match in all."""
     hits = _hits(view, selection)
-    newest = (DOCUMENTS.c.time.desc(), DOCUMENTS.c.digest)
-    ranking = newest if order == "recent" else (hits.selected_columns.score.desc(), *newest)
+    ranking = _ranking(order, hits.selected_columns.score, DOCUMENTS.c.time, DOCUMENTS.c.time, DOCUMENTS.c.digest)
     page = hits.with_only_columns(DOCUMENTS.c.position).order_by(*ranking).offset(offset).limit(limit)
     positions = list(view.connection.scalars(page))
     if len(positions) < limit and (positions or not offset):
@@ -97,9 +96,9 @@ def find_topics(
     """
     hits = _hits(view, selection).cte("hits").prefix_with("MATERIALIZED")
     score = func.max(hits.c.score) * (4 + func.ln(func.count()))
-    newest = (func.max(hits.c.time).desc(), hits.c.topic_id)
+    ranking = _ranking(order, score, func.min(hits.c.time), func.max(hits.c.time), hits.c.topic_id)
     topics = select(hits.c.topic_id, func.count(), func.count().over()).where(hits.c.topic_id.is_not(None))
-    topics = topics.group_by(hits.c.topic_id).order_by(*(newest if order == "recent" else (score.desc(), *newest)))
+    topics = topics.group_by(hits.c.topic_id).order_by(*ranking)
     rows = view.connection.execute(topics.offset(offset).limit(limit)).all()
     counted = rows or (view.connection.execute(topics.limit(1)).all() if offset else [])
     return [TopicMatches(row[0], row[1]) for row in rows], counted[0][2] if counted else 0
@@ -113,6 +112,10 @@ def find_possible(view: View, selection: Selection) -> set[int]:
     """The positions of the documents that match, and of those that the index has yet to read."""
     hits = view.connection.scalars(_hits(view, selection).with_only_columns(DOCUMENTS.c.position))
     return {*hits, *view.column(f"SELECT position {_WAITING}")}
+
+
+def _ranking(order: SearchOrder, score: Any, first: Any, last: Any, id: Any) -> list[Any]:
+    return {"relevance": [score.desc(), last.desc(), id], "recent": [last.desc(), id], "oldest": [first, id]}[order]
 
 
 def _hits(view: View, selection: Selection) -> "Select[Any, Any, float]":

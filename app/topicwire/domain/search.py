@@ -9,7 +9,9 @@ from pydantic import Field
 from topicwire.domain.stored_document import CountedAt
 from topicwire.domain.topic import Topic
 
-SearchOrder = Literal["relevance", "recent"]
+SearchOrder = Literal["relevance", "recent", "oldest"]
+# `about`: the document is about what the query names. `mention`: any match.
+Match = Literal["about", "mention"]
 Item = TypeVar("Item")
 
 
@@ -34,6 +36,7 @@ class FoundDocument:
     current_storyline_id: str | None = None
     _: KW_ONLY
     counted_at: CountedAt
+    is_about: Annotated[bool, Field(description="False if it mentions what the query names only in passing.")]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,7 +6,7 @@ language's stemmer gives the inflections, and its small words ("the", "of") need
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -83,14 +83,14 @@ def condition_in(language: str, query: Query, families: Families) -> Condition:
     return And(conditions) if len(conditions) > 1 else conditions[0]
 
 
-def condition_in_all(languages: Iterable[str], query: Query, families: Families) -> Condition:
+def condition_in_all(languages: Iterable[str], condition_for: Callable[[str], Condition]) -> Condition:
     """One condition for documents in any of these languages.
 
     The first is usually the most frequent. It is named only as "none of the others", since its tag is slow to read.
     """
     groups: dict[Condition, list[Condition]] = defaultdict(list)
     for language in languages:
-        groups[condition_in(language, query, families)].append(Tag(tag("language", language)))
+        groups[condition_for(language)].append(Tag(tag("language", language)))
     usual, *others = groups
     if not others:
         return usual

@@ -1,8 +1,10 @@
 """A query tried on one document at a time, in memory."""
 
+from topicwire.domain.search import Match
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.conditions import Condition, Families, Phrase, Tag, Term, condition_in
 from topicwire.search.query import And, Not, Or, Query
+from topicwire.search.subjects import about_condition_in
 from topicwire.search.terms import Terms, document_terms
 
 
@@ -13,19 +15,20 @@ class Matcher:
         self.query = query
         self.families = families or {}
         self.language_setting = language_setting
-        self._conditions: dict[str, Condition] = {}
+        self._conditions: dict[tuple[str, Match], Condition] = {}
 
-    def matches(self, document: StoredDocument) -> bool:
-        return self.matches_terms(document_terms(document, document.current_topic_id, self.language_setting))
+    def matches(self, document: StoredDocument, match: Match = "mention") -> bool:
+        return self.matches_terms(document_terms(document, document.current_topic_id, self.language_setting), match)
 
-    def matches_terms(self, terms: Terms) -> bool:
+    def matches_terms(self, terms: Terms, match: Match = "mention") -> bool:
         """For a caller that tries many queries on one document."""
-        return _holds(self.condition(terms.language), f" {terms.title} ", f" {terms.text} ", terms)
+        return _holds(self.condition(terms.language, match), f" {terms.title} ", f" {terms.text} ", terms)
 
-    def condition(self, language: str) -> Condition:
-        if language not in self._conditions:
-            self._conditions[language] = condition_in(language, self.query, self.families)
-        return self._conditions[language]
+    def condition(self, language: str, match: Match = "mention") -> Condition:
+        if (language, match) not in self._conditions:
+            read = about_condition_in if match == "about" else condition_in
+            self._conditions[language, match] = read(language, self.query, self.families)
+        return self._conditions[language, match]
 
 
 def _holds(condition: Condition, title: str, text: str, terms: Terms) -> bool:

@@ -33,7 +33,9 @@ async def export_lines(
 
     def read(view: View, cursor: Cursor) -> tuple[list[Line], Cursor | None]:
         lines, following = read_lines(view, cursor, end, bool(after), is_chosen)
-        return [one for one in lines if not (matcher and one.document) or matcher.matches(one.document)], following
+        return [
+            one for one in lines if not (matcher and one.document) or matcher.matches(one.document, wanted.match)
+        ], following
 
     async def pages(cursor: Cursor | None) -> AsyncIterator[list[Line]]:
         while cursor:

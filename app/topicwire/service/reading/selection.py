@@ -12,6 +12,7 @@ from topicwire.archive.lists import with_merged
 from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import read_family
 from topicwire.archive.view import View
+from topicwire.domain.search import Match
 from topicwire.search.conditions import condition_in_all
 from topicwire.search.matcher import Matcher
 from topicwire.search.query import ids_named, parse_query
@@ -26,6 +27,7 @@ class DocumentFilter:
     q: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    match: Match = "mention"
 
     def in_zone(self, zone: ZoneInfo) -> Self:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
@@ -49,4 +51,5 @@ def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
 
 def selection_of(view: View, matcher: Matcher, wanted: DocumentFilter) -> Selection:
     languages = view.stream.languages.split() or [DEFAULT_LANGUAGE]
-    return Selection(condition_in_all(languages, matcher.query, matcher.families), *wanted.in_seconds())
+    condition = condition_in_all(languages, lambda language: matcher.condition(language, wanted.match))
+    return Selection(condition, *wanted.in_seconds())
