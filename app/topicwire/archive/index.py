@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+import xxhash
 from sqlalchemy import Select, func, insert, select
 
 from topicwire.archive.documents import document_of, document_rows
@@ -14,6 +15,7 @@ from topicwire.domain.search import SearchOrder
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.conditions import Condition
 from topicwire.search.terms import Terms
+from topicwire.text.source import credit_of
 
 _STEP_DOCUMENTS, _STEP_CHARACTERS = 256, 1_000_000
 _WAITING = "FROM topicwire_documents WHERE stream_id = :stream AND needs_index"
@@ -24,6 +26,17 @@ class Version(NamedTuple):
 
     position: int
     changed: int
+
+
+class Entry(NamedTuple):
+    """What the index keeps of a document. `credit` is a hash of whom it credits."""
+
+    terms: Terms
+    credit: int
+
+    @classmethod
+    def of(cls, document: StoredDocument, terms: Terms) -> Self:
+        return cls(terms, xxhash.xxh3_64_intdigest(credit_of(document).key.encode()) >> 1)
 
 
 class Selection(NamedTuple):
@@ -56,19 +69,23 @@ def read_unindexed(view: View, up_to_position: int) -> dict[Version, StoredDocum
     return found
 
 
-def store_terms(view: View, read: Mapping[Version, Terms]) -> None:
+def store_terms(view: View, read: Mapping[Version, Entry]) -> None:
     """Those of a document that has changed meanwhile, or that another process has indexed, are passed over."""
     sql = f"SELECT position, changed {_WAITING} AND position IN :ids"
     waiting = (Version(*row) for row in view.rows_among(sql, (version.position for version in read)))
     # FTS5 writes a new segment whenever an id is lower than the last.
-    terms = {version.position: read[version] for version in sorted(waiting) if version in read}
+    entries = {version.position: read[version] for version in sorted(waiting) if version in read}
+    terms = {position: entry.terms for position, entry in entries.items()}
     if not terms:
         return
     view.run(f"DELETE FROM {terms_name(view.stream.id)} WHERE rowid IN :ids", ids=list(terms))
     rows = [{"rowid": position, **view.dialect.row_of(one)} for position, one in terms.items()]
     view.connection.execute(insert(view.dialect.terms(view.stream.id)), rows)
-    sql = "UPDATE topicwire_documents SET needs_index = false WHERE stream_id = :stream AND position IN :ids"
-    view.run(sql, ids=list(terms))
+    view.run_each(
+        "UPDATE topicwire_documents SET needs_index = false, credit = :credit "
+        "WHERE stream_id = :stream AND position = :position",
+        ({"position": position, "credit": entry.credit} for position, entry in entries.items()),
+    )
     new = Counter(one.language for one in terms.values()).most_common()
     edit_stream(view, languages=" ".join(dict.fromkeys([*view.stream.languages.split(), *dict(new)])))
 

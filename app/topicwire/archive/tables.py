@@ -68,6 +68,7 @@ STREAMS = Table(
 
 # `position` numbers a stream's documents as they were committed. `changed` is the last commit that touched one.
 # `topic_id` is where it is now, and `trail` has the topics that it has left. An erased one has no `received_at`.
+# `credit` is a hash of its source, so that outlets can be counted without reading documents. The index sets it.
 DOCUMENTS = _of_stream(
     "documents",
     Column("position", BigInteger, primary_key=True),
@@ -76,6 +77,7 @@ DOCUMENTS = _of_stream(
     *(Column(column, Double) for column in ("time", "received_at")),
     *(Column(column, _NAME) for column in ("topic_id", "first_topic_id", "label_name", "original", "fingerprint")),
     Column("trail", Text, nullable=False, server_default=""),
+    Column("credit", BigInteger),
     *(Column(column, Boolean, nullable=False) for column in ("needs_index", "is_rewritten")),
     _index("documents", "digest", unique=True),
     _index("documents", "changed", "position"),

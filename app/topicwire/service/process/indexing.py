@@ -11,10 +11,10 @@ from weakref import WeakValueDictionary
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.follower import DatabaseBehind
-from topicwire.archive.index import Version, count_unindexed, read_unindexed, store_terms
+from topicwire.archive.index import Entry, Version, count_unindexed, read_unindexed, store_terms
 from topicwire.archive.streams import sweep
 from topicwire.archive.view import View
-from topicwire.search.terms import Terms, document_terms
+from topicwire.search.terms import document_terms
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.agenda import Agenda
 from topicwire.service.process.archivist import Archivist
@@ -122,12 +122,15 @@ class Indexer:
         return await self._index.catch_up(stream, seconds) if left is None else left
 
 
-def _read_terms(view: View, stream: StreamRecord, last: int) -> tuple[int, dict[Version, Terms]]:
+def _read_terms(view: View, stream: StreamRecord, last: int) -> tuple[int, dict[Version, Entry]]:
     documents, language = read_unindexed(view, last), stream.settings.language
-    terms = {version: document_terms(one, one.current_topic_id, language) for version, one in documents.items()}
+    terms = {
+        version: Entry.of(one, document_terms(one, one.current_topic_id, language))
+        for version, one in documents.items()
+    }
     return min(last, view.stream.positions), terms
 
 
-def _store_terms(stream: StreamRecord, view: View, terms: dict[Version, Terms]) -> None:
+def _store_terms(stream: StreamRecord, view: View, terms: dict[Version, Entry]) -> None:
     if view.stream.epoch == stream.epoch:
         store_terms(view, terms)
