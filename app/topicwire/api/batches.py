@@ -3,11 +3,12 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from fastapi import Request
 
-from topicwire.api.bodies import decode, document_too_large, read_chunks, too_large
+from topicwire.api.bodies import decode, document_too_large, read_body, too_large
 from topicwire.api.problems import Problem
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.compute import compute
@@ -21,8 +22,9 @@ _UP_TO_BRACKET_OR_COMMA = re.compile(rb'(?:[^"\[\]{},]++|%s)*+([\[\]{},])' % _ST
 
 async def read_batch(request: Request, config: ServerConfig) -> list[object]:
     """The records of a JSON array or of NDJSON. One that cannot be read is a `Problem`."""
-    excess = too_large("bytes a batch", config.max_batch_bytes, "max_batch_bytes")
-    body = b"".join([chunk async for chunk in read_chunks(request, config.max_batch_bytes, excess)])
+    body = await read_body(
+        request, config.max_batch_bytes, partial(too_large, "bytes a batch", setting="max_batch_bytes")
+    )
     return await compute(len(body), _records, body, config)
 
 

@@ -1,11 +1,12 @@
 """Request bodies, within limits of size and time. Any content type is accepted: `curl -d` sends a wrong one."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import Callable
 from typing import TypeVar
 
 from fastapi import Request
 from pydantic import BaseModel, ValidationError
+from starlette.requests import ClientDisconnect
 
 from topicwire.api.parameters import service_of
 from topicwire.api.problems import Problem
@@ -25,41 +26,32 @@ def document_too_large(limit: int) -> Problem:
     return too_large("bytes a document", limit, "max_document_bytes")
 
 
-async def read_chunks(request: Request, limit: int, excess: Problem) -> AsyncIterator[bytes]:
-    if request.headers.get("content-encoding", "identity") != "identity":
-        raise Problem(415, "unsupported_encoding", "send the body uncompressed", "Content-Encoding")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise excess
-    size = 0
-    async for chunk in _arriving_in_time(request):
-        size += len(chunk)
-        if size > limit:
-            raise excess
-        yield chunk
-
-
-async def _arriving_in_time(request: Request) -> AsyncIterator[bytes]:
+async def read_body(request: Request, limit: int, excess: Callable[[int], Problem] = document_too_large) -> bytes:
     """A body counts against the limit on waiting bytes, so one that stalls or trickles must not stay for ever.
 
     The deadline starts one timeout ahead. Each chunk moves it later, but never more than one timeout ahead.
     """
+    if request.headers.get("content-encoding", "identity") != "identity":
+        raise Problem(415, "unsupported_encoding", "send the body uncompressed", "Content-Encoding")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise excess(limit)
     seconds, clock = service_of(request).config.upload_timeout_seconds, asyncio.get_running_loop().time
-    chunks, deadline = request.stream(), clock() + seconds
+    chunks, size, deadline = list[bytes](), 0, clock() + seconds
     while True:
         try:
             async with asyncio.timeout_at(deadline):
-                chunk = await anext(chunks, None)
+                message = await request.receive()
         except TimeoutError:
             cause = f"the body stopped for {seconds:g} seconds, or came too slowly (TOPICWIRE_UPLOAD_TIMEOUT_SECONDS)"
             raise Problem(408, "upload_timeout", cause) from None
-        if chunk is None:
-            return
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        chunks.append(chunk := message.get("body", b""))
+        if (size := size + len(chunk)) > limit:
+            raise excess(limit)
+        if not message.get("more_body"):
+            return b"".join(chunks)
         deadline = min(deadline + len(chunk) / _SLOWEST_BYTES_A_SECOND, clock() + seconds)
-        yield chunk
-
-
-async def read_body(request: Request, limit: int) -> bytes:
-    return b"".join([chunk async for chunk in read_chunks(request, limit, document_too_large(limit))])
 
 
 def decode(body: bytes) -> object:

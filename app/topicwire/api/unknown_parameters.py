@@ -9,13 +9,17 @@ from fastapi.requests import HTTPConnection
 from topicwire.api.problems import Problem
 
 _LONGEST_NAME = 64
+_KNOWN: dict[object, list[str]] = {}  # by a route's function
 
 
 def refuse_unknown_parameters(request: HTTPConnection) -> None:
     if not request.query_params:
         return
-    fields = get_flat_params(request.scope["route"].dependant)
-    known = sorted({field.alias for field in fields if isinstance(field.field_info, params.Query)})
+    route = request.scope["route"]
+    if (known := _KNOWN.get(route.endpoint)) is None:
+        fields = get_flat_params(route.dependant)
+        known = sorted({field.alias for field in fields if isinstance(field.field_info, params.Query)})
+        _KNOWN[route.endpoint] = known
     for name in request.query_params:
         if name not in known:
             raise Problem(422, "invalid_parameter", _advice(name[:_LONGEST_NAME], known), name[:_LONGEST_NAME])

@@ -99,7 +99,7 @@ def positions_of(view: View, digests: Iterable[str]) -> dict[str, int]:
 def read_fields(view: View, digests: Iterable[str]) -> dict[str, bytes]:
     """All but the text, as JSON and by digest."""
     sql = "SELECT digest, fields FROM topicwire_documents JOIN topicwire_contents USING (stream_id, position)"
-    return dict(map(tuple, view.rows_among(f"{sql} WHERE stream_id = :stream AND digest IN :ids", digests)))
+    return dict(view.rows_among(f"{sql} WHERE stream_id = :stream AND digest IN :ids", digests))
 
 
 def read_rewritten(view: View, digests: Iterable[str]) -> dict[str, bool]:

@@ -79,7 +79,8 @@ class View:
             else:
                 text += mark + piece
                 flat.append(value)
-        return text, tuple(map(_storable, flat))
+        # A caller can ask for an id with a null character, which PostgreSQL would refuse rather than not find.
+        return text, tuple([one.replace("\0", "\ufffd") if isinstance(one, str) else one for one in flat])
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -93,8 +94,3 @@ def _parted(sql: str) -> tuple[list[str], list[str]]:
     """The text around a statement's parameters, and their names."""
     parts = _PARAMETER.split(sql)
     return parts[::2], parts[1::2]
-
-
-def _storable(value: object) -> object:
-    """A caller can ask for an id with a null character, which PostgreSQL would refuse rather than not find."""
-    return value.replace("\0", "\ufffd") if isinstance(value, str) else value

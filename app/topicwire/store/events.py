@@ -151,5 +151,6 @@ def _cursor(epoch: bytes, position: bytes) -> str:
 def _event(stream: str, epoch: bytes, position: bytes, kind: bytes, packed: bytes) -> Logged:
     data = orjson.loads(packed)
     commit, news_time = data.pop("at", (0, None))
-    event = Event(_cursor(epoch, position), cast(EventType, kind.decode()), time_at(position.decode()), stream, data)
+    place = position.decode()
+    event = Event(f"{epoch.decode()}-{place}", cast(EventType, kind.decode()), time_at(place), stream, data)
     return Logged(event, commit, news_time)

@@ -9,6 +9,7 @@ from topicwire.api import schemas
 from topicwire.api.access import READ, WRITE
 from topicwire.api.batches import read_batch
 from topicwire.api.bodies import decode, read_body
+from topicwire.api.direct_route import DirectRoute
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.problems import Problem, problem_of
 from topicwire.api.responses import JsonResponse
@@ -17,7 +18,7 @@ from topicwire.domain.receipt import Receipt
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.service.writing.ingest import PackedReceipt
 
-router = APIRouter(prefix="/v1/streams/{stream}", tags=["documents"])
+router = APIRouter(prefix="/v1/streams/{stream}", tags=["documents"], route_class=DirectRoute)
 
 Replace = Annotated[
     bool, Query(description="Overwrite what is stored under the id, even a later version or a different article.")

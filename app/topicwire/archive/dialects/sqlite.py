@@ -6,7 +6,7 @@ import sqlite3
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, cast
@@ -63,7 +63,7 @@ class Sqlite:
     def rows(self, connection: Connection, sql: str, values: tuple[object, ...]) -> Sequence[Any]:
         """From the driver itself, since SQLAlchemy takes longer over a small statement than SQLite does."""
         cursor = _driver_of(connection).execute(sql, values)
-        return list(map(_row_type(cursor.description)._make, cursor.fetchall()))
+        return list(map(partial(tuple.__new__, _row_type(cursor.description)), cursor.fetchall()))
 
     def lock_schema(self, connection: Connection) -> None:
         """Every transaction that writes has the whole file already."""

@@ -59,10 +59,12 @@ def snippet_for(watch: Watch | None, title: str, text: str, language: str | None
 async def _completed(archive: Archive, stream: str, logged: Sequence[Logged]) -> list[tuple[Event, int]]:
     words = _Words([one.event for one in logged])
     if words.are_lacking:
-        async for packed in read_changesets(archive.store, stream, (one.commit for one in logged)):
-            await compute(len(packed) // 8, words.take_from_outbox, packed)
-    if words.are_lacking:
-        await archive.read(stream, words.take_from_database)
+        record = await archive.record(stream)
+        if not record.is_stored:
+            async for packed in read_changesets(archive.store, stream, (one.commit for one in logged)):
+                await compute(len(packed) // 8, words.take_from_outbox, packed)
+        if words.are_lacking:
+            await archive.read(record, words.take_from_database)
     if watch_ids := {one.event.data["watch_id"] for one in logged if one.event.type == "watch.matched"}:
         watches = {watch.id: watch for watch in await read_watches(archive.store, stream, watch_ids)}
         return await asyncio.to_thread(words.complete, watches)
@@ -132,7 +134,9 @@ class _Words:
     def _data(self, event: Event, watches: dict[str, Watch]) -> Json:
         data = dict(event.data)
         if "label" in data and (caption := self._captions[_caption_key(event)]):
-            data |= {name: caption[name] for name in CAPTION_FIELDS if name in data and name in caption}
+            for name in CAPTION_FIELDS:
+                if name in data and name in caption:
+                    data[name] = caption[name]
         if "document_ids" in data:
             data["document_ids"] = [self._ids[digest] or erased_id(digest) for digest in data["document_ids"]]
         if digest := data.get("document"):

@@ -83,7 +83,10 @@ local function walk(command, key, start, most, most_bytes, visit)
     local entries = redis.call(command, key, last and '(' .. last or start, command == 'XRANGE' and '+' or '-', 'COUNT', count)
     for _, entry in ipairs(entries) do
       local is_enough = visit(entry[1], entry[2])
-      last, bytes, most = entry[1], bytes + size_of(entry[2]), most - 1
+      last, most = entry[1], most - 1
+      for at = 2, #entry[2], 2 do
+        bytes = bytes + #entry[2][at]
+      end
       if is_enough or most == 0 or bytes >= most_bytes then
         return last, false
       end

@@ -10,11 +10,11 @@ local epoch, trimmed_to = unpack(redis.call('HMGET', meta, 'epoch', 'events_trim
 local nearest = last_event_up_to(from)
 local position = nearest and nearest[1] or trimmed_to or '0-0'
 
-local found = {}
+local found, bytes = {}, 0
 local function collect(id, fields)
-  local _, kind, _, data = unpack(fields)
+  local kind, data = fields[2], fields[4]
   if is_wanted[kind] and (kind ~= 'watch.matched' or watch == '' or cjson.decode(data).watch_id == watch) then
-    table.insert(found, {id, kind, data})
+    found[#found + 1], bytes = {id, kind, data}, bytes + #id + #kind + #data
     return #found == limit
   end
 end
@@ -23,4 +23,4 @@ if limit == 0 then
   return {epoch or '', position}
 end
 local last, reaches_end = walk('XRANGE', events, '(' .. position, MOST_EVENTS, SCRIPT_BYTES, collect)
-return {epoch or '', position, found, last or position, reaches_end, size_of(found)}
+return {epoch or '', position, found, last or position, reaches_end, bytes}
