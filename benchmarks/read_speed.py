@@ -28,7 +28,7 @@ def routes(server: Server, client: Client, record: Record) -> Timings:
     """All of OpenAPI's that take GET and have an end, with a feed or a webhook left out: those are one record each."""
     topic, storyline = (next(of(sort="size")).id for of in (client.topics, client.storylines))
     watch, analysis = next(iter(client.watches)).id, next(iter(client.analyses)).id
-    document = next(client.analyses.mixtures(analysis)).document_id
+    document = next(client.analyses.mixtures(analysis)).id
     paths = [
         *("", "/documents?id={document}", "/export", "/export?q=ukraine", "/bursts", "/events", "/events?limit=1000"),
         *("/topics", "/topics?sort=size", "/topics?q=ukraine", "/topics?min_sources=3", "/topics.atom"),

@@ -134,8 +134,8 @@ class Search:
 def found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:
     language = language_of(document, matcher.language_setting)
     snippet = snippet_of(document.title, document.text, language, matcher.condition(language))
-    shown = {"snippet": snippet.text, "highlights": snippet.highlights, "is_about": matcher.matches(document, "about")}
-    return FoundDocument(**_fields_of(document, FoundDocument) | shown)
+    own: dict[str, Any] = _fields_of(document, FoundDocument) | {"is_about": matcher.matches(document, "about")}
+    return FoundDocument(**own, snippet=snippet.text, highlights=snippet.highlights)
 
 
 def _fields_of(value: object, kind: Any) -> dict[str, Any]:
