@@ -24,6 +24,13 @@ BATCHED_AT_ONCE = 10_000
 POSTS_AT_REST, POSTS_IN_A_SNAPSHOT = 5_000, 30_000
 POLL_SECONDS = 0.05
 KEYS = keys_of("news")
+# In one step, or it could come just after the snapshot, and cause another.
+MAKE_DUE = """
+local sequence, writer = unpack(redis.call('HMGET', KEYS[2], 'sequence', 'writer'))
+if not writer and tonumber(sequence or 0) < tonumber(ARGV[1]) then
+  redis.call('HSET', KEYS[1], 'backlog_bytes', '1000000000000')
+end
+"""
 
 
 def post_while(server: Server, records: list[remix.Record], watch: Callable[[], float]) -> Posts:
@@ -44,12 +51,12 @@ def have_a_snapshot(redis: Redis) -> float:
     """Make one due, and wait for it. Returns the last time at which it had not begun to reach Redis."""
     while is_writing(redis):
         time.sleep(POLL_SECONDS)
-    head, began = int(redis.hget(KEYS.meta, "sequence")), time.perf_counter()
-    if int(redis.hget(KEYS.snapshot, "sequence") or 0) < head:
-        redis.hset(KEYS.meta, "backlog_bytes", 2**40)
+    ((last_entry, _),), began = redis.xrevrange(KEYS.journal, count=1), time.perf_counter()
+    head = int(last_entry.removesuffix(b"-0"))
     while int(redis.hget(KEYS.snapshot, "sequence") or 0) < head:
         if not is_writing(redis):
             began = time.perf_counter()
+            redis.eval(MAKE_DUE, 2, KEYS.meta, KEYS.snapshot, head)
         time.sleep(POLL_SECONDS)
     # The posts that waited for the state to be copied are answered just before the first write.
     return began - POLL_SECONDS
@@ -88,6 +95,8 @@ def measure(records: Iterator[remix.Record], documents: int, code: Path | None) 
         stored = redis.info("memory")["used_memory"], redis.memory_usage(KEYS.snapshot, samples=0)
 
     def against_rest(posts: Posts) -> str:
+        if not posts.latencies:
+            return "not measured: the posts ran out before it began"
         p99, pace = posts.milliseconds(99), f"{posts.rate:,.0f} a second for {posts.seconds:.1f} s"
         return f"{p99:,.0f} ms (**{p99 / at_rest.milliseconds(99):.1f}**), {pace}"
 
@@ -113,16 +122,16 @@ def main() -> None:
     wires = [record | {"text": record["text"][:CHARACTERS]} for record in remix.corpus(options.data, "reuters-1987")]
     documents = options.documents
 
-    def column(code: Path | None) -> dict[str, str]:
-        return measure(remix.side_by_side(wires * 2, documents // BASE_DOCUMENTS, documents / DAYS), documents, code)
+    def report(name: str, code: Path | None) -> None:
+        records = remix.side_by_side(wires * 2, documents // BASE_DOCUMENTS, documents / DAYS)
+        print_header(f"{documents:,} documents in the service", name)
+        for row in measure(records, documents, code).items():
+            print_row(*row)
 
-    columns = {"This release": column(None)}
+    report("This release", None)
     if options.with_release:
         with earlier_release() as code:
-            columns["0.2.0"] = column(code)
-    print_header(f"{documents:,} documents in the service", *columns)
-    for name in columns["This release"]:
-        print_row(name, *(figures[name] for figures in columns.values()))
+            report("0.2.0", code)
 
 
 if __name__ == "__main__":
