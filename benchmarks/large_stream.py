@@ -81,6 +81,7 @@ def measure(records: Iterator[remix.Record], documents: int, code: Path | None) 
             for start in range(0, batched, BATCHED_AT_ONCE):
                 server.post_batches("news", list(islice(records, min(BATCHED_AT_ONCE, batched - start))))
             rate = batched / (time.perf_counter() - began)
+            server.search("news", "nothing")  # The service is not at rest until its index has caught up.
             have_a_snapshot(redis)  # So that none is due among the posts at rest.
             at_rest = post_singly(server.port, "news", list(islice(records, POSTS_AT_REST)))
             memory, by_night = resident_bytes(server.process.pid), list[int]()
