@@ -38,6 +38,7 @@ bench: $(BENCH_INSTALLED)
 	@test -d "$(DATA)" || { echo "Name the folder with the corpora: make bench DATA=path" >&2; exit 2; }
 	$(BIN)/python benchmarks/window_size.py "$(DATA)"
 	$(BIN)/python benchmarks/search_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/coverage_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/inference_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/watch_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/long_run.py "$(DATA)"

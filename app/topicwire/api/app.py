@@ -18,6 +18,7 @@ from topicwire.api.routes import (
     briefing,
     bursts,
     corrections,
+    coverage,
     documents,
     events,
     export,
@@ -68,6 +69,7 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(resource.router)
     app.include_router(search.router)
     app.include_router(watches.router)
+    app.include_router(coverage.router)
     app.include_router(briefing.router)
     app.include_router(tuning.router)
     app.include_router(atom.router)

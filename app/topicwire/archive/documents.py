@@ -108,8 +108,8 @@ def read_rewritten(view: View, digests: Iterable[str]) -> dict[str, bool]:
     return {row[0]: bool(row[1]) for row in view.rows_among(sql, digests)}
 
 
-def read_headings(view: View, digests: Sequence[str]) -> Iterator[Heading]:
-    for row in document_rows(view, digests, with_text=False):
+def read_headings(view: View, keys: Sequence[str] | Sequence[int]) -> Iterator[Heading]:
+    for row in document_rows(view, keys, with_text=False):
         fields = orjson.loads(row.fields)
         texts = () if fields["title"].strip() else (one.text.decode() for one in document_rows(view, [row.position]))
         yield Heading(fields["id"], fields["title"], fields["source"], fields["url"], "".join(texts))

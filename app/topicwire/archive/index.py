@@ -1,7 +1,7 @@
 """The index for search. It follows the documents, and may lag behind them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 import xxhash
@@ -18,6 +18,7 @@ from topicwire.search.terms import Terms
 from topicwire.text.source import credit_of
 
 _STEP_DOCUMENTS, _STEP_CHARACTERS = 256, 1_000_000
+_HITS_AT_ONCE = 1000
 _WAITING = "FROM topicwire_documents WHERE stream_id = :stream AND needs_index"
 
 
@@ -50,6 +51,16 @@ class Selection(NamedTuple):
 class TopicMatches(NamedTuple):
     topic_id: str
     matches: int
+
+
+class Hit(NamedTuple):
+    """A document that matches."""
+
+    position: int
+    time: float
+    topic_id: str | None
+    credit: int
+    is_copy: bool
 
 
 def count_unindexed(view: View, up_to_position: int) -> int:
@@ -119,6 +130,14 @@ def find_topics(
     rows = view.connection.execute(topics.offset(offset).limit(limit)).all()
     counted = rows or (view.connection.execute(topics.limit(1)).all() if offset else [])
     return [TopicMatches(row[0], row[1]) for row in rows], counted[0][2] if counted else 0
+
+
+def find_hits(view: View, selection: Selection) -> Iterator[Hit]:
+    """All of them, in no order. They come in parts, since there may be millions."""
+    own = DOCUMENTS.c
+    columns = own.position, own.time, own.topic_id, own.credit, own.original.is_not(None)
+    for rows in view.connection.execute(_hits(view, selection).with_only_columns(*columns)).partitions(_HITS_AT_ONCE):
+        yield from map(Hit._make, rows)
 
 
 def find_topic_ids(view: View, selection: Selection) -> set[str]:

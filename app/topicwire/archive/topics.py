@@ -51,6 +51,12 @@ def read_sizes(view: View, topic_ids: Iterable[str]) -> dict[str, tuple[int, int
     return {row[0]: (row[1], row[2]) for row in view.rows_among(f"SELECT id, sources, documents {_OWN}", topic_ids)}
 
 
+def read_newest_time(view: View) -> float | None:
+    """That of the last document that is in a topic."""
+    sql = "SELECT max(last_seen) FROM topicwire_topics WHERE stream_id = :stream AND status = :status"
+    return max(filter(None, (view.column(sql, status=status)[0] for status in ("active", "archived"))), default=None)
+
+
 def read_survivors(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
     """The id that each stands for today, if there is such a topic."""
     ids, leads = list(topic_ids), dict[str, str | None]()

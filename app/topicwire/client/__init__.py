@@ -5,6 +5,7 @@ from topicwire.client.errors import ServiceError
 from topicwire.client.subscription import Event, Subscription
 from topicwire.domain.briefing import Briefing, BriefingItem
 from topicwire.domain.burst import Burst
+from topicwire.domain.coverage import Coverage, CoverageItem
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
@@ -20,6 +21,8 @@ __all__ = [
     "BriefingItem",
     "Burst",
     "Client",
+    "Coverage",
+    "CoverageItem",
     "Delivery",
     "Event",
     "Feed",

@@ -22,6 +22,7 @@ from topicwire.client.webhooks import Webhooks
 from topicwire.domain.assignment import Match
 from topicwire.domain.briefing import Briefing
 from topicwire.domain.burst import Burst
+from topicwire.domain.coverage import Coverage, CoverageInterval
 from topicwire.domain.job import Job
 from topicwire.domain.receipt import Receipt
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
@@ -33,7 +34,7 @@ from topicwire.frames import Frame
 _RECEIPT, _MATCH, _TOPIC = TypeAdapter(Receipt), TypeAdapter(Match), TypeAdapter(Topic)
 _STORED, _LISTED = TypeAdapter(StoredDocument), TypeAdapter(ListedDocument)
 _BURST, _EVENT, _JOB = TypeAdapter(Burst), TypeAdapter(Event), TypeAdapter(Job)
-_BRIEFING, _STORYLINE = TypeAdapter(Briefing), TypeAdapter(Storyline)
+_BRIEFING, _COVERAGE, _STORYLINE = TypeAdapter(Briefing), TypeAdapter(Coverage), TypeAdapter(Storyline)
 _FOUND_DOCUMENTS, _FOUND_TOPICS = TypeAdapter(SearchPage[FoundDocument]), TypeAdapter(SearchPage[FoundTopic])
 
 
@@ -192,6 +193,20 @@ class Client:
         """A page of the topics that hold matching documents."""
         query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
         return _FOUND_TOPICS.validate_python(self._connection.request("GET", "/search/topics", params=query))
+
+    def coverage(
+        self,
+        q: str | Iterable[str],
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        interval: CoverageInterval = "day",
+        match: Literal["about", "mention"] = "about",
+        limit: int = 5,
+    ) -> Coverage:
+        """What each query finds, over time and by outlet, beside the period before. By default, in the last week."""
+        query = _parameters(q=listed(q), since=since, until=until, interval=interval, match=match, limit=limit)
+        return _COVERAGE.validate_python(self._connection.request("GET", "/coverage", params=query))
 
     def briefing(
         self,

@@ -67,11 +67,15 @@ class AnalysisTooLarge(Refusal):
     """It would need more memory than a worker may give it."""
 
 
-class EmptyPeriod(Refusal):
-    field = "until"
+class InvalidPeriod(Refusal):
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(cause)
+        self.field = field
 
+
+class EmptyPeriod(InvalidPeriod):
     def __init__(self) -> None:
-        super().__init__("must be later than since")
+        super().__init__("until", "must be later than since")
 
 
 class NoResult(Refusal):

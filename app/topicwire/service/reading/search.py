@@ -1,6 +1,6 @@
 """Search, in the database's index."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
@@ -14,7 +14,7 @@ from topicwire.archive.view import View
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.matcher import Matcher
-from topicwire.search.query import And, Field, parse_query
+from topicwire.search.query import And, Field, InvalidQuery, parse_query
 from topicwire.search.snippets import snippet_of
 from topicwire.search.terms import language_of
 from topicwire.service.config import ServerConfig
@@ -23,6 +23,7 @@ from topicwire.service.process.indexing import Indexer
 from topicwire.service.process.shares import Room, Turns
 from topicwire.service.reading.leads import with_leads
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
+from topicwire.store.streams import StreamRecord
 
 T = TypeVar("T")
 
@@ -49,11 +50,7 @@ class _Finder:
 
     def topics(self, order: SearchOrder, offset: int, limit: int) -> SearchPage[FoundTopic]:
         rows, total = find_topics(self.view, self._selection(), order, offset, limit)
-        matches = dict(rows)
-        items = [
-            FoundTopic(**_fields_of(one, type(one)), matches=matches[one.id]) for one in read_topics(self.view, matches)
-        ]
-        return self._page(with_leads(self.view, items), offset + limit, total)
+        return self._page(found_topics(self.view, dict(rows)), offset + limit, total)
 
     def topic_ids(self) -> set[str]:
         if self.progress < 1:
@@ -108,6 +105,26 @@ class Search:
         """The most relevant document of each topic that has any, in the order given."""
         return await self._find(stream, wanted, lambda finder: finder.best_in(topic_ids))
 
+    async def read(
+        self, stream: StreamRecord, queries: Sequence[str], run: Callable[[View, float], T], more_seconds: float = 0
+    ) -> T:
+        """Any reading of the index, within the limits of one search. `run` also gets the share that is indexed."""
+        for number, q in enumerate(queries, 1):
+            try:
+                parse_query(q)  # A bad one need not wait for the index.
+            except InvalidQuery as error:
+                raise InvalidQuery(f"number {number} {error}" if len(queries) > 1 else error) from None
+        left = await self._indexer.catch_up(stream, _CATCH_UP_SECONDS + more_seconds)
+        progress = max(0, min(round(1 - left / max(stream.document_count, 1), 2), _UNFINISHED)) if left else 1
+        with self._room.holding(1):
+            async with self._turns.turn():
+                try:
+                    return await self._archive.read_in(
+                        self._threads, self._seconds, stream, lambda view: run(view, progress)
+                    )
+                except TimeoutError:
+                    raise QueryTooSlow(f"was stopped after {self._seconds:g} seconds: use rarer words") from None
+
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
@@ -115,29 +132,27 @@ class Search:
         self, stream: str, wanted: DocumentFilter, find: Callable[[_Finder], T], more_seconds: float = 0
     ) -> T:
         record = await self._archive.record(stream)
-        parse_query(wanted.q or "")  # A bad one need not wait for the index.
-        left = await self._indexer.catch_up(record, _CATCH_UP_SECONDS + more_seconds)
-        progress = max(0, min(round(1 - left / max(record.document_count, 1), 2), _UNFINISHED)) if left else 1
 
-        def run(view: View) -> T:
+        def run(view: View, progress: float) -> T:
             matcher = matcher_for(view, wanted.q or "", record.settings.language)
             return find(_Finder(view, matcher, wanted.in_zone(record.settings.zone), progress))
 
-        with self._room.holding(1):
-            async with self._turns.turn():
-                try:
-                    return await self._archive.read_in(self._threads, self._seconds, record, run)
-                except TimeoutError:
-                    raise QueryTooSlow(f"was stopped after {self._seconds:g} seconds: use rarer words") from None
+        return await self.read(record, [wanted.q or ""], run, more_seconds)
 
 
 def found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:
     language = language_of(document, matcher.language_setting)
     snippet = snippet_of(document.title, document.text, language, matcher.condition(language))
-    own: dict[str, Any] = _fields_of(document, FoundDocument) | {"is_about": matcher.matches(document, "about")}
+    own: dict[str, Any] = fields_of(document, FoundDocument) | {"is_about": matcher.matches(document, "about")}
     return FoundDocument(**own, snippet=snippet.text, highlights=snippet.highlights)
 
 
-def _fields_of(value: object, kind: Any) -> dict[str, Any]:
+def found_topics(view: View, matches: Mapping[str, int]) -> list[FoundTopic]:
+    """From their counts of matches, by id."""
+    topics = [FoundTopic(**fields_of(one, type(one)), matches=matches[one.id]) for one in read_topics(view, matches)]
+    return with_leads(view, topics)
+
+
+def fields_of(value: object, kind: Any) -> dict[str, Any]:
     """Those fields of a dataclass that the value has."""
     return {field.name: getattr(value, field.name) for field in fields(kind) if hasattr(value, field.name)}
