@@ -14,7 +14,7 @@ class Deletions:
     def __init__(self, urls, seed):
         self._caller, self._stopping, self._pool = Caller(urls), Event(), ThreadPoolExecutor(2)
         self.ledger = DeletionLedger(statuses=self._caller.statuses)
-        self._batch = invented_records(400, seed, minutes_apart=1)
+        self._batch = invented_records(1600, seed, minutes_apart=1)
         self._deleter = self._pool.submit(self._repeat, random.Random(f"{seed} deletions"))
 
     def stop_writing(self):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.wire import invented_records
+from topicwire.service.writing.ingest import GROUP_DOCUMENTS
 from topicwire.store.errors import NotFound
 from topicwire.store.journal import Journal
 from topicwire.store.streams import read_epoch, read_stream, stream_names
@@ -29,7 +30,7 @@ async def test_the_batch_fails(new_service, stream, monkeypatch, existed, commit
 
     monkeypatch.setattr(Journal, "commit", commit_after_deletion)
     with pytest.raises(NotFound, match="deleted"):
-        await service.ingest_batch(stream, invented_records(140, minutes_apart=1))
+        await service.ingest_batch(stream, invented_records(2 * GROUP_DOCUMENTS + 12, minutes_apart=1))
     if is_made_again:
         assert (await read_stream(service.store, stream)).document_count == 0
     else:

@@ -15,7 +15,7 @@ from topicwire.service.process.compute import compute
 from topicwire.sources.files.size_limit import is_within_limit
 
 _LINE = re.compile(rb"\S[^\n]*")
-_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_STRING = rb'"[^"]*+"'
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|%s)*+([\[\]{}])' % _STRING, re.DOTALL)
 _UP_TO_BRACKET_OR_COMMA = re.compile(rb'(?:[^"\[\]{},]++|%s)*+([\[\]{},])' % _STRING, re.DOTALL)
 
@@ -54,8 +54,10 @@ def _record(item: bytes, limit: int) -> object:
 def _array_items(body: bytes, max_item_bytes: int) -> Iterator[bytes]:
     start = at = depth = 1
     brackets = 0
+    # With these escapes blanked, a string ends at its next quote, which is several times as quick to find.
+    plain = body.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
     while depth:
-        found = (_UP_TO_BRACKET if depth > 1 else _UP_TO_BRACKET_OR_COMMA).match(body, at)
+        found = (_UP_TO_BRACKET if depth > 1 else _UP_TO_BRACKET_OR_COMMA).match(plain, at)
         if not found:
             raise Problem(400, "invalid_json", f"the array breaks off in the item at byte {start + 1}")
         mark, at = found[1], found.end()

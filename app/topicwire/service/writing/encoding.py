@@ -52,6 +52,10 @@ class StreamEncoding:
         # Of the last call, by the documents' identity. A batch that stops for a night brings the rest of them again.
         self._last: dict[tuple[str, int], tuple[weakref.ref[Document], Embedding]] = {}
 
+    @property
+    def has_encoder(self) -> bool:
+        return self._name != "none"
+
     async def run(self, documents: Sequence[Document], use: Callable[[Encoded], Awaitable[T]]) -> T:
         """Encode the documents and use them. Both are done again if the stream turns out to have another encoder."""
         while True:

@@ -42,6 +42,7 @@ from topicwire.text.prepared import Languages, Prepared, prepare_many
 
 # Larger groups would keep single posts waiting behind a batch.
 GROUP_DOCUMENTS = 256
+_ENCODED_GROUP_DOCUMENTS = 64
 GROUP_BYTES = 1_000_000
 # What any document costs to decide, as so many bytes of text.
 _DOCUMENT_OVERHEAD_BYTES = 1000
@@ -159,7 +160,7 @@ class Intake:
         dates = [dated.published_at if dated else None for _, dated in with_last_dated(documents)]
         while len(receipts) < len(documents):
             start = len(receipts)
-            chosen, size = _first_part(documents[start : start + GROUP_DOCUMENTS])
+            chosen, size = _first_part(documents[start : start + self._most_documents])
             follows = dates[start : start + len(chosen)]
             future: asyncio.Future[_Stored] = asyncio.get_running_loop().create_future()
             is_batch = len(documents) > 1
@@ -197,6 +198,10 @@ class Intake:
         if self._task:
             await self._task
 
+    @property
+    def _most_documents(self) -> int:
+        return _ENCODED_GROUP_DOCUMENTS if self._encoding.has_encoder else GROUP_DOCUMENTS
+
     async def _with_assignments(self, receipts: list[Result | _Known], are_wanted: bool) -> list[Result]:
         """They are read after the commit, so that the stream's lock never waits for them."""
         ids, answers = [one.id for one in receipts if isinstance(one, _Known)], {}
@@ -230,8 +235,8 @@ class Intake:
         """No id is in a group twice, so an update always finds the version before it stored."""
         group: list[_Part] = []
         ids: set[str] = set()
-        count = size = 0
-        while self._waiting and count + len(self._waiting[0].documents) <= GROUP_DOCUMENTS and size < GROUP_BYTES:
+        count, size, most = 0, 0, max(self._most_documents, len(self._waiting[0].documents))
+        while self._waiting and count + len(self._waiting[0].documents) <= most and size < GROUP_BYTES:
             if not ids.isdisjoint(own_ids := {document.id for document in self._waiting[0].documents}):
                 break
             ids |= own_ids
