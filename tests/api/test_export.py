@@ -39,11 +39,11 @@ def test_exports_during_a_batch_miss_nothing(client, stream):
     client.post(f"{stream}/documents", json={"id": "first", "title": "Ferry runs aground"}).raise_for_status()
     warehouse = Warehouse(client, stream)
     with ThreadPoolExecutor() as threads:
-        posting = threads.submit(client.post, f"{stream}/documents/batch", json=invented_records(600, minutes_apart=1))
+        posting = threads.submit(client.post, f"{stream}/documents/batch", json=invented_records(1500, minutes_apart=1))
         while not posting.done():
             warehouse.load()
     assert_complete(warehouse)
-    assert len(warehouse.documents) == 601
+    assert len(warehouse.documents) == 1501
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -49,19 +49,22 @@ class StreamEncoding:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue, self._name = catalogue, "none"
+        self._is_seen = False
         # Of the last call, by the documents' identity. A batch that stops for a night brings the rest of them again.
         self._last: dict[tuple[str, int], tuple[weakref.ref[Document], Embedding]] = {}
 
     @property
-    def has_encoder(self) -> bool:
-        return self._name != "none"
+    def may_have_encoder(self) -> bool:
+        return not self._is_seen or self._name != "none"
 
     async def run(self, documents: Sequence[Document], use: Callable[[Encoded], Awaitable[T]]) -> T:
         """Encode the documents and use them. Both are done again if the stream turns out to have another encoder."""
         while True:
             name = self._name
             try:
-                return await use(Encoded(name, [] if name == "none" else await self._embed(name, documents)))
+                result = await use(Encoded(name, [] if name == "none" else await self._embed(name, documents)))
+                self._is_seen = True
+                return result
             except _OtherEncoder as other:
                 self._name = other.name
 

@@ -200,7 +200,7 @@ class Intake:
 
     @property
     def _most_documents(self) -> int:
-        return _ENCODED_GROUP_DOCUMENTS if self._encoding.has_encoder else GROUP_DOCUMENTS
+        return _ENCODED_GROUP_DOCUMENTS if self._encoding.may_have_encoder else GROUP_DOCUMENTS
 
     async def _with_assignments(self, receipts: list[Result | _Known], are_wanted: bool) -> list[Result]:
         """They are read after the commit, so that the stream's lock never waits for them."""
