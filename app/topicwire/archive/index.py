@@ -67,11 +67,12 @@ def count_unindexed(view: View, up_to_position: int) -> int:
     return int(view.column(f"SELECT count(*) {_WAITING} AND position <= :last", last=up_to_position)[0])
 
 
-def read_unindexed(view: View, up_to_position: int) -> dict[Version, StoredDocument]:
+def read_unindexed(view: View, up_to_position: int, after_position: int) -> dict[Version, StoredDocument]:
     """Enough for one step. There are none once all up to a position are indexed."""
-    if not view.rows(f"SELECT 1 {_WAITING} AND position <= :last LIMIT 1", last=up_to_position):
+    waiting = f"{_WAITING} AND position > {after_position:d}"
+    if not view.rows(f"SELECT 1 {waiting} AND position <= :last LIMIT 1", last=up_to_position):
         return {}
-    sql = f"SELECT position, changed {_WAITING} ORDER BY position LIMIT {_STEP_DOCUMENTS}"
+    sql = f"SELECT position, changed {waiting} ORDER BY position LIMIT {_STEP_DOCUMENTS}"
     commits, found, size = {row[0]: row[1] for row in view.rows(sql)}, {}, 0
     for row in document_rows(view, list(commits)):
         found[Version(row.position, commits[row.position])] = document_of(row, StoredDocument)

@@ -25,6 +25,8 @@ from topicwire.store.streams import read_stream
 
 _READY = -1
 _TURN_SECONDS = 2
+# Posts come first when cores are short. Reads wait for this process, so it gives way only a little.
+_NICENESS = 5
 
 
 class _Work:
@@ -88,5 +90,6 @@ if __name__ == "__main__":
     # These reach a whole group of processes. The server ends its child itself.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    os.nice(_NICENESS)
     gc.set_threshold(50_000)
     asyncio.run(_serve())

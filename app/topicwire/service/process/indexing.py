@@ -30,24 +30,40 @@ _SHARE_WHILE_BUSY = 0.1
 _LOOK_SECONDS = 0.25
 
 
+class _Turn:
+    """One step at a time indexes a stream. It leaves the next step's terms in `ahead`, for whoever makes that."""
+
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.ahead: dict[Version, Entry] = {}
+
+
 class Index:
     """Brings streams' search indexes up to date, in this process."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
 
     async def catch_up(self, stream: StreamRecord, seconds: float) -> int:
         """Index for about so long at most. Gives how many of the record's documents are left."""
         deadline, archive = monotonic() + seconds, self._archive
-        turn = self._turns.setdefault(stream.name, asyncio.Lock())
+        turn = self._turns.setdefault(f"{stream.name}/{stream.epoch}", _Turn())
         last = sys.maxsize  # Documents that come after the first look are not waited for.
         while monotonic() <= deadline:
-            async with turn:
-                last, terms = await archive.read(stream, _read_terms, stream, last)
+            async with turn.lock:
+                if turn.ahead and min(turn.ahead).position <= last:
+                    terms = turn.ahead
+                else:
+                    last, terms = await archive.read(stream, _read_terms, stream, last, 0)
                 if not terms:
                     return 0
-                await archive.write(stream.name, partial(_store_terms, stream), terms)
+                turn.ahead = {}
+                # The database needs no interpreter's lock to store terms, so the next are made meanwhile.
+                _, (last, turn.ahead) = await asyncio.gather(
+                    archive.write(stream.name, partial(_store_terms, stream), terms),
+                    archive.read(stream, _read_terms, stream, last, max(terms).position),
+                )
         return await archive.read(stream, count_unindexed, last)
 
 
@@ -122,8 +138,8 @@ class Indexer:
         return await self._index.catch_up(stream, seconds) if left is None else left
 
 
-def _read_terms(view: View, stream: StreamRecord, last: int) -> tuple[int, dict[Version, Entry]]:
-    documents, language = read_unindexed(view, last), stream.settings.language
+def _read_terms(view: View, stream: StreamRecord, last: int, after: int) -> tuple[int, dict[Version, Entry]]:
+    documents, language = read_unindexed(view, last, after), stream.settings.language
     terms = {
         version: Entry.of(one, document_terms(one, one.current_topic_id, language))
         for version, one in documents.items()
