@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.stored import exported
+from topicwire.domain.feed import Subscription
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.poll import poll
 from topicwire.service.feeds.registration import register_feed
@@ -28,7 +29,7 @@ async def test_items_past_retention_do_not_come_back_even_if_edited(service, sit
     async def count_after_poll(*titles):
         items = "".join(f"<item><guid>{n}</guid><title>{title}</title></item>" for n, title in enumerate(titles))
         site.pages["/rss"] = 200, {}, f"<rss>{items}</rss>".encode()
-        feed, _ = await register_feed(service, "news", site.url("/rss"), None)
+        feed, _ = await register_feed(service, "news", Subscription(site.url("/rss")), None)
         await poll(service, "news", feed.id)
         return (await read_stream(service.store, "news")).document_count
 
@@ -62,7 +63,7 @@ async def test_a_new_guid_with_a_known_link_is_an_update_unless_the_link_is_shar
     for listed in polls:
         items = "".join(item.format(*one.split()) for one in listed.split(",") if one)
         site.pages["/rss"] = 200, {}, f"<rss><channel>{items}</channel></rss>".encode()
-        feed, _ = await register_feed(service, "news", site.url("/rss"), None)
+        feed, _ = await register_feed(service, "news", Subscription(site.url("/rss")), None)
         await poll(service, "news", feed.id)
     titles = [document.title for document in await exported(service, "news")]
     assert sorted(titles) == [f"Ferry {guid}" for guid in stored]

@@ -13,6 +13,7 @@ import pytest
 from tests.support.engine import bytes_of
 from tests.support.site import running_site
 from tests.support.wire import invented_records
+from topicwire.domain.feed import Subscription
 from topicwire.api.webhook_schemas import WebhookRequest
 from topicwire.service.errors import DocumentErased
 from topicwire.service.feeds.registration import register_feed
@@ -131,7 +132,7 @@ async def test_an_operator_gets_back_the_set_up_and_the_keys(server, new_service
     await old.configure(stream, {"window_days": 3, "timezone": "Asia/Tokyo"})
     await post(old, stream, *FERRY)
     with running_site() as site:
-        await register_feed(old, stream, site.url("/feed"), 600)
+        await register_feed(old, stream, Subscription(site.url("/feed")), 600)
         webhook = await create_webhook(old, stream, WebhookRequest(url=site.url("/hook")).model_dump())
     _, dropped = [await create_watch(old, stream, {"query": query} | BY_TOPIC) for query in ("ferry", "bakers")]
     await old.archive.catch_up(stream)

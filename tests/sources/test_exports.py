@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from topicwire.sources.feeds.parsing import parse_opml
+from topicwire.sources.feeds.opml import parse_opml
 
 CASES = Path(__file__).parent / "cases"
 TITLES = [
@@ -87,7 +87,7 @@ def test_an_item_past_repair_is_named_by_its_line(reading):
 
 
 def test_opml_with_unescaped_quotes():
-    assert [url[-5:] for url in parse_opml((CASES / "unescaped-quote.opml").read_bytes())] == [
+    assert [feed.url[-5:] for feed in parse_opml((CASES / "unescaped-quote.opml").read_bytes())] == [
         "a.rss",
         "b.rss",
         "c.rss",

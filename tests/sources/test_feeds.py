@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from topicwire.sources.errors import BrokenInput, InvalidDocument
-from topicwire.sources.feeds.parsing import parse_feed, parse_opml
+from topicwire.sources.feeds.opml import parse_opml
+from topicwire.sources.feeds.parsing import parse_feed
 from topicwire.sources.records import parse_document
 
 URL = "https://courier.example/feeds/all?token=secret"
@@ -266,16 +267,16 @@ def test_each_item_may_declare_its_own_namespaces():
 
 def test_opml_gives_each_feed_once():
     feeds = '<outline xmlUrl="https://a.example/?b=1&c=2"/><outline><outline xmlurl=" https://b.example "/></outline>'
-    assert parse_opml(f"<opml><body>{feeds * 2}</body></opml>".encode()) == [
+    assert urls_in(f"<opml><body>{feeds * 2}</body></opml>".encode()) == [
         "https://a.example/?b=1&c=2",
         "https://b.example",
     ]
     old = b'<opml><outline xmlUrl="feed://a.example/"/><outline xmlUrl="feed:https://b.example/"/></opml>'
-    assert parse_opml(old) == ["http://a.example/", "https://b.example/"]
+    assert urls_in(old) == ["http://a.example/", "https://b.example/"]
     with pytest.raises(BrokenInput, match="cut short"):
-        parse_opml(old[:-20])
+        urls_in(old[:-20])
     with pytest.raises(BrokenInput, match="not OPML"):
-        parse_opml(rss().encode())
+        urls_in(rss().encode())
 
 
 def test_opml_loses_no_feed_to_markup_in_an_attribute():
@@ -283,14 +284,14 @@ def test_opml_loses_no_feed_to_markup_in_an_attribute():
     <!-- <outline xmlUrl="https://gone.example/"/> -->
     <outline xmlUrl='https://b.example/' text="<a href="/"><script>"/>"""
     many = "".join(f'<outline xmlUrl="https://c.example/{number}"/>' for number in range(3000))
-    urls = parse_opml(f"<opml><head><title/></head><body>{outlines}{many}</body></opml>".encode())
+    urls = urls_in(f"<opml><head><title/></head><body>{outlines}{many}</body></opml>".encode())
     assert (urls[:2], len(urls)) == (["https://a.example/å?b&copy=1", "https://b.example/"], 3002)
 
 
 @pytest.mark.parametrize("rest", ['text="Use <a href="" x="/>', 'text="a=" b="c/>', 'text="&> null">', ""])
 def test_opml_loses_no_feed_to_a_quote_after_the_url(rest):
     outlines = f'<outline xmlUrl="https://a.example/?b&para" {rest}<outline xmlUrl="https://b.example/"/>'
-    assert parse_opml(f"<opml><body>{outlines}</body></opml>".encode()) == [
+    assert urls_in(f"<opml><body>{outlines}</body></opml>".encode()) == [
         "https://a.example/?b&para",
         "https://b.example/",
     ]
@@ -301,3 +302,65 @@ def test_items_whose_guid_and_link_are_a_front_page_have_their_own_ids(link):
     items = [f"<guid>{link}</guid><link>{link}</link><title>{title}</title>" for title in ("Ferry", "Comet", "Chess")]
     ids = [document.id for document in read(rss(*items))]
     assert len(set(ids)) == 3 and ids == [read(rss(item))[0].id for item in items]
+
+
+def urls_in(opml):
+    return [feed.url for feed in parse_opml(opml)]
+
+
+def test_opml_keeps_folders_however_its_outlines_are_closed():
+    opml = """<opml><body><outline xmlUrl="c"/><outline text="News &amp; views"><!-- <outline xmlUrl="off"/> -->
+    <outline title="A" xmlUrl="a"></outline><outline text="Empty"/>
+    <outline text="Världen"><outline text="B" description="a "b" <br/>" xmlUrl="b"/></outline>
+    <outline xmlUrl="c"/></outline>
+    <outline text="Sport"><outline xmlUrl="a"/></outline><outline xmlUrl="d"/></body></opml>"""
+    assert sorted(parse_opml(opml.encode())) == [
+        ("a", "News & views", "A"),
+        ("b", "News & views/Världen", "B"),
+        ("c", "News & views", None),
+        ("d", None, None),
+    ]
+
+
+def credits_in(feed):
+    documents = (parse_document(record, ZoneInfo("UTC")) for record in parse_feed(feed.encode(), URL))
+    return [(document.author, document.image and document.image.rpartition("/")[2]) for document in documents]
+
+
+def test_items_have_their_authors_and_pictures():
+    items = [
+        '<dc:creator>Ada</dc:creator><dc:creator>Jo</dc:creator><m:thumbnail url="s.jpg"/><m:content url="l.jpg"/>',
+        '<author>jo@a.example (Jo)</author><enclosure url="a.mp3" type="audio/mpeg"/>',
+        '<m:group><m:content url="1.jpg" width="90"/><m:content url="2" medium="image" width="900"/></m:group>',
+        '<m:content url="film.mp4" medium="video"><m:thumbnail url="still"/></m:content>',
+        '<description><![CDATA[<img src="p.gif" height="1"><img src="/text.png">]]></description>',
+        '<enclosure url="javascript:alert(1)" type="image/png"/>',
+        *['<enclosure url="logo.png" type="image/png"/>'] * 3,
+    ]
+    listed = "".join(f"<item><title>Story {place}</title>{item}</item>" for place, item in enumerate(items))
+    names = 'xmlns:m="http://search.yahoo.com/mrss/" xmlns:dc="http://purl.org/dc/elements/1.1/"'
+    authors, images = zip(*credits_in(f"<rss {names}><channel>{listed}</channel></rss>"), strict=True)
+    assert authors == ("Ada, Jo", "Jo", *[None] * 7)
+    assert images == ("l.jpg", None, "2", "still", "text.png", *[None] * 4)
+    entries = """<entry><title>A</title><link rel="enclosure" type="image/png" href="a.png"/></entry>
+    <entry><title>B</title><author><name>Jo</name><email>jo@a.example</email></author></entry>"""
+    atom = f'<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Desk</name></author>{entries}</feed>'
+    assert credits_in(atom) == [("Desk", "a.png"), ("Jo", None)]
+    item = '{"id": "1", "title": "A", "authors": [{"name": "Ada"}], "image": "/a.png"}'
+    assert credits_in(f'{{"version": "https://jsonfeed.org/version/1.1", "items": [{item}]}}') == [("Ada", "a.png")]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"author": "Ada", "urlToImage": "https://a.example/a.png"},
+        {"creator": ["Ada"], "image_url": "https://a.example/a.png"},
+        {"fields": {"byline": "Ada", "thumbnail": "https://a.example/a.png"}},
+        {"byline": {"original": "Ada"}, "multimedia": {"default": {"url": "https://a.example/a.png"}}},
+        {"story_authors": "Ada", "image_urls": ["https://a.example/a.png"]},
+        {"author": {"name": "Ada"}, "visual": {"url": "https://a.example/a.png"}},
+    ],
+)
+def test_exports_have_their_authors_and_pictures(fields):
+    document = parse_document({"title": "Ferry"} | fields, ZoneInfo("UTC"))
+    assert (document.author, document.image) == ("Ada", "https://a.example/a.png")

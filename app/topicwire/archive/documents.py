@@ -157,6 +157,14 @@ def member_digests(view: View, topic_id: str, count: int) -> list[str]:
     return view.column(sql, topic=topic_id, limit=count)
 
 
+def first_image(view: View, topic_id: str, count: int) -> str | None:
+    """Among a topic's first documents."""
+    own = "SELECT fields FROM topicwire_contents c WHERE c.stream_id = d.stream_id AND c.position = d.position"
+    members = "FROM topicwire_documents d WHERE d.stream_id = :stream AND topic_id = :topic"
+    rows = view.column(f"SELECT ({own}) {members} ORDER BY time, position LIMIT :limit", topic=topic_id, limit=count)
+    return next(filter(None, (orjson.loads(fields).get("image") for fields in rows if b'"image":' in fields)), None)
+
+
 def earliest_members(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
     """The digest of each topic's first document, if it has any."""
     first = f"SELECT digest {_OWN} AND topic_id = t.id ORDER BY time, position LIMIT 1"

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, delete, insert, select
 from topicwire.archive.database import note_erasure
 from topicwire.archive.tables import SETUP
 from topicwire.archive.view import View
+from topicwire.domain.feed import is_in_folder
+from topicwire.store.redis.records import unpack_fields
 from topicwire.store.setup import Entry
 
 _KEYS = {"stream_id": 0, "part": "keys"}
@@ -33,6 +35,11 @@ def save_entries(view: View, entries: Sequence[Entry]) -> None:
 def read_entries(view: View) -> list[Entry]:
     sql = "SELECT part, name, version, value FROM topicwire_setup WHERE stream_id = :stream AND value IS NOT NULL"
     return [Entry(*row) for row in view.rows(sql)]
+
+
+def feeds_in_folder(view: View, folder: str) -> list[str]:
+    sql = "SELECT name, value FROM topicwire_setup WHERE stream_id = :stream AND part = 'feeds' AND value IS NOT NULL"
+    return [id for id, record in view.rows(sql) if is_in_folder(unpack_fields(record).get("folder"), folder)]
 
 
 def save_keys(connection: Connection, keys: Mapping[str, bytes]) -> None:

@@ -20,9 +20,11 @@ class Feeds:
     def __iter__(self) -> Iterator[Feed]:
         return map(_FEED.validate_python, self._connection.items("/feeds", limit=1000))
 
-    def add(self, url: str, *, interval_seconds: int | None = None) -> Feed:
-        """A feed that is known is polled again now."""
-        body = orjson.dumps({"url": url, "interval_seconds": interval_seconds})
+    def add(
+        self, url: str, *, interval_seconds: int | None = None, folder: str | None = None, title: str | None = None
+    ) -> Feed:
+        """A feed that is known is polled again now, and takes what is given. A `folder` of "" means none."""
+        body = orjson.dumps({"url": url, "interval_seconds": interval_seconds, "folder": folder, "title": title})
         return _FEED.validate_python(self._connection.request("POST", "/feeds", content=body))
 
     def get(self, id: str) -> Feed:
@@ -30,3 +32,7 @@ class Feeds:
 
     def delete(self, id: str) -> None:
         self._connection.delete(f"/feeds/{segment(id)}")
+
+    def opml(self) -> str:
+        """The feeds in their folders, for a feed reader or for `topicwire feeds import`."""
+        return self._connection.read_text("/feeds.opml", "text/x-opml")

@@ -8,6 +8,7 @@ import xxhash
 from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from topicwire.domain.addresses import is_page, leaves_its_path
+from topicwire.domain.credits import author_in, image_in
 from topicwire.domain.field_names import USUAL_NAMES
 
 MAX_ID_LENGTH = 2048
@@ -20,7 +21,7 @@ _OTHER_NAMES = {
     name: field
     for part, names in USUAL_NAMES.items()
     for name in names.split()
-    if name != (field := "text" if part == "summary" else part)
+    if name != (field := "text" if part == "summary" else part) and part not in ("author", "image")
 }
 
 
@@ -51,6 +52,18 @@ class Document(BaseModel):
     embedding: list[_Number] | None = Field(
         default=None, repr=False, description="Its vector, on a stream whose `encoder` is `given`. It is not returned."
     )
+    author: str | None = Field(default=None, description="Who wrote it. A list of names is joined.")
+    image: str | None = Field(default=None, description="The URL of its picture. Only http and https are kept.")
+
+    @field_validator("author", mode="before")
+    @classmethod
+    def _read_author(cls, given: object) -> str | None:
+        return None if given is None else mended(author_in(given) or "") or None
+
+    @field_validator("image", mode="before")
+    @classmethod
+    def _read_image(cls, given: object) -> str | None:
+        return None if given is None else image_in(given)
 
     @field_validator("embedding", mode="wrap")
     @classmethod
@@ -106,7 +119,11 @@ def _hash(value: object) -> str:
 
 
 def stored_fields(document: Document) -> dict[str, Any]:
-    """All but the embedding, which only the detector's window keeps."""
+    """All but the embedding, which only the detector's window keeps. An empty author or image is in no fingerprint."""
     fields = vars(document).copy()
     del fields["embedding"]
+    if fields["author"] is None:
+        del fields["author"]
+    if fields["image"] is None:
+        del fields["image"]
     return fields

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 FeedStatus = Literal["pending", "ok", "failing", "gone"]
 
 DEFAULT_INTERVAL_SECONDS = 300
 LONGEST_INTERVAL_SECONDS = 7 * 86400
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,3 +27,30 @@ class Feed:
     last_error_at: datetime | None
     last_error: str | None
     next_poll_at: datetime | None
+    folder: str | None = None
+    title: str | None = None
+
+
+class Subscription(NamedTuple):
+    """A feed, as an OPML file lists it."""
+
+    url: str
+    folder: str | None = None
+    title: str | None = None
+
+
+def tidy_folder(written: str) -> str | None:
+    """
+    >>> tidy_folder(" /News /  Far   East/"), tidy_folder("/")
+    ('News/Far East', None)
+    """
+    return "/".join(filter(None, (" ".join(name.split()) for name in written.split("/")))) or None
+
+
+def is_in_folder(folder: str | None, wanted: str) -> bool:
+    """A folder holds those inside it, and can be named without those around it.
+
+    >>> [is_in_folder("News/World/Asia", name) for name in ("news", "World", "News/World", "News/Asia", "New")]
+    [True, True, True, False, False]
+    """
+    return folder is not None and f"/{tidy_folder(wanted) or ''}/".casefold() in f"/{folder}/".casefold()

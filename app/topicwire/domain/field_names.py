@@ -13,6 +13,8 @@ USUAL_NAMES = {
     "url": "url link",
     "language": "language lang",
     "metadata": "metadata",
+    "author": "author authors byline creator",
+    "image": "image image_url thumbnail",
 }
 
 # What well-known exports add. These follow the usual names, and count only if they hold a string. None is an id:
@@ -23,12 +25,15 @@ EXPORTS = {
         "summary": "summary.content",
         "source": "origin.title",
         "url": "canonicalUrl canonical.0.href alternate.0.href",
+        "image": "visual.url",
     },
     "NewsBlur": {
         "title": "story_title",
         "text": "story_content",
         "published_at": "story_date",
         "url": "story_permalink",
+        "author": "story_authors",
+        "image": "image_urls.0",
     },
     "The Guardian": {
         "title": "fields.headline webTitle",
@@ -36,12 +41,26 @@ EXPORTS = {
         "summary": "fields.trailText",
         "published_at": "webPublicationDate",
         "url": "webUrl",
+        "author": "fields.byline",
+        "image": "fields.thumbnail",
     },
-    "The New York Times": {"title": "headline.main", "summary": "lead_paragraph abstract snippet", "url": "web_url"},
-    "GDELT": {"published_at": "seendate", "source": "domain"},
+    "The New York Times": {
+        "title": "headline.main",
+        "summary": "lead_paragraph abstract snippet",
+        "url": "web_url",
+        "author": "byline.original",
+        "image": "multimedia.default.url multimedia.0.url",
+    },
+    "GDELT": {"published_at": "seendate", "source": "domain", "image": "socialimage"},
+    "NewsAPI": {"image": "urlToImage"},
     "NewsData": {"zone": "pubDateTZ"},
     "news-please": {"text": "maintext", "published_at": "date_publish", "source": "source_domain"},
-    "WordPress": {"title": "title.rendered", "text": "content.rendered", "summary": "excerpt.rendered"},
+    "WordPress": {
+        "title": "title.rendered",
+        "text": "content.rendered",
+        "summary": "excerpt.rendered",
+        "image": "jetpack_featured_media_url",
+    },
     "Kaggle's news sets": {
         "title": "headline_text headlines heading",
         "text": "article_text",

@@ -36,6 +36,8 @@ class FoundDocument:
     current_storyline_id: str | None = None
     _: KW_ONLY
     counted_at: CountedAt
+    author: str | None = None
+    image: str | None = None
     is_about: Annotated[bool, Field(description="False if it mentions what the query names only in passing.")]
 
 

@@ -40,6 +40,8 @@ class ListedDocument:
         str | None, Field(description="The language that it was read in. Null if release 0.1.0 stored it.")
     ] = None
     feed_id: Annotated[str | None, Field(description="The feed that brought it, if any.")] = None
+    author: str | None = None
+    image: Annotated[str | None, Field(description="The URL of its picture.")] = None
     storyline_id: str | None = None
     current_storyline_id: Annotated[str | None, Field(description="The storyline of its current topic.")] = None
 

@@ -29,3 +29,4 @@ class Storyline:
     topics: Annotated[list[Topic] | None, Field(description="Oldest first. Null in a list of storylines.")] = field(
         default=None, hash=False
     )
+    image: Annotated[str | None, Field(description="The URL of its main topic's picture.")] = None

@@ -90,6 +90,9 @@ class Topic:
     headlines: dict[str, Headline] = field(default_factory=dict, hash=False)
     storyline_id: str = ""
 
+    # The URL of a picture from its documents. Like `url`, only the service has it.
+    image: str | None = None
+
     def __post_init__(self) -> None:
         if not self.storyline_id:
             object.__setattr__(self, "storyline_id", self.id)

@@ -19,6 +19,7 @@ from topicwire.text.usage import is_function_word, listed_frequency, listed_spel
 from topicwire.text.words import is_unspaced
 
 # For each `topic:` and `storyline:` field, the ids of all the topics that it stands for, merged ones included.
+# For each `folder:` field, those of its feeds.
 Families = Mapping[Field, Sequence[str]]
 
 _SHORTEST_PREFIX = 2
@@ -64,8 +65,8 @@ def condition_in(language: str, query: Query, families: Families) -> Condition:
         case Quoted(text, in_title):
             return _phrase([spelling for chunk in text.split() for spelling in terms_of(chunk, language)[0]], in_title)
         case Field(name, value):
-            if topic_ids := families.get(query):
-                return _either(Tag(tag("topic", topic_id)) for topic_id in topic_ids)
+            if ids := families.get(query):
+                return _either(Tag(tag("feed" if name == "folder" else "topic", id)) for id in ids)
             return Tag(tag(name, _value(name, value)))
     words: list[tuple[Condition, bool]] = []
     others: list[Condition] = []

@@ -70,7 +70,7 @@ _TOKEN = re.compile(
       ["“”„](?P<quoted>[^"“”„]*)["“”]
     | (?P<open>\() | (?P<close>\))
     | (?:(?<![^\s(])|(?<=title:))(?P<minus>-)(?=[^\W\d_]|["“„(])
-    | (?P<field>title|source|language|feed|topic|storyline|metadata\.[^\s:"“”„()]+):(?=[^\s)])
+    | (?P<field>title|source|language|feed|folder|topic|storyline|metadata\.[^\s:"“”„()]+):(?=[^\s)])
     | (?P<chunk>[^\s"“”„()]+)
     """,
     re.VERBOSE,
@@ -100,13 +100,13 @@ def parse_query(text: str) -> Query:
 
 
 def ids_named(query: Query) -> set[Field]:
-    """Its `topic:` and `storyline:` fields, whose ids must be looked up."""
+    """Its `topic:`, `storyline:` and `folder:` fields, whose ids must be looked up."""
     match query:
         case And(parts) | Or(parts):
             return {field for part in parts for field in ids_named(part)}
         case Not(part):
             return ids_named(part)
-        case Field("topic" | "storyline"):
+        case Field("topic" | "storyline" | "folder"):
             return {query}
     return set()
 

@@ -67,6 +67,7 @@ def parse_document(
                 "language": _string(*found["language"]).strip() or None,
                 "metadata": _metadata(found["metadata"][1], max_depth),
             }
+            | {part: value for part in ("author", "image") if (value := found[part][1]) is not None}
             | ({"embedding": _embedding(record["embedding"])} if "embedding" in record else {})
         )
     except ValidationError as error:

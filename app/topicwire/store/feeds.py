@@ -1,7 +1,7 @@
 """A stream's feeds, when each is due, and what its last poll found."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
@@ -49,6 +49,11 @@ async def read_feeds(store: Store, stream: str) -> list[Feed]:
     await read_stream(store, stream)  # No such stream is an error, not an empty list.
     ids = await store.call("HKEYS", keys_of(stream).feeds)
     return [_record(*row).feed for row in await all_rows(store, "read_feeds", stream, ids)]
+
+
+async def read_folders(store: Store, stream: str, ids: Sequence[str]) -> dict[str, str | None]:
+    found = (_record(*row).feed for row in await all_rows(store, "read_feeds", stream, ids))
+    return {feed.id: feed.folder for feed in found}
 
 
 async def delete_feed(store: Store, stream: str, id: str) -> None:

@@ -10,23 +10,36 @@ from topicwire.api.bodies import read_model
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
-from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
-from topicwire.service.feeds.registration import register_feed, remove_feed
+from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, LONGEST_NAME, Feed, Subscription
+from topicwire.reports.opml import write_opml
+from topicwire.service.feeds.registration import MOST_FEEDS, register_feed, remove_feed
 from topicwire.service.outbound.urls import shown_url
 
 router = APIRouter(prefix="/v1/streams/{stream}/feeds", tags=["feeds"])
+
+_OPML = "text/x-opml"
 
 
 class FeedRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    url: str = Field(max_length=2048, description="RSS, Atom or JSON Feed.", examples=["https://example.com/rss"])
+    url: str = Field(
+        max_length=2048,
+        description="RSS, Atom, JSON Feed, or a page that names one.",
+        examples=["https://example.com/rss"],
+    )
     interval_seconds: int | None = Field(
         default=None,
         ge=1,
         le=LONGEST_INTERVAL_SECONDS,
         description=f"Between polls. Default: {DEFAULT_INTERVAL_SECONDS}.",
     )
+    folder: str | None = Field(
+        default=None,
+        max_length=LONGEST_NAME,
+        description='For `folder:` in queries, such as `News/World`. "" for none.',
+    )
+    title: str | None = Field(default=None, max_length=LONGEST_NAME, description="Your name for it.")
 
 
 @router.post(
@@ -40,7 +53,8 @@ class FeedRequest(BaseModel):
 async def add_feed(request: Request, stream: StreamName) -> JsonResponse:
     """Subscribe the stream to a feed, creating the stream if need be. A known feed is polled again now."""
     wanted = await read_model(request, FeedRequest)
-    feed, is_new = await register_feed(service_of(request), stream, wanted.url, wanted.interval_seconds)
+    subscription = Subscription(wanted.url, wanted.folder, wanted.title)
+    feed, is_new = await register_feed(service_of(request), stream, subscription, wanted.interval_seconds)
     location = {"Location": f"/v1/streams/{stream}/feeds/{feed.id}"}
     return JsonResponse(_shown(request, feed), 201 if is_new else 200, location)
 
@@ -52,6 +66,19 @@ async def list_feeds(
     """List feeds, oldest first. A read key sees only the host of each URL."""
     page = await queries_of(request).feeds(stream, after, limit)
     return JsonResponse(replace(page, items=[_shown(request, feed) for feed in page.items]))
+
+
+@router.get(
+    ".opml",
+    dependencies=[WRITE],
+    response_class=Response,
+    responses={200: {"content": {_OPML: {"schema": {"type": "string"}}}}},
+)
+async def export_feeds(request: Request, stream: StreamName) -> Response:
+    """The feeds in their folders, as OPML. It needs a write key, since a URL may hold a token."""
+    page = await queries_of(request).feeds(stream, None, MOST_FEEDS)
+    headers = {"Content-Disposition": f'attachment; filename="{stream}.opml"'}
+    return Response(write_opml(stream, page.items), headers=headers, media_type=f"{_OPML}; charset=utf-8")
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Feed)

@@ -10,7 +10,7 @@ from typer import Argument, Option, Typer
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import BAD_USAGE, Rejections, fail, say
-from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed
+from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, Feed, Subscription
 from topicwire.sources.errors import BrokenInput
 from topicwire.text.inert import inert
 
@@ -29,11 +29,12 @@ _Interval = Annotated[
 @calls_service
 def add_feeds(
     target: Target,
-    urls: Annotated[list[str], Argument(help="Of RSS, Atom or JSON Feed.")],
+    urls: Annotated[list[str], Argument(help="Of RSS, Atom or JSON Feed, or of a page that names one.")],
     interval_seconds: _Interval = None,
+    folder: Annotated[str | None, Option(help="For `folder:` in queries, such as News/World. '' for none.")] = None,
 ) -> None:
-    """Subscribe to feeds. One that is known is polled again now."""
-    _add(target, urls, interval_seconds)
+    """Subscribe to feeds. One that is known is polled again now, and moves to the folder that you give."""
+    _add(target, [Subscription(url, folder) for url in urls], interval_seconds)
 
 
 @feeds.command("import")
@@ -43,19 +44,28 @@ def import_feeds(
     file: Annotated[str, Argument(help="OPML, as feed readers export it. - is standard input.")],
     interval_seconds: _Interval = None,
 ) -> None:
-    """Subscribe to every feed in an OPML file. Running it again is safe."""
-    from topicwire.sources.feeds.parsing import MAX_FEED_BYTES, parse_opml
+    """Subscribe to every feed in an OPML file, in its folder. Running it again is safe."""
+    from topicwire.sources.feeds.opml import parse_opml
+    from topicwire.sources.feeds.parsing import MAX_FEED_BYTES
 
     try:
         with Path("/dev/stdin" if file == "-" else file).open("rb") as stream:
-            urls = parse_opml(stream.read(MAX_FEED_BYTES + 1))
+            listed = parse_opml(stream.read(MAX_FEED_BYTES + 1))
     except OSError as error:
         fail(f"{file}: {error.strerror}", BAD_USAGE)
     except BrokenInput as error:
         fail(f"{file}: {error}")
-    if not urls:
+    if not listed:
         fail(f"{file}: it lists no feeds: no <outline> has an xmlUrl")
-    _add(target, urls, interval_seconds)
+    _add(target, listed, interval_seconds)
+
+
+@feeds.command("export")
+@calls_service
+def export_feeds(target: Target) -> None:
+    """Write the feeds in their folders as OPML, which feed readers import."""
+    with target.connect() as client:
+        sys.stdout.buffer.write(client.feeds.opml().encode())
 
 
 @feeds.command("list")
@@ -83,19 +93,19 @@ def remove_feeds(
     say(f"Removed from {target.stream!r}. Feeds: {len(ids):,}.")
 
 
-def _add(target: Target, urls: list[str], interval_seconds: int | None) -> None:
+def _add(target: Target, wanted: list[Subscription], interval_seconds: int | None) -> None:
     from topicwire.client import ServiceError
 
     rejections = Rejections()
     with target.connect() as client:
-        for place, url in enumerate(urls, 1):
+        for place, (url, folder, title) in enumerate(wanted, 1):
             try:
-                _show(client.feeds.add(url, interval_seconds=interval_seconds))
+                _show(client.feeds.add(url, interval_seconds=interval_seconds, folder=folder, title=title))
             except ServiceError as error:
                 if error.field != "url":
                     raise
                 rejections.report(f"feed {place}: {error}")  # By its place, since a URL may hold a password.
-    if added := len(urls) - rejections.count:
+    if added := len(wanted) - rejections.count:
         say(f"Subscribed {target.stream!r}. Feeds: {added:,}. `topicwire feeds list` shows how they fare.")
     rejections.fail_if_any()
 
@@ -116,6 +126,7 @@ def _show(feed: Feed) -> None:
         return
     success = f"{feed.last_success_at.astimezone():%Y-%m-%d %H:%M}" if feed.last_success_at else "not read yet"
     items = "" if feed.item_count is None else f"{feed.item_count:,} items"
-    print(inert(f"{feed.id}  {feed.status:7}  {success:16}  {items:>10}  {feed.url}"))
+    folder = f"  in {feed.folder}" if feed.folder else ""
+    print(inert(f"{feed.id}  {feed.status:7}  {success:16}  {items:>10}  {feed.url}{folder}"))
     if feed.last_error_at:
         print(inert(f"{'':16}  error    {feed.last_error_at.astimezone():%Y-%m-%d %H:%M}  {feed.last_error}"))

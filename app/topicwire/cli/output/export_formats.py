@@ -17,7 +17,7 @@ Record = dict[str, Any]
 _COLUMNS = (
     *("id", "title", "text", "published_at", "source", "url", "language", "metadata", "received_at"),
     *("detected_language", "feed_id", "topic_id", "current_topic_id", "label", "is_new", "novelty", "duplicate_of"),
-    *("storyline_id", "current_storyline_id", "counted_at", "id_digest", "erased", "cursor"),
+    *("storyline_id", "current_storyline_id", "counted_at", "author", "image", "id_digest", "erased", "cursor"),
 )
 _TIMES = ("published_at", "received_at", "counted_at")
 _ROWS_A_GROUP = 2000

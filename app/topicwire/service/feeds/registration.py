@@ -4,28 +4,38 @@ from contextlib import suppress
 
 import xxhash
 
-from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, Feed
+from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, Feed, Subscription, tidy_folder
 from topicwire.service.errors import LimitReached
 from topicwire.service.outbound.urls import checked_url, has_credentials
 from topicwire.service.service import Service
 from topicwire.store import feeds
-from topicwire.store.errors import NotFound
+from topicwire.store.errors import ArchiveUnavailable, NotFound
+from topicwire.store.redis.pages import Json
 
 MOST_FEEDS = 5000
 
 
-async def register_feed(service: Service, stream: str, written: str, interval_seconds: int | None) -> tuple[Feed, bool]:
-    """Returns the feed, now due, and whether it is new. For a known URL, given credentials or an interval apply."""
-    url = checked_url(written, service.config.allow_private_addresses)
+async def register_feed(
+    service: Service, stream: str, wanted: Subscription, interval_seconds: int | None
+) -> tuple[Feed, bool]:
+    """Returns the feed, now due, and whether it is new. For a known URL, whatever else is given applies."""
+    url = checked_url(wanted.url, service.config.allow_private_addresses)
     id = xxhash.xxh3_64_hexdigest(f"{url.scheme}://".encode() + url.netloc + url.raw_path)
     defaults = {"url": str(url), "interval_seconds": DEFAULT_INTERVAL_SECONDS}
     given = {"url": has_credentials(url) and str(url), "interval_seconds": interval_seconds}
-    changes = {name: value for name, value in given.items() if value}
+    changes: Json = {name: value for name, value in given.items() if value}
+    if wanted.folder is not None:
+        changes["folder"] = tidy_folder(wanted.folder)
+    if wanted.title is not None:
+        changes["title"] = " ".join(wanted.title.split()) or None
     while True:
         with suppress(NotFound):
-            if added := await feeds.add_feed(service.store, stream, id, defaults, changes, MOST_FEEDS):
-                return added
-            raise LimitReached(f"a stream can have {MOST_FEEDS:,} feeds")
+            if not (added := await feeds.add_feed(service.store, stream, id, defaults, changes, MOST_FEEDS)):
+                raise LimitReached(f"a stream can have {MOST_FEEDS:,} feeds")
+            if "folder" in changes and not added[1]:  # Searches go by the database's copy of the feed.
+                with suppress(ArchiveUnavailable):
+                    await service.archive.catch_up(stream)
+            return added
         await service.configure(stream, {})
 
 

@@ -15,6 +15,7 @@ from topicwire.domain.document import Document
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Quotation, Report, Topic
 from topicwire.search.terms import language_of
+from topicwire.service.reading.pictures import read_pictures
 from topicwire.text.headline import bare_headline, shown_headline
 from topicwire.text.inert import web_link
 from topicwire.text.language import DEFAULT_LANGUAGE, stated_language
@@ -38,16 +39,17 @@ def in_language(topic: Topic, tag: str | None) -> Topic:
 
 
 def with_leads(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
-    """The topics with their `url` and `first_document`."""
+    """The topics with their `url`, `first_document` and `image`."""
     firsts = earliest_members(view, [topic.id for topic in topics if topic.document_count])
     headlines = {topic.id: id_digest(topic.headline_id) for topic in topics if topic.headline_id}
-    documents = read_documents(view, list({*firsts.values(), *headlines.values()}), ListedDocument)
+    documents = [*read_documents(view, list({*firsts.values(), *headlines.values()}), ListedDocument)]
+    pictures = read_pictures(view, topics, documents)
     reports = {(one.current_topic_id, id_digest(one.id)): report_of(one) for one in documents}
 
     def completed(topic: AnyTopic) -> AnyTopic:
         first, headline = (reports.get((topic.id, digests.get(topic.id, ""))) for digests in (firsts, headlines))
         linked = headline or first  # Release 0.1.0 did not note whose the headline is.
-        return replace(topic, url=linked.url if linked else None, first_document=first)
+        return replace(topic, url=linked.url if linked else None, first_document=first, image=pictures.get(topic.id))
 
     return list(map(completed, topics))
 

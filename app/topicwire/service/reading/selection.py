@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from topicwire.archive.index import Selection
 from topicwire.archive.lists import with_merged
+from topicwire.archive.setup import feeds_in_folder
 from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import read_family
 from topicwire.archive.view import View
@@ -44,6 +45,8 @@ def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
         with suppress(NotFound):
             if field.name == "topic":
                 families[field] = read_family(view, field.value)
+            elif field.name == "folder":
+                families[field] = feeds_in_folder(view, field.value)
             else:
                 families[field] = [*with_merged(view, "topicwire_topics", read_storyline(view, field.value).topic_ids)]
     return Matcher(query, families, language_setting)

@@ -12,6 +12,7 @@ from topicwire.domain.page import Page
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic, TopicOrder
 from topicwire.service.reading.leads import in_language, with_leads
+from topicwire.service.reading.pictures import read_pictures
 
 
 def read_whole_storyline(view: View, storyline_id: str, language: str | None) -> Storyline:
@@ -22,7 +23,8 @@ def read_whole_storyline(view: View, storyline_id: str, language: str | None) ->
     if record.totals:
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
     main = next((topic for topic in topics if topic.id == totals.main_topic_id), topics[0])
-    return replace(with_words(totals, main), topics=sorted(timeline, key=_start))
+    image = next((topic.image for topic in timeline if topic.id == main.id), None)
+    return replace(with_words(totals, main), topics=sorted(timeline, key=_start), image=image)
 
 
 def _start(topic: Topic) -> tuple[datetime, datetime]:
@@ -51,6 +53,8 @@ def list_storylines(
     main_topics = read_main_topics(view, totals.values())
     mains = ((totals[id], main_topics.get(totals[id].main_topic_id)) for id in ids)
     items = [with_words(one, in_language(main, language)) for one, main in mains if main]
+    pictures = read_pictures(view, [in_language(main, language) for main in main_topics.values()])
+    items = [replace(one, image=pictures.get(one.main_topic_id)) for one in items]
     return Page(items, cursors[ids[-1]] if len(cursors) > limit else None)
 
 

@@ -9,12 +9,14 @@ from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import survivor_of
 from topicwire.archive.view import View
 from topicwire.domain.digests import id_digest
+from topicwire.domain.feed import is_in_folder
 from topicwire.domain.watch import Watch
 from topicwire.search.query import Field, ids_named, parse_query
 from topicwire.search.query_set import QuerySet
 from topicwire.search.terms import tag, tags_of
 from topicwire.service.writing.transaction import Matches, Transaction
 from topicwire.store.errors import ArchiveUnavailable, NotFound
+from topicwire.store.feeds import read_folders
 from topicwire.store.watches import mark_of, read_watched, scan_watches
 from topicwire.text.markup import plain_text
 from topicwire.text.prepared import Prepared
@@ -32,10 +34,12 @@ class Watchlist:
         self._token: str | None = None
         self.by_mark: dict[str, Watch] = {}
         self._queries = QuerySet()
-        self._parsed: dict[str, set[Field]] = {}  # by mark: the `topic:` and `storyline:` fields of its query
+        self._parsed: dict[str, set[Field]] = {}  # by mark: the fields of its query that name ids
         self._parsed_token: str | None = None
         self._named: dict[str, Field] = {}
         self._followed: dict[str, str] = {}
+        self._named_folders: set[str] = set()
+        self._folder_tags: dict[str | None, list[str]] = {}  # by feed
 
     async def refresh(self, transaction: Transaction) -> None:
         """A watch that was saved before the transaction began is in it. Mostly there is nothing to read."""
@@ -53,6 +57,15 @@ class Watchlist:
                 await asyncio.to_thread(self._queries.learn, language)
         self._followed = await self._follow(transaction) if self._named else {}
 
+    async def read_folders(self, feed_ids: Iterable[str | None]) -> None:
+        """After `prepare`: learn which of the folders that watches name these feeds are in now."""
+        ids = list(set(filter(None, feed_ids))) if self._named_folders else []
+        folders = await read_folders(self._archive.store, self._stream, ids) if ids else {}
+        self._folder_tags = {
+            id: [tag("folder", name) for name in self._named_folders if is_in_folder(folder, name)]
+            for id, folder in folders.items()
+        }
+
     def match(
         self, transaction: Transaction, prepared: Prepared, topic_id: str, duplicate_of: str | None, feed_id: str | None
     ) -> int:
@@ -61,6 +74,7 @@ class Watchlist:
             return 0
         document, language = prepared.document, prepared.language
         tags = tags_of(document, language, feed_id, None) + self._tags_of_ids(transaction, topic_id)
+        tags += self._folder_tags.get(feed_id, ())
         marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
         original = duplicate_of and id_digest(duplicate_of)
         transaction.matches[id_digest(document.id)] = Matches(marks, topic_id, original)
@@ -83,7 +97,9 @@ class Watchlist:
         added = {mark: parse_query(watch.query) for mark, watch in self.by_mark.items() if mark not in self._parsed}
         self._queries.update(added, removed=self._parsed.keys() - self.by_mark.keys())
         self._parsed = {mark: ids_named(added[mark]) if mark in added else self._parsed[mark] for mark in self.by_mark}
-        self._named = {f"{one.name}:{one.value}": one for fields in self._parsed.values() for one in fields}
+        named = [one for fields in self._parsed.values() for one in fields]
+        self._named = {f"{one.name}:{one.value}": one for one in named if one.name != "folder"}
+        self._named_folders = {one.value for one in named if one.name == "folder"}
 
     async def _follow(self, transaction: Transaction) -> dict[str, str]:
         """The database is asked once for each id. From then on, commits keep the answer true."""

@@ -287,6 +287,9 @@ class Intake:
         if versions != [[one.document for one in documents] for documents in prepared]:
             raise _OtherVersions(versions)
         await self._replica.watchlist.prepare(transaction, {one.language for one in chain.from_iterable(prepared)})
+        await self._replica.watchlist.read_folders(
+            chain((part.feed_id for part in group), (repost.filing.feed_id for repost in reposts.values()))
+        )
         return _Found(reposts, await find_updates(archive, stream, transaction, reposts, chain.from_iterable(prepared)))
 
     def _prepare(self, group: list[_Part], documents: list[list[Document]]) -> list[list[Prepared]]:
@@ -382,7 +385,9 @@ class _Acceptance:
         fingerprints, repost = self.transaction.fingerprints, self.found.reposts.get(document.id)
         if document.id not in fingerprints:
             known = fingerprints.get(id := former_id(document) or "")
-            is_same = known and known == fingerprint(document.model_copy(update={"id": id}))
+            is_same = known and known == fingerprint(
+                document.model_copy(update={"id": id, "author": None, "image": None})
+            )
             return _Known(id) if is_same else None
         if fingerprints[document.id] == ERASED:
             return DocumentErased()

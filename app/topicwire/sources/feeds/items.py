@@ -91,6 +91,8 @@ def _json_feed_record(item: Record, base: str) -> Record:
         "published_at": first("date_published", "date_modified"),
         "url": absolute(str(first("url", "external_url") or "").strip(), base),
         "language": first("language"),
+        "author": first("authors", "author"),
+        "image": absolute(str(first("image", "banner_image") or "").strip(), base),
     }
 
 

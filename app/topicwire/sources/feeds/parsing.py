@@ -1,11 +1,9 @@
-"""A fetched feed -> records, and a list of subscriptions -> URLs. Both raise `BrokenInput`, and do no I/O."""
+"""A fetched feed -> records, without I/O. It raises `BrokenInput`."""
 
 import re
 from itertools import islice
 
-import listparser
-
-from topicwire.sources.charsets import stated_encoding, xml_text
+from topicwire.sources.charsets import stated_encoding
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feeds.items import Origin
 from topicwire.sources.feeds.xml_feeds import read_xml_feed
@@ -17,18 +15,6 @@ MAX_FEED_ITEMS = 20_000
 
 # Counted in the bytes, since a parsed item costs a hundred times its smallest spelling.
 _ITEM_TAG = re.compile(rb"<(?:\w{1,20}:)?(?:item|entry)[\s/>]", re.IGNORECASE)
-# Some readers export feed://host, which means http, or feed:https://host.
-_FEED_SCHEME = re.compile(r"^feed:(?=(//)?)", re.IGNORECASE)
-# Exports leave quotes and links unescaped in a description, which would cost feeds. So only the URL is kept.
-_IN_TAG = r"(?:(?!<outline\b).)*?"
-_FEED_TAG = re.compile(
-    rf"""<outline\b{_IN_TAG}\b(xmlUrl\s*=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]++)){_IN_TAG}(?:/?>|(?=<outline\b)|\Z)""",
-    re.IGNORECASE | re.DOTALL,
-)
-# HTML would read the "&para" of a query as "¶".
-_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
-# listparser reads OPML as HTML, where a stray <script> or <title> would swallow all that follows.
-_OTHER_TAG = re.compile(r"<(?!/?(?:opml|body|outline)\b|!--)", re.IGNORECASE)
 _MAX_JSON_VALUES = 50 * MAX_FEED_ITEMS
 
 
@@ -40,7 +26,7 @@ def parse_feed(
     `url` scopes guids, so give the same one every time. Links are relative to `final_url`, where redirects have led.
     `charset` is that of the Content-Type. An item that cannot be read is an `InvalidDocument` in the list.
     """
-    content, origin = _content(data, max_bytes), Origin.of(url, final_url or url)
+    content, origin = unpacked_content(data, max_bytes), Origin.of(url, final_url or url)
     is_json = content.lstrip(PADDING).startswith((b"{", b"["))
     if _has_too_many_items(content, is_json):
         raise _too_many_items()
@@ -63,26 +49,8 @@ def as_first_released(data: bytes, charset: str | None) -> bytes:
     >>> as_first_released("镕".encode("gbk"), "gb2312").decode("utf-8-sig")
     '\ufffdF'
     """
-    content = _content(data, MAX_FEED_BYTES)
+    content = unpacked_content(data, MAX_FEED_BYTES)
     return content.decode(stated_encoding(content) or charset or "utf-8", "replace").encode("utf-8-sig", "replace")
-
-
-def parse_opml(data: bytes) -> list[str]:
-    """The URLs of the feeds, each once, from folders of any depth.
-
-    >>> parse_opml(b'<opml><body><outline text="News"><outline xmlUrl="https://a.example/rss"/></outline></body></opml>')
-    ['https://a.example/rss']
-    """
-    text = _BARE_AMPERSAND.sub("&amp;", xml_text(_content(data, MAX_FEED_BYTES), errors="replace"))
-    text = _FEED_TAG.sub(r"<outline \1 />", _OTHER_TAG.sub("&lt;", text))
-    # In bytes, since it would fetch a string that is a URL, and in ASCII, since it would guess their encoding.
-    listed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
-    if not listed.version.startswith("opml"):
-        raise BrokenInput("this is not OPML")
-    if listed.feeds and "</opml" not in text.lower():
-        raise BrokenInput("the OPML is cut short")
-    urls = (feed.url for feed in listed.feeds)
-    return list(dict.fromkeys(_FEED_SCHEME.sub(lambda found: "http:" * bool(found[1]), url) for url in urls))
 
 
 def _is_fault(record: object) -> bool:
@@ -99,7 +67,7 @@ def _too_many_items() -> BrokenInput:
     return BrokenInput(f"over the limit of {MAX_FEED_ITEMS:,} items a feed, or as much other data")
 
 
-def _content(data: bytes, max_bytes: int) -> bytes:
+def unpacked_content(data: bytes, max_bytes: int) -> bytes:
     content, room = bytearray(), Room()
     chunks = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
     for chunk in unpacked(room.earned_by(chunks), room):

@@ -2,11 +2,14 @@
 
 import re
 from base64 import b64decode
+from collections import Counter
 from collections.abc import Iterator
 
+from topicwire.domain.credits import LONGEST_AUTHOR
 from topicwire.sources.charsets import xml_text
 from topicwire.sources.errors import BrokenInput, InvalidDocument
 from topicwire.sources.feeds.items import NO_ORIGIN, Origin, absolute, with_best_text, with_lasting_ids
+from topicwire.sources.feeds.pictures import picture_in
 from topicwire.sources.feeds.xml_repair import FAULT
 from topicwire.sources.feeds.xml_trees import Element, inner_markup, local_name, parse_xml
 from topicwire.sources.fields import Record
@@ -34,6 +37,9 @@ _DATES = (
 )
 # Atom writes content in base64 unless its type is text or XML.
 _BINARY_TYPE = re.compile(r"(?!text/|.*xml).+/", re.IGNORECASE)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
+# A picture that so many different items have is the outlet's logo.
+_USES_OF_A_LOGO = 3
 _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.IGNORECASE)
 
 
@@ -56,6 +62,11 @@ def read_xml_feed(
     items = [_Fields(child) for child in children if local_name(child) in ("item", "entry")]
     title = feed.text("title")
     records = [_record(item, origin.base or own_url or home, title) for item in items]
+    uses = Counter(image for image, _ in {(record["image"], record["title"]) for record in records})
+    authors = _authors(feed, "author")  # In Atom, an entry without an author has the feed's.
+    for record in records:
+        record["author"] = record["author"] or authors
+        record["image"] = record["image"] if uses[record["image"]] < _USES_OF_A_LOGO else ""
     scope = origin.scope or own_url or feed.text("id") or f"{home} {title}"
     return list(map(_input_record, items, with_lasting_ids(records, scope, home)))
 
@@ -94,7 +105,44 @@ def _record(item: _Fields, base: str, feed_title: str) -> Record:
         # Left blank, it is the link's host: two sections of one paper are then one source.
         "source": _origin(item) or ("" if link else feed_title),
         "url": link,
+        "author": _authors(item, "dc:creator") or _authors(item, "author", "atom:author"),
+        "image": absolute(_picture(item), link or base),
     }
+
+
+def _authors(item: _Fields, *names: str) -> list[str]:
+    written = (_Fields(author).text("name") or author.text or "" for author in item.all(*names))
+    return [plain_text(name[:LONGEST_AUTHOR]) for name in written if name.strip()]
+
+
+def _picture(item: _Fields) -> str:
+    """The widest that is attached, or else the first in the text."""
+    groups = [child for group in item.all("media:group")[:1] for child in group]
+    attached = [*item.all("media:content", "enclosure", "media:thumbnail"), *groups]
+    attached += [link for link in item.all("link", "atom:link") if link.get("rel") == "enclosure"]
+    attached += [inner for one in item.all("media:content") for inner in one]
+    if pictures := list(filter(_is_picture, attached)):
+        return _address(max(pictures, key=_width))
+    return next(filter(None, (picture_in(inner_markup(body)) for body in _bodies(item))), "")
+
+
+def _is_picture(attached: Element) -> bool:
+    if not (address := _address(attached)):
+        return False
+    if kind := attached.get("medium") or attached.get("type"):
+        return bool(kind.lower().startswith("image"))
+    return local_name(attached) == "thumbnail" or bool(_PICTURE_FILE.search(address))
+
+
+def _address(attached: Element) -> str:
+    return str(attached.get("url") or attached.get("href") or "").strip()
+
+
+def _width(attached: Element) -> int:
+    """One that does not say is taken to be wider than a thumbnail."""
+    if (width := attached.get("width", "")[:6]).isdecimal():
+        return int(width)
+    return 0 if local_name(attached) == "thumbnail" else 500
 
 
 def _input_record(item: _Fields, record: Record) -> InputRecord:
