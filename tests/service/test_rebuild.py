@@ -13,8 +13,8 @@ import pytest
 from tests.support.engine import bytes_of
 from tests.support.site import running_site
 from tests.support.wire import invented_records
-from topicwire.domain.feed import Subscription
 from topicwire.api.webhook_schemas import WebhookRequest
+from topicwire.domain.feed import Subscription
 from topicwire.service.errors import DocumentErased
 from topicwire.service.feeds.registration import register_feed
 from topicwire.service.process.rebuild import rebuild
