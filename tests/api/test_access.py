@@ -31,7 +31,7 @@ def test_every_route_has_one_access_rule():
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
 def test_keys_guard_every_route_with_data(keyed, method, path):
-    is_closed = not only_reads(method, path) or path.startswith("/v1/keys")
+    is_closed = not only_reads(method, path) or path.startswith("/v1/keys") or path.endswith(".opml")
     assert status(keyed, method, path) == status(keyed, method, path, {"Authorization": "Bearer w"}) == 401
     assert (status(keyed, method, path, {"Authorization": "Bearer r1"}) in (401, 403)) == is_closed
     assert status(keyed, method, path, {"Authorization": "Bearer w2"}) not in (401, 403)
