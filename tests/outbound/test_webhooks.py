@@ -83,7 +83,7 @@ def test_an_update_reaches_only_those_who_name_its_type(client, stream, site):
             event["id"] for event in (*others, update)
         ]
     assert (default.wait_for(2), named.wait_for(1)) == ([created, others[1]], [update])
-    assert chat.wait_for(1) == [{"text": f"Updated in {name}: {TUGS['title']}"}]
+    assert chat.wait_for(1) == [{"text": f"Updated in {name}: {TUGS['title']}", "mrkdwn": False}]
 
 
 def test_the_secret_is_shown_once_and_a_read_key_sees_no_path(client, stream, site):
@@ -129,21 +129,21 @@ def test_an_event_that_is_always_refused_holds_up_no_other_and_can_be_replayed(c
     assert receiver.wait_for(2) == [bakers, ferry]
 
 
-def test_a_replay_goes_back_in_time_and_never_forward(client, stream, site):
-    post(client, stream, COMET)
-    wait_until(
-        lambda: (
-            datetime.now(UTC) > datetime.fromisoformat(post(client, stream)[0]["timestamp"]) + timedelta(milliseconds=5)
-        )
-    )
-    events = post(client, stream, FERRY)
+def test_a_replay_goes_back_to_the_webhooks_creation_at_most_and_never_forward(client, stream, site):
+    def a_moment_after(event):
+        wait_until(lambda: datetime.now(UTC) > datetime.fromisoformat(event["timestamp"]) + timedelta(milliseconds=5))
+
+    a_moment_after(post(client, stream, COMET)[0])
     receiver = Receiver(client, stream, site, enabled=False)
-    for since in (events[1]["timestamp"], "2999-01-01"):
-        client.post(f"{receiver.path}/replay", json={"since": since}).raise_for_status()
+    a_moment_after(post(client, stream, FERRY)[1])
+    _, ferry, bakers = post(client, stream, BAKERS)
+    answer = client.post(f"{receiver.path}/replay", json={"since": "2999-01-01"}).json()
+    assert (answer["status"], "resume it" in answer["notice"]) == ("paused", True)
     client.patch(receiver.path, json={"enabled": True})
-    assert receiver.wait_for(1) == events[1:]
-    client.post(f"{receiver.path}/replay", json={"since": "0001-01-01"}).raise_for_status()
-    assert receiver.wait_for(3) == events[1:] + events
+    for since, count in ((bakers["timestamp"], 2), ("0001-01-01", 3)):
+        wait_until(lambda count=count: len(receiver.log()) == count)
+        client.post(f"{receiver.path}/replay", json={"since": since}).raise_for_status()
+    assert receiver.wait_for(5) == [ferry, bakers, bakers, ferry, bakers]
 
 
 @pytest.mark.parametrize(("status", "attempts", "kept"), [(410, 1, 1), (503, 4, 0)])
@@ -202,12 +202,13 @@ def test_a_maximum_age_lets_through_what_has_only_todays_date(client, stream, si
 
 
 def test_the_text_format_is_one_inert_line_for_a_chat(client, stream, site):
-    receiver, name = Receiver(client, stream, site, format="text"), stream.rpartition("/")[2]
+    types, name = ["topic.created", "topic.confirmed"], stream.rpartition("/")[2]
+    receiver = Receiver(client, stream, site, format="text", types=types)
     post(
         client, stream, FERRY | {"title": "Ferry aground off Skarvik <!channel>", "url": "https://a.example/?a&b"}, TUGS
     )
     created, confirmed = receiver.wait_for(2)
-    assert created == {"text": f"New in {name}: Ferry aground off Skarvik &lt;!channel&gt;\nhttps://a.example/?a&amp;b"}
+    assert created["text"] == f"New in {name}: Ferry aground off Skarvik &lt;!channel&gt;\nhttps://a.example/?a&amp;b"
     assert confirmed["text"].startswith(f"Confirmed in {name} by 2 sources: ")
     assert confirmed["text"].endswith("\nhttps://a.example/?a&amp;b")
 
@@ -236,9 +237,9 @@ def test_a_webhook_follows_one_watch_in_each_format(client, stream, site):
     )
     post(client, stream, BAKERS, FERRY | {"text": "Nordlys & <@1> [a](b)", "url": "https://a.example/?a&b"})
     assert event.wait_for(1) == all_items(client, f"{stream}/events", watch=ships)
-    opening = f" in {name}: {FERRY['title']} (Courier)\nNordlys "
+    opening = f" in {name}: {FERRY['title']}\nCourier: Nordlys "
     assert slack.wait_for(1) == [
-        {"text": f"*Ships*{opening}&amp; &lt;@\u20601&gt; [a]\u2060(b)\nhttps://a.example/?a&amp;b"}
+        {"text": f"*Ships*{opening}&amp; &lt;@\u20601&gt; [a]\u2060(b)\nhttps://a.example/?a&amp;b", "mrkdwn": False}
     ]
     content = rf"\*Ships\*{opening}& \<@1\> \[a\](b)" + "\nhttps://a.example/?a&b"
     assert discord.wait_for(1) == [{"content": content, "allowed_mentions": {"parse": []}}]
@@ -285,3 +286,14 @@ def test_every_event_arrives_though_the_receiver_fails_and_the_worker_is_killed(
         client.post(f"{stream}/feeds", json={"url": site.url("/rss")}).raise_for_status()
         client.delete(stream)
         assert redis.keys("topicwire:{news}*") == []
+
+
+def test_a_new_address_gets_the_events_that_were_given_up(client, stream, site):
+    receiver = Receiver(client, stream, site, status=500)
+    events = post(client, stream, FERRY)
+    wait_until(lambda: not receiver.state()["enabled"])
+    (missed,) = all_items(client, f"{receiver.path}/missed")
+    assert (missed["outcome"], missed["headline"], missed["next_attempt_at"]) == ("failed", FERRY["title"], None)
+    site.pages["/new"], receiver.status = site.pages["/hook"], 204
+    client.patch(receiver.path, json={"url": site.url("/new")}).raise_for_status()
+    assert receiver.wait_for(1) == events

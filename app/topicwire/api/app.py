@@ -17,6 +17,7 @@ from topicwire.api.routes import (
     atom,
     briefing,
     bursts,
+    channels,
     corrections,
     coverage,
     documents,
@@ -64,6 +65,7 @@ def create_app(service: Service) -> FastAPI:
         analyses,
         feeds,
         webhooks,
+        channels,
         streams,
     ):
         app.include_router(resource.router)

@@ -11,13 +11,18 @@ from topicwire.domain.webhook import DEFAULT_OVERLAP_SECONDS, WebhookFormat
 _Url = Annotated[str, Field(max_length=2048, examples=["https://example.com/hook"])]
 
 
-class _Settings(BaseModel):
+class WebhookRequest(BaseModel):
+    """Give either `url` or `channel`."""
+
     model_config = ConfigDict(extra="forbid")
 
+    url: _Url = ""
+    channel: str | None = Field(default=None, min_length=1, max_length=64, description="A name from `/v1/channels`.")
     types: list[EventType] = Field(
         default=[],
         max_length=100,
-        description="Only these. Default: all but `document.added`, `document.updated` and `storyline.changed`.",
+        description="Only these. Default: all but `document.added`, `document.updated` and `storyline.changed`; "
+        "for a chat or a channel, `topic.confirmed` and `watch.matched`.",
         examples=[["topic.confirmed"]],
     )
     watch_id: str | None = Field(
@@ -27,19 +32,21 @@ class _Settings(BaseModel):
         default="event", description='`text` sends `{"text": ...}`, as Slack takes it, and `discord` Discord\'s form.'
     )
     max_age_seconds: int | None = Field(
-        default=None, ge=1, le=10**10, strict=True, description="Events about older news are skipped. Default: none is."
+        default=None,
+        ge=1,
+        le=10**10,
+        strict=True,
+        description="Events about older news are skipped. Default: none is; for a chat or a channel, six hours.",
     )
+    min_sources: int | None = Field(
+        default=None, ge=1, le=1000, strict=True, description="Confirm a topic when it has so many sources."
+    )
+    follow_ups: StrictBool = Field(default=True, description="Whether to send the confirmations of follow-ups.")
     enabled: StrictBool = Field(default=True, description="While it is false, events wait.")
 
 
-class WebhookRequest(_Settings):
-    url: _Url
-
-
-class WebhookChanges(_Settings):
+class WebhookChanges(WebhookRequest):
     """Only the fields named are changed."""
-
-    url: _Url = ""
 
 
 class RotationRequest(BaseModel):

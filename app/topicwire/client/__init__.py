@@ -5,6 +5,7 @@ from topicwire.client.errors import ServiceError
 from topicwire.client.subscription import Event, Subscription
 from topicwire.domain.briefing import Briefing, BriefingItem
 from topicwire.domain.burst import Burst
+from topicwire.domain.channel import Channel
 from topicwire.domain.coverage import Coverage, CoverageItem
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
@@ -14,12 +15,13 @@ from topicwire.domain.storyline import Storyline
 from topicwire.domain.stream_key import NewStreamKey, StreamKey
 from topicwire.domain.tuning import TunedWeights, Tuning, TuningReport
 from topicwire.domain.watch import Watch, WatchPreview
-from topicwire.domain.webhook import Delivery, NewWebhook, Webhook
+from topicwire.domain.webhook import Delivery, MissedEvent, NewWebhook, Webhook
 
 __all__ = [
     "Briefing",
     "BriefingItem",
     "Burst",
+    "Channel",
     "Client",
     "Coverage",
     "CoverageItem",
@@ -30,6 +32,7 @@ __all__ = [
     "FoundTopic",
     "Job",
     "ListedDocument",
+    "MissedEvent",
     "NewStreamKey",
     "NewWebhook",
     "SearchPage",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from topicwire.client.connection import Connection
+from topicwire.domain.channel import Channel
 
 
 class Server:
@@ -15,6 +16,10 @@ class Server:
     def streams(self) -> Iterator[dict[str, Any]]:
         """The settings and counts of each stream that the key opens, by name."""
         return self._server.items("/v1/streams")
+
+    def channels(self) -> list[Channel]:
+        """Those that the operator has set up, for webhooks and schedules."""
+        return [Channel(one["name"], one["service"]) for one in self._server.request("GET", "/v1/channels")["items"]]
 
     def ping(self) -> None:
         """Returns once the process answers, even if it cannot reach Redis."""

@@ -12,12 +12,14 @@ from topicwire.domain.webhook import (
     DEFAULT_OVERLAP_SECONDS,
     Delivery,
     DeliveryOutcome,
+    MissedEvent,
     NewWebhook,
     Webhook,
     WebhookFormat,
 )
 
 _WEBHOOK, _NEW_WEBHOOK, _DELIVERY = TypeAdapter(Webhook), TypeAdapter(NewWebhook), TypeAdapter(Delivery)
+_MISSED = TypeAdapter(MissedEvent)
 
 
 class Webhooks:
@@ -31,16 +33,28 @@ class Webhooks:
 
     def add(
         self,
-        url: str,
+        url: str = "",
         *,
         types: Iterable[str] = (),
         format: WebhookFormat = "event",
         max_age_seconds: int | None = None,
         watch_id: str | None = None,
+        channel: str | None = None,
+        min_sources: int | None = None,
+        follow_ups: bool = True,
     ) -> NewWebhook:
-        """Only this answer has the `secret`."""
-        fields = {"url": url, "types": listed(types), "format": format, "max_age_seconds": max_age_seconds}
-        fields |= {"watch_id": watch_id} if watch_id else {}
+        """Give a `url` or a `channel`, which always gets text. Only this answer has the `secret`."""
+        given = {
+            "url": url or None,
+            "channel": channel,
+            "types": listed(types),
+            "format": None if channel else format,
+            "max_age_seconds": max_age_seconds,
+            "watch_id": watch_id or None,
+            "min_sources": min_sources,
+            "follow_ups": None if follow_ups else False,
+        }
+        fields = {name: value for name, value in given.items() if value is not None}
         return _NEW_WEBHOOK.validate_python(self._post_once("/webhooks", fields))
 
     def get(self, id: str) -> Webhook:
@@ -66,6 +80,10 @@ class Webhooks:
     def deliveries(self, id: str, *, outcome: DeliveryOutcome | None = None) -> Iterator[Delivery]:
         """The latest attempts, newest first."""
         return map(_DELIVERY.validate_python, self._connection.items(f"{_path(id)}/deliveries", outcome=outcome))
+
+    def missed(self, id: str) -> Iterator[MissedEvent]:
+        """The events that wait for another attempt or were given up, oldest first."""
+        return map(_MISSED.validate_python, self._connection.items(f"{_path(id)}/missed"))
 
     def replay(self, id: str, *, since: datetime | None = None, event_ids: Iterable[str] | None = None) -> Webhook:
         fields = {"since": since, "event_ids": None if event_ids is None else listed(event_ids)}

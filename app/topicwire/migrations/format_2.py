@@ -32,6 +32,7 @@ from topicwire.migrations.engine import load_engine, save_facts_and_vectors
 from topicwire.migrations.events import copy_events
 from topicwire.migrations.formats import is_of_older_format
 from topicwire.migrations.shelves import MIGRATING, VERSION_LENGTH, ShelfLacks, read_erasures, read_records
+from topicwire.migrations.webhooks import chats_with_their_types
 from topicwire.store.redis.connection import Command
 from topicwire.store.redis.layout import FORMAT_VERSION, SORTABLE_LENGTH, keys_of, stream_key, unsortable
 from topicwire.store.redis.pages import Json, read_fields, scan_hash
@@ -99,7 +100,7 @@ class _Migration:
             return
         ((position, _),) = await self._store.call("XREVRANGE", keys.journal, "+", "-", "COUNT", 1)
         sequence = int(position.partition(b"-")[0])
-        await repair.write(self._settings())
+        await repair.write([*self._settings(), *await chats_with_their_types(self._store, self._stream)])
         if row.token == MIGRATING:  # Otherwise the database has it all, and the shelf may be gone.
             await self._copy(row.sequence, sequence)
         counts, events = await copy_fingerprints(self._archive, repair), await copy_events(self._archive, repair)

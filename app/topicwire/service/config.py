@@ -1,5 +1,7 @@
 """How one server process is set up. Every field is also a `TOPICWIRE_*` variable."""
 
+import json
+import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
@@ -53,6 +55,22 @@ def _database_url(url: str) -> str:
     )
 
 
+def _channels(value: object) -> object:
+    """No message quotes the value, which is full of secrets."""
+    with suppress(ValueError):
+        value = json.loads(value) if isinstance(value, str) else value
+    if not isinstance(value, dict) or not all(isinstance(url, str) for url in value.values()):
+        raise ValueError('expected a JSON object of names and Apprise URLs, such as {"phone": "ntfy://my-topic"}')
+    for name, url in value.items():
+        from topicwire.service.outbound.channels import is_usable
+
+        if not re.fullmatch(r"[\w-]{1,64}", name):
+            raise ValueError("a channel's name has up to 64 letters, digits, '-' and '_'")
+        if not is_usable(url):
+            raise ValueError(f"Apprise cannot use the URL of the channel {name!r}")
+    return value
+
+
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
 Delays = Annotated[tuple[PositiveFloat, ...], NoDecode, BeforeValidator(_split_at_commas)]
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
@@ -80,6 +98,7 @@ class ServerConfig(EncoderConfig):
     allowed_hosts: CommaSeparated = ()
     allowed_origins: CommaSeparated = ()
     allow_private_addresses: Networks = ()
+    channels: Annotated[dict[str, str], NoDecode, BeforeValidator(_channels)] = Field(default={}, repr=False)
 
     max_document_bytes: PositiveInt = 2 * MEGABYTE
     max_batch_bytes: PositiveInt = 64 * MEGABYTE

@@ -55,6 +55,18 @@ class InvalidUrl(Refusal):
     field = "url"
 
 
+class UnknownChannel(Refusal):
+    field = "channel"
+
+
+class InvalidWebhook(Refusal):
+    """Its settings do not go together."""
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(cause)
+        self.field = field
+
+
 class PrivateAddress(Refusal):
     field = "url"
 

@@ -77,7 +77,7 @@ async def read_events(
 
 async def read_event(store: Store, stream: str, id: str) -> Logged | None:
     """None if the log does not hold it."""
-    milliseconds, sequence = _numbers(id)
+    milliseconds, sequence = order_of(id)
     before = f"{milliseconds}-{sequence - 1}" if sequence else f"{max(milliseconds - 1, 0)}-{_LAST_SEQUENCE}"
     epoch, _, rows, *_ = await store.run("read_events", stream, before, 1, "", *ANY_EVENT.types)
     return next((one for row in rows if (one := _event(stream, epoch, *row)).event.id == id), None)
@@ -98,10 +98,10 @@ async def check_cursor(store: Store, stream: str, cursor: str) -> None:
 
 async def cursor_before(store: Store, stream: str, time: datetime, at_most: str) -> str:
     """The cursor that the events from this time on follow, or `at_most` if that is earlier."""
-    milliseconds, last = int(time.timestamp() * 1000), _numbers(at_most)
+    milliseconds, last = int(time.timestamp() * 1000), order_of(at_most)
     if last[1] > _LARGEST_COUNT:
         cursor = await _nearest_cursor(store, stream, f"{last[0]}-{min(max(milliseconds * 1000 - 1, 0), last[1])}")
-        if _numbers(cursor)[1] > _LARGEST_COUNT:
+        if order_of(cursor)[1] > _LARGEST_COUNT:
             return cursor
     wanted = min((max(milliseconds - 1, 0), _LAST_SEQUENCE), last)
     return await _nearest_cursor(store, stream, "{}-{}".format(*wanted))
@@ -139,7 +139,8 @@ def _position(cursor: str) -> str | None:
     return parts["position"] if parts else None
 
 
-def _numbers(cursor: str) -> tuple[int, int]:
+def order_of(cursor: str) -> tuple[int, int]:
+    """Sorts cursors and events' ids as the log does."""
     milliseconds, sequence = (_position(cursor) or _ORIGIN).split("-")
     return int(milliseconds), int(sequence)
 

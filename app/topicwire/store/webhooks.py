@@ -1,6 +1,6 @@
 """A stream's webhooks: each one's place in the event log, the events that it is to get again, and its attempts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -17,8 +17,11 @@ from topicwire.store.redis.records import pack_fields, unpack_fields
 from topicwire.store.stream_keys import read_key
 
 MOST_LOGGED = 1000
+_STRIDE = 1000
 
 _WEBHOOK, _DELIVERY = TypeAdapter(Webhook), TypeAdapter(Delivery)
+_PAUSED = "it is paused, so events and replays wait: resume it, by setting enabled to true"
+_WATCH_DELETED = "its watch was deleted, so it gets no more alerts: give it another watch, or delete it"
 _UNUSED = {"skipped": 0, "paused_until": 0, "last_success_at": None, "last_error_at": None, "last_error": None}
 
 
@@ -49,6 +52,7 @@ class WebhookRecord:
     paused_until: float
     first_retry: Retry | None
     old_secrets: Mapping[str, float] = field(default_factory=dict, repr=False)  # each with the end of its overlap
+    gave_up: bool = False  # It was disabled by its failures, and not by a user.
 
     def old_secrets_at(self, now: float) -> dict[str, float]:
         return {secret: end for secret, end in self.old_secrets.items() if end > now}
@@ -56,13 +60,19 @@ class WebhookRecord:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """What is stored in one step. `moved` is the cursor before and after; it counts only if the first holds."""
+    """What is stored in one step. `moved` is the cursor before and after; it counts only if the first holds.
+
+    The retries of the `unqueued` events end. `forgets_told` ends all notes of topics, and then `told` changes some.
+    """
 
     changes: Mapping[str, object] = field(default_factory=dict)
     moved: tuple[str, str] = ("", "")
     retried: Retry | None = None
     to_retry: Sequence[Retry] = ()
     delivery: Delivery | None = None
+    unqueued: Sequence[str] = ()
+    told: Mapping[str, str] = field(default_factory=dict)
+    forgets_told: bool = False
 
 
 async def add_webhook(store: Store, stream: str, id: str, fields: Mapping[str, object], most: int) -> bool:
@@ -90,7 +100,10 @@ async def edit_webhook(store: Store, stream: str, id: str, progress: Progress) -
         progress.retried.pack(id) if progress.retried else "",
         f"{id}/{sortable(delivery.attempted_at.timestamp())}{_json(delivery)}" if delivery else "",
         MOST_LOGGED,
-        *(retry.pack(id) for retry in progress.to_retry),
+        orjson.dumps(dict.fromkeys(progress.unqueued, True)),
+        orjson.dumps([retry.pack(id) for retry in progress.to_retry]),
+        orjson.dumps(dict(progress.told)),
+        int(progress.forgets_told),
     )
     if not await store.run("edit_webhook", stream, id, *arguments):
         raise _no_webhook(stream, id)
@@ -119,6 +132,20 @@ async def read_deliveries(
     return Page([delivery for _, delivery in wanted[:limit]], wanted[limit - 1][0] if len(wanted) > limit else None)
 
 
+async def read_retries(store: Store, stream: str, id: str) -> list[Retry]:
+    entries: list[str] = []
+    while more := await read_index(store, stream, keys_of(stream).retries, [id], max(entries, default=None), _STRIDE):
+        entries += more
+    return [Retry.unpack(f"{id}/{entry}".encode()) for entry in entries]
+
+
+async def read_told(store: Store, stream: str, id: str, topic_ids: Iterable[str]) -> dict[str, str]:
+    """For each of these topics that the webhook has been told of, its note."""
+    groups = [f"{id}/{topic_id}" for topic_id in topic_ids]
+    entries = await read_index(store, stream, keys_of(stream).told, groups, None, len(groups)) if groups else []
+    return dict(entry.split("/") for entry in entries)
+
+
 async def _as_its_key_allows(store: Store, record: WebhookRecord) -> WebhookRecord:
     """This pause is worked out at every read. A stored one could be missed: keys expire unseen, and in another slot."""
     id, now = record.webhook.key_id, store.clock.now()
@@ -126,19 +153,39 @@ async def _as_its_key_allows(store: Store, record: WebhookRecord) -> WebhookReco
         return record
     fate = "has expired" if key else "was revoked"
     cause = f"paused: its key {id} {fate}. Check its URL, then enable it with a valid key"
-    return replace(record, webhook=replace(record.webhook, enabled=False, last_error=cause, last_error_at=now))
+    paused = replace(record.webhook, enabled=False, status="paused", notice=cause, last_error=cause, last_error_at=now)
+    return replace(record, webhook=paused)
 
 
 def _json(delivery: Delivery) -> str:
     return orjson.dumps(delivery, option=orjson.OPT_UTC_Z).decode()
 
 
-def _record(packed: bytes, retrying: int, retry: bytes | None) -> WebhookRecord:
+def _record(packed: bytes, retrying: int, retry: bytes | None, is_watch_gone: int | None) -> WebhookRecord:
     stored = unpack_fields(packed)
-    webhook = _WEBHOOK.validate_python(stored | {"retrying": retrying})
+    webhook = _with_status(_WEBHOOK.validate_python(stored | {"retrying": retrying}), bool(is_watch_gone))
     first_retry = Retry.unpack(retry) if retry else None
     old_secrets = stored.get("old_secrets", {})
-    return WebhookRecord(webhook, stored["secret"], stored["cursor"], stored["paused_until"], first_retry, old_secrets)
+    return WebhookRecord(
+        webhook,
+        stored["secret"],
+        stored["cursor"],
+        stored["paused_until"],
+        first_retry,
+        old_secrets,
+        stored.get("gave_up", False),
+    )
+
+
+def _with_status(webhook: Webhook, is_watch_gone: bool) -> Webhook:
+    failed_at, succeeded_at = webhook.last_error_at, webhook.last_success_at
+    if not webhook.enabled:
+        return replace(webhook, status="paused", notice=_PAUSED)
+    if is_watch_gone:
+        return replace(webhook, status="watch_deleted", notice=_WATCH_DELETED)
+    if failed_at and not (succeeded_at and succeeded_at >= failed_at):
+        return replace(webhook, status="failing")
+    return replace(webhook, status="working" if succeeded_at else "waiting")
 
 
 def _no_webhook(stream: str, id: str) -> NotFound:

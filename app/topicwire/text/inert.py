@@ -8,6 +8,7 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>~|$]|&(?=#?\w+;)|^[#+=-]|#(?=#*$)")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f]+", re.IGNORECASE)
 _BREAKS_A_LINK = re.compile(r"[<>()\[\]|\\\"`]")
+_MENTION = re.compile(r"(?<![\w/])@(?=[\w&!])|<(?=!)")
 _LONGEST_LINK = 1000
 # Control characters drive the terminal, and bidirectional overrides reorder the rest of the line.
 _ACTIVE_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
@@ -25,6 +26,15 @@ def markdown_text(text: str) -> str:
     \# AT&T \*wins\* \[bid\](x) \<b\>
     """
     return _LIST_NUMBER.sub(r"\g<0>\\", _MARKDOWN_SIGN.sub(r"\\\g<0>", one_line(text)))
+
+
+def without_mentions(text: str) -> str:
+    """An unseen character keeps a chat from calling anyone. Addresses of email and of the web stay whole.
+
+    >>> without_mentions("@all <!here> ada@a.example https://a.example/@ada").replace("\u2060", "·")
+    '@·all <·!here> ada@a.example https://a.example/@ada'
+    """
+    return _MENTION.sub("\\g<0>\u2060", text)
 
 
 def web_link(url: str | None) -> str | None:

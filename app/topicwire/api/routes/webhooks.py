@@ -10,9 +10,9 @@ from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, qu
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
 from topicwire.api.webhook_schemas import ReplayRequest, RotationRequest, WebhookChanges, WebhookRequest
-from topicwire.domain.webhook import Delivery, DeliveryOutcome, NewWebhook, Webhook
+from topicwire.domain.webhook import Delivery, DeliveryOutcome, MissedEvent, NewWebhook, Webhook
 from topicwire.service.outbound.urls import shown_url
-from topicwire.service.webhooks import management
+from topicwire.service.webhooks import attempts, management
 
 router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
 
@@ -21,9 +21,11 @@ router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
     "", dependencies=[WRITE], status_code=201, response_model=NewWebhook, openapi_extra=body_of(WebhookRequest)
 )
 async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
-    """Have the stream's events posted to a URL from now on. Only this answer holds the secret that signs them."""
+    """Have the stream's events sent to a URL or a channel from now on. Only this answer holds its secret."""
     wanted = await read_model(request, WebhookRequest)
-    webhook = await management.create_webhook(service_of(request), stream, wanted.model_dump(), _key_id(request))
+    webhook = await management.create_webhook(
+        service_of(request), stream, wanted.model_dump(exclude_unset=True), _key_id(request)
+    )
     headers = {"Location": f"/v1/streams/{stream}/webhooks/{webhook.id}", "Cache-Control": "no-store"}
     return JsonResponse(_shown(request, webhook), 201, headers)
 
@@ -45,7 +47,7 @@ async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResp
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Webhook, openapi_extra=body_of(WebhookChanges))
 async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Change the fields named. The secret and the events that are waiting stay."""
+    """Change the fields named. A new address is sent what the old one missed."""
     changes = (await read_model(request, WebhookChanges)).model_dump(exclude_unset=True)
     await management.change_webhook(service_of(request), stream, id, changes, _key_id(request))
     return await get_webhook(request, stream, id)
@@ -68,7 +70,15 @@ async def list_deliveries(
     after: After = None,
 ) -> JsonResponse:
     """List the latest attempts, newest first."""
-    return JsonResponse(await queries_of(request).deliveries(stream, id, outcome, after, limit))
+    return JsonResponse(await attempts.list_attempts(service_of(request).archive, stream, id, outcome, after, limit))
+
+
+@router.get("/{id}/missed", dependencies=[READ], response_model=Page[MissedEvent])
+async def list_missed_events(
+    request: Request, stream: StreamName, id: str, limit: Limit = DEFAULT_LIMIT, after: After = None
+) -> JsonResponse:
+    """List the events that wait for another attempt or were given up, oldest first."""
+    return JsonResponse(await attempts.list_missed(service_of(request).archive, stream, id, after, limit))
 
 
 @router.post(
@@ -94,7 +104,7 @@ async def ping_webhook(request: Request, stream: StreamName, id: str) -> JsonRes
     "/{id}/replay", dependencies=[WRITE], status_code=202, response_model=Webhook, openapi_extra=body_of(ReplayRequest)
 )
 async def replay_webhook(request: Request, stream: StreamName, id: str) -> Response:
-    """Send past events again, under the ids that they had."""
+    """Send past events again, under the ids that they had. If the webhook is paused they wait, and `notice` says so."""
     service, wanted = service_of(request), await read_model(request, ReplayRequest)
     if wanted.since:
         await management.replay_since(service, stream, id, wanted.since)
@@ -110,4 +120,4 @@ def _key_id(request: Request) -> str | None:
 
 
 def _shown(request: Request, webhook: Webhook) -> Webhook:
-    return replace(webhook, url=shown_url(webhook.url, in_full=caller_of(request).may_write))
+    return replace(webhook, url=webhook.url and shown_url(webhook.url, in_full=caller_of(request).may_write))

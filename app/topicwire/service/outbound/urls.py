@@ -36,6 +36,22 @@ def has_credentials(url: httpx.URL) -> bool:
     return url.userinfo.decode() not in ("", _MASK)
 
 
+def with_kept_credentials(url: httpx.URL, before: str) -> httpx.URL:
+    """A URL that was edited as it is shown keeps its hidden credentials, but never takes them to another server.
+
+    >>> str(with_kept_credentials(httpx.URL("https://***@a.example/new"), "https://ada:pw@a.example/old"))
+    'https://ada:pw@a.example/new'
+    """
+    if _MASK not in (url.username, url.password):
+        return url
+    old = httpx.URL(before)
+    if not old.userinfo or url.netloc != old.netloc or url.scheme not in (old.scheme, "https"):
+        raise InvalidUrl(
+            f"{_MASK} stands for a login that is not stored for this server: write it out, or leave it out"
+        )
+    return url.copy_with(userinfo=old.userinfo)
+
+
 def without_secrets(text: str, url: str) -> str:
     """Cleans a message from a remote server, which may repeat a secret from the URL.
 

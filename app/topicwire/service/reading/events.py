@@ -49,6 +49,10 @@ async def with_words(archive: Archive, logged: Logged) -> Event:
     return event
 
 
+async def all_with_words(archive: Archive, stream: str, logged: Sequence[Logged]) -> list[Event]:
+    return [event for part in batches(logged, _AT_ONCE) for event, _ in await _completed(archive, stream, part)]
+
+
 def snippet_for(watch: Watch | None, title: str, text: str, language: str | None) -> str:
     """The passage that matches. Once the watch is deleted, the document's opening."""
     language = language or DEFAULT_LANGUAGE

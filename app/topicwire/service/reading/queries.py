@@ -20,7 +20,7 @@ from topicwire.domain.storyline import Storyline
 from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.topic import Topic, TopicOrder
 from topicwire.domain.watch import Watch
-from topicwire.domain.webhook import Delivery, DeliveryOutcome, Webhook
+from topicwire.domain.webhook import Webhook
 from topicwire.service.reading.confirmed_topics import (
     ConfirmedTopic,
     TitleCache,
@@ -157,11 +157,6 @@ class Queries:
     async def webhooks(self, stream: str, after: str | None, limit: int) -> Page[Webhook]:
         records = await webhooks.read_webhooks(self._store, stream)
         return _page_by_age((record.webhook for record in records), after, limit)
-
-    async def deliveries(
-        self, stream: str, webhook_id: str, outcome: DeliveryOutcome | None, after: str | None, limit: int
-    ) -> Page[Delivery]:
-        return await webhooks.read_deliveries(self._store, stream, webhook_id, outcome, after, limit)
 
     async def _counted(self, record: StreamRecord) -> StreamRecord:
         """The database counts the topics. While it is away, its last count stands."""

@@ -1,69 +1,77 @@
-"""An event as a message for people, in Slack's form or Discord's."""
+"""The forms in which Slack, Discord and channels take a message, and how fast they take them."""
 
 import html
+import math
+import re
 from collections.abc import Callable
-from contextlib import suppress
 
-from topicwire.archive.archive import Archive
-from topicwire.domain.event import Event
-from topicwire.domain.webhook import WebhookFormat
-from topicwire.service.reading.leads import best_link
-from topicwire.store.errors import ArchiveUnavailable, NotFound
-from topicwire.text.inert import markdown_text, web_link
-from topicwire.text.markup import plain_text
+import httpx
 
-_LONGEST_LINE = 300
+from topicwire.domain.channel import Letter
+from topicwire.domain.webhook import Webhook
+from topicwire.service.outbound.http import LONGEST_RETRY_AFTER
+from topicwire.service.webhooks.messages import Message
+from topicwire.text.inert import markdown_text
+
+# Slack takes one message a second, and a person takes no more.
+PACE_SECONDS = 1
+
 _LONGEST_IN_DISCORD = 2000
-_VERBS = {"topic.created": "New", "document.added": "Added", "document.updated": "Updated"}
+# Without a version Discord uses 6. Before version 8 it counts a pause in milliseconds.
+_OLD_DISCORD_PATH = re.compile(r"^(https?://[^/]+/api)(?:/v[1-7])?(?=/webhooks/)")
+_SECONDS = re.compile(r"\d+(\.\d+)?", re.ASCII)
+# It takes Slack's `text`, but refuses a body with any field that it does not know.
+_GOOGLE_CHAT = "chat.googleapis.com"
 
 
-async def link_for(archive: Archive, event: Event) -> str | None:
-    """That of the event's document. A confirmation has its topic's, and so has an alert whose document has none."""
-    link = web_link(event.data.get("document", {}).get("url"))
-    with suppress(NotFound, ArchiveUnavailable):  # News does not wait for a link.
-        if not link and event.type in ("topic.confirmed", "watch.matched"):
-            return await archive.read_in_haste(event.stream, best_link, event.data["topic_id"])
-    return link
+def chat_body(message: Message, webhook: Webhook) -> dict[str, object]:
+    if webhook.format == "discord":
+        ending = f"\n{message.link}" if message.link else ""
+        words = _words(message, markdown_text)[: _LONGEST_IN_DISCORD - len(ending)]
+        return {"content": words + ending, "allowed_mentions": {"parse": []}}
+    text = _lines(_words(message, _for_slack), html.escape(message.link or "", quote=False))
+    # Slack has no escape for *, _, ~ and backticks, so its formatting is turned off.
+    return {"text": text} if httpx.URL(webhook.url).host == _GOOGLE_CHAT else {"text": text, "mrkdwn": False}
 
 
-def chat_message(event: Event, format: WebhookFormat, link: str | None) -> dict[str, object]:
-    if format == "text":
-        lines = [*_lines(event, _for_slack), html.escape(link or "", quote=False)]
-        return {"text": "\n".join(filter(None, lines))}
-    ending = f"\n{link}" if link else ""
-    words = "\n".join(filter(None, _lines(event, _for_discord)))[: _LONGEST_IN_DISCORD - len(ending)]
-    return {"content": words + ending, "allowed_mentions": {"parse": []}}
+def letter_of(message: Message) -> Letter:
+    """A phone shows the title first and may cut off the rest, so the title is the news."""
+    return Letter(message.headline or "topicwire", _lines(message.lead, message.detail, message.link or ""))
 
 
-def _lines(event: Event, inert: Callable[[str], str]) -> list[str]:
-    data, document, stream = event.data, event.data.get("document") or {}, inert(event.stream)
-    words = inert(data.get("headline") or plain_text(document.get("title") or "") or data.get("label") or "")
-    if event.type in _VERBS:
-        return [f"{_VERBS[event.type]} in {stream}: {words}"]
-    if event.type == "topic.confirmed":
-        sources = f"{data['source_count']} source{'s' * (data['source_count'] != 1)}"
-        verb = "Follow-up confirmed" if data["is_follow_up"] else "Confirmed"
-        return [f"{verb} in {stream} by {sources}: {words}"]
-    if event.type == "watch.matched":
-        source = f" ({inert(document['source'])})" if document.get("source") else ""
-        snippet = inert(data["snippet"])
-        return [f"{inert(data['watch_name'] or 'A watch')} in {stream}: {words}{source}", snippet * (snippet != words)]
-    details = (f"{name}={len(value) if isinstance(value, list) else value}" for name, value in data.items())
-    return [inert(" ".join([f"{event.type} in {event.stream}", *details]))]
+def discord_url(url: str) -> str:
+    """
+    >>> discord_url("https://chat.example/api/webhooks/1/token?thread_id=2")
+    'https://chat.example/api/v10/webhooks/1/token?thread_id=2'
+    """
+    return _OLD_DISCORD_PATH.sub(r"\1/v10", url)
+
+
+def discord_pause(response: httpx.Response) -> float:
+    """The seconds until Discord takes another message, by the headers of any answer."""
+    reset, retry = (_seconds(response, name) for name in ("x-ratelimit-reset-after", "retry-after"))
+    if reset and math.isclose(retry / 1000, reset, rel_tol=0.5):  # An old version's milliseconds.
+        retry /= 1000
+    is_used_up = response.headers.get("x-ratelimit-remaining") == "0"
+    return min(max(retry, reset * is_used_up), LONGEST_RETRY_AFTER)
+
+
+def _seconds(response: httpx.Response, header: str) -> float:
+    return float(value) if _SECONDS.fullmatch(value := response.headers.get(header, "")) else 0
+
+
+def _words(message: Message, escape: Callable[[str], str]) -> str:
+    return _lines(escape(": ".join(filter(None, [message.lead, message.headline]))), escape(message.detail))
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
 
 
 def _for_slack(text: str) -> str:
     """Slack reads links and mentions between angle brackets, and other chats read a bare mention or a Markdown link.
 
-    >>> _for_slack("<!channel> AT&T\\n@here [a](b)").replace("\u2060", "·")
+    >>> _for_slack("<!channel> AT&T @here [a](b)").replace("\u2060", "·")
     '&lt;!channel&gt; AT&amp;T @·here [a]·(b)'
     """
-    return html.escape(_line(text), quote=False).replace("@", "@\u2060").replace("](", "]\u2060(")
-
-
-def _for_discord(text: str) -> str:
-    return markdown_text(_line(text))
-
-
-def _line(text: str) -> str:
-    return " ".join(text.split())[:_LONGEST_LINE]
+    return html.escape(text, quote=False).replace("@", "@\u2060").replace("](", "]\u2060(")

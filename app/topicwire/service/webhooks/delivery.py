@@ -11,15 +11,16 @@ from time import monotonic
 
 import httpx
 
-from topicwire.domain.event import EventFilter
+from topicwire.domain.event import Event
+from topicwire.domain.webhook import Webhook
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.process.metrics import WEBHOOK_DELIVERIES
 from topicwire.service.reading.events import with_words
 from topicwire.service.service import Service
-from topicwire.service.webhooks.chat import link_for
 from topicwire.service.webhooks.request import send
 from topicwire.service.webhooks.retries import pause_end, progress_after, retry_time
+from topicwire.service.webhooks.threshold import GROWTH_TYPES, WATCHED_TYPES, Verdict, as_confirmation, weigh
 from topicwire.store.errors import NotFound, StaleCursor
 from topicwire.store.events import Logged, read_event, read_events, wait_for_event
 from topicwire.store.jobs import read_job
@@ -57,7 +58,7 @@ async def deliver(service: Service, stream: str, id: str) -> None:
 class _Courier:
     def __init__(self, service: Service, stream: str, client: httpx.AsyncClient) -> None:
         self._store, self._config = service.store, service.config
-        self._archive = service.archive
+        self._service, self._archive = service, service.archive
         self._now = service.store.clock.seconds
         self._stream = stream
         self._client = client
@@ -68,7 +69,11 @@ class _Courier:
         if record.paused_until > (now := self._now()):
             return None if pause_end(record, now) else Progress({"paused_until": 0})
         # After a refusal a new event goes first, or many refused ones could take every turn.
-        first, second = (self._send_next, self._retry) if self._was_refused else (self._retry, self._send_next)
+        # Events that a user has queued anew keep their order.
+        is_mended = record.first_retry and not record.first_retry.attempts
+        first, second = (
+            (self._send_next, self._retry) if self._was_refused and not is_mended else (self._retry, self._send_next)
+        )
         return await first(record) or await second(record)
 
     async def wait(self, record: WebhookRecord) -> None:
@@ -86,49 +91,73 @@ class _Courier:
     async def _retry(self, record: WebhookRecord) -> Progress | None:
         if (retry := record.first_retry) is None or self._until_retry(record) > 0:
             return None
-        event = await read_event(self._store, self._stream, retry.event_id)
-        return (
-            await self._attempt(record, event, retry)
-            if event
-            else Progress(_loss(self._store.clock.now()), retried=retry)
-        )
+        logged = await read_event(self._store, self._stream, retry.event_id)
+        if not logged or not (event := await self._as_sent(record.webhook, logged)):
+            return Progress(_loss(self._store.clock.now()), retried=retry)
+        return await self._attempt(record, event, retry)
 
     async def _send_next(self, record: WebhookRecord) -> Progress | None:
         """Send the next wanted event, and move the cursor past it and any that were skipped."""
-        webhook = record.webhook
-        limit = _STRIDE if webhook.max_age_seconds else 1
+        webhook, wanted = record.webhook, record.webhook.wanted
+        limit = _STRIDE if webhook.max_age_seconds or webhook.min_sources else 1
+        if webhook.min_sources:
+            wanted = replace(wanted, types=wanted.types | WATCHED_TYPES)
         try:
-            wanted = EventFilter.of(webhook.types, webhook.watch_id)
             page = await read_events(self._store, self._stream, record.cursor, limit, wanted)
         except StaleCursor as stale:
             return Progress(_loss(self._store.clock.now()), (record.cursor, stale.nearest))
         skipped, cursor = webhook.skipped, record.cursor
         for logged in page.items:
-            event, fresh_until = logged.event, await _fresh_until(self._store, logged, webhook.max_age_seconds)
+            is_weighed = webhook.min_sources and logged.event.type in WATCHED_TYPES
+            is_due, told = await weigh(self._archive, webhook, logged.event) if is_weighed else Verdict(True, {})
+            fresh_until = await _fresh_until(self._store, logged, webhook.max_age_seconds) if is_due else math.inf
             # The age counts up to the event, not up to now. So a receiver's outage makes no event too old.
-            if min(event.timestamp.timestamp(), self._now()) <= fresh_until:
-                progress = await self._attempt(record, logged)
+            if min(logged.event.timestamp.timestamp(), self._now()) > fresh_until:
+                if self._store.clock.trusted().timestamp() <= fresh_until:  # It is old only by a clock in doubt.
+                    await asyncio.sleep(_DOUBT_SECONDS)
+                    return Progress({"skipped": skipped}, (record.cursor, cursor))
+                skipped += 1
+            elif is_due and (event := await self._as_sent(webhook, logged)) and _is_welcome(webhook, event):
+                progress = await self._attempt(record, event)
                 changes = {**progress.changes, "skipped": skipped}
-                return replace(progress, changes=changes, moved=(record.cursor, event.id))
-            if self._store.clock.trusted().timestamp() <= fresh_until:  # It is old only by a clock that is in doubt.
-                await asyncio.sleep(_DOUBT_SECONDS)
-                return Progress({"skipped": skipped}, (record.cursor, cursor))
-            skipped, cursor = skipped + 1, event.id
+                return replace(progress, changes=changes, moved=(record.cursor, event.id), told=told)
+            cursor = logged.event.id
+            if told:  # The next event is weighed by these notes.
+                return Progress({"skipped": skipped}, (record.cursor, cursor), told=told)
         return Progress({"skipped": skipped}, (record.cursor, page.next)) if page.next != record.cursor else None
 
-    async def _attempt(self, record: WebhookRecord, logged: Logged, retry: Retry | None = None) -> Progress:
-        event = await with_words(self._archive, logged)
-        link = await link_for(self._archive, event) if record.webhook.format != "event" else None
-        attempt = await send(
-            self._client, record, event, self._store.clock.now(), self._config.webhook_timeout_seconds, link
-        )
+    async def _as_sent(self, webhook: Webhook, logged: Logged) -> Event | None:
+        """None if its topic is gone."""
+        if not (webhook.min_sources and logged.event.type in GROWTH_TYPES):
+            return await with_words(self._archive, logged)
+        with suppress(NotFound):
+            return await as_confirmation(self._archive, webhook, logged.event)
+        return None
+
+    async def _attempt(self, record: WebhookRecord, event: Event, retry: Retry | None = None) -> Progress:
+        attempt = await send(self._service, self._client, record, event)
         progress = progress_after(attempt, record.webhook, retry, self._config.webhook_retry_seconds)
         WEBHOOK_DELIVERIES.labels((progress.delivery or attempt.delivery).outcome).inc()
-        # After a pause or a disabling, the failed event must still go first.
-        self._was_refused = bool(progress.to_retry) and not progress.changes.keys() & {"paused_until", "enabled"}
         if error := progress.changes.get("last_error"):
             logger.warning("Webhook %s of stream %s failed: %s", record.webhook.id, self._stream, error)
+            if await self._has_moved(record.webhook):  # The old address's failure says nothing of the new one.
+                now = self._now()
+                again = Retry(now, event.id, 0, now)
+                delivery = replace(attempt.delivery, outcome="retrying", next_attempt_at=self._store.clock.now())
+                return Progress(retried=retry, to_retry=[again], delivery=delivery)
+        # After a pause or a disabling, the failed event must still go first.
+        self._was_refused = bool(progress.to_retry) and not progress.changes.keys() & {"paused_until", "enabled"}
+        if attempt.pause and (not error or record.webhook.is_chat):
+            return replace(progress, changes={"paused_until": self._now() + attempt.pause, **progress.changes})
         return progress
+
+    async def _has_moved(self, webhook: Webhook) -> bool:
+        now = (await read_webhook(self._store, self._stream, webhook.id)).webhook
+        return (now.url, now.channel) != (webhook.url, webhook.channel)
+
+
+def _is_welcome(webhook: Webhook, event: Event) -> bool:
+    return webhook.follow_ups or not event.data.get("is_follow_up")
 
 
 def _loss(now: datetime) -> dict[str, object]:

@@ -14,6 +14,8 @@ from topicwire.store.webhooks import Progress, Retry, WebhookRecord
 
 # These mean that the receiver is in trouble, so all its events wait. Any other failure delays only one event.
 _DOWN_OR_BUSY = (None, 408, 429, 502, 503, 504)
+# Discord bans a sender that goes on calling a deleted webhook, or one whose token is wrong.
+_GONE = {"discord": (401, 404, 410)}
 # After this long the next event is tried, in case the failed event was itself the cause.
 _LONGEST_PAUSE_SECONDS = 60
 
@@ -42,18 +44,18 @@ def progress_after(attempt: Attempt, webhook: Webhook, retry: Retry | None, dela
     now = delivery.attempted_at.timestamp() + delivery.duration_seconds
     again = Retry(now, delivery.event_id, delivery.attempt, retry.began if retry else now)
     changes: Json = {"last_error": delivery.error, "last_error_at": delivery.attempted_at}
-    if delivery.status == 410:  # The event is kept for when the webhook is enabled again.
-        changes |= {"enabled": False, "last_error": f"disabled: {delivery.error}"}
+    if delivery.status in _GONE.get(webhook.format, (410,)):  # The event is kept for when it is enabled again.
+        changes |= {"enabled": False, "gave_up": True, "last_error": f"disabled: {delivery.error}"}
         return Progress(changes, retried=retry, to_retry=[again], delivery=replace(delivery, outcome="retrying"))
     if delivery.attempt > len(delays):
         if not webhook.last_success_at or webhook.last_success_at.timestamp() < again.began:
             cause = f"disabled: no success in {delivery.attempt} attempts; the last: {delivery.error}"
-            changes |= {"enabled": False, "last_error": cause}
+            changes |= {"enabled": False, "gave_up": True, "last_error": cause}
         return Progress(changes, retried=retry, delivery=delivery)
 
     delay = delays[delivery.attempt - 1]
-    again = again._replace(due=now + max(delay, attempt.retry_after))
+    again = again._replace(due=now + max(delay, attempt.pause))
     if delivery.status in _DOWN_OR_BUSY:
-        changes["paused_until"] = now + max(min(delay, _LONGEST_PAUSE_SECONDS), attempt.retry_after)
+        changes["paused_until"] = now + max(min(delay, _LONGEST_PAUSE_SECONDS), attempt.pause)
     delivery = replace(delivery, outcome="retrying", next_attempt_at=datetime.fromtimestamp(again.due, UTC))
     return Progress(changes, retried=retry, to_retry=[again], delivery=delivery)

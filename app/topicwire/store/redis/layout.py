@@ -42,6 +42,7 @@ class Keys(NamedTuple):
     webhooks: str  # hash: id -> record, with its secret and its cursor
     retries: str  # index: webhook/time due, event, attempts
     deliveries: str  # index: webhook/time, attempt
+    told: str  # index: webhook/topic/topic, event; for webhooks with `min_sources`
     analyses: str  # index: all/id
     results: str  # hash: analysis/piece -> a chunk of its result, its rare words, or the table of contents
 

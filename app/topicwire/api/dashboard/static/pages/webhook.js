@@ -11,7 +11,7 @@ import { actionButton, ask, button, confirm, field, select } from "../parts/form
 import { backLink, badge, facts, listPanel, pageHead, panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
-import { DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import { addressOf, DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
 import { eventName, webhookForm } from "../parts/webhook-form.js";
 
 const OUTCOMES = {
@@ -46,7 +46,7 @@ export async function webhook({ stream, route, writes, signal, reload }) {
       h("p.hint", `The old secret works until ${moment(now.overlap_ends_at)}.`);
     patch(
       head,
-      pageHead(new URL(now.url).host, [h("p.lede", now.url), standingOf(now), overlap]),
+      pageHead(now.channel ?? new URL(now.url).host, [h("p.lede", addressOf(now)), standingOf(now), overlap]),
       writes && tools(now),
     );
     return now;
@@ -94,11 +94,11 @@ const attemptRow = (delivery) =>
     { "data-key": keyOf(delivery) },
     h(
       "div.row-text",
-      h("p.name", eventName(delivery.type)),
+      h("p.name", eventName(delivery.type), delivery.headline && `: ${delivery.headline}`),
       facts(
         timeTag(delivery.attempted_at),
         delivery.attempt > 1 && `attempt ${delivery.attempt}`,
-        delivery.error ?? `answered ${delivery.status}`,
+        delivery.error ?? (delivery.status && `answered ${delivery.status}`),
       ),
     ),
     badge(...OUTCOMES[delivery.outcome]),
@@ -127,8 +127,8 @@ function askToReplay(path) {
     choice,
     "Send again",
     async ({ hours }) => {
-      await send("POST", `${path}/replay`, { since: new Date(Date.now() - hours * HOUR) });
-      toast("The events will be sent in a moment.");
+      const { enabled } = await send("POST", `${path}/replay`, { since: new Date(Date.now() - hours * HOUR) });
+      toast(enabled ? "The events will be sent in a moment." : "This webhook is paused. Resume it to send the events.");
     },
   );
 }

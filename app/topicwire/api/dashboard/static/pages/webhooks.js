@@ -9,8 +9,8 @@ import { panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { settingsPage } from "../parts/settings-frame.js";
 import { empty, readOnlyNote } from "../parts/states.js";
-import { DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
-import { NEW_WEBHOOK, webhookForm } from "../parts/webhook-form.js";
+import { addressOf, DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import { CHAT_AGE, NEW_WEBHOOK, webhookForm } from "../parts/webhook-form.js";
 
 // A stream can have no more, so all are shown.
 const MOST_WEBHOOKS = 100;
@@ -36,7 +36,7 @@ export async function webhooks(context) {
   setTitle("Webhooks", stream.name);
   repeat(() => list.refresh(), DELIVERY_MILLISECONDS, signal);
   const { watch } = route.options;
-  const blank = watch ? { ...NEW_WEBHOOK, watch_id: watch, types: [], format: "text" } : NEW_WEBHOOK;
+  const blank = watch ? { ...NEW_WEBHOOK, watch_id: watch, types: [], format: "text", max_age_seconds: CHAT_AGE } : NEW_WEBHOOK;
   const adding = writes
     ? panel("Add a webhook", webhookForm(blank, choices, "Add webhook", add))
     : readOnlyNote("add a webhook");
@@ -53,7 +53,7 @@ const row = (webhook, stream) =>
     { "data-key": webhook.id },
     h(
       "div.row-text",
-      h("a.name.cover", { href: link(stream.name, `webhooks/${webhook.id}`), "data-stop": true }, webhook.url),
+      h("a.name.cover", { href: link(stream.name, `webhooks/${webhook.id}`), "data-stop": true }, addressOf(webhook)),
       standingOf(webhook),
     ),
   );

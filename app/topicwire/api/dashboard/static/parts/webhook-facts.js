@@ -23,11 +23,17 @@ async function allWatches(stream, after) {
 
 const isFailing = (webhook) => Date.parse(webhook.last_error_at) > (Date.parse(webhook.last_success_at) || 0);
 
-function status(webhook) {
-  if (!webhook.enabled) return badge("Paused", isFailing(webhook) ? "bad" : "plain");
-  if (isFailing(webhook)) return badge("Failing", "bad");
-  return webhook.last_success_at ? badge("Working", "good") : badge("Waiting");
-}
+const BADGES = {
+  waiting: ["Waiting"],
+  working: ["Working", "good"],
+  failing: ["Failing", "bad"],
+  watch_deleted: ["Its watch was deleted", "bad"],
+};
+
+const status = (webhook) =>
+  webhook.status === "paused" ? badge("Paused", isFailing(webhook) ? "bad" : "plain") : badge(...BADGES[webhook.status]);
+
+export const addressOf = (webhook) => webhook.url || `The channel ${webhook.channel}`;
 
 export const standingOf = (webhook) => [
   facts(

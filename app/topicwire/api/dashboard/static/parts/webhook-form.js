@@ -22,9 +22,12 @@ const EVENTS = {
   "tune.finished": "A tuning ends",
   "webhook.ping": "Test",
 };
+const NEWS_TYPES = ["topic.confirmed", "watch.matched"];
+export const CHAT_AGE = 21600;
 const AGES = {
   "": "Send it all",
   3600: "Skip if over an hour old",
+  [CHAT_AGE]: "Skip if over six hours old",
   86400: "Skip if over a day old",
   604800: "Skip if over a week old",
 };
@@ -40,20 +43,21 @@ export const eventName = (type) => EVENTS[type] ?? type;
 
 /** `save` gets the fields as the API takes them. */
 export function webhookForm(webhook, { types, usualTypes, watches }, verb, save) {
-  const checked = webhook.types.length ? webhook.types : webhook.watch_id ? ["watch.matched"] : usualTypes;
+  const usual = webhook.format === "event" && !webhook.min_sources ? usualTypes : NEWS_TYPES;
+  const checked = webhook.types.length ? webhook.types : webhook.watch_id ? ["watch.matched"] : usual;
   const known = Object.keys(EVENTS).filter((type) => types.includes(type));
   const boxes = [...new Set([...known, ...types])].map((type) =>
     checkbox(eventName(type), { name: "types", value: type, checked: checked.includes(type) }),
   );
   const box = (type) => boxes.map((label) => label.firstChild).find((input) => input.value === type);
 
-  function submitted({ url, format, age, watch }, element) {
+  function submitted({ url, format = webhook.format, age, watch }, element) {
     const chosen = new FormData(element).getAll("types");
     if (!chosen.length) throw new Error("Choose at least one event.");
     // A saved webhook's watch is sent only if it has changed, since it may have been deleted.
     const moved = watch !== undefined && watch !== ((webhook.id && webhook.watch_id) || "") && { watch_id: watch || null };
     // Left as they were, the usual events stay "the usual ones", and so take in kinds that come later.
-    const isSame = !moved && String(chosen.toSorted()) === String(checked.toSorted());
+    const isSame = !moved && format === webhook.format && String(chosen.toSorted()) === String(checked.toSorted());
     return save(
       { url, format, types: isSame ? webhook.types : chosen, max_age_seconds: Number(age) || null, ...moved },
       element,
@@ -62,6 +66,11 @@ export function webhookForm(webhook, { types, usualTypes, watches }, verb, save)
 
   function onWatch({ target }) {
     if (target.value) for (const type of types) box(type).checked = type === "watch.matched";
+  }
+
+  function onFormat({ target }) {
+    const { age } = target.form.elements;
+    if (!webhook.id && target.value !== "event" && !age.value) age.value = CHAT_AGE;
   }
 
   const age = String(webhook.max_age_seconds ?? "");
@@ -77,10 +86,10 @@ export function webhookForm(webhook, { types, usualTypes, watches }, verb, save)
   };
   return form(
     submitted,
-    field("Address", h("input", address)),
+    !webhook.channel && field("Address", h("input", address)),
     h(
       "div.fields",
-      field("Send as", select(FORMATS, webhook.format, { name: "format" })),
+      !webhook.channel && field("Send as", select(FORMATS, webhook.format, { name: "format", onchange: onFormat })),
       field("Old news", select(ages, age, { name: "age" })),
       Object.keys(names).length > 1 &&
         field("Watch", select(names, webhook.watch_id ?? "", { name: "watch", onchange: onWatch })),

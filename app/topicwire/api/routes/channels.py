@@ -1,0 +1,18 @@
+"""The route that names the operator's channels."""
+
+from fastapi import APIRouter, Request
+
+from topicwire.api.access import ANY_KEY
+from topicwire.api.parameters import service_of
+from topicwire.api.responses import JsonResponse
+from topicwire.api.schemas import Page
+from topicwire.domain.channel import Channel
+from topicwire.service.outbound import channels
+
+router = APIRouter(prefix="/v1/channels", tags=["webhooks"])
+
+
+@router.get("", dependencies=[ANY_KEY], response_model=Page[Channel])
+async def list_channels(request: Request) -> JsonResponse:
+    """List the channels that webhooks and schedules can send to, in one page. Their URLs are never shown."""
+    return JsonResponse({"items": channels.list_channels(service_of(request).config.channels), "next": None})

@@ -1,0 +1,34 @@
+"""A real SMTP server on loopback."""
+
+from contextlib import contextmanager
+from email import message_from_bytes, policy
+
+from aiosmtpd.controller import Controller
+
+from tests.support.servers import free_port
+
+
+class Inbox:
+    """`url` is Apprise's for it. While `is_refusing`, it takes no mail and counts the `refusals`."""
+
+    def __init__(self, port):
+        self.url = f"mailto://127.0.0.1:{port}?from=wire@topicwire.example&to=desk@paper.example"
+        self.mails, self.is_refusing, self.refusals = [], False, 0
+
+    async def handle_DATA(self, _server, _session, envelope):
+        if self.is_refusing:
+            self.refusals += 1
+            return "451 Try later"
+        self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"
+
+
+@contextmanager
+def running_inbox():
+    inbox = Inbox(port := free_port())
+    controller = Controller(inbox, hostname="127.0.0.1", port=port, server_hostname="localhost", ready_timeout=60)
+    controller.start()
+    try:
+        yield inbox
+    finally:
+        controller.stop()
