@@ -7,16 +7,18 @@ from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Event, Thread
 
+import msgpack
+
 from topicwire.store.redis.connection import _scripts
 
 PRIMARY_NAME = "news"
 
 # Every commit ends by counting its bytes in this field.
-ANY_COMMIT = b"$13\r\nbacklog_bytes\r\n"
+ANY_COMMIT = msgpack.packb("backlog_bytes")
 # The script that trims the outbox, once the database has stored a step.
 FOLLOWING = _scripts()["follow"].digest.encode()
 # A rebuild's first write to Redis, one in the middle, and its last.
-REBUILDING = [b"$%d\r\n%s\r\n" % (len(word), word) for word in (b"rebuilt", b"watches_token", b"outbox_trimmed")]
+REBUILDING = [msgpack.packb(word) for word in ("rebuilt", "watches_token", "outbox_trimmed")]
 
 
 class Commit:
