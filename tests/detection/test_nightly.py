@@ -173,3 +173,16 @@ def test_bursts_rank_todays_word_over_steady_and_past_ones():
     assert (burst.word, burst.documents) == ("hurricane", 10)
     assert [use.count for use in burst.trajectory] == [0, 0, 0, 0, 10]
     assert burst.trajectory[-1].date == at(4).date()
+
+
+def test_a_young_stream_has_no_bursts_from_chance_or_from_one_articles_copies():
+    detector = Detector()
+    text = "Luckily, the interior of the storage device stayed dry, and the owner could read all of her files again."
+    for day in range(2):
+        for number in range(40):
+            title = f"{'harbour' if number < 1 + 2 * day else 'weather'} report {100 * day + number}"
+            detector.assign(Document(title=title, published_at=at(day)))
+    assert detector.bursts() == []
+    for number in range(12):
+        detector.assign(Document(title="Drive survives flood", text=text, source=f"s{number}", published_at=at(1)))
+    assert detector.bursts() == []

@@ -46,3 +46,50 @@ def test_each_sentence_is_from_another_outlet_and_adds_something():
 def test_sentences_end_as_their_script_ends_them():
     first = "一艘载有两百名乘客的渡轮周一在斯卡维克港外搁浅。"
     assert quoted(f"{first}请关注我们的账号。", headline="渡轮在斯卡维克港外搁浅", language="zh") == [first]
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "first", "rest"),
+    [
+        (
+            "de",
+            "Stadtrat Velmora beschließt neue Hafenbrücke",
+            "Der Stadtrat von Velmora hat die neue Hafenbrücke für ca. 40 Millionen Euro beschlossen.",
+            "Baubeginn ist im Frühjahr.",
+        ),
+        (
+            "en",
+            "Skarvik ferry captain flees to Rome",
+            "The captain of the Skarvik ferry has fled to Rome.",
+            "Subscribe to our newsletter for daily updates.",
+        ),
+        (
+            "th",
+            "ไฟไหม้โกดังที่เมืองเวลโมรา",
+            "เกิดเหตุไฟไหม้โกดังสินค้าที่เมืองเวลโมราเมื่อเช้าวันจันทร์",
+            "เจ้าหน้าที่ดับเพลิงควบคุมเพลิงได้ภายในสองชั่วโมง",
+        ),
+    ],
+)
+def test_one_article_gives_its_first_sentence_whole(language, title, first, rest):
+    assert quoted(f"{first} {rest}", headline=title, language=language) == [first]
+
+
+def test_the_same_news_in_other_words_is_not_said_again():
+    again = "Fog was blamed as a ferry went aground near Skarvik, officials confirmed."
+    tugs = "Two tugs from Karsund will try to pull the Skarvik ferry free at high tide."
+    assert len(quoted(LEAD, again)) == 1
+    assert quoted(LEAD, LEAD, f"{again} {tugs}") == [LEAD, tugs]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "However, tugs from Karsund cannot reach the Skarvik ferry before high tide.",
+        "Last winter, he steered another Skarvik ferry into the harbour wall.",
+        "Send your pictures of the Skarvik ferry to the picture desk.",
+        "“Stay calm. Tugs from Karsund will pull the Skarvik ferry free. Nobody is hurt.”",
+    ],
+)
+def test_a_sentence_that_cannot_stand_alone_is_no_detail(text):
+    assert quoted(LEAD, text) == [LEAD]

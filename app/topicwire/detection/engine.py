@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 import xxhash
@@ -11,7 +12,7 @@ from topicwire.detection.effects.apply import apply_effects
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.kinds import Advanced, Effect, Filed, Linked, Merged, Tied
 from topicwire.detection.judges import Judges
-from topicwire.detection.labels import words_behind
+from topicwire.detection.labels import headline_terms, words_behind
 from topicwire.detection.linking.arrival import storyline_for_document, storyline_to_follow
 from topicwire.detection.models.base import NOTHING_NEAR, Verdict, bias_of
 from topicwire.detection.models.choice import choose, online_models
@@ -148,7 +149,8 @@ class Engine:
 
     def bursts(self, limit: int) -> list[Burst]:
         state = self.state
-        return bursts_now(state.vocabulary, state.trajectories, state.day, state.usual_language, limit)
+        in_headlines = partial(headline_terms, state)
+        return bursts_now(state.vocabulary, state.trajectories, state.day, in_headlines, state.usual_language, limit)
 
     def summary(self, topic: TopicState) -> Topic:
         return topic.summary(self.state.clock.now or 0.0, self.state.settings.zone)

@@ -1,8 +1,12 @@
 """The words that people see: a topic's headline, keywords and label, and the words behind a match.
 
 A topic's headline is the most telling among the documents nearest to its centroid, and its label is made from that.
-Its keywords are the centroid's weightiest terms.
+Its keywords are the centroid's weightiest terms, which `text/wording.py` sifts and spells when the topic is read.
 """
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +18,7 @@ from topicwire.detection.state.vectors import MOST_ENTRIES
 from topicwire.domain.assignment import WeightedWord
 from topicwire.domain.topic import Headline
 from topicwire.text.label import best_headline, label_for
+from topicwire.text.lexicon import lexicon_for
 
 KEYWORDS = 10
 _MOST_ROWS = 500
@@ -52,6 +57,27 @@ def _most_central_first(state: StreamState, rows: NDArray[np.int32], closeness: 
     distances = [-round(close, 4) for close in closeness.tolist()]
     ranked = sorted(zip(distances, state.window.rows.array["entered"][rows].tolist(), listed, strict=False))
     return [row for _, _, row in ranked] + listed[len(ranked) :]
+
+
+_MOST_HEADLINES, _MOST_HEADLINE_WORDS = 5000, 50
+
+
+def headline_terms(state: StreamState, day: int) -> Counter[int]:
+    """By key, how many different headlines of a day have each term. Of a very busy day, the latest are read."""
+    start, end = (datetime.fromordinal(one).replace(tzinfo=state.settings.zone).timestamp() for one in (day, day + 1))
+    entered = state.window.rows.used["entered"]
+    rows = np.flatnonzero((entered >= start) & (entered < end))[-_MOST_HEADLINES:]
+    members = filter(None, map(state.members.at, rows.tolist()))
+    by_language: dict[str, set[str]] = defaultdict(set)
+    for member in members:
+        if not member.duplicate_of:
+            by_language[member.language].add(member.headline)
+    counts = Counter[int]()
+    for language, headlines in by_language.items():
+        tokens, bounds = lexicon_for(language).tokens_of_many(list(headlines), _MOST_HEADLINE_WORDS)
+        keys = tokens["key"].tolist()
+        counts.update(key for first, last in pairwise(bounds.tolist()) for key in set(keys[first:last]))
+    return counts
 
 
 _MOST_WORDS = 10

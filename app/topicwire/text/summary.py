@@ -3,8 +3,10 @@
 1. The story's *subject* is the words of its headline, and those that two outlets have in their titles.
 2. A sentence near the top of an article may be quoted if it is whole and has two words of the subject. Cookie notices,
    bylines and footers have none.
-3. A word weighs as much as the outlets that use it, so what all agree on comes first. The best sentence is taken, and
-   its words lose most of their weight, so that the next one adds something. That is SumBasic's rule.
+3. A word weighs as much as the outlets that use it, so the sentence that says what all agree on comes first.
+4. Every outlet opens with that same news in its own words. So a later sentence must be a *detail*: it has at most half
+   of the headline's words, and most of its own are new. Only the new words count for it, as in SumBasic.
+   If there is no such sentence, the summary is shorter.
 """
 
 import math
@@ -14,35 +16,38 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from topicwire.text.headline import HEDGE, bare_headline, one_line, opening_sentence
+from topicwire.text.headline import bare_headline, opening_sentence
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
+from topicwire.text.sentences import MOST_MARKUP, is_closed, paragraphs_of, split_sentences
 
 MOST_SENTENCES = 3
 
-_MOST_MARKUP, _MOST_CHARACTERS, _SENTENCES_AN_ARTICLE = 50_000, 4000, 6
+_MOST_CHARACTERS, _SENTENCES_AN_ARTICLE = 4000, 8
 _FEWEST_WORDS, _MOST_WORDS, _LONGEST_SENTENCE = 4, 200, 400
 _SUBJECT_WORDS = 2
-_LEAST_NEW_SHARE = 0.5
-_WEIGHT_ONCE_SAID, _WEIGHT_A_PLACE_LOWER, _WEIGHT_IF_DOUBTFUL = 0.3, 0.8, 0.4
+# A shorter sentence seldom says who, what and where.
+_WORDS_OF_AN_OPENING = 14
+_LEAST_NEW_SHARE, _MOST_OF_HEADLINE, _MOST_OF_A_SENTENCE = 0.65, 0.5, 0.4
+# A detail may need so many of the headline's words to say what it is about, however short that is.
+_WORDS_TO_REFER = 3
+# Of a detail's new words, so many must be in another outlet too.
+_CONFIRMED_WORDS = 3
+_WEIGHT_A_PLACE_LOWER, _WEIGHT_OF_LATER_DETAIL, _WEIGHT_IF_DOUBTFUL = 0.7, 0.9, 0.4
 
-# Wire copy breaks its lines at a fixed width, and indents each paragraph.
-_INDENT = re.compile(r"\n[ \t]{2,}")
-_WRAPPED = re.compile(r"\n(?=[a-z])|(?<=,)\n")
-_DATELINE = re.compile(
-    r"^(?:[^()]{0,50}\([A-Z][^()]{1,30}\)\s*(?:--?|[–—:])|[A-Z][A-Z .]{3,30}(?:,[^–—-]{1,25})?(?: --?|[–—]| [–—]))\s*"
-    r"|^\([A-Z][\w ]{1,30}\)\s*(?=[A-Z])"
-    r"|^[-–—*]+ "  # A list's bullet, or what is left of a dateline.
-)
-_STOP = re.compile(r"[.!?…؟][\"”’»']*(?=\s+[\"“„«'‘¿¡]*\w)|[。！？।۔][”」』]?")
-# "U.S.", "Gov.", "vs." and the German "3. Mai". In doubt two sentences stay together.
-_ABBREVIATION = re.compile(r"(?:\b(?:[^\W\d]|[A-Z][a-z]{1,3}|Calif|vs)|(?<![\d.,:])\b\d\d?)$")
-_WHOLE = re.compile(r"(?:(?<!\.)\.|[!。！।۔])[\"”’»'」』]*$")
+# Thai and Lao have no full stop.
+_WHOLE = re.compile(r"(?:(?<!\.)\.|[!。！।۔։።။។])[\"”’»'」』]*$|[\u0e01-\u0ecd]$")
 _NOT_PROSE = re.compile(
     r"https?://|www\.|[@#]\w|[|©►•]|\w/\w+ ?(?:Images|Photo)|^\W*(?:file )?(?:photo|image)s?\b", re.I
 )
-# English only: a sentence that begins so leans on the one before it.
-_LEANING = re.compile(r"[\"“]|(?:He|She|It|They|His|Her|Its|Their|We|I|You|This|That|These|Those|But|And|However)\b")
+# A sentence that begins so leans on the one before it. But for the quotation marks, this is English only.
+_LEANING = re.compile(
+    r"[\"“„«‘'「]|(?:He|She|It|They|His|Her|Its|Their|We|Our|I|You|This|That|These|Those|Such|Both|But|And|So|Yet|Or"
+    r"|However|Instead|Also|Then|Still|Another|Other|Here|There|Hence|Thus|The (?:pair|two|duo|latter))\b"
+    r"|\w+(?:ly|ever|while|over|less|more),|[^,]{1,30}[,:] (?:[Ii]t|[Hh]e|[Ss]he|[Tt]hey)\b"
+    # Outside a quotation, such a word shows chat with the reader.
+    r"|[^\"“‘]*\b(?:I|we|you|your|our)\b"
+)
 
 
 class Text(NamedTuple):
@@ -59,7 +64,9 @@ class _Sentence(NamedTuple):
     article: int
     text: str
     words: frozenset[int]
-    weight: float
+    # Among the whole sentences of its article, from 0.
+    place: int
+    is_doubtful: bool
 
 
 def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
@@ -77,30 +84,46 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
     for sentence in sentences:
         in_texts[articles[sentence.article].outlet] |= sentence.words
     titles = Counter(word for words in in_titles.values() for word in words)
-    subject = {word for word, count in titles.items() if count > 1}
-    subject.update(*(words_in(headline, language) for language in {article.language for article in articles}))
+    headlines = {language: words_in(headline, language) for language in {article.language for article in articles}}
+    subject = {word for word, count in titles.items() if count > 1}.union(*headlines.values())
     outlets = Counter(word for words in in_texts.values() for word in words)
-    weights = {word: count - 0.8 + titles[word] for word, count in outlets.items()}
 
-    def score(sentence: _Sentence) -> float:
-        return sentence.weight * sum(weights[word] for word in sentence.words) / math.sqrt(len(sentence.words))
+    def as_opening(sentence: _Sentence) -> float:
+        weight = _WEIGHT_A_PLACE_LOWER**sentence.place * (_WEIGHT_IF_DOUBTFUL if sentence.is_doubtful else 1)
+        agreement = sum(outlets[word] - 0.8 + (titles[word] if word in subject else 0) for word in sentence.words)
+        in_headline = headlines[articles[sentence.article].language]
+        fit = 0.5 + len(sentence.words & in_headline) / (len(in_headline) or 1)
+        return weight * fit * agreement / math.sqrt(max(len(sentence.words), _WORDS_OF_AN_OPENING))
 
-    chosen: list[_Sentence] = []
-    said: set[int] = set()
-    left = [
-        sentence for sentence in sentences if len(sentence.words & subject) >= min(_SUBJECT_WORDS, len(subject) or 1)
-    ]
-    while left and len(chosen) < MOST_SENTENCES:
-        chosen.append(best := max(left, key=score))
-        said |= best.words
-        for word in best.words:
-            weights[word] *= _WEIGHT_ONCE_SAID
-        left = [
-            sentence
-            for sentence in left
-            if articles[sentence.article].outlet != articles[best.article].outlet
-            and len(sentence.words - said) >= _LEAST_NEW_SHARE * len(sentence.words)
-        ]
+    def as_detail(sentence: _Sentence) -> float:
+        """0 if it is none."""
+        article, words = articles[sentence.article], sentence.words
+        in_headline = headlines[article.language]
+        new = words.difference(in_headline, *(one.words for one in chosen))
+        is_repeat = (
+            len(new) < _LEAST_NEW_SHARE * len(words)
+            or len(words & in_headline) > max(_MOST_OF_HEADLINE * len(in_headline), _WORDS_TO_REFER)
+            or any(len(words & one.words) > _MOST_OF_A_SENTENCE * len(one.words) for one in chosen)
+        )
+        is_other_voice = all(
+            article.outlet != articles[one.article].outlet and article.language == articles[one.article].language
+            for one in chosen
+        )
+        if is_repeat or sentence.is_doubtful or not is_other_voice:
+            return 0.0
+        is_confirmed = sum(outlets[word] > 1 for word in new) >= _CONFIRMED_WORDS
+        # A third sentence must be worth its room: another outlet tells it too, or its own outlet opens with it.
+        is_minor = len(chosen) > 1 and not is_confirmed and sentence not in firsts
+        if is_minor or len(words & subject) < (1 if is_confirmed else _SUBJECT_WORDS):
+            return 0.0
+        weight = _WEIGHT_OF_LATER_DETAIL**sentence.place if sentence.place else _WEIGHT_IF_DOUBTFUL
+        return weight * sum(outlets[word] - 0.8 for word in new) / math.sqrt(len(words))
+
+    openings = [one for one in sentences if len(one.words & subject) >= min(_SUBJECT_WORDS, len(subject) or 1)]
+    firsts = {one.article: one for one in reversed(openings)}.values()
+    chosen = [max(openings, key=as_opening)] if openings else []
+    while 0 < len(chosen) < MOST_SENTENCES and as_detail(best := max(sentences, key=as_detail)):
+        chosen.append(best)
     return [(sentence.article, sentence.text) for sentence in chosen]
 
 
@@ -110,44 +133,26 @@ def words_in(text: str, language: str) -> frozenset[int]:
 
 
 def _title_of(article: Text) -> str:
-    title = bare_headline(plain_text(article.title[:_MOST_MARKUP]), article.source)
-    return title or opening_sentence(plain_text(article.text[:_MOST_MARKUP]))
+    title = bare_headline(plain_text(article.title[:MOST_MARKUP]), article.source)
+    return title or opening_sentence(plain_text(article.text[:MOST_MARKUP]))
 
 
 def _sentences_of(place: int, article: Text) -> Iterator[_Sentence]:
     title = _title_of(article).casefold() if article.title.strip() else ""
-    whole = (text for text in _split(article.text) if _is_whole(text) and text.casefold().rstrip(".") != title)
+    whole = (
+        text
+        for paragraph in paragraphs_of(article.text, _MOST_CHARACTERS)
+        for text in split_sentences(paragraph, article.language)
+        if _is_whole(text) and text.casefold().rstrip(".") != title.rstrip(".")
+    )
     for number, text in enumerate(islice(whole, _SENTENCES_AN_ARTICLE)):
         if len(words := words_in(text, article.language)) >= _FEWEST_WORDS:
             # An outlet that names itself is often advertising.
             is_doubtful = _LEANING.match(text) or (article.source and article.source.casefold() in text.casefold())
-            yield _Sentence(
-                place, text, words, _WEIGHT_A_PLACE_LOWER**number * (_WEIGHT_IF_DOUBTFUL if is_doubtful else 1)
-            )
-
-
-def _split(markup: str) -> Iterator[str]:
-    """
-    >>> list(_split("Gov. Lind met U.S. Navy divers. They\\nleft at dawn.\\nRead more"))
-    ['Gov. Lind met U.S. Navy divers.', 'They left at dawn.', 'Read more']
-    """
-    text = plain_text(markup[:_MOST_MARKUP])[:_MOST_CHARACTERS].replace("\r\n", "\n")
-    is_indented = "</" not in markup and _INDENT.search(text)
-    for paragraph in map(one_line, _INDENT.split(text) if is_indented else _WRAPPED.sub(" ", text).split("\n")):
-        dateline = _DATELINE.match(paragraph)
-        start = dateline.end() if dateline and not HEDGE.search(dateline[0]) else 0
-        for stop in _STOP.finditer(paragraph, start):
-            is_abbreviation = stop[0] == "." and _ABBREVIATION.search(
-                paragraph[max(stop.start() - 8, 0) : stop.start()]
-            )
-            if not is_abbreviation and not paragraph[stop.end() :].lstrip()[:1].islower():
-                yield paragraph[start : stop.end()].strip()
-                start = stop.end()
-        yield paragraph[start:].strip()
+            yield _Sentence(place, text, words, number, bool(is_doubtful) or text.endswith(("!", "！")))
 
 
 def _is_whole(text: str) -> bool:
-    """A statement from its first word to its last, with every quotation and bracket closed."""
-    is_closed = text.count('"') % 2 == 0 and all(text.count(a) == text.count(b) for a, b in ("()", "[]", "«»"))
-    is_closed &= sum(map(text.count, "“”„")) % 2 == 0
-    return is_closed and len(text) <= _LONGEST_SENTENCE and bool(_WHOLE.search(text)) and not _NOT_PROSE.search(text)
+    """A statement from its first word to its last."""
+    is_prose = len(text) <= _LONGEST_SENTENCE and not _NOT_PROSE.search(text)
+    return is_prose and is_closed(text) and bool(_WHOLE.search(text))

@@ -3,7 +3,7 @@
 import gzip
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,7 +41,7 @@ _ETHIOPIC = re.compile("[\u1200-\u139f]")
 def word_frequencies(language: str) -> dict[str, float]:
     """Each word's share of running text, down to one in a million. Empty for a language without a list."""
     name = f"small_{_SHARED_LISTS.get(language, language)}"
-    if not (name.isidentifier() and (_data_folder() / f"{name}.msgpack.gz").exists()):
+    if not (name.isidentifier() and (data_folder() / f"{name}.msgpack.gz").exists()):
         return {}
     frequencies: dict[str, float] = {}
     # After a header come lists of words. Each list's words are a hundredth of a power of ten rarer than the last's.
@@ -51,14 +51,14 @@ def word_frequencies(language: str) -> dict[str, float]:
 
 
 @cache
-def _data_folder() -> Path:
+def data_folder() -> Path:
     """wordfreq's. Importing the package takes a tenth of a second, and English needs only a file of it."""
     package = find_spec("wordfreq")
     return Path(str(package and package.origin)).with_name("data")
 
 
 def _read_data(name: str) -> Any:
-    packed = (_data_folder() / f"{name}.msgpack.gz").read_bytes()
+    packed = (data_folder() / f"{name}.msgpack.gz").read_bytes()
     return msgpack.unpackb(gzip.decompress(packed), strict_map_key=False)
 
 
@@ -141,8 +141,26 @@ def function_words(language: str) -> frozenset[str]:
 
 
 @cache
-def weekday_names(language: str) -> frozenset[str]:
+def calendar_names(language: str, units: tuple[str, ...] = ("days", "months")) -> frozenset[str]:
+    """The days of the week and the months, in small letters.
+
+    >>> {"monday", "march"} <= calendar_names("en")
+    True
+    """
+    return frozenset(name.casefold() for name in _calendar(language, "wide", units))
+
+
+@cache
+def calendar_abbreviations(language: str) -> frozenset[str]:
+    """The short forms of the months, as they are written but without their full stop."""
+    short = {name.rstrip(".") for name in _calendar(language, "abbreviated", ["months"])}
+    return frozenset(name for name in short if name.casefold() not in calendar_names(language))
+
+
+def _calendar(language: str, width: str, units: Sequence[str]) -> list[str]:
     from babel import Locale, localedata  # slow to load, and seldom needed
 
-    names = Locale(language).days["format"]["wide"].values() if localedata.exists(language) else ()
-    return frozenset(name.casefold() for name in names)
+    if not localedata.exists(language):
+        return []
+    tables = (getattr(Locale(language), unit)[use][width] for unit in units for use in ("format", "stand-alone"))
+    return [name for table in tables for name in table.values()]

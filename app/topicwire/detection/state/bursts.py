@@ -5,6 +5,7 @@ has a bump. The discrete Fourier transform X of the trajectory tells them apart,
 strongest frequency: b = max over k > 0 of |X(k)|². The scores are signals for the default model, and rank `bursts_now`.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,7 +16,7 @@ from topicwire.detection.state.arrays import Places, Records, scratch_places
 from topicwire.detection.state.vocabulary import USUAL_SHARE, Vocabulary
 from topicwire.domain.burst import Burst, DailyUse
 from topicwire.text.compiled import compiled
-from topicwire.text.usage import weekday_names
+from topicwire.text.usage import calendar_names
 
 HORIZON_DAYS = 28
 _FREQUENCIES = HORIZON_DAYS // 2
@@ -133,12 +134,25 @@ _BACKGROUND_DOCUMENTS = 20
 _LEAST_EXCESS = 1.5
 _RARE_SHARE = 0.005
 _WEEK = 7
+# Chance gives the first to about one word in 400.
+_LEAST_EVIDENCE, _EVIDENCE_FOR_A_NAME = 4.0, 15.0
+_FEWEST_HEADLINES = 3
 
 
 def bursts_now(
-    vocabulary: Vocabulary, trajectories: Trajectories, today: int | None, language: str, limit: int
+    vocabulary: Vocabulary,
+    trajectories: Trajectories,
+    today: int | None,
+    headline_terms: Callable[[int], Mapping[int, int]],
+    language: str,
+    limit: int,
 ) -> list[Burst]:
-    """Ranked by the Fourier score times today's excess: the score alone says nothing of when a burst was."""
+    """Ranked by the Fourier score times today's excess: the score alone says nothing of when a burst was.
+
+    A rise that chance could explain is left out, so a stream with little past has few bursts or none. The copies of
+    one article raise every word that it has. So a word must also be in several headlines of the day, or be a name
+    that has risen far. `headline_terms` counts a day's headlines by the keys of their terms.
+    """
     statistics = vocabulary.statistics.used
     days = _days_to_date(trajectories, today, statistics)
     if not days or not len(days[-1].uses):
@@ -153,12 +167,18 @@ def bursts_now(
     scores = _by_slot(scored, strength, len(statistics))[slots] * share * np.log(share / usual / _LEAST_EXCESS)
     # Of two words that rise alike, the rarer says more about why.
     scores *= np.log1p(1 / (at_large + _RARE_SHARE))
+    in_headlines, evidence = headline_terms(days[-1].ordinal), _evidence(days, counts[-1], usual)
+    is_headlined = np.array(
+        [in_headlines.get(key, 0) >= _FEWEST_HEADLINES for key in statistics["key"][slots].tolist()]
+    )
+    is_sure_name = (statistics["case"][slots] > 0.5) & (evidence >= _EVIDENCE_FOR_A_NAME)
+    scores[~(is_headlined & (evidence >= _LEAST_EVIDENCE) | is_sure_name)] = 0
     # After a gap in the stream, no earlier Monday shows that the word is no news.
-    weekdays = weekday_names(language)
+    dates = calendar_names(language)
     bursts: list[Burst] = []
     for place in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]:
         word = vocabulary.forms.get(int(statistics["key"][slots[place]]))
-        if word and not word[0].isdigit() and word.casefold() not in weekdays and len(bursts) < limit:
+        if word and not word[0].isdigit() and word.casefold() not in dates and len(bursts) < limit:
             uses = zip(days, counts[:, place].tolist(), strict=True)
             trajectory = [DailyUse(date.fromordinal(day.ordinal), int(n), n / day.documents) for day, n in uses]
             bursts.append(Burst(word, float(scores[place]), trajectory[-1].count, trajectory))
@@ -172,6 +192,17 @@ def _days_to_date(trajectories: Trajectories, today: int | None, statistics: Rec
     return [*days, Day(today, documents, uses_today(statistics))]
 
 
+def _evidence(days: list[Day], counts: NDArray[np.float64], usual: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The log of how much better two shares explain a word's use, today and before, than one share does: the G-test."""
+    today, before = days[-1].documents, sum(day.documents for day in days[:-1]) + _BACKGROUND_DOCUMENTS
+
+    def fit(uses: NDArray[np.float64], documents: int) -> NDArray[np.float64]:
+        share = np.clip(uses / documents, 1e-9, 1 - 1e-9)
+        return np.asarray(documents * (share * np.log(share) + (1 - share) * np.log1p(-share)))
+
+    return fit(counts, today) + fit(usual * before, before) - fit(counts + usual * before, today + before)
+
+
 def _by_slot(slots: NDArray[np.int32], values: NDArray[np.generic], size: int) -> NDArray[np.float64]:
     return np.asarray(np.bincount(slots, values.astype(float), size), np.float64)
 
@@ -180,5 +211,7 @@ def _usual_shares(days: list[Day], counts: NDArray[np.float64], at_large: NDArra
     """Over the days before, or on this weekday if that is more: "Monday" bursts every week, and is no news."""
     documents = np.array([day.documents for day in days[:-1]], float)
     usual = (counts[:-1].sum(axis=0) + _BACKGROUND_DOCUMENTS * at_large + 1) / (documents.sum() + _BACKGROUND_DOCUMENTS)
+    # The language at large must not make a word look new that the stream has always had.
+    usual = np.maximum(usual, counts[:-1].sum(axis=0) / max(documents.sum(), 1))
     is_weekday = np.array([(days[-1].ordinal - day.ordinal) % _WEEK == 0 for day in days[:-1]], bool)
     return np.asarray(np.maximum(usual, counts[:-1][is_weekday].sum(axis=0) / max(documents[is_weekday].sum(), 1)))
