@@ -12,13 +12,23 @@ def assert_holds(new, old, path):
     """`new` may have further fields."""
     if isinstance(old, dict):
         for name, value in old.items():
-            if name not in GONE_FIELDS:
+            if name == "keywords":
+                assert_keywords_hold(new[name], value, f"{path}.{name}")
+            elif name not in GONE_FIELDS:
                 assert_holds(new[name], value, f"{path}.{name}")
     elif isinstance(old, list):
         for number, pair in enumerate(zip(new, old, strict=True)):
             assert_holds(*pair, f"{path}[{number}]")
     else:
         assert new == (pytest.approx(old, rel=1e-4, abs=1e-9) if isinstance(old, float) else old), path
+
+
+def assert_keywords_hold(new, old, path):
+    """Since 0.3.0, stored keywords are sifted and spelt when they are read. Most must stay, in their order."""
+    stems = [[word.casefold()[:4] for word in words] for words in (new, old)]
+    rest = iter(stems[1])
+    assert all(stem in rest for stem in stems[0]), path
+    assert 2 * len(new) >= len(old), path
 
 
 def without_ids(answers, erased_ids):

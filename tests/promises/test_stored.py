@@ -76,8 +76,17 @@ def assert_answers_hold(client, stored):
     answers = without_ids(stored["answers"], [stored["erased"]["id"]])
     if stored["release"] == "0.1.0":
         without_the_erased(answers[f"{STREAM}/bursts"])
+    if stored["release"] in ("0.1.0", "0.2.0"):
+        # These also listed rises that chance explains, such as a word in two documents.
+        bursts = answers[f"{STREAM}/bursts"]
+        bursts.update(items=[burst for burst in bursts["items"] if burst["documents"] > 2], next=None)
     for path, answer in answers.items():
-        assert_holds(client.get(path).raise_for_status().json(), answer, path)
+        new = client.get(path).raise_for_status().json()
+        if stored["release"] == "0.2.0" and "/topics/" in path and answer.pop("summary", None):
+            # A summary is not stored, and 0.2.0 chose other sentences. They must still come from the stored texts.
+            texts = {document["id"]: document["text"] for document in stored["export"]}
+            assert {one["text"] in texts[one["document_id"]] for one in new["summary"]} == {True}, path
+        assert_holds(new, answer, path)
 
 
 @every_release

@@ -143,6 +143,12 @@ def read_latest_members(
     return [*read_documents(view, view.column(sql, topic=topic_id, limit=limit, **_span(since, until)), ListedDocument)]
 
 
+def latest_versions(view: View, topic_id: str, limit: int) -> dict[int, str]:
+    """Of a topic's last documents, by position: a value that changes with any of its fields."""
+    sql = f"SELECT position, digest, fingerprint {_OWN} AND topic_id = :topic ORDER BY time DESC, position DESC"
+    return {row[0]: f"{row[1]} {row[2]}" for row in view.rows(f"{sql} LIMIT :limit", topic=topic_id, limit=limit)}
+
+
 def count_members(
     view: View, topic_ids: Iterable[str], since: datetime | None, until: datetime | None
 ) -> dict[str, int]:

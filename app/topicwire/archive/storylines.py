@@ -47,6 +47,11 @@ def read_topic_ids(view: View, storyline_ids: Iterable[str]) -> list[str]:
     return sorted(id for (id,) in view.rows_among(sql, storyline_ids))
 
 
+def largest_topic_ids(view: View, storyline_id: str, limit: int) -> list[str]:
+    sql = "SELECT id FROM topicwire_topics WHERE stream_id = :stream AND storyline_id = :id AND merged_into IS NULL"
+    return view.column(f"{sql} ORDER BY documents + 0 DESC, id LIMIT :limit", id=storyline_id, limit=limit)
+
+
 def storylines_of(view: View, topic_ids: Iterable[str]) -> set[str]:
     sql = "SELECT storyline_id FROM topicwire_topics WHERE stream_id = :stream AND id IN :ids"
     return {id for (id,) in view.rows_among(sql, topic_ids)}

@@ -19,7 +19,8 @@ from topicwire.detection.scoring.tuned import weights_for
 from topicwire.detection.snapshot import load_state, save_state
 from topicwire.detection.state.members import Member
 from topicwire.detection.state.stream import StreamState
-from topicwire.detection.storylines import summary_of
+from topicwire.detection.state.topics import TopicState
+from topicwire.detection.storylines import has_active_topic, summary_of
 from topicwire.domain.assignment import Assignment, Candidate, Caveat, Match
 from topicwire.domain.burst import Burst
 from topicwire.domain.document import Document, former_id
@@ -33,6 +34,7 @@ from topicwire.sources.ordering import time_order, with_last_dated
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, InvalidEmbedding
 from topicwire.text.prepared import Prepared, prepare, prepare_many
 from topicwire.text.reposts import judge_repost, must_be_read_again, pack_version
+from topicwire.text.wording import MOST_DOCUMENTS, Article, names_over, worded
 
 Listener = Callable[[Notice], None]
 Embed = Callable[[Sequence[Document]], list[Embedding]]
@@ -122,12 +124,12 @@ class Detector:
     def topic(self, topic_id: str) -> Topic | None:
         """A topic that is active, or archived for less than `revive_days`."""
         topic = self._engine.state.topics_by_id.get(topic_id)
-        return self._engine.summary(topic) if topic else None
+        return self._shown(topic) if topic else None
 
     def topics(self) -> list[Topic]:
         """The active topics, highest trend first."""
         active = (topic for topic in self._engine.state.topics.values() if topic.status == "active")
-        return sorted(map(self._engine.summary, active), key=lambda topic: (-topic.trend, topic.id))
+        return sorted(map(self._shown, active), key=lambda topic: (-topic.trend, topic.id))
 
     def storyline(self, storyline_id: str) -> Storyline | None:
         """A storyline with those of its topics that `topic` gives, oldest first. A merged id leads to its survivor."""
@@ -135,15 +137,15 @@ class Detector:
         if not (storyline := state.storylines.follow(storyline_id)):
             return None
         topics = sorted(state.storylines.topics_in(storyline), key=lambda topic: (topic.first_seen, topic.id))
-        return dataclasses.replace(
-            summary_of(state, storyline), topics=[self._engine.summary(topic) for topic in topics]
-        )
+        shown = list(map(self._shown, topics))
+        return dataclasses.replace(summary_of(state, storyline), topics=shown, names=names_over(shown))
 
     def storylines(self) -> list[Storyline]:
         """The active storylines of two topics or more, highest trend first."""
         state = self._engine.state
-        summaries = (summary_of(state, one) for one in state.storylines.kept.values() if one.topic_count > 1)
-        return sorted((one for one in summaries if one.status == "active"), key=lambda one: (-one.trend, one.id))
+        active = [one for one in state.storylines.kept.values() if one.topic_count > 1 and has_active_topic(state, one)]
+        wholes = filter(None, (self.storyline(one.id) for one in active))
+        return sorted((dataclasses.replace(one, topics=None) for one in wholes), key=lambda one: (-one.trend, one.id))
 
     def bursts(self, limit: int = 20) -> list[Burst]:
         """The words that are bursting now, strongest first."""
@@ -160,6 +162,16 @@ class Detector:
         detector._engine, detector._on_notice = Engine(load_state(data)), on_notice
         detector._embed = detector._load_encoder()
         return detector
+
+    def _shown(self, topic: TopicState) -> Topic:
+        """With the names in its latest documents that are still in the window."""
+        state = self._engine.state
+        members = filter(None, map(state.members.at, sorted(state.window.rows_of(topic.number).tolist())))
+        latest = sorted(members, key=lambda member: member.time)[-MOST_DOCUMENTS:]
+        versions = [(member.version or member.headline) + member.language for member in latest]
+        shown = worded(self._engine.summary(topic), versions, lambda: list(map(_article_of, latest)))
+        has_texts = all(member.version.startswith("{") for member in latest)
+        return shown if has_texts else dataclasses.replace(shown, keywords=list(topic.keywords))
 
     def _file(self, document: Document, received_at: datetime | None, follows: datetime | None) -> Assignment:
         """Assign a document whose id is not in the window."""
@@ -292,6 +304,12 @@ class FileDetector(BatchDetector):
 
     def _stored_version(self, member: Member, sent: Document) -> Document:
         return self._versions[member.id]
+
+
+def _article_of(member: Member) -> Article:
+    """Where no version was kept, the headline stands for the article."""
+    fields = orjson.loads(member.version) if member.version.startswith("{") else {"title": member.headline}
+    return Article(fields["title"], fields.get("text", ""), member.language, fields.get("source"))
 
 
 def _hash_in_format_2(document: Document) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from topicwire.domain.topic import Topic
+from topicwire.domain.topic import NameCount, Topic
 
 StorylineStatus = Literal["active", "archived"]
 
@@ -30,3 +30,4 @@ class Storyline:
         default=None, hash=False
     )
     image: Annotated[str | None, Field(description="The URL of its main topic's picture.")] = None
+    names: list[NameCount] = field(default_factory=list, hash=False)

@@ -27,6 +27,14 @@ class SourceCount:
 
 
 @dataclass(frozen=True, slots=True)
+class NameCount:
+    """A person, an organisation or a place, and how many of the documents that were read for names have it."""
+
+    name: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     """A document, as a list names it. `title` has no markup. `published_at` is its `counted_at`."""
 
@@ -89,6 +97,8 @@ class Topic:
     languages: list[LanguageCount] = field(default_factory=list, hash=False)
     headlines: dict[str, Headline] = field(default_factory=dict, hash=False)
     storyline_id: str = ""
+    # Read from the documents, commonest first, and never stored.
+    names: list[NameCount] = field(default_factory=list, hash=False)
 
     # The URL of a picture from its documents. Like `url`, only the service has it.
     image: str | None = None

@@ -1,13 +1,18 @@
-"""What makes a topic fit to be shown: its link, its first report and its summary.
+"""What makes a topic fit to be shown: its link, its first report, its names and its summary.
 
 They are read from its documents each time and never stored, so they hold nothing of an erased one.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from topicwire.archive.documents import earliest_members, read_documents, read_latest_members, read_members
+from topicwire.archive.documents import (
+    earliest_members,
+    latest_versions,
+    read_documents,
+    read_latest_members,
+    read_members,
+)
 from topicwire.archive.topics import read_topic, survivor_of
 from topicwire.archive.view import View
 from topicwire.domain.digests import id_digest
@@ -22,8 +27,7 @@ from topicwire.text.language import DEFAULT_LANGUAGE, stated_language
 from topicwire.text.markup import plain_text
 from topicwire.text.source import credit_of
 from topicwire.text.summary import Text, summarize, words_in
-
-AnyTopic = TypeVar("AnyTopic", bound=Topic)
+from topicwire.text.wording import MOST_DOCUMENTS, AnyTopic, Article, worded
 
 MOST_LISTED = 100
 _MOST_QUOTED = 10
@@ -39,7 +43,11 @@ def in_language(topic: Topic, tag: str | None) -> Topic:
 
 
 def with_leads(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
-    """The topics with their `url`, `first_document` and `image`."""
+    """The topics with their `url`, `first_document`, `image` and `names`, and with the keywords that readers see."""
+    return [with_names(view, topic) for topic in _with_links(view, topics)]
+
+
+def _with_links(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
     firsts = earliest_members(view, [topic.id for topic in topics if topic.document_count])
     headlines = {topic.id: id_digest(topic.headline_id) for topic in topics if topic.headline_id}
     documents = [*read_documents(view, list({*firsts.values(), *headlines.values()}), ListedDocument)]
@@ -54,10 +62,20 @@ def with_leads(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
     return list(map(completed, topics))
 
 
+def with_names(view: View, topic: AnyTopic) -> AnyTopic:
+    versions = latest_versions(view, topic.id, MOST_DOCUMENTS)
+
+    def read() -> list[Article]:
+        documents = read_documents(view, list(reversed(versions)), StoredDocument)
+        return [Article(one.title, one.text, language_of(one, "auto"), one.source) for one in documents]
+
+    return worded(topic, [view.stream.epoch, *versions.values()], read)
+
+
 def best_link(view: View, topic_id: str) -> str | None:
     """That of the topic's headline, or else the first that its first documents have."""
     survivor = survivor_of(view, topic_id)
-    (topic,) = with_leads(view, [read_topic(view, survivor)])
+    (topic,) = _with_links(view, [read_topic(view, survivor)])
     if link := web_link(topic.url):
         return link
     first = read_members(view, survivor, ListedDocument, None, _MOST_QUOTED)

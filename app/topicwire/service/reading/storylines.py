@@ -5,14 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 
 from topicwire.archive.lists import TopicFilter, list_ids
-from topicwire.archive.storylines import read_storyline, read_totals, storylines_of
+from topicwire.archive.storylines import largest_topic_ids, read_storyline, read_totals, storylines_of
 from topicwire.archive.topics import read_topics
 from topicwire.archive.view import View
 from topicwire.domain.page import Page
 from topicwire.domain.storyline import Storyline
 from topicwire.domain.topic import Topic, TopicOrder
-from topicwire.service.reading.leads import in_language, with_leads
+from topicwire.service.reading.leads import in_language, with_leads, with_names
 from topicwire.service.reading.pictures import read_pictures
+from topicwire.text.wording import MOST_TOPICS, names_over
 
 
 def read_whole_storyline(view: View, storyline_id: str, language: str | None) -> Storyline:
@@ -24,7 +25,9 @@ def read_whole_storyline(view: View, storyline_id: str, language: str | None) ->
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
     main = next((topic for topic in topics if topic.id == totals.main_topic_id), topics[0])
     image = next((topic.image for topic in timeline if topic.id == main.id), None)
-    return replace(with_words(totals, main), topics=sorted(timeline, key=_start), image=image)
+    return replace(
+        with_words(totals, main), topics=sorted(timeline, key=_start), image=image, names=names_over(timeline)
+    )
 
 
 def _start(topic: Topic) -> tuple[datetime, datetime]:
@@ -54,8 +57,13 @@ def list_storylines(
     mains = ((totals[id], main_topics.get(totals[id].main_topic_id)) for id in ids)
     items = [with_words(one, in_language(main, language)) for one, main in mains if main]
     pictures = read_pictures(view, [in_language(main, language) for main in main_topics.values()])
-    items = [replace(one, image=pictures.get(one.main_topic_id)) for one in items]
+    items = [replace(_named(view, one), image=pictures.get(one.main_topic_id)) for one in items]
     return Page(items, cursors[ids[-1]] if len(cursors) > limit else None)
+
+
+def _named(view: View, storyline: Storyline) -> Storyline:
+    largest = read_topics(view, largest_topic_ids(view, storyline.id, MOST_TOPICS))
+    return replace(storyline, names=names_over([with_names(view, topic) for topic in largest]))
 
 
 def with_words(totals: Storyline, main: Topic) -> Storyline:

@@ -37,7 +37,7 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
     patch(head, pageHead(nameOf(shown), lede, writes && corrections(limits)));
     patch(timeline, shown.timeline.length ? timelineChart(shown) : empty("Nothing to chart"));
     patch(brief, summaryPanel(shown));
-    const about = [summary(shown), sourcesPanel(shown), languages(shown), words(shown, stream)];
+    const about = [summary(shown), sourcesPanel(shown), languages(shown), names(shown, stream), words(shown, stream)];
     patch(side, ...about, !writes && readOnlyNote("merge or split topics"));
   }
 
@@ -100,6 +100,16 @@ const summary = (topic) =>
 const languages = (topic) =>
   topic.languages.length > 1 &&
   panel("Languages", pairs(...topic.languages.map(({ language, count }) => [languageName(language), number(count)])));
+
+const names = (topic, stream) =>
+  topic.names.length > 0 &&
+  panel(
+    "Who and where",
+    wordChips(
+      topic.names.slice(0, 10).map(({ name }) => name),
+      stream,
+    ),
+  );
 
 const words = (topic, stream) =>
   topic.keywords.length > 0 &&
