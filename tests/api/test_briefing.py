@@ -140,14 +140,19 @@ def test_one_sources_titles_are_told_apart(client, stream, format):
 def test_a_briefing_for_a_query_or_a_watch_shows_the_match(client, stream):
     topics = post(client, stream, news())
     watch = client.post(f"{stream}/watches", json={"name": "Risk", "query": "radar OR flour", "min_sources": 2}).json()
-    found = briefing(client, stream, q=watch["query"]).json()["items"]
+    found = briefing(client, stream, q=watch["query"], match="mention").json()["items"]
     assert {one["id"]: one["match"]["id"] for one in found} == {topics[id]: id for id in ("bakers", "ferry-2")}
-    found = briefing(client, stream, watch=watch["id"]).json()
+    found = briefing(client, stream, watch=watch["id"], match="mention").json()
     assert (found["subject"], [one["id"] for one in found["items"]]) == ("Risk", [topics["ferry-2"]])
 
 
 @pytest.mark.parametrize(
-    "query", ["page=2", "format=pdf", "q=%3F", "q=a&watch=b", "since=2026-03-03&until=2026-03-02", "until=0001-01-01"]
+    "query",
+    [
+        *("page=2", "format=pdf", "q=%3F", "q=a&watch=b", "since=2026-03-03&until=2026-03-02", "until=0001-01-01"),
+        *("watch=", "watch=a&" * 21, "exclude=a&" * 101, "title=" + "a" * 201, "match=all"),
+    ],
+    ids=lambda query: query[:20],
 )
 def test_bad_parameters_are_refused(client, told, query):
     assert client.get(f"{told[0]}/briefing?{query}").status_code == 422
@@ -179,7 +184,7 @@ def test_the_client_and_the_commands_reach_watches_and_briefings(client, stream)
         assert [found.id for found in desk.watches.preview("flour").items] == ["bakers"]
         desk.watches.delete(other.id)
         assert [watch.name for watch in desk.watches] == ["Risk"]
-        (item,) = desk.briefing(watch=added["id"]).items
-        assert item.summary == desk.topic(item.id).summary
+        (item,) = desk.briefing(watch=added["id"], match="mention").items
+        assert [quote.text for quote in item.summary] == [FERRY["The Post"][1]]
         assert desk.briefing_text("html") == briefing(client, stream, format="html").text
-    assert run("brief", "radar", *options).stdout == briefing(client, stream, format="markdown", q="radar").text
+    assert run("brief", "flour", *options).stdout == briefing(client, stream, format="markdown", q="flour").text

@@ -130,7 +130,8 @@ def test_queries_name_a_storyline_by_any_of_its_ids(client, stream, ids):
     assert len(wanted) == len(client.get(f"{stream}/export", params={"q": query}).content.splitlines()) == 7
     assert {one["id"] for one in all_items(client, f"{stream}/search", q=f"-{query} comet")} == {"comet0", "comet1"}
     briefing = client.get(f"{stream}/briefing", params={"q": query}).json()
-    assert [item["id"] for item in briefing["items"]] == [ids["ferry"], ids["bakers"]]
+    (item,) = briefing["items"]
+    assert [one["id"] for one in (item, *item["developments"])] == [ids["ferry"], ids["bakers"]]
     alerts = all_items(client, f"{stream}/events", watch=watch["id"])
     assert [alert["data"]["document"]["id"] for alert in alerts] == ["ferry3"]
     assert all_items(client, f"{stream}/search", q="storyline:unknown") == []

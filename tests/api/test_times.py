@@ -34,7 +34,7 @@ def has_ferry(client, stream, since, until):
         "search": bool(all_items(client, f"{stream}/search", q="nordlys", **period)),
         "export": "Nordlys" in client.get(f"{stream}/export", params=period).text,
         "briefing": "ferry" in told(briefing(client, stream, **period)),
-        "briefing by query": "ferry" in told(briefing(client, stream, q="nordlys", **period)),
+        "briefing by query": "ferry" in told(briefing(client, stream, q="nordlys", match="mention", **period)),
     }
     assert len(set(answers.values())) == 1, answers
     return answers["search"]
@@ -89,7 +89,7 @@ def test_an_undated_article_among_old_news_counts_with_it(client, stream):
     assert has_ferry(client, stream, START, START + HOUR)
 
 
-@pytest.mark.parametrize("wanted", [{}, {"q": "nordlys"}], ids=["all", "by query"])
+@pytest.mark.parametrize("wanted", [{}, {"q": "nordlys", "match": "mention"}], ids=["all", "by query"])
 @pytest.mark.parametrize("delay", [timedelta(minutes=5), 3 * DAY], ids=["minutes", "days"])
 def test_what_comes_too_late_for_one_briefing_is_in_the_next_alone(client, stream, wanted, delay):
     post(client, stream, {"id": "bakers", "title": "Bakers strike in Lindau", "text": "Nordlys has no bread."})

@@ -42,11 +42,11 @@ def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name
     expect(rows(page, "Stories").locator(".quote")).to_have_text([f"{FERRY_TEXT} Coast Post"])
     page.get_by_label("Week").check()
     expect(rows(page, "Stories")).to_have_count(2)
-    page.get_by_label("Only stories about").fill("reef")
+    page.get_by_label("Only stories about").fill("Skarvik")
     expect(rows(page, "Stories")).to_have_count(1)
     with page.expect_download() as download:
         press(page, "Save as Markdown")
-    assert download.value.path().read_text().startswith(f"# Briefing: reef in {name}")
+    assert download.value.path().read_text().startswith(f"# Briefing: Skarvik in {name}")
     page.get_by_role("link", name="Topic", exact=True).click()
     expect(page.get_by_role("region", name="In brief")).to_contain_text(FERRY_TEXT)
     expect(page.get_by_role("region", name="Who reported it")).to_contain_text("First in Coast Post")

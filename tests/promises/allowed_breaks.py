@@ -6,6 +6,7 @@ ALLOWED_BREAKS = {
     "`document.counted_at`": r"Document(: time is gone|\.__init__\(\): counted_at is a new demand)$",
     "`ignored_parameters`": r": ignored_parameters is gone$",
     "`received_after`": r"(export|export\(\)): (--received-after|\??received_after) is gone$",
+    "`watch` on `/briefing`": r"/briefing: \?watch lost string$",
     "`--memory-days`": r"^(command serve: --memory-days|setting TOPICWIRE_MEMORY_DAYS) is gone$",
     "`TOPICWIRE_ACCEPT_ARCHIVE_LOSS`": r"^setting TOPICWIRE_ACCEPT_ARCHIVE_LOSS is gone$",
 }

@@ -10,9 +10,10 @@ import pytest
 from tests.service.test_erasure import tidy_in
 from tests.support.stored import database_bytes, places_with, settle
 from tests.support.wire import START
+from topicwire.domain.briefing import BriefingParameters
 from topicwire.domain.event import ANY_EVENT
 from topicwire.service.errors import CannotCorrect
-from topicwire.service.reading.briefing import make_briefing
+from topicwire.service.reading.briefings.making import make_briefing
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.watches.management import create_watch
 from topicwire.service.writing.corrections import merge_topics, split_topic
@@ -90,7 +91,7 @@ class Newsroom:
         answers += [await queries.confirmed_topics(stream, 100), await self.service.bursts(stream, 100)]
         answers += [await self.service.match(stream, {"title": story}) for story in STORIES]
         answers += [await self.search("zq*"), await self.service.search.topics(stream, DocumentFilter("zq*"))]
-        answers += [await make_briefing(self.service, stream, DocumentFilter(since=START), None, 3)]
+        answers += [await make_briefing(self.service, stream, BriefingParameters(limit=3), START)]
         answers += [await queries.alerted_topics(stream, self.watch, 10)]
         return set(NAME.findall(repr(answers).lower()))
 

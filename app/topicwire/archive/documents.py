@@ -135,12 +135,12 @@ def read_members(
     return Page(items, cursor if len(items) < len(positions) else None)
 
 
-def read_latest_members(
+def latest_positions(
     view: View, topic_id: str, since: datetime | None, until: datetime | None, limit: int
-) -> list[ListedDocument]:
-    """A topic's last documents in a period, newest first."""
+) -> list[int]:
+    """Of a topic's last documents in a period, newest first."""
     sql = f"SELECT position {_IN_PERIOD} ORDER BY time DESC, position DESC LIMIT :limit"
-    return [*read_documents(view, view.column(sql, topic=topic_id, limit=limit, **_span(since, until)), ListedDocument)]
+    return view.column(sql, topic=topic_id, limit=limit, **_span(since, until))
 
 
 def latest_versions(view: View, topic_id: str, limit: int) -> dict[int, str]:
@@ -178,14 +178,21 @@ def earliest_members(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
     return {id: digest for id, digest in view.rows_among(sql, topic_ids) if digest}
 
 
-def late_digests(view: View, since: datetime, until: datetime, earliest: datetime) -> list[str]:
-    """Of the documents that arrived in a period, and count before it but not before `earliest`."""
-    return view.column(
-        f"SELECT digest {_OWN} AND received_at > :since AND received_at <= :until AND time >= :earliest "
-        "AND time < :since AND topic_id || '' IS NOT NULL ORDER BY received_at, position",
+def late_members(view: View, since: datetime, until: datetime, earliest: datetime) -> dict[str, list[int]]:
+    """The documents that arrived in a period, and count before it but not before `earliest`.
+
+    It gives their positions by topic, newest first.
+    """
+    rows = view.rows(
+        f"SELECT topic_id, position {_OWN} AND received_at > :since AND received_at <= :until AND time >= :earliest "
+        "AND time < :since AND topic_id || '' IS NOT NULL ORDER BY time + 0 DESC, position DESC",
         earliest=earliest.timestamp(),
         **_span(since, until),
     )
+    late: dict[str, list[int]] = {}
+    for topic_id, position in rows:
+        late.setdefault(topic_id, []).append(position)
+    return late
 
 
 def first_arrivals(view: View, limit: int) -> dict[str, float]:

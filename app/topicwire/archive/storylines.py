@@ -5,6 +5,7 @@ words, so an erasure need not look for any.
 """
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 import orjson
@@ -50,6 +51,15 @@ def read_topic_ids(view: View, storyline_ids: Iterable[str]) -> list[str]:
 def largest_topic_ids(view: View, storyline_id: str, limit: int) -> list[str]:
     sql = "SELECT id FROM topicwire_topics WHERE stream_id = :stream AND storyline_id = :id AND merged_into IS NULL"
     return view.column(f"{sql} ORDER BY documents + 0 DESC, id LIMIT :limit", id=storyline_id, limit=limit)
+
+
+def earlier_topic_ids(view: View, storyline_id: str, before: datetime, limit: int) -> list[str]:
+    """Of a storyline's topics that began before a time, those with the most sources first."""
+    return view.column(
+        "SELECT id FROM topicwire_topics WHERE stream_id = :stream AND storyline_id = :id AND merged_into IS NULL "
+        "AND documents + 0 > 0 AND first_seen + 0 < :before ORDER BY sources DESC, last_seen + 0 DESC, id LIMIT :limit",
+        **{"id": storyline_id, "before": before.timestamp(), "limit": limit},
+    )
 
 
 def storylines_of(view: View, topic_ids: Iterable[str]) -> set[str]:

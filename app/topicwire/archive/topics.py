@@ -22,6 +22,14 @@ class TopicRecord(NamedTuple):
     size: int  # in bytes
 
 
+class Size(NamedTuple):
+    """A topic's counts, and the storyline that they add to."""
+
+    sources: int
+    documents: int
+    storyline_id: str
+
+
 def read_records(view: View, topic_ids: Iterable[str]) -> Iterator[TopicRecord]:
     """Those that exist, in the order given."""
     for ids in batches(topic_ids, _AT_ONCE):
@@ -46,9 +54,10 @@ def read_topic(view: View, topic_id: str) -> Topic:
     raise _no_topic(view, topic_id)
 
 
-def read_sizes(view: View, topic_ids: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """The sources and the documents of each, which cost far less to read than its summary."""
-    return {row[0]: (row[1], row[2]) for row in view.rows_among(f"SELECT id, sources, documents {_OWN}", topic_ids)}
+def read_sizes(view: View, topic_ids: Iterable[str]) -> dict[str, Size]:
+    """These cost far less to read than the topics' summaries."""
+    rows = view.rows_among(f"SELECT id, sources, documents, storyline_id {_OWN}", topic_ids)
+    return {id: Size(sources, documents, storyline_id or id) for id, sources, documents, storyline_id in rows}
 
 
 def read_newest_time(view: View) -> float | None:

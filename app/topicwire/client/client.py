@@ -212,13 +212,17 @@ class Client:
         self,
         *,
         q: str | None = None,
-        watch: str | None = None,
+        watch: str | Iterable[str] | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         limit: int = 10,
+        match: Literal["about", "mention"] | None = None,
+        title: str | None = None,
+        exclude: str | Iterable[str] = (),
     ) -> Briefing:
-        """The period's main stories, by default of the last day."""
-        query = _parameters(q=q, watch=watch, since=since, until=until, limit=limit)
+        """The period's main stories, by default of the last day. `exclude` has the ids of topics to leave out."""
+        query = _parameters(q=q, since=since, until=until, limit=limit, match=match, title=title)
+        query |= {"watch": listed(() if watch is None else watch), "exclude": listed(exclude)}
         return _BRIEFING.validate_python(self._connection.request("GET", "/briefing", params=query))
 
     def briefing_text(
@@ -226,13 +230,17 @@ class Client:
         format: Literal["markdown", "html"] = "markdown",
         *,
         q: str | None = None,
-        watch: str | None = None,
+        watch: str | Iterable[str] | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         limit: int = 10,
+        match: Literal["about", "mention"] | None = None,
+        title: str | None = None,
+        exclude: str | Iterable[str] = (),
     ) -> str:
         """The same, written for people."""
-        query = _parameters(q=q, watch=watch, since=since, until=until, limit=limit, format=format)
+        query = _parameters(q=q, since=since, until=until, limit=limit, match=match, title=title, format=format)
+        query |= {"watch": listed(() if watch is None else watch), "exclude": listed(exclude)}
         patience = self._connection.patience()
         while True:
             with self._connection.attempt(patience):

@@ -5,16 +5,26 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from topicwire.domain.briefing import Briefing, BriefingItem
+from topicwire.domain.briefing import Briefing, BriefingItem, Development
 from topicwire.domain.document import EARLIEST, LATEST
+from topicwire.domain.search import FoundDocument
 from topicwire.reports.rendering import render
 
 _LONGEST_NAME = 80
+_FEWEST_LINES, _MOST_LINES = 3, 10
+_NEW, _CONTINUING, _IN_PASSING = "New", "Continuing", "Mentioned in passing"
 
 
 class _Link(NamedTuple):
     text: str
     url: str | None
+
+
+class _Line(NamedTuple):
+    """A headline, and a few words after it."""
+
+    headline: _Link
+    note: str
 
 
 class _Story(NamedTuple):
@@ -24,6 +34,15 @@ class _Story(NamedTuple):
     facts: str
     quotes: list[tuple[str, _Link]]
     others: list[_Link]
+    developments: list[_Line]
+    unlisted: int
+    earlier: _Line | None
+
+
+class _Section(NamedTuple):
+    heading: str
+    note: str
+    stories: list[_Story]
 
 
 def write_markdown(briefing: Briefing) -> str:
@@ -35,55 +54,101 @@ def write_html(briefing: Briefing) -> str:
 
 
 def _written(template: str, briefing: Briefing) -> str:
-    return render(template, title=_title(briefing), overview=_overview(briefing), sections=_sections(briefing))
-
-
-def _title(briefing: Briefing) -> str:
-    return f"Briefing: {briefing.subject} in {briefing.stream}" if briefing.subject else f"Briefing: {briefing.stream}"
+    sections = _by_watch(briefing) if len(briefing.watches) > 1 else _by_kind(briefing)
+    return render(template, title=briefing.title, overview=_overview(briefing), sections=list(sections))
 
 
 def _overview(briefing: Briefing) -> str:
     since, until = (_local(time, briefing) for time in (briefing.since, briefing.until))
     period = f"From {_day(since)} {since:%H:%M} to {_day(until)} {until:%H:%M} ({briefing.timezone})."
-    shown, total = len(briefing.items), _count(briefing.total, "story", "stories")
-    stories = "No stories." if not shown else f"{total}." if shown == briefing.total else f"{shown} of {total}."
-    return f"{period} {stories}{'' if briefing.is_complete else ' More may match.'}"
+    return f"{period} {_share(len(briefing.items), briefing.total)}{'' if briefing.is_complete else ' More may match.'}"
 
 
-def _sections(briefing: Briefing) -> Iterator[tuple[str, list[_Story]]]:
+def _by_kind(briefing: Briefing) -> Iterator[_Section]:
     """The section with the leading story comes first."""
-    for is_new in dict.fromkeys(item.is_new for item in briefing.items):
-        stories = [_story(item, briefing) for item in briefing.items if item.is_new == is_new]
-        yield "New" if is_new else "Continuing", stories
+    for kind in dict.fromkeys(map(_kind, briefing.items)):
+        yield _Section(kind, "", [_story(item, briefing) for item in briefing.items if _kind(item) == kind])
+
+
+def _by_watch(briefing: Briefing) -> Iterator[_Section]:
+    """A watch without stories is shown too, since it is also news that nothing was written."""
+    names = {watch.id: watch.name for watch in briefing.watches}
+    for watch in briefing.watches:
+        found = [item for item in briefing.items if watch.id in item.watch_ids]
+        note = _share(len(found), watch.total)
+        if homes := dict.fromkeys(names[item.watch_ids[0]] for item in found if item.watch_ids[0] != watch.id):
+            note += f" See {'also ' * any(item.watch_ids[0] == watch.id for item in found)}under {', '.join(homes)}."
+        own = [(item, _story(item, briefing)) for item in found if item.watch_ids[0] == watch.id]
+        yield _Section(watch.name, note, [story._replace(facts=f"{_kind(item)}: {story.facts}") for item, story in own])
+
+
+def _kind(item: BriefingItem) -> str:
+    if item.match and not item.match.is_about:
+        return _IN_PASSING
+    return _NEW if item.is_new else _CONTINUING
 
 
 def _story(item: BriefingItem, briefing: Briefing) -> _Story:
-    facts = f"{_count(item.period_document_count, 'article', 'articles')}"
-    facts += f" from {item.period_source_count:,} sources" if item.period_source_count > 1 else ""
-    if not item.is_new:
-        facts += f"; {item.document_count:,} in all since {_day(_local(item.first_seen, briefing))}"
-    elif item.period_source_count > 1 and item.first_document and item.first_document.source:
-        facts += f"; first in {item.first_document.source[:_LONGEST_NAME]}"
     quotes = [(quote.text, _source(quote.source, quote.url)) for quote in item.summary or ()]
     quoted = {quote.document_id for quote in item.summary or ()}
-    if (match := item.match) and not any(_shows_match(text, item) for text, _ in quotes):
-        quotes.append((match.snippet, _source(match.source, match.url)))
+    if (match := item.match) and not any(_shows_match(text, match) for text in [item.headline, *dict(quotes)]):
+        quotes.insert(0, (match.snippet, _source(match.source, match.url)))
         quoted.add(match.id)
     # One source's articles can only be told apart by their titles.
+    is_by_source = _sources_of(item) > 1
     others = [
-        _source(one.source, one.url) if item.period_source_count > 1 and one.source else _Link(one.title, one.url)
+        _source(one.source, one.url) if is_by_source and one.source else _Link(one.title, one.url)
         for one in item.articles
-        if one.id not in quoted and (one.title != item.headline or (item.period_source_count > 1 and one.source))
+        if one.id not in quoted and (one.title != item.headline or (is_by_source and one.source))
     ]
     named = {source.text for _, source in quotes}
-    others = list({other.text: other for other in others if other.text and other.text not in named}.values())
-    return _Story(_Link(item.headline or item.label, item.url), f"{facts}.", quotes, others)
+    lines = [_line(one) for one in _worth_a_line(item, briefing)]
+    return _Story(
+        headline=_Link(item.headline or item.label, item.url),
+        facts=_facts(item, briefing),
+        quotes=quotes,
+        others=list({other.text: other for other in others if other.text and other.text not in named}.values()),
+        developments=lines,
+        unlisted=item.development_count - len(lines),
+        earlier=_line(item.earlier, _local(item.earlier.published_at, briefing)) if item.earlier else None,
+    )
 
 
-def _shows_match(text: str, item: BriefingItem) -> bool:
-    """Whether a sentence has the words that the story was found by."""
-    found = [item.match.snippet[start:end] for start, end in item.match.highlights] if item.match else []
-    return all(word.casefold() in text.casefold() for word in found)
+def _facts(item: BriefingItem, briefing: Briefing) -> str:
+    """With a subject, they count the articles on that subject."""
+    facts, sources = _count(item.match_count or item.period_document_count, "article", "articles"), _sources_of(item)
+    if sources > 1:
+        facts += f" from {sources:,} sources"
+    elif item.articles and item.articles[0].source:
+        facts += f" from {item.articles[0].source[:_LONGEST_NAME]}"
+    if item.match_count not in (None, item.period_document_count):
+        return f"{facts}; the whole story has {item.document_count:,}."
+    if not item.is_new:
+        return f"{facts}; {item.document_count:,} in all since {_day(_local(item.first_seen, briefing))}."
+    first = item.first_document.source if item.first_document and sources > 1 else None
+    return f"{facts}; first in {first[:_LONGEST_NAME]}." if first else f"{facts}."
+
+
+def _worth_a_line(item: BriefingItem, briefing: Briefing) -> list[Development]:
+    """The first few, and any that more sources tell than tell a story with a heading: a large affair hides no news."""
+    least = min(map(_sources_of, briefing.items))
+    developments = enumerate(item.developments[:_MOST_LINES])
+    return [one for place, one in developments if place < _FEWEST_LINES or one.source_count > least]
+
+
+def _sources_of(item: BriefingItem) -> int:
+    return item.match_source_count or item.period_source_count
+
+
+def _line(one: Development, day: datetime | None = None) -> _Line:
+    sources = f"{one.source_count:,} sources" if one.source_count > 1 else (one.source or "")[:_LONGEST_NAME]
+    return _Line(_Link(one.headline, one.url), f"{sources or '1 source'}{f', {_day(day)}' if day else ''}")
+
+
+def _shows_match(text: str, match: FoundDocument) -> bool:
+    """Whether a sentence has a word that the story was found by."""
+    found = [match.snippet[start:end] for start, end in match.highlights]
+    return not found or any(word.casefold() in text.casefold() for word in found)
 
 
 def _source(name: str | None, url: str | None) -> _Link:
@@ -96,6 +161,11 @@ def _local(time: datetime, briefing: Briefing) -> datetime:
 
 def _day(time: datetime) -> str:
     return f"{time.day} {time:%b} {time.year}"
+
+
+def _share(shown: int, total: int) -> str:
+    stories = _count(total, "story", "stories")
+    return "No stories." if not total else f"{stories}." if shown == total else f"{shown} of {stories}."
 
 
 def _count(number: int, one: str, many: str) -> str:

@@ -3,15 +3,16 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from topicwire.api.access import READ
-from topicwire.api.parameters import Moment, StreamName, Until, WatchId, service_of
-from topicwire.api.problems import Problem
+from topicwire.api.parameters import CommaSeparated, Moment, StreamName, Until, service_of
 from topicwire.api.responses import JsonResponse
-from topicwire.domain.briefing import Briefing, BriefingFormat
+from topicwire.domain.briefing import Briefing, BriefingFormat, BriefingParameters
+from topicwire.domain.search import Match
 from topicwire.reports.briefing import write_html, write_markdown
-from topicwire.service.reading.briefing import make_briefing
-from topicwire.service.reading.selection import DocumentFilter
+from topicwire.service.reading.briefings.making import make_briefing
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"], dependencies=[READ])
 
@@ -30,15 +31,22 @@ async def get_briefing(
     stream: StreamName,
     since: Annotated[Moment | None, Query(description="Default: a day before `until`, or the stream's clock.")] = None,
     until: Until = None,
-    q: Annotated[str | None, Query(description="Only stories in which this search finds something.")] = None,
-    watch: WatchId = None,
+    q: Annotated[str | None, Query(description="Only the stories that this query finds.")] = None,
+    watch: Annotated[list[str] | None, Query(description="A watch's id. Repeat it for more.")] = None,
+    match: Annotated[Match | None, Query(description="Default: each watch's own, and `about` for a query.")] = None,
+    title: Annotated[str | None, Query(description="Default: from the subject and the stream.")] = None,
+    exclude: Annotated[list[str] | None, CommaSeparated, Query(description="The ids of topics to leave out.")] = None,
     limit: Annotated[int, Query(ge=1, le=100, description="The most stories.")] = 10,
     format: BriefingFormat = "json",
 ) -> Response:
-    """The period's main stories, each marked as new or going on, with a summary and links."""
-    if watch and q:
-        raise Problem(422, "invalid_parameter", "a watch has its own query", "q")
-    briefing = await make_briefing(service_of(request), stream, DocumentFilter(q or None, since, until), watch, limit)
+    """The period's main stories by storyline, each with what is new in it, a summary and links."""
+    try:
+        parameters = BriefingParameters(
+            watch=watch or [], q=q, match=match, title=title, exclude=exclude or [], limit=limit
+        )
+    except ValidationError as error:
+        raise RequestValidationError([one | {"loc": ("query", *one["loc"])} for one in error.errors()]) from None
+    briefing = await make_briefing(service_of(request), stream, parameters, since, until)
     if format == "json":
         return JsonResponse(briefing)
     write = write_html if format == "html" else write_markdown

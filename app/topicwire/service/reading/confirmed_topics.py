@@ -80,7 +80,7 @@ async def read_confirmed_topics(
     def take(view: View, announced: dict[str, datetime]) -> None:
         survivors = read_survivors(view, announced)
         sizes = read_sizes(view, set(survivors.values())).items()
-        large = [id for id, (sources, documents) in sizes if documents and sources >= (min_sources or 0)]
+        large = [id for id, size in sizes if size.documents and size.sources >= (min_sources or 0)]
         topics = {topic.id: topic for topic in read_topics(view, large)}
         for id, survivor in survivors.items():
             if topic := topics.get(survivor):

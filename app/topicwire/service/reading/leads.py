@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from topicwire.archive.documents import (
     earliest_members,
+    latest_positions,
     latest_versions,
     read_documents,
-    read_latest_members,
     read_members,
 )
 from topicwire.archive.topics import read_topic, survivor_of
@@ -86,7 +86,7 @@ def quote_topic(view: View, topic: Topic) -> list[Quotation]:
     """From the topic's latest documents."""
     if not topic.document_count:
         return []
-    latest = read_latest_members(view, topic.id, None, None, MOST_LISTED)
+    latest = list(read_documents(view, latest_positions(view, topic.id, None, None, MOST_LISTED), ListedDocument))
     return summary_of(topic.headline, read_closest(view, topic.headline, latest))
 
 

@@ -17,6 +17,7 @@ import { nameOf, topicLink } from "../parts/topic-row.js";
 
 const PERIODS = { 1: "Day", 7: "Week", 30: "Month" };
 const STORIES = 20;
+const DEVELOPMENTS = 10;
 const NOTHING = { items: [] };
 
 export async function briefing({ stream }) {
@@ -110,9 +111,14 @@ function row(item, stream) {
       quotes(item.summary),
       match && !isQuoted && match.snippet !== item.headline && quote(marked(match), match),
       item.period_source_count > 1 && facts(...others.map((one) => externalLink(one.url, one.source))),
+      item.developments.slice(0, DEVELOPMENTS).map((one) => development(one, stream)),
+      item.development_count > DEVELOPMENTS && facts(`and ${number(item.development_count - DEVELOPMENTS)} more`),
     ),
   );
 }
+
+const development = ({ id, headline, source_count }, stream) =>
+  facts(h("a", { href: topicLink(stream, id), dir: "auto" }, headline), count(source_count, "source"));
 
 const hasMatch = (text, { snippet, highlights }) =>
   highlights.every(([start, end]) => text.includes([...snippet].slice(start, end).join("")));

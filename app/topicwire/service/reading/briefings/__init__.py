@@ -1,0 +1,1 @@
+"""Briefings: `period` finds the stories, `choice` ranks them by storyline, and `items` tells each."""

@@ -1,0 +1,132 @@
+"""Tells a storyline in a briefing: its main story in the period, what else is new in it, and what came before."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+
+from topicwire.archive.documents import read_documents
+from topicwire.archive.storylines import earlier_topic_ids
+from topicwire.archive.topics import read_topic, read_topics
+from topicwire.domain.briefing import MOST_DEVELOPMENTS, BriefingItem, Development
+from topicwire.domain.digests import id_digest
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.domain.topic import Quotation, Report, Topic
+from topicwire.search.matcher import Matcher
+from topicwire.search.snippets import snippet_of
+from topicwire.search.terms import language_of
+from topicwire.service.reading.briefings.choice import Affair
+from topicwire.service.reading.briefings.period import Period, Story
+from topicwire.service.reading.leads import read_closest, report_of, summary_of, with_leads
+from topicwire.service.reading.search import fields_of, found_document
+from topicwire.service.reading.sources import count_sources_of
+from topicwire.text.label import best_headline
+from topicwire.text.language import DEFAULT_LANGUAGE
+from topicwire.text.sentences import paragraphs_of, split_sentences
+
+_ARTICLES = 5
+_MOST_EARLIER, _SHARED_KEYWORDS = 20, 2
+_MOST_CHARACTERS = 20_000
+
+
+def item_of(period: Period, affair: Affair, watch_ids: list[str]) -> BriefingItem:
+    story, *others = affair.stories
+    (topic,) = with_leads(period.view, [read_topic(period.view, story.topic_id)])
+    headline = _headline(topic, story)
+    topic = replace(topic, headline=headline.title, headline_id=headline.id, url=headline.url)
+    closest = read_closest(period.view, topic.headline, story.documents)
+    document_count = period.count([topic.id])[topic.id]
+    source_count = _count_sources(period, topic, story.document_count, story.documents)
+    best = read_documents(period.view, [id_digest(headline.id)], StoredDocument)
+    return BriefingItem(
+        **fields_of(replace(topic, summary=_summary(topic.headline, closest, story.matcher)), Topic),
+        is_new=period.begins(topic),
+        period_document_count=document_count,
+        period_source_count=_count_sources(period, topic, document_count, period.latest_of(topic.id)),
+        articles=list(map(report_of, closest[:_ARTICLES])),
+        match=found_document(next(best), story.matcher) if story.matcher else None,
+        match_count=story.document_count if story.matcher else None,
+        match_source_count=source_count if story.matcher else None,
+        watch_ids=watch_ids,
+        developments=[_development(period, other) for other in others[:MOST_DEVELOPMENTS]],
+        development_count=len(others),
+        earlier=_earlier(period, affair, topic),
+    )
+
+
+def _development(period: Period, story: Story) -> Development:
+    topic = read_topic(period.view, story.topic_id)
+    sources = _count_sources(period, topic, story.document_count, story.documents)
+    return _line(topic, _headline(topic, story), period.begins(topic), story.document_count, sources)
+
+
+def _earlier(period: Period, affair: Affair, main: Topic) -> Development | None:
+    """A broad storyline has many threads. So of its large earlier topics, take the one most like the main story."""
+
+    def likeness(topic: Topic) -> int:
+        if _language(topic) != _language(main):
+            return 0
+        return len({*map(str.casefold, topic.keywords)} & {*map(str.casefold, main.keywords)})
+
+    view, told = period.view, {story.topic_id for story in affair.stories}.union(period.excluded)
+    ids = earlier_topic_ids(view, affair.stories[0].size.storyline_id, period.since, len(told) + _MOST_EARLIER)
+    topic = max(read_topics(view, [id for id in ids if id not in told][:_MOST_EARLIER]), key=likeness, default=None)
+    if topic and topic.headline_id and likeness(topic) >= _SHARED_KEYWORDS:
+        for document in read_documents(view, [id_digest(topic.headline_id)], ListedDocument):
+            report = replace(report_of(document), title=topic.headline)
+            return _line(topic, report, False, topic.document_count, topic.source_count)
+    return None
+
+
+def _language(topic: Topic) -> str | None:
+    return topic.languages[0].language if topic.languages else None
+
+
+def _line(topic: Topic, headline: Report, is_new: bool, documents: int, sources: int) -> Development:
+    return Development(
+        id=topic.id,
+        headline=headline.title,
+        url=headline.url,
+        source=headline.source,
+        published_at=headline.published_at,
+        is_new=is_new,
+        document_count=documents,
+        source_count=sources,
+    )
+
+
+def _headline(topic: Topic, story: Story) -> Report:
+    """The topic's own may be last week's news, or say nothing of the subject. Then another document gives it."""
+    reports = [(report_of(one), one.detected_language or DEFAULT_LANGUAGE) for one in story.documents]
+    naming = [report for report, language in reports if story.matcher and _names(story.matcher, report.title, language)]
+    choice = naming or [report for report, _ in reports]
+    if own := next((report for report in choice if report.id == topic.headline_id), None):
+        return own if naming else replace(own, title=topic.headline)
+    if titled := [report for report in choice if report.title]:
+        return titled[best_headline([report.title for report in titled], topic.keywords)]
+    return report_of(next(read_documents(story.period.view, [id_digest(choice[0].id)], StoredDocument)))
+
+
+def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matcher | None) -> list[Quotation]:
+    """Of sentences that name the subject. Where only titles do, any sentence of the story may be quoted."""
+    if matcher and (summary := summary_of(headline, [_only_naming(matcher, one) for one in documents])):
+        return summary
+    return summary_of(headline, documents)
+
+
+def _only_naming(matcher: Matcher, document: StoredDocument) -> StoredDocument:
+    language = language_of(document, matcher.language_setting)
+    paragraphs = (one for one in paragraphs_of(document.text, _MOST_CHARACTERS) if _names(matcher, one, language))
+    sentences = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph, language))
+    naming = (f"<p>{escape(sentence)}</p>" for sentence in sentences if _names(matcher, sentence, language))
+    return replace(document, text="".join(naming))
+
+
+def _names(matcher: Matcher, text: str, language: str) -> bool:
+    return bool(snippet_of("", text, language, matcher.condition(language)).highlights)
+
+
+def _count_sources(period: Period, topic: Topic, count: int, latest: Sequence[ListedDocument]) -> int:
+    """Among `count` of a topic's documents, of which these are the last."""
+    if count == topic.document_count:
+        return topic.source_count
+    return max(min(count_sources_of(latest, period.settings.source_aliases), topic.source_count), 1)
