@@ -71,7 +71,7 @@ def test_markup_and_script_links_stay_inert(page, name, post):
     page.goto(f"/#/{name}")
     rows(page, "Topics").get_by_role("link").click()
     expect(rows(page, "Articles").last).to_contain_text(re.compile(f"{re.escape(markup)}.*{FERRY} {re.escape(markup)}"))
-    expect(rows(page, "Articles").get_by_role("link")).to_have_attribute("href", "https://wire.example/tugs")
+    expect(rows(page, "Articles").locator("a:not([href^='#'])")).to_have_attribute("href", "https://wire.example/tugs")
     expect(page.locator("main img, main script")).to_have_count(0)
     page.goto(f"/#/{name}?q=<i>zebra{markup}")
     expect(page.get_by_text(f"No topic matches “<i>zebra{markup}”")).to_be_visible()

@@ -1,6 +1,7 @@
 """A real Chromium, and pages that fail their test on any script error, policy violation or foreign request."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -43,6 +44,22 @@ def watched_page(browser, server, **options):
 def _is_fault(line):
     """The browser logs every refused request as an error, and some are expected."""
     return line.type == "error" and not line.text.startswith("Failed to load resource")
+
+
+@contextmanager
+def held_requests(page, pattern):
+    """Keeps matching requests from the server until the block ends. Gives a function that waits for the first."""
+    held = []
+
+    def wait():
+        while not held:
+            page.wait_for_timeout(20)
+
+    page.route(re.compile(pattern), lambda route: held.append(route))
+    yield wait
+    for route in held:
+        route.continue_()
+    page.unroute(re.compile(pattern))
 
 
 def rows(page, name):

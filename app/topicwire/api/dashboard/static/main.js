@@ -1,13 +1,15 @@
 // Shows the page that the address names, and keeps one stream live across pages.
 
-import { forgetKey, get, onKeyChangeElsewhere, onUnauthorized, readAccess } from "./core/api.js";
+import { forgetKey, get, onKeyChangeElsewhere, onLateFailure, onUnauthorized, readAccess } from "./core/api.js";
 import { fill } from "./core/dom.js";
-import { useZone } from "./core/format.js";
+import { sentence, useZone } from "./core/format.js";
 import { listenForShortcuts } from "./core/keyboard.js";
 import { LiveStream } from "./core/live-stream.js";
+import { repeat } from "./core/pacing.js";
 import { preference } from "./core/preferences.js";
-import { currentRoute, link, redirect, restoreScroll } from "./core/routes.js";
+import { currentRoute, isSamePage, link, redirect, restoreScroll } from "./core/routes.js";
 import { setTitle } from "./core/title.js";
+import { beginVisit, visitSignal } from "./core/visit.js";
 import { analyses } from "./pages/analyses.js";
 import { analysis } from "./pages/analysis.js";
 import { briefing } from "./pages/briefing.js";
@@ -22,8 +24,10 @@ import { watch } from "./pages/watch.js";
 import { watches } from "./pages/watches.js";
 import { webhook } from "./pages/webhook.js";
 import { webhooks } from "./pages/webhooks.js";
+import { holdsPage } from "./parts/edit-form.js";
 import { showMasthead } from "./parts/masthead.js";
-import { failure, loading, notFound } from "./parts/states.js";
+import { followReader } from "./parts/reader.js";
+import { failure, loading, notFound, toast } from "./parts/states.js";
 import { clearWarnings, watchWarnings } from "./parts/warnings.js";
 
 // By section: its list, and the page of one item.
@@ -42,15 +46,13 @@ const RETRY_MILLISECONDS = 5000;
 
 const main = document.querySelector("main");
 const lastStream = preference("stream");
-let visit = new AbortController();
 let stream = null;
 let access = null;
 
 function leavePage() {
-  visit.abort();
-  visit = new AbortController();
+  const signal = beginVisit();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  return visit.signal;
+  return signal;
 }
 
 async function show({ quietly = false } = {}) {
@@ -62,6 +64,7 @@ async function show({ quietly = false } = {}) {
     main.replaceChildren(content);
     main.querySelector("[autofocus]")?.focus();
     restoreScroll();
+    followReader(stream, signal);
   } catch (error) {
     if (!signal.aborted) showFailure(error, signal);
   }
@@ -88,8 +91,15 @@ async function pageFor(route, signal) {
   useZone(stream.info?.timezone);
   stream.addEventListener("created", () => useZone(stream.info.timezone), { signal });
   stream.addEventListener("replaced", reload, { signal });
-  return page({ stream, route, writes, signal, reload });
+  return page({ stream, route, writes, signal, reload, follow: follower(signal, reload) });
 }
+
+/** `follow(refresh)` runs it when the stream changes, and every so often if asked. It says so if the subject is gone. */
+const follower = (signal, reload) => (refresh, milliseconds) => {
+  const run = () => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error)));
+  const trigger = stream.onChange(run, signal);
+  if (milliseconds) repeat(async () => void trigger(), milliseconds, signal);
+};
 
 async function firstStream() {
   const { items } = await get("v1/streams", { limit: 1000 });
@@ -134,7 +144,12 @@ onKeyChangeElsewhere(() => {
 });
 listenForShortcuts();
 document.querySelector("#skip").addEventListener("click", () => main.focus());
-addEventListener("hashchange", () => {
+onLateFailure((error) => toast(`Your last change was not made. ${sentence(error.message)}`));
+addEventListener("hashchange", ({ oldURL }) => {
+  // A redirect has no old address, and always shows its page.
+  const left = oldURL && new URL(oldURL).hash;
+  if (left && isSamePage(left, location.hash)) return followReader(stream, visitSignal());
+  if (left && holdsPage(left)) return;
   main.focus({ preventScroll: true });
   show();
 });

@@ -32,7 +32,7 @@ export class EventFollower {
   }
 
   async #poll() {
-    const page = await get(`${this.path}/events`, { after: this.#cursor, limit: PAGE }).catch((error) => {
+    const page = await get(`${this.path}/events`, { after: this.#cursor, limit: PAGE }, this.signal).catch((error) => {
       if (error.status !== 410) throw error;
       return { items: [{ type: "stream.reset" }], next: null };
     });

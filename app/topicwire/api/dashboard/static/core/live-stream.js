@@ -58,7 +58,7 @@ export class LiveStream extends EventTarget {
 
   async read() {
     const turn = ++this.#reads;
-    const info = await get(this.path).catch((error) => {
+    const info = await get(this.path, {}, this.#life.signal).catch((error) => {
       if (error.status === 404) return null;
       this.#connect(this.#hasEvents, false);
       throw error;

@@ -16,7 +16,19 @@ export function queryOf(options = {}) {
 }
 
 export const link = (stream, path, options) => `#/${stream}${path ? `/${path}` : ""}${queryOf(options)}`;
+export const pagePath = () => location.hash.split("?")[0];
+/** This page's address, with some options changed. */
+export const here = (changes) => pagePath() + queryOf({ ...currentRoute().options, ...changes });
 export const go = (address) => location.assign(address);
+
+/** Whether two addresses differ at most in `read`, which names the article that is open over the page. */
+export function isSamePage(...addresses) {
+  const [one, other] = addresses.map((address) => {
+    const [path, ...query] = address.split("?");
+    return path + queryOf({ ...Object.fromEntries(new URLSearchParams(query.join("?"))), read: null });
+  });
+  return one === other;
+}
 
 /** Goes there in place of this page. */
 export function redirect(address) {
@@ -26,7 +38,7 @@ export function redirect(address) {
 
 /** Puts options in the address, for a page that shows them itself. With `replace`, Back skips this step. */
 export function setOptions(changes, { replace = false } = {}) {
-  const address = location.hash.split("?")[0] + queryOf({ ...currentRoute().options, ...changes });
+  const address = here(changes);
   if (address === location.hash) return;
   if (replace) history.replaceState({ from: recall("from") }, "", address);
   else history.pushState({ from: location.hash }, "", address);

@@ -1,11 +1,12 @@
 // A stream's settings, and its deletion.
 
-import { send } from "../core/api.js";
+import { get, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { go } from "../core/routes.js";
+import { redirect } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
-import { ask, button, confirm, field, form, submit } from "../parts/forms.js";
+import { editForm } from "../parts/edit-form.js";
+import { ask, button, confirm, field, fieldError, submit } from "../parts/forms.js";
 import { panel } from "../parts/layout.js";
 import { settingField } from "../parts/setting-fields.js";
 import { readChoices, settingsPage } from "../parts/settings-frame.js";
@@ -35,24 +36,24 @@ function settingsForm({ settings: schemas, fixed }, { stream, writes, reload }) 
   const isFixed = (name) => fixed.includes(name) && stream.info?.document_count > 0;
   const fields = new Map(names.map((name) => [name, settingField(name, schemas[name], shown[name], isFixed(name))]));
 
-  async function submitted() {
-    // Only what was changed is sent, so as not to undo what someone else has changed meanwhile.
-    const values = [...fields].map(([name, { read }]) => [name, read()]);
-    const changes = Object.fromEntries(
-      values.filter(([name, to]) => JSON.stringify(to) !== JSON.stringify(shown[name])),
-    );
-    const { retention_days: days, window_days } = { ...shown, ...changes };
-    if (days && days < window_days) throw new Error("Articles must be kept at least until their topic is archived.");
-    const erases = stream.info?.document_count && days && days < (shown.retention_days ?? Infinity);
-    if (!erases) return save(changes);
-    const warning = `Articles that arrived over ${count(days, "day")} ago will be erased for good.`;
-    confirm("Erase older articles?", warning, "Save and erase", () => save(changes));
-  }
+  const read = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.read()]));
+  const latest = () => get(stream.path).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
 
-  async function save(changes) {
-    await send("PUT", stream.path, changes);
-    toast("The settings are saved.");
-    await reload();
+  async function save(changes, saved) {
+    const { retention_days: days, window_days } = { ...shown, ...changes };
+    if (days && days < window_days) {
+      throw fieldError("retention_days", "articles must be kept at least until their topic is archived");
+    }
+    async function store() {
+      await send("PUT", stream.path, changes);
+      saved();
+      toast("The settings are saved.");
+      await reload();
+    }
+    const erases = stream.info?.document_count && days && days < (shown.retention_days ?? Infinity);
+    if (!erases) return store();
+    const warning = `Articles that arrived over ${count(days, "day")} ago will be erased for good.`;
+    confirm("Erase older articles?", warning, "Save and erase", store);
   }
 
   const grouped = Object.values(GROUPS).flat();
@@ -66,7 +67,8 @@ function settingsForm({ settings: schemas, fixed }, { stream, writes, reload }) 
         members.map((name) => fields.get(name).element),
       ),
     );
-  return form(submitted, groups.map(group), writes && h("div.inline.end", submit("Save settings")));
+  const saving = writes && h("div.inline.end", submit("Save settings"));
+  return editForm({ stored: shown, read, latest, save }, groups.map(group), saving);
 }
 
 function deletionPanel(stream) {
@@ -77,7 +79,7 @@ function deletionPanel(stream) {
     if (name.trim() !== stream.name) throw new Error("That is not this stream's name.");
     await send("DELETE", stream.path);
     toast(`The stream “${stream.name}” is deleted.`);
-    go("#/");
+    redirect("#/");
   }
   const what = h("p.hint", "Erases it, with all its articles, topics, analyses, watches, feeds and webhooks.");
   return panel("Delete the stream", h("div.inline", what, button("Delete…", begin)));

@@ -10,15 +10,15 @@ import { setTitle } from "../core/title.js";
 import { ARTICLE_ORDERS, articleList, articleOrder } from "../parts/articles.js";
 import { actionButton, button, segments } from "../parts/forms.js";
 import { backLink, badge, columns, facts, figures, listPanel, pageHead, pairs, panel } from "../parts/layout.js";
-import { chooseMerge, tooOldToMerge } from "../parts/merging.js";
+import { chooseMerge, tooOldToMerge, wasMergedHere } from "../parts/merging.js";
 import { movableArticles, Splitting } from "../parts/splitting.js";
-import { empty, readOnlyNote } from "../parts/states.js";
+import { empty, readOnlyNote, toast } from "../parts/states.js";
 import { timelineChart } from "../parts/timeline.js";
 import { nameOf, topicLink } from "../parts/topic-row.js";
 import { sourcesPanel, summaryPanel } from "../parts/topic-summary.js";
 import { wordChips } from "../parts/words.js";
 
-export async function topic({ stream, route: { id }, writes, signal, reload }) {
+export async function topic({ stream, route: { id }, writes, follow }) {
   const [head, timeline, side] = [h("div"), h("div"), h("div.stack")];
   const splitting = new Splitting(stream, id, { redraw: () => articles.redraw(), refresh });
   const articles = articleList(stream, id, (original, group) => splitting.choice(original, group));
@@ -27,10 +27,11 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
 
   async function refresh() {
     [shown] = await Promise.all([get(`${stream.path}/topics/${id}`), articles.refresh()]);
-    if (signal.aborted) return;
-    if (shown.merged_into) return redirect(topicLink(stream, shown.merged_into));
+    if (shown.merged_into) {
+      if (!wasMergedHere(id)) toast("That topic has been merged into this one.");
+      return redirect(topicLink(stream, shown.merged_into));
+    }
     const [limits] = await Promise.all([writes && limitsOf(shown, stream), splitting.update()]);
-    if (signal.aborted) return;
     setTitle(nameOf(shown), stream.name);
     const reasons = writes && [...new Set(Object.values(limits))].filter(Boolean).join(" ");
     const lede = [standing(shown, stream), Boolean(reasons) && h("p.hint", reasons)];
@@ -46,7 +47,7 @@ export async function topic({ stream, route: { id }, writes, signal, reload }) {
     actionButton("Split…", () => splitting.begin(), { disabled: Boolean(limits.split) || shown.document_count < 2 }),
   ];
 
-  stream.onChange(() => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error))), signal);
+  follow(refresh);
   await refresh();
   const wide = [brief, panel("Timeline", timeline), articlesPanel(articles, splitting.bar)];
   return h("div", wayBack(stream), head, columns(wide, side));

@@ -15,7 +15,7 @@ import { empty, readOnlyNote } from "../parts/states.js";
 import { topicLink } from "../parts/topic-row.js";
 import { ruleOf, watchForm } from "../parts/watch-form.js";
 
-export async function watch({ stream, route: { id }, writes, signal }) {
+export async function watch({ stream, route: { id }, writes, follow }) {
   const [head, path] = [h("div"), `${stream.path}/watches/${id}`];
   let shown;
   const alerts = new PagedList({
@@ -23,7 +23,7 @@ export async function watch({ stream, route: { id }, writes, signal }) {
     async fetch() {
       const page = await get(`dashboard/streams/${stream.name}/watches/${id}/alerts`);
       shown = page.watch;
-      if (!signal.aborted) setTitle(shown.name, stream.name);
+      setTitle(shown.name, stream.name);
       const tools = writes && [button("Change…", change), button("Delete…", remove)];
       patch(head, pageHead(shown.name, facts(h("code", shown.query), ...ruleOf(shown)), tools));
       return page;
@@ -47,7 +47,7 @@ export async function watch({ stream, route: { id }, writes, signal }) {
       redirect(link(stream.name, "watches"));
     });
 
-  stream.onChange(() => alerts.refresh(), signal);
+  follow(() => alerts.refresh());
   await alerts.refresh();
   const briefing = h("a.more", { href: link(stream.name, "briefing", { watch: id }) }, "Its briefing");
   const side = [following(stream, id), !writes && readOnlyNote("change this watch")];

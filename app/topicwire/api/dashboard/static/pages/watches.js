@@ -9,7 +9,7 @@ import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
 import { ruleOf, watchForm } from "../parts/watch-form.js";
 
-export async function watches({ stream, writes, signal }) {
+export async function watches({ stream, writes }) {
   const list = new PagedList({
     name: "Watches",
     memory: "watches",
@@ -20,7 +20,7 @@ export async function watches({ stream, writes, signal }) {
   async function add(fields) {
     const { id } = await send("POST", `${stream.path}/watches`, fields);
     toast("The watch is saved. It sees the articles that arrive from now on.");
-    if (!signal.aborted) go(link(stream.name, `watches/${id}`));
+    go(link(stream.name, `watches/${id}`));
   }
   setTitle("Watches", stream.name);
   await list.refresh();

@@ -1,12 +1,12 @@
 // A topic's articles, with copies folded under their original. While splitting, each has a checkbox.
 
 import { get } from "../core/api.js";
-import { externalLink, h, webAddress } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { count, timeTag } from "../core/format.js";
 import { currentRoute } from "../core/routes.js";
 import { facts } from "./layout.js";
 import { PagedList } from "./paged-list.js";
-import { readButton, sourceOf, titleOf } from "./reader.js";
+import { articleLink, readButton, sourceOf, titleOf } from "./reader.js";
 import { empty } from "./states.js";
 
 export const ARTICLE_ORDERS = { newest: "Newest", oldest: "Oldest" };
@@ -20,7 +20,7 @@ export function articleList(stream, topicId, choice) {
     memory: "articles",
     largestPage: 50,
     fetch: (page) => get(path, { sort: articleOrder(), ...page }),
-    draw: (articles) => [...folded(articles)].map(([key, group]) => row(stream, key, group, choice(key, group))),
+    draw: (articles) => [...folded(articles)].map(([key, group]) => row(key, group, choice(key, group))),
     empty: () => empty("No articles", "They have been erased."),
   });
 }
@@ -36,16 +36,15 @@ function folded(articles) {
   return groups;
 }
 
-function row(stream, key, [article, ...copies], choice) {
-  const stop = !choice && { "data-stop": true, tabindex: webAddress(article.url) ? null : -1 };
+function row(key, [article, ...copies], choice) {
   return h(
     "li.row.article",
     { "data-key": key },
     choice?.control,
     h(
       "div.row-text",
-      facts(sourceOf(article), timeTag(article.time), readButton(stream, article.id)),
-      externalLink(article.url, titleOf(article), { class: "headline", ...stop }),
+      facts(sourceOf(article), timeTag(article.time), readButton(article.id)),
+      articleLink(article, titleOf(article), { class: "headline", "data-stop": !choice }),
       Boolean(article.excerpt) && h("p.excerpt", { dir: "auto" }, article.excerpt),
       choice?.limit && h("p.hint", choice.limit),
       copies.length > 0 &&
@@ -55,4 +54,4 @@ function row(stream, key, [article, ...copies], choice) {
 }
 
 const copy = (article) =>
-  h("li", externalLink(article.url, titleOf(article)), facts(sourceOf(article), timeTag(article.time)));
+  h("li", articleLink(article, titleOf(article)), facts(sourceOf(article), timeTag(article.time)));

@@ -42,7 +42,7 @@ export function searchField(name, value, onWords, maxlength = 200) {
   return input;
 }
 
-/** Runs `action` with the fields' values, once at a time, and shows its failure beneath them. */
+/** Runs `action` with the fields' values, once at a time. A failure shows at the `field` it names, or beneath all. */
 export function form(action, ...content) {
   const fault = h("p.fault", { role: "alert" });
   const element = h("form", content, fault);
@@ -51,16 +51,30 @@ export function form(action, ...content) {
     if (element.ariaBusy === "true") return;
     element.ariaBusy = "true";
     fill(fault);
+    element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     try {
       await action(Object.fromEntries(new FormData(element)), element);
     } catch (error) {
-      const label = error.field && element.elements.namedItem(error.field)?.labels?.[0]?.querySelector("span");
-      fill(fault, sentence(label ? `${label.textContent}: ${error.message}` : error.message));
+      showFault(element, fault, error);
     } finally {
       element.ariaBusy = "false";
     }
   });
   return element;
+}
+
+/** A failure that a form shows at the control of this name. */
+export const fieldError = (field, message) => Object.assign(new Error(message), { field });
+
+function showFault(element, fault, { field, message }) {
+  const control = [...element.elements].find(({ name }) => name && name === field?.split(".")[0]);
+  const label = control?.labels?.[0]?.querySelector("span");
+  // A field in a row of controls has no room beneath it.
+  const place = control?.closest(".field:not(.inline > *)") ?? element;
+  place.append(fill(fault, sentence(label ? `${label.textContent}: ${message}` : message)));
+  control?.setAttribute("aria-invalid", "true");
+  control?.focus();
+  fault.scrollIntoView({ block: "nearest" });
 }
 
 export function openDialog(title, ...content) {

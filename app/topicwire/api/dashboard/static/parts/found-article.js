@@ -1,9 +1,9 @@
 // An article that a search found, with the passage that matches.
 
-import { externalLink, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { timeTag } from "../core/format.js";
 import { facts } from "./layout.js";
-import { readButton, sourceOf, titleOf } from "./reader.js";
+import { articleLink, readButton, sourceOf, titleOf } from "./reader.js";
 import { topicLink } from "./topic-row.js";
 
 export function articleRow(article, stream) {
@@ -13,8 +13,8 @@ export function articleRow(article, stream) {
     { "data-key": article.id },
     h(
       "div.row-text",
-      facts(sourceOf(article), timeTag(article.time), topic, readButton(stream, article.id)),
-      externalLink(article.url, titleOf(article), { class: "headline", "data-stop": true, tabindex: 0 }),
+      facts(sourceOf(article), timeTag(article.time), topic, readButton(article.id)),
+      articleLink(article, titleOf(article), { class: "headline", "data-stop": true }),
       h("p.excerpt", { dir: "auto" }, marked(article)),
     ),
   );

@@ -13,6 +13,11 @@ import { nameOf } from "./topic-row.js";
 const SEARCHED_KEYWORDS = 3;
 const SUGGESTIONS = 8;
 
+let lastMerged;
+
+/** Whether this tab has just merged the topic, and so has told of it. */
+export const wasMergedHere = (id) => id === lastMerged;
+
 /** The ids of those topics that have been archived for too long to merge. */
 export async function tooOldToMerge(stream, topics) {
   const ids = topics.filter(({ status }) => status === "archived").map(({ id }) => id);
@@ -27,7 +32,7 @@ export function chooseMerge(stream, topic, onMerged) {
     size: SUGGESTIONS,
     largestPage: 100,
     async fetch(query) {
-      const page = await (words ? search(stream, topic, { q: words, ...query }) : suggest(stream, topic));
+      const page = await (words ? others(`${stream.path}/search/topics`, topic, { q: words, ...query }) : suggest(stream, topic));
       const old = await tooOldToMerge(stream, page.items);
       return { ...page, items: page.items.map((other) => ({ ...other, isTooOld: old.includes(other.id) })) };
     },
@@ -46,7 +51,9 @@ export function chooseMerge(stream, topic, onMerged) {
 
   async function merge({ other }) {
     if (!other) throw new Error("Choose a topic first.");
+    lastMerged = topic.id;
     const merged = await send("POST", `${stream.path}/topics/${topic.id}/merge`, { topic_id: other }).catch((error) => {
+      lastMerged = null;
       throw error.status === 409 ? new Error("One of the two is now empty, or too old to merge.") : error;
     });
     dialog.close();
@@ -70,8 +77,8 @@ const row = (topic) =>
     ),
   );
 
-async function search(stream, topic, query) {
-  const page = await findPage(`${stream.path}/topics`, query);
+async function others(path, topic, query) {
+  const page = await findPage(path, query);
   return { ...page, items: page.items.filter(({ id }) => id !== topic.id) };
 }
 
@@ -80,7 +87,7 @@ async function suggest(stream, topic) {
   const status = topic.status === "active" ? "active" : null;
   const searches = topic.keywords
     .slice(0, SEARCHED_KEYWORDS)
-    .map((word) => search(stream, topic, { q: `"${word}"`, status, limit: 100 }));
+    .map((word) => others(`${stream.path}/topics`, topic, { q: `"${word}"`, status, limit: 100 }));
   const found = new Map((await Promise.all(searches)).flatMap((page) => page.items).map((item) => [item.id, item]));
   const own = new Set(topic.keywords.map((word) => word.toLowerCase()));
   const shared = (other) => other.keywords.filter((word) => own.has(word.toLowerCase())).length;

@@ -7,7 +7,7 @@ import { recall, remember } from "../core/routes.js";
 import { button } from "./forms.js";
 import { failure, toast } from "./states.js";
 
-const DEFAULTS = { size: 25, largestPage: 1000, keyOf: (item) => item.id };
+const DEFAULTS = { size: 25, largestPage: 1000, keyOf: (item) => item.id, onPage() {} };
 
 export class PagedList {
   items = [];
@@ -20,6 +20,7 @@ export class PagedList {
 
   /**
    * `fetch({ after, limit })` gives a page; `draw(items)` gives rows with a `data-key`; `empty()` stands in for none.
+   * `onPage(page)` sees each page that is shown, and null after a failure.
    * A list with a `memory` is as long as it was when the reader comes back to it.
    */
   constructor(options) {
@@ -40,6 +41,7 @@ export class PagedList {
     this.element.ariaBusy = "true";
     await this.refresh().catch((error) => {
       fill(this.rows);
+      this.options.onPage(null);
       patch(
         this.#ending,
         failure(error, () => this.restart()),
@@ -76,14 +78,16 @@ export class PagedList {
   }
 
   async #fetch(known, after) {
-    const { fetch, keyOf, largestPage } = this.options;
+    const { fetch, keyOf, largestPage, onPage } = this.options;
     const turn = ++this.#turn;
     // An item that moves while we page can come twice.
     const items = new Map(known.map((item) => [keyOf(item), item]));
     do {
-      const page = await fetch({ after, limit: Math.min(this.#wanted - items.size, largestPage) });
+      const asked = fetch({ after, limit: Math.min(this.#wanted - items.size, largestPage) });
+      const page = await asked.catch((error) => turn !== this.#turn || Promise.reject(error));
       // Overtaken by a newer load, which our caller now waits for.
       if (turn !== this.#turn) return this.#loading;
+      onPage(page);
       for (const item of page.items) items.set(keyOf(item), item);
       after = page.next;
     } while (after && items.size < this.#wanted);

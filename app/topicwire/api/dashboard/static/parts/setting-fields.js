@@ -1,7 +1,7 @@
 // A control for each of a stream's settings, made from the server's schema, so that none is ever missing.
 
 import { h } from "../core/dom.js";
-import { button, checkbox, field, select } from "./forms.js";
+import { button, checkbox, field, fieldError, select } from "./forms.js";
 
 // Each setting's name and hint. One that is not listed here keeps the API's words.
 const WORDS = {
@@ -25,7 +25,7 @@ export function settingField(name, schema, value, isFixed) {
   const [title, meaning] = WORDS[name] ?? [schema.title, schema.description.replaceAll("`", "")];
   const hint = isFixed ? `${meaning} It is fixed now that there are articles.` : meaning;
   const { type, enum: values, minimum: min, maximum: max } = schema.anyOf?.[0] ?? schema;
-  if (type === "object") return pairsField(title, hint, value);
+  if (type === "object") return pairsField(name, title, hint, value);
   const attributes = { name, disabled: isFixed };
   if (type === "boolean") {
     const element = h("div.field", checkbox(title, { ...attributes, checked: value }), h("p.hint", hint));
@@ -42,7 +42,7 @@ export function settingField(name, schema, value, isFixed) {
   return { element: field(title, control, hint), read };
 }
 
-function pairsField(title, hint, pairs) {
+function pairsField(setting, title, hint, pairs) {
   const row = ([name, other] = []) =>
     h(
       "div.inline.pair",
@@ -55,10 +55,10 @@ function pairsField(title, hint, pairs) {
   function read() {
     const typed = [...rows.children].map((pair) => [...pair.children].map((input) => input.value.trim()));
     const given = typed.filter((pair) => pair.some(Boolean));
-    if (given.some((pair) => pair.includes(""))) throw new Error("Give both names of a pair, or empty both.");
+    if (given.some((pair) => pair.includes(""))) throw fieldError(setting, "Give both names of a pair, or empty both.");
     const twice = given.find(([name], place) => given.findIndex(([other]) => other === name) < place);
-    if (twice) throw new Error(`“${twice[0]}” begins two pairs. Turn one of them round.`);
+    if (twice) throw fieldError(setting, `“${twice[0]}” begins two pairs. Turn one of them round.`);
     return Object.fromEntries(given);
   }
-  return { element: h("fieldset.field.whole", h("legend", title), h("p.hint", hint), rows, more), read };
+  return { element: h("fieldset.field.whole", { name: setting }, h("legend", title), h("p.hint", hint), rows, more), read };
 }
