@@ -161,13 +161,16 @@ def test_a_lower_min_sources_raises_the_matches_that_waited(desk):
 
 def test_a_copy_is_told_if_it_is_the_first_that_matches(client, stream, desk):
     text = " ".join(f"The owner says that deck {word} of the ferry near Skarvik harbour is dry." for word in ENDINGS)
-    company, outlet = desk.watch("nordlys", every="document"), desk.watch("source:herald", every="document")
+    company, outlet = (
+        desk.watch("nordlys", every="document", match="mention"),
+        desk.watch("source:herald", every="document"),
+    )
     ferry = desk.post("a", FERRY, text, title=FERRY)
     for id, source, added in [("b", "Herald", ""), ("c", "Post", " Nordlys owns it."), ("d", "Sun", " Nordlys too.")]:
         desk.post(id, FERRY, text + added, source=source, title=FERRY)
         assert desk.send("GET", f"/documents/{id}")["duplicate_of"] == "a"
     assert (desk.alerts(company), desk.alerts(outlet)) == ([(ferry, "c")], [(ferry, "b")])
-    preview = client.get(f"{stream}/watches/preview", params={"query": "nordlys", "every": "document"}).json()
+    preview = desk.send("GET", "/watches/preview?query=nordlys&every=document&match=mention")
     assert [one["id"] for one in preview["items"]] == ["c"]
 
 

@@ -25,11 +25,13 @@ FINDS = {
     "oil": [
         *("texaco pennzoil", "Texaco/Pennzoil", "the TEXACO appeals", "Pennzoil's judge", "leave", "US", "u.s. judges"),
         *("AT&T", "1000", '"texaco', "(texaco", "texaco)", "texaco OR", "AND texaco", "texaco NOT", "texaco - appeal"),
-        *("Appeal: Texaco?!", "title:texaco", "title:(texaco OR judges)", "texaco**", "{texaco} ^appeal", "penn*"),
+        *("appeal: Texaco?!", "title:texaco", "title:(texaco OR judges)", "texaco**", "{texaco} ^appeal", "penn*"),
     ],
     "tea": [
         *('"sri lanka"', "“Sri Lanka”", "GE", "pharma*", "lanka -theresa", "lanka NOT (may OR visits)"),
-        *('source:"bbc news"', "source:bbc.co.uk", "source:news.bbc.co.uk", "lanka AND tea"),
+        *('source:"bbc news"', "source:bbc.co.uk", "source:news.bbc.co.uk", "lanka AND tea", "source:BBC"),
+        *("SRI LANKA SELLS TEA", "Sri Lanka Sells Tea", "sri NEAR/2 tea", "tea NEAR/0 sell", '"sri lanka" NEAR/1 tea'),
+        *("(coffee OR tea) NEAR/1 lank*", "sri NEAR/0 lanka NEAR/1 tea", "title:(sells NEAR/1 sri)"),
     ],
     "may": [
         *("metadata.desk:world", "metadata.desk:7", "feed:f1", "Lanka May", "May Lanka", "May Lanka OR zebra", "is a"),
@@ -39,8 +41,8 @@ FINDS = {
         *("sri lanka", "The Sri Lanka", "May lanka", "tea OR theresa", "sri tea OR sri general"),
         "language:en -texaco",
     ],
-    "fr": ["economie", "societe", "ELEVEE", "la société", "language:fr-CA"],
-    "de": ["backer", "strasse", "Streik"],
+    "fr": ["economie", "societe", "elevee", "la société", "language:fr-CA"],
+    "de": ["backer", "strasse", "streik", "Straßen"],
     "ru": ["паром"],
     "hi": ["चुनाव"],
     "ar": ["مصر"],
@@ -48,7 +50,18 @@ FINDS = {
     "ja": ["ペロシ 東京", "東京の議長"],
     "ko": ["공장", "화재는"],
     "th": ["กรุงเทพ", "น้ำท่วม"],
-    "": ["tex", "title:judges", '"tea GE"', '"appeals"', "source:bbc", "texaco tea", "metadata.desk:sport", "चुन"],
+    "": [
+        "tex",
+        "title:judges",
+        '"tea GE"',
+        '"appeals"',
+        "source:bb",
+        "Appeal",
+        "texaco tea",
+        "metadata.desk:sport",
+        "चुन",
+    ],
+    " ": ["sri NEAR/1 tea", "tea NEAR/5 GE", "title:(GE NEAR/1 buys)", "sri NEAR tea"],
 }
 
 
@@ -64,6 +77,10 @@ def test_a_query_finds(query, ids):
         ("", "no word"),
         ('?! "" ()', "no word"),
         ('tea source:""', "character 12"),
+        ("tea NEAR/51 sri", "more than 50 words at character 5"),
+        ("tea NEAR/5", "each side of NEAR at character 5"),
+        ("NEAR/5 tea", "each side of NEAR at character 1"),
+        ("tea NEAR/5 source:bbc", "each side of NEAR"),
         ("a" * (LONGEST_QUERY + 1), "longer than"),
         ("NOT " * (DEEPEST_QUERY + 1) + "tea", "character 37"),
         ("(" * 400 + "tea" + ")" * 400, "character 10"),
@@ -80,6 +97,8 @@ def test_a_query_without_a_plain_meaning_is_refused(query, cause):
         ("ferry tug", "Two <b>ferries</b> (and a tug).", "en", ["ferries", "tug"]),
         ('"sri lanka" -tea', "Lanka, or Sri Lanka, has tea", "en", ["Sri Lanka"]),
         ("pharma*", "😀 Pharmacies close", "en", ["Pharmacies"]),
+        ("Apple", "An apple from Apple", "en", ["Apple"]),
+        ("COVID-19", "It is Covid19, they say", "en", ["Covid19"]),
         ("记者", "泽连斯基会见记者，讨论经济", "zh", ["记者"]),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.news import made_up_words
 from topicwire.search import lines
-from topicwire.search.words import terms_of
+from topicwire.search.words import MARKS, terms_of
 
 ODD = ["Ferries,", "ferry's", "-", "U.S.-made", "$1,000.50", "北京大学", "паромы", "Straße", "§", "\0", "é" * 99, "🙂"]
 SPACES = [" ", "  ", "\n", "\t", "\u00a0", "\u3000", "\x1f", ""]
@@ -13,7 +13,7 @@ SPACES = [" ", "  ", "\n", "\t", "\u00a0", "\u3000", "\x1f", ""]
 
 def plain_line(text, language):
     chunks = [terms_of(chunk, language) for chunk in text.split()]
-    stems = dict.fromkeys(stem for _, its_stems in chunks for stem in its_stems)
+    stems = dict.fromkeys(term for _, terms in chunks for term in terms if term[0] in MARKS[:-1])
     return " ".join([*(spelling for spellings, _ in chunks for spelling in spellings), *stems])
 
 
@@ -42,4 +42,4 @@ def test_a_text_that_fails_halfway_spoils_no_later_one(monkeypatch):
         patch.setattr(lines, "terms_of", failing)
         with pytest.raises(MemoryError):
             lines.line_of_terms("Skarvikian tugs", "en")
-    assert lines.line_of_terms("Skarvikian tugs", "en") == "skarvikian tugs §skarvikian §tug"
+    assert lines.line_of_terms("Skarvikian tugs", "en") == "skarvikian tugs §skarvikian ©skarvikian §tug"

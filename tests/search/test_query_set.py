@@ -24,6 +24,8 @@ def test_a_set_agrees_with_the_matcher_while_queries_come_and_go():
             expected = sorted(name for name, matcher in matchers.items() if matcher.matches_terms(terms))
             title, text = plain_text(record["title"]), plain_text(record["text"])
             assert queries.matching(terms.language, title, text, terms.tags) == expected
+            about = [name for name in expected if matchers[name].is_about(terms)]
+            assert about == [name for name in expected if matchers[name].matches_terms(terms, "about")]
             hits += len(expected)
     assert hits > 3000
 

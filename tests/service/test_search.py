@@ -13,6 +13,7 @@ from tests.support.queries import junk, random_query, random_record
 from tests.support.stored import database_bytes, exported, settle
 from tests.support.wire import invented_records
 from topicwire.detection.effects.kinds import Linked
+from topicwire.domain.settings import StreamSettings
 from topicwire.search.query import DEEPEST_QUERY, InvalidQuery
 from topicwire.service.errors import ArchiveUnavailable, CannotCorrect, NotFound, QueryTooSlow
 from topicwire.service.reading import search
@@ -31,11 +32,11 @@ async def found(service, stream, q):
     return sorted(item.id for item in page.items)
 
 
-async def matched(service, stream, q):
+async def matched(service, stream, q, match="mention"):
     """By the matcher alone."""
     documents = await exported(service, stream)
-    matcher = q and await service.archive.read(stream, matcher_for, q, "auto")
-    return list(filter(matcher.matches, documents)) if q else documents
+    matcher = q and await service.archive.read(stream, matcher_for, q, StreamSettings())
+    return [one for one in documents if matcher.matches(one, match)] if q else documents
 
 
 async def assert_agree(service, stream, q):
@@ -46,6 +47,14 @@ async def assert_agree(service, stream, q):
     expected = Counter(document.current_topic_id for document in documents if document.current_topic_id)
     assert ({topic.id: topic.matches for topic in topics.items}, topics.total) == (expected, len(expected)), q
     return len(documents)
+
+
+async def assert_agree_on_about(service, stream, q):
+    about = await matched(service, stream, q, "about")
+    assert await exported(service, stream, DocumentFilter(q, match="about")) == about, q
+    page = await service.search.documents(stream, DocumentFilter(q, match="about"), limit=1000)
+    assert {(item.id, item.is_about) for item in page.items} == {(one.id, True) for one in about}, q
+    return len(about)
 
 
 async def change_at_random(service, stream, chance):
@@ -70,7 +79,8 @@ async def test_the_database_and_the_matcher_find_the_same_documents(new_service,
         for _ in range(2):
             await change_at_random(service, stream, chance)
         topic_ids = [document.topic_id or "none" for document in await matched(service, stream, None)]
-        counts += [await assert_agree(service, stream, random_query(chance, topic_ids)) for _ in range(20)]
+        counts += [await assert_agree(service, stream, random_query(chance, topic_ids)) for _ in range(15)]
+        counts += [await assert_agree_on_about(service, stream, random_query(chance, topic_ids)) for _ in range(10)]
         for _ in range(15):
             with suppress(InvalidQuery):
                 await assert_agree(service, stream, junk(chance) + " ")
@@ -87,9 +97,18 @@ async def test_the_largest_documents_and_queries_work(new_service, database, str
         deepest = f'tides OR late -"a b" -c ({deepest})'
     for query in ('"tide turns late"', deepest, " OR ".join(["tides", *map(str, range(140))])):
         assert await found(service, stream, query) == ["long"]
+        await assert_agree_on_about(service, stream, query)
     last = "code59999x"
-    for query in ("code5x", last, '"code59998x code59999x"', "code59999* title:codes language:en", f"{last} -tide"):
+    for query in (
+        "code5x",
+        last,
+        '"code59998x code59999x"',
+        "code59999* title:codes language:en",
+        f"{last} -tide",
+        f"code59990x NEAR/8 {last}",
+    ):
         assert await assert_agree(service, stream, query) == 1
+    assert [await assert_agree_on_about(service, stream, query) for query in ("code5x", last)] == [1, 0]
     assert [await assert_agree(service, stream, query) for query in (f"title:{last}", f"NOT {last}")] == [0, 2]
 
 
@@ -103,6 +122,7 @@ async def test_a_title_counts_for_more_than_a_text_and_pages_follow_on(new_servi
     assert len({item.id for item in first.items + rest.items}) == 6
     recent = await service.search.documents(stream, DocumentFilter("ferry"), "recent")
     assert [item.id for item in recent.items] == ["d4", "d3", "d2", "d1", "d0", "ferry"]
+    assert (await service.search.documents(stream, DocumentFilter("ferry"), "oldest")).items == recent.items[::-1]
 
 
 async def test_two_processes_index_into_one_database_while_posts_go_on(new_service, database, stream):

@@ -7,10 +7,11 @@ from topicwire.domain.stored_document import StoredDocument
 WORDS = (
     *("ferry", "ferries", "Ferry's", "strike", "striking", "the", "of", "die", "war", "US", "U.S.", "AT&T", "1,000"),
     *("3.5", "Bäcker", "backer", "l'économie", "économies", "паром", "паромы", "北京", "北京地震", "공장에서", "น้ำท่วม"),
-    *("near", "x" * 80, "co-op", "चुनाव"),
+    *("near", "x" * 80, "co-op", "चुनाव", "Ferry", "Паромы", "WHO", "COVID-19", "covid19", "C++", "3,5"),
+    *("ירושלים", "בירושלים", "on"),
 )
-LANGUAGES = ("en", "en", "en", "de", "fr", "ru", "zh", "sw")
-SOURCES = ("Coast Post", "wire.example", None)
+LANGUAGES = ("en", "en", "en", "de", "fr", "ru", "zh", "sw", "uk")
+SOURCES = ("Coast Post", "wire.example", "coastpost.example", None)
 # The syntax of the query language, of FTS5, of tsquery and of SQL, and characters that they dislike.
 _JUNK = (
     *"\"“”()-*:'\\&|!^{}%_;,.+§¶·\0\u0301\u200d\ufffd😀ﬁ½İ℃＇＂",
@@ -22,6 +23,7 @@ _JUNK = (
         " AND ",
         " NOT ",
         "NEAR(",
+        " NEAR/2 ",
         "<->",
         ":*",
         ":A",
@@ -45,7 +47,7 @@ def random_record(chance, id):
     return {
         "id": id,
         "title": " ".join(chance.choices(WORDS, k=chance.randint(1, 4))),
-        "text": " ".join(chance.choices(WORDS, k=chance.choice([0, 5, 30]))) + " " + junk(chance),
+        "text": " ".join(chance.choices(WORDS, k=chance.choice([0, 5, 30, 90]))) + " " + junk(chance),
         "language": chance.choice(LANGUAGES),
         "source": chance.choice(SOURCES),
         "metadata": {"desk": chance.choice(["sport", "world"])},
@@ -59,7 +61,8 @@ def random_query(chance, topic_ids, depth=3):
     one, two = chance.choices(WORDS, k=2)
     fields = [f"language:{chance.choice(LANGUAGES)}", f'source:"{chance.choice(SOURCES)}"', "metadata.desk:sport"]
     field = chance.choice([*fields, f"topic:{chance.choice(topic_ids)}"])
-    return chance.choice([one, one, f"{one}/{two}", f'"{one} {two}"', f"{one[: chance.randint(1, 5)]}*", field])
+    near = f"{chance.choice([one, f'({one} OR US)', one[:4] + '*'])} NEAR/{chance.choice([0, 1, 4])} {two}"
+    return chance.choice([one, one, f"{one}/{two}", f'"{one} {two}"', f"{one[: chance.randint(1, 5)]}*", field, near])
 
 
 def junk(chance):

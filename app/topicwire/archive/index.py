@@ -1,5 +1,6 @@
 """The index for search. It follows the documents, and may lag behind them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self
@@ -41,11 +42,12 @@ class Entry(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """The documents that meet a condition, from `since` and before `until`."""
+    """The documents that meet a condition, from `since` and before `until`, that came from `received_since` on."""
 
     condition: Condition
     since: float
     until: float
+    received_since: float = -math.inf
 
 
 class TopicMatches(NamedTuple):
@@ -112,7 +114,11 @@ def find_documents(
     positions = list(view.connection.scalars(page))
     if len(positions) < limit and (positions or not offset):
         return positions, offset + len(positions)
-    return positions, view.connection.execute(hits.with_only_columns(func.count())).scalar_one()
+    return positions, count_documents(view, selection)
+
+
+def count_documents(view: View, selection: Selection) -> int:
+    return view.connection.execute(_hits(view, selection).with_only_columns(func.count())).scalar_one()
 
 
 def find_topics(
@@ -158,4 +164,6 @@ def _ranking(order: SearchOrder, score: Any, first: Any, last: Any, id: Any) -> 
 def _hits(view: View, selection: Selection) -> "Select[Any, Any, float]":
     source, matches, score = view.dialect.matching(view.stream.id, selection.condition)
     hits = select(DOCUMENTS.c.topic_id, DOCUMENTS.c.time, score.label("score")).select_from(source).where(matches)
+    if selection.received_since > -math.inf:
+        hits = hits.where(DOCUMENTS.c.received_at >= selection.received_since)
     return hits.where(DOCUMENTS.c.time >= selection.since, DOCUMENTS.c.time < selection.until)

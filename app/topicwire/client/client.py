@@ -172,12 +172,13 @@ class Client:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
+        match: Literal["about", "mention"] = "mention",
         sort: SearchOrder = "relevance",
         limit: int = 20,
         after: str | None = None,
     ) -> SearchPage[FoundDocument]:
         """A page of the documents that match. For the next, pass its `next` as `after`."""
-        query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
+        query = _parameters(q=q, since=since, until=until, match=match, sort=sort, limit=limit, after=after)
         return _FOUND_DOCUMENTS.validate_python(self._connection.request("GET", "/search", params=query))
 
     def search_topics(
@@ -186,12 +187,13 @@ class Client:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
+        match: Literal["about", "mention"] = "mention",
         sort: SearchOrder = "relevance",
         limit: int = 20,
         after: str | None = None,
     ) -> SearchPage[FoundTopic]:
         """A page of the topics that hold matching documents."""
-        query = _parameters(q=q, since=since, until=until, sort=sort, limit=limit, after=after)
+        query = _parameters(q=q, since=since, until=until, match=match, sort=sort, limit=limit, after=after)
         return _FOUND_TOPICS.validate_python(self._connection.request("GET", "/search/topics", params=query))
 
     def coverage(

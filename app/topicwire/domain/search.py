@@ -38,7 +38,7 @@ class FoundDocument:
     counted_at: CountedAt
     author: str | None = None
     image: str | None = None
-    is_about: Annotated[bool, Field(description="False if it mentions what the query names only in passing.")]
+    is_about: Annotated[bool, Field(description="False if it mentions what the query names only in passing.")] = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

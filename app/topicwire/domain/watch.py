@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from topicwire.domain.search import FoundDocument
+from topicwire.domain.search import FoundDocument, Match
 
 WatchUnit = Literal["topic", "document"]
 
@@ -21,6 +21,11 @@ class Watch:
     min_sources: int
     every: WatchUnit
     created_at: datetime
+    # Earlier releases stored none, and announced every mention.
+    match: Match = "mention"
+    held_back: Annotated[
+        int | None, Field(description="The passing mentions since it was saved. Null if they cannot be counted now.")
+    ] = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +36,4 @@ class WatchPreview:
     items: list[FoundDocument]
     total: int
     is_complete: Annotated[bool, Field(description="False if there may be more than `total`.")]
+    held_back: Annotated[int, Field(description="The documents that it would have held back as passing mentions.")] = 0

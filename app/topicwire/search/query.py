@@ -1,7 +1,8 @@
 """What a person typed, as a tree.
 
     query := all ("OR" all)*
-    all   := one ("AND"? one)*
+    all   := near ("AND"? near)*
+    near  := one ("NEAR/" number one)*
     one   := ("NOT" | "-" | field ":") one | "(" query ")" | "a phrase" | chunk
 
 People paste headlines, so whatever does not fit this grammar is text: a quote or a bracket without its partner, an
@@ -9,14 +10,17 @@ operator with nothing to work on, and a colon after any word that is not a field
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from topicwire.domain.document import mended
-from topicwire.search.words import words_of
+from topicwire.search.words import with_gershayim, words_of
 
 LONGEST_QUERY = 1000
 DEEPEST_QUERY = 8
+FARTHEST_NEAR = 50
+_LONGEST_BESIDE_NEAR = 80
+_MOST_BESIDE_NEAR = 8
 
 Part = TypeVar("Part", covariant=True)
 
@@ -49,6 +53,7 @@ class Chunk:
     text: str
     in_title: bool = False
     is_first: bool = False
+    follows_and: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +68,16 @@ class Field:
     value: str
 
 
-Query: TypeAlias = "Chunk | Quoted | Field | And[Query] | Or[Query] | Not[Query]"
+@dataclass(frozen=True, slots=True)
+class Near:
+    """One of the `left` and one of the `right`, in either order, with at most `distance` words between them."""
+
+    left: tuple[Chunk | Quoted, ...]
+    right: tuple[Chunk | Quoted, ...]
+    distance: int
+
+
+Query: TypeAlias = "Chunk | Quoted | Field | Near | And[Query] | Or[Query] | Not[Query]"
 
 _TOKEN = re.compile(
     r"""
@@ -71,6 +85,7 @@ _TOKEN = re.compile(
     | (?P<open>\() | (?P<close>\))
     | (?:(?<![^\s(])|(?<=title:))(?P<minus>-)(?=[^\W\d_]|["“„(])
     | (?P<field>title|source|language|feed|folder|topic|storyline|metadata\.[^\s:"“”„()]+):(?=[^\s)])
+    | NEAR/(?P<near>[0-9]+)(?![^\s"“„(])
     | (?P<chunk>[^\s"“”„()]+)
     """,
     re.VERBOSE,
@@ -93,7 +108,7 @@ def parse_query(text: str) -> Query:
     """
     if len(text) > LONGEST_QUERY:
         raise InvalidQuery(f"is longer than {LONGEST_QUERY:,} characters")
-    query = _Parser(_tokens(mended(text))).either(field=None, depth=0)
+    query = _Parser(_tokens(with_gershayim(mended(text)))).either(field=None, depth=0)
     if query is None:
         raise InvalidQuery("has no word to look for, from character 1 on")
     return query
@@ -143,6 +158,17 @@ def _tokens(text: str) -> list[_Token]:
     return [token for token in tokens if token not in unclosed]
 
 
+def _beside(near: _Token, side: "Query | None") -> tuple[Chunk | Quoted, ...]:
+    choices = side.parts if isinstance(side, Or) else (side,)
+    words = tuple(one for one in choices if isinstance(one, Chunk | Quoted) and len(one.text) <= _LONGEST_BESIDE_NEAR)
+    if len(words) < len(choices) or len(words) > _MOST_BESIDE_NEAR:
+        raise InvalidQuery(
+            f"needs a word, a short phrase, or up to {_MOST_BESIDE_NEAR} of them joined by OR in brackets, "
+            f"on each side of NEAR at character {near.place}"
+        )
+    return words
+
+
 class _Parser:
     """Each method gives None for a part that has no words, such as a dash."""
 
@@ -164,17 +190,31 @@ class _Parser:
             joins = bool(parts) and self._next(1).kind in _STARTS
             if joins and kind == "OR":
                 break
-            if joins and kind == "AND":
+            if follows_and := joins and kind == "AND":
                 self._at += 1
-            parts.append(self._one(field, depth))
+            part = self._near(field, depth)
+            parts.append(replace(part, follows_and=follows_and) if isinstance(part, Chunk) else part)
         found = tuple(filter(None, parts))
         return And(found) if len(found) > 1 else next(iter(found), None)
+
+    def _near(self, field: str | None, depth: int) -> "Query | None":
+        left, pairs = self._one(field, depth), list[Query]()
+        while (token := self._next()).kind == "near":
+            self._at += 1
+            if int(token.text) > FARTHEST_NEAR:
+                raise InvalidQuery(f"has a distance of more than {FARTHEST_NEAR} words at character {token.place}")
+            right = self._one(field, depth) if self._next().kind in _STARTS else None
+            pairs.append(Near(_beside(token, left), _beside(token, right), int(token.text)))
+            left = right
+        return And(tuple(pairs)) if len(pairs) > 1 else next(iter(pairs), left)
 
     def _one(self, field: str | None, depth: int) -> "Query | None":
         token = self._next()
         self._at += 1
         if depth > DEEPEST_QUERY:
             raise InvalidQuery(f"is nested more than {DEEPEST_QUERY} deep at character {token.place}")
+        if token.kind == "near":
+            _beside(token, None)
         if token.kind == "open":
             inner = self.either(field, depth + 1)
             self._at += 1

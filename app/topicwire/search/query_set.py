@@ -14,13 +14,15 @@ Queries are read in each document's language, so every language has its own inde
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from operator import attrgetter
 from sys import intern
 
-from topicwire.search.conditions import Condition, Phrase, Tag, Term, condition_in
+from topicwire.search.conditions import Close, Condition, Phrase, Tag, Term, condition_in
+from topicwire.search.matcher import are_close
 from topicwire.search.query import And, Not, Or, Query
-from topicwire.search.terms import EVERY_DOCUMENT
+from topicwire.search.terms import EVERY_DOCUMENT, Terms, terms_from
 from topicwire.search.words import terms_of, word_within
 
 _MOST_CACHED = 2**17
@@ -96,6 +98,7 @@ class _Reading:
     title_terms: set[str]
     title_words: list[str]
     text_words: list[str]
+    whole: Callable[[], Terms]
 
 
 _Test = Callable[[_Reading], bool]
@@ -159,7 +162,8 @@ class _Index(dict[str, _Chunk]):
     def read(self, title: str, text: str, tags: Collection[str]) -> _Reading:
         (title_terms, title_words), (terms, text_words) = self._read_part(title), self._read_part(text)
         terms.update(title_terms, tags, [EVERY_DOCUMENT])
-        return _Reading(terms, title_terms, title_words, text_words)
+        whole = partial(terms_from, self.language, title, text, [])
+        return _Reading(terms, title_terms, title_words, text_words, whole)
 
     def _read_part(self, text: str) -> tuple[set[str], list[str]]:
         chunks = list(map(self.__getitem__, text.split()))
@@ -177,10 +181,10 @@ class _Index(dict[str, _Chunk]):
         return chunk
 
     def _chunk_of(self, written: str) -> _Chunk:
-        spellings, stems = terms_of(written, self.language)
+        spellings, every = terms_of(written, self.language)
         lengths = self._prefix_lengths
-        prefixes = [word[:length] + _PREFIX_MARK for word in spellings for length in lengths.get(word[:1], ())]
-        terms = self._terms.intersection([*spellings, *stems, *prefixes])
+        prefixes = [word[:length] + _PREFIX_MARK for word in every for length in lengths.get(word[:1], ())]
+        terms = self._terms.intersection([*every, *prefixes])
         if terms or not self._linked_words.isdisjoint(spellings):
             words = [intern(word) if word in self._linked_words else _OTHER_WORD for word in spellings]
             return _Chunk(frozenset(terms) or _NO_WORD.terms, tuple(words))
@@ -243,7 +247,9 @@ def _guessed_share(term: str) -> float:
 
 def _test_for(condition: Condition) -> _Test:
     match condition:
-        case Or(parts) if all(isinstance(part, Term) and not part.in_title for part in parts):  # A word's inflections.
+        case Or(parts) if all(
+            isinstance(part, Term) and part.place != "title" for part in parts
+        ):  # A word's inflections.
             terms = frozenset(_name_of(part) for part in parts if isinstance(part, Term))
             return lambda reading: not terms.isdisjoint(reading.terms)
         case And(parts) | Or(parts):
@@ -253,11 +259,13 @@ def _test_for(condition: Condition) -> _Test:
             return lambda reading: not test(reading)
         case Tag(name):
             return lambda reading: name in reading.terms
-        case Term(in_title=in_title):
-            term = _name_of(condition)
+        case Close():
+            return lambda reading: are_close(condition, reading.whole())
+        case Term(place=place):
+            term, in_title = _name_of(condition), place == "title"
             return lambda reading: term in (reading.title_terms if in_title else reading.terms)
         case Phrase((one, other), in_title):
-            return _test_for(Term(f"{one} {other}", in_title))
+            return _test_for(Term(f"{one} {other}", "title" if in_title else "anywhere"))
         case Phrase(spellings, in_title):
             links, line = frozenset(_links_of(spellings)), _line(spellings)
             return lambda reading: (

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from topicwire.search.conditions import Condition, Phrase, Term, wanted_words
-from topicwire.search.words import spelling_of, stem_of, terms_of, words_of
+from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
+from topicwire.search.query import And, Or
+from topicwire.search.terms import WITHOUT_CAPITALS
+from topicwire.search.words import compound_terms, compounds_of, marked_terms, spelling_of, terms_of, words_of
 from topicwire.text.markup import plain_text
 
 SNIPPET_LENGTH = 240
@@ -35,7 +37,7 @@ def snippet_of(title: str, text: str, language: str, condition: Condition) -> Sn
     """
     chunks = plain_text(text[:_MOST_CHARACTERS]).split() or plain_text(title[:_MOST_CHARACTERS]).split()
     line = " ".join(chunks)
-    marks = sorted(islice(_marks(chunks, language, list(wanted_words(condition))), _MOST_MARKS))
+    marks = sorted(islice(_marks(chunks, language, list(_shown(condition, line.islower()))), _MOST_MARKS))
 
     def variety(first: _Mark) -> int:
         return len({mark.word for mark in marks if first.start <= mark.start < first.start + SNIPPET_LENGTH - _LEAD})
@@ -58,6 +60,15 @@ def snippet_of(title: str, text: str, language: str, condition: Condition) -> Sn
     return Snippet(before + line[start:end] + after, highlights)
 
 
+def _shown(condition: Condition, is_without_capitals: bool) -> Iterator[Term | Phrase]:
+    """A name is marked in small letters only where the text has no others."""
+    if not isinstance(condition, And | Or):
+        yield from wanted_words(condition)
+    elif is_without_capitals or Tag(WITHOUT_CAPITALS) not in condition.parts:
+        for part in condition.parts:
+            yield from _shown(part, is_without_capitals)
+
+
 def _marks(chunks: list[str], language: str, wanted: list[Term | Phrase]) -> Iterator[_Mark]:
     terms = {one.text for one in wanted if isinstance(one, Term) and not one.is_prefix}
     prefixes = tuple(one.text for one in wanted if isinstance(one, Term) and one.is_prefix)
@@ -66,13 +77,16 @@ def _marks(chunks: list[str], language: str, wanted: list[Term | Phrase]) -> Ite
     run: list[_Mark] = []
     offset = 0
     for chunk in chunks:
-        spellings, stems = terms_of(chunk, language)
-        has_prefix = prefixes and any(spelling.startswith(prefixes) for spelling in spellings)
-        if has_prefix or not (of_interest.isdisjoint(spellings) and of_interest.isdisjoint(stems)):
+        spellings, every = terms_of(chunk, language)
+        if (prefixes and any(term.startswith(prefixes) for term in every)) or not of_interest.isdisjoint(every):
+            for compound in compounds_of(chunk):
+                if not terms.isdisjoint(compound_terms(compound, language)):
+                    start = offset + chunk.find(compound[0])
+                    yield _Mark(start, offset + len(chunk.rstrip('.,;:!?")”')), compound)
             for start, end, word in _places(chunk, offset):
-                spelling, stem = spelling_of(word), stem_of(word, language)
-                if spelling in terms or stem in terms or spelling.startswith(prefixes):
-                    yield _Mark(start, end, stem or spelling)
+                spelling, marked = spelling_of(word), marked_terms(word, language)
+                if any(term in terms or term.startswith(prefixes) for term in (spelling, *marked)):
+                    yield _Mark(start, end, marked[0])
                 run.append(_Mark(start, end, spelling))
                 for phrase in phrases:
                     if phrase[-1] == spelling and [mark.word for mark in run[-len(phrase) :]] == phrase:

@@ -10,19 +10,22 @@ import xxhash
 
 from topicwire.domain.document import Document
 from topicwire.domain.stored_document import StoredDocument
-from topicwire.search.lines import line_of_terms
+from topicwire.search.lines import BAR, line_of_terms, lines_of
+from topicwire.search.outlets import keys_of
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language, stated_language
 from topicwire.text.markup import plain_text
-from topicwire.text.source import Credit, credit_of, site_named, site_of
+from topicwire.text.source import Credit, credit_of
 
 MOST_METADATA_VALUES = 1000
 
 
 class Terms(NamedTuple):
-    """`title` and `text` are lines of terms: see `line_of_terms`. A *tag* stands for a field's value."""
+    """The title's line of terms and the text's `Lines`, with a space at each end. A *tag* is a field's value."""
 
     language: str
     title: str
+    prominent: str
+    lead: str
     text: str
     tags: list[str]
 
@@ -34,6 +37,7 @@ def tag(field: str, value: str) -> str:
 
 
 EVERY_DOCUMENT = tag("", "")
+WITHOUT_CAPITALS = tag("", "without capitals")
 
 
 def language_of(document: StoredDocument, setting: str) -> str:
@@ -48,25 +52,29 @@ def language_of(document: StoredDocument, setting: str) -> str:
 def document_terms(document: StoredDocument, topic_id: str | None, language_setting: str = "auto") -> Terms:
     """`topic_id` is what `topic:` will find it by."""
     language = language_of(document, language_setting)
-    return Terms(
-        language,
-        line_of_terms(plain_text(document.title), language),
-        line_of_terms(plain_text(document.text), language),
-        tags_of(document, language, document.feed_id, topic_id),
-    )
+    tags = tags_of(document, language, document.feed_id, topic_id)
+    return terms_from(language, plain_text(document.title), plain_text(document.text), tags)
+
+
+def terms_from(language: str, title: str, text: str, tags: list[str], bar: float = BAR) -> Terms:
+    """`title` and `text` have no markup. Where there is no title, the lead stands in for it."""
+    title_line = line_of_terms(title, language)
+    lines = title_line, *lines_of(text, language, bar if title_line else 0.0)
+    title, prominent, lead, rest = (f" {line} " for line in lines)
+    return Terms(language, title, prominent, lead, rest, tags)
 
 
 def tags_of(document: Document | StoredDocument, language: str, feed_id: str | None, topic_id: str | None) -> list[str]:
     fields = [("language", language), ("feed", feed_id), ("topic", topic_id)]
     fields += islice(_values("metadata", document.metadata), MOST_METADATA_VALUES)
     tags = [tag(field, value) for field, value in fields if value]
+    tags += [WITHOUT_CAPITALS] if (document.title + document.text).islower() else []
     return [EVERY_DOCUMENT, *dict.fromkeys([*tags, *_source_tags(credit_of(document))])]
 
 
 @lru_cache(maxsize=4096)
 def _source_tags(credit: Credit) -> tuple[str, ...]:
-    sources = [credit.name, site_named(credit.name), credit.host, credit.host and site_of(credit.host)]
-    return tuple(tag("source", source) for source in sources if source)
+    return tuple(tag(*key) for key in sorted(keys_of(credit)))
 
 
 def _values(path: str, value: object) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,15 @@
 """Text as search reads it. Unlike the detector, search keeps every word, the small ones too.
 
-A word gives two terms. Its *spelling* has no case or accents, and serves phrases and prefixes. Its *stem* finds the
-other inflections. In a script without spaces each character is a spelling, and a word is looked for as a run of them.
+A word's *spelling* has no case or accents, and serves phrases and prefixes. Its other terms start with a *mark*:
+
+| Mark | Term | Finds |
+|---|---|---|
+| § | Its stem | The other inflections |
+| © | Its name, if it has a capital | "Apple", but not "apple" |
+| ® | Its acronym, if it is short and all in capitals | "WHO", but not "Who" |
+| ¬ | Its spelling again, if it has no stem | Nothing. It tells `lines.py` to weigh the spelling. |
+
+In a script without spaces each character is a spelling, and a word is looked for as a run of them.
 A dictionary cuts a name differently in different sentences, and would miss some.
 """
 
@@ -17,8 +25,17 @@ import Stemmer
 from topicwire.text.usage import listed_spelling
 from topicwire.text.words import is_unspaced, split_words
 
-# No word has this sign, so a stem is never taken for a spelling.
-STEM_MARK = "§"
+# No word has these signs, so no other term is taken for a spelling.
+MARKS = STEM_MARK, NAME_MARK, ACRONYM_MARK, STEMLESS_MARK = tuple("§©®¬")
+LONGEST_ACRONYM = 5
+# Here a name has one form, and a stemmer would only confuse Boeing with the BOE.
+_LANGUAGES_WITHOUT_CASES = frozenset({"en", "fr", "es", "pt", "it", "ca", "nl", "id"})
+# Hebrew and Arabic write "and", "in", "to" and "the" as a word's first letters.
+_PARTICLES = {
+    range(0x5D0, 0x5EB): [a + b + c for a in ("", "ו") for b in ("", "ש", "כש") for c in ("", *"הבלמכ", "מה")],
+    range(0x620, 0x64B): [a + b + c for a in ("", *"وف") for b in ("", *"بكل") for c in ("", "ال")] + ["لل", "ولل"],
+}
+_SHORTEST_AFTER_PARTICLE = 3
 _STEMMER_CODES = {"nb": "no", "hr": "sr", "bs": "sr"}
 _LONGEST_SPELLING = 64
 _LONGEST_CACHED_CHUNK = 40
@@ -29,9 +46,17 @@ _ABBREVIATION = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
 _PIECE = re.compile(r"(?:[0-9A-Za-z\x80-\U0010ffff]|(?<=\d)[.,](?=\d))+")
 # The accents of Latin, Greek and Cyrillic, and the vowel marks of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+_THOUSANDS = re.compile(r",(?=(?:\d\d,)*\d{3}(?!\d))")
 _PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ".": "·", ",": None, STEM_MARK: None}
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ".": "·", ",": "·", "+": "₊", "#": "♯"}
+    | {"ک": "ك", "ی": "ي", "ى": "ي", "٫": "·"}
+    | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966, 0x9E6) for digit in range(10)}
+    | dict.fromkeys([*MARKS, "״", "׳", "٬"])
 )
+# A Hebrew abbreviation has a sign before its last letter, for which keyboards give a quotation mark.
+_GERSHAYIM = re.compile('(?<=[א-ת])["“”](?=[א-ת](?:ים|ות|י)?(?![א-ת]))')
+_COMPOUND = re.compile(r"(?<!\w)[^\W\d_][^\W_]{0,30}(?:(?:[-‐‑][^\W_]{1,30}){1,3}|\+\+|[+#](?!\w))")
+_HYPHEN = re.compile("[-‐‑]")
 _stemming = threading.Lock()
 
 ChunkTerms = tuple[tuple[str, ...], tuple[str, ...]]
@@ -46,9 +71,28 @@ def words_of(chunk: str, cut: Callable[[str], list[str]] = list) -> list[str]:
     if chunk.isascii() and chunk.isalnum():
         return [chunk]
     words: list[str] = []
-    for word in split_words(unicodedata.normalize("NFKC", chunk.translate(_TIDY)), cut):
+    for word in split_words(unicodedata.normalize("NFKC", with_gershayim(chunk).translate(_TIDY)), cut):
         words += [word.replace(".", "")] if _ABBREVIATION.fullmatch(word) else _PIECE.findall(word)
     return [word for word in words if spelling_of(word)]
+
+
+def with_gershayim(text: str) -> str:
+    return text if text.isascii() else _GERSHAYIM.sub("״", text)
+
+
+def compounds_of(chunk: str) -> list[str]:
+    """What may also be one word, though `words_of` parts it or drops its signs.
+
+    >>> compounds_of("COVID-19,"), compounds_of("C++/C#"), compounds_of("3-5")
+    (['COVID19'], ['C++', 'C#'], [])
+    """
+    found = () if "/" in chunk and "." in chunk else _COMPOUND.findall(chunk)  # Not in a web address.
+    return [_HYPHEN.sub("", one) for one in found if not any(map(is_unspaced, one))]
+
+
+def particles_before(spelling: str) -> list[str]:
+    """Those that its script may attach to it. The first is none."""
+    return next((particles for letters, particles in _PARTICLES.items() if ord(spelling[0]) in letters), [""])
 
 
 def word_within(chunk: str) -> str | None:
@@ -64,13 +108,15 @@ def word_within(chunk: str) -> str | None:
 def spelling_of(word: str) -> str:
     """Of ASCII, a spelling has only small letters and digits, so no database can read it as syntax.
 
-    >>> [spelling_of(word) for word in ("Erdoğan", "Straße", "1,000.5", "經")]
-    ['erdogan', 'strasse', '1000·5', '经']
+    >>> [spelling_of(word) for word in ("Erdoğan", "Straße", "1,000.5", "3,5", "經")]
+    ['erdogan', 'strasse', '1000·5', '3·5', '经']
     """
     if is_unspaced(word):
         return listed_spelling(word, "zh")
     if not word.isascii():
         word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())))
+    if "," in word:
+        word = _THOUSANDS.sub("", word)
     return word.lower().translate(_PLAIN_LETTERS)[:_LONGEST_SPELLING]
 
 
@@ -95,12 +141,44 @@ def inflections_of(word: str, language: str) -> list[str]:
     as a stem, and a stem as a spelling.
     """
     spelling, stem = spelling_of(word), stem_of(word, language)
-    terms = [spelling, stem, STEM_MARK + spelling, stem.removeprefix(STEM_MARK)] if stem else [spelling]
-    return list(filter(None, dict.fromkeys(terms)))
+    terms = [spelling, stem, STEM_MARK + spelling, stem and stem.removeprefix(STEM_MARK)]
+    return list(filter(None, dict.fromkeys(terms[:1] if word[0].isdigit() or is_unspaced(word) else terms)))
+
+
+def name_of(word: str, language: str) -> str:
+    """The same for a name in any grammatical case.
+
+    >>> name_of("Boeing", "en"), name_of("Путину", "ru")
+    ('©boeing', '©путин')
+    """
+    stem = None if language in _LANGUAGES_WITHOUT_CASES else stem_of(word, language)
+    return NAME_MARK + (stem.removeprefix(STEM_MARK) if stem else spelling_of(word))
+
+
+def marked_terms(word: str, language: str) -> list[str]:
+    """
+    >>> marked_terms("WHO", "en"), marked_terms("35", "en")
+    (['§who', '©who', '®who'], ['¬35'])
+    """
+    spelling = spelling_of(word)
+    terms = [stem_of(word, language) or STEMLESS_MARK + spelling]
+    if word != word.lower():
+        terms.append(name_of(word, language))
+        if word.isupper() and len(word) <= LONGEST_ACRONYM:
+            terms.append(ACRONYM_MARK + spelling)
+    for particle in () if spelling.isascii() else particles_before(spelling)[1:]:
+        if spelling.startswith(particle) and len(bare := spelling[len(particle) :]) >= _SHORTEST_AFTER_PARTICLE:
+            terms += [STEM_MARK + form for form in ([bare, "ال" + bare] if particle.endswith("لل") else [bare])]
+    return list(dict.fromkeys(terms))
+
+
+def compound_terms(compound: str, language: str) -> list[str]:
+    """It has no place among the spellings, so its spelling stands as a stem."""
+    return [term.replace(STEMLESS_MARK, STEM_MARK) for term in marked_terms(compound, language)]
 
 
 def terms_of(chunk: str, language: str) -> ChunkTerms:
-    """A chunk's spellings in order, and its stems."""
+    """A chunk's spellings in order, and all its terms: each spelling, followed by that word's marked terms."""
     return _known(language)[chunk]
 
 
@@ -113,8 +191,12 @@ class _Known(dict[str, ChunkTerms]):
             terms = self[word]
         else:
             words = words_of(chunk)
-            stems = (stem_of(word, self._language) for word in words)
-            terms = tuple(map(spelling_of, words)), tuple(filter(None, stems))
+            spellings, every = tuple(map(spelling_of, words)), []
+            for word, spelling in zip(words, spellings, strict=True):
+                every += [spelling, *marked_terms(word, self._language)]
+            for compound in compounds_of(chunk) if words and not chunk.isalnum() else ():
+                every += [term for term in compound_terms(compound, self._language) if term not in every]
+            terms = spellings, tuple(every)
         if len(chunk) <= _LONGEST_CACHED_CHUNK:
             if next(_cached) % _MOST_CACHED == 0:  # In all languages together.
                 _known.cache_clear()

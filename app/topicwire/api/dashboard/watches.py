@@ -9,6 +9,7 @@ from topicwire.api.access import READ
 from topicwire.api.dashboard.data import result_of
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
+from topicwire.domain.search import Match
 from topicwire.domain.watch import WatchUnit
 from topicwire.service.reading.confirmed_topics import ConfirmedTopic
 from topicwire.service.watches.management import preview_watch
@@ -21,10 +22,15 @@ _ALERTS = 50
 
 @router.get("/preview")
 async def preview_articles(
-    request: Request, stream: StreamName, query: str, min_sources: Annotated[int, Query(ge=1)], every: WatchUnit
+    request: Request,
+    stream: StreamName,
+    query: str,
+    min_sources: Annotated[int, Query(ge=1)],
+    every: WatchUnit,
+    match: Match = "about",
 ) -> JsonResponse:
     """As the API's preview, with titles that have no markup."""
-    preview = await preview_watch(service_of(request), stream, query, min_sources, every, None, _PREVIEWED)
+    preview = await preview_watch(service_of(request), stream, query, min_sources, every, match, None, _PREVIEWED)
     items = await to_thread.run_sync(lambda: list(map(result_of, preview.items)))
     return JsonResponse(fields_of(preview) | {"items": items})
 

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Query, Request
 from topicwire.api.access import READ
 from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, service_of
 from topicwire.api.responses import JsonResponse
-from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder, SearchPage
+from topicwire.domain.search import FoundDocument, FoundTopic, Match, SearchOrder, SearchPage
 from topicwire.service.reading.selection import DocumentFilter
 
 router = APIRouter(prefix="/v1/streams/{stream}/search", tags=["search"], dependencies=[READ])
 
-_Query = Annotated[str, Query(description='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')]
+_Query = Annotated[str, Query(description='Words, "a phrase", prefix*, OR, NOT, NEAR/5 and fields such as title:.')]
+_Match = Annotated[Match, Query(description="`about` leaves out what only mentions the query's subject.")]
 
 
 @router.get("", response_model=SearchPage[FoundDocument])
@@ -22,12 +23,13 @@ async def search_documents(
     q: _Query,
     since: Since = None,
     until: Until = None,
+    match: _Match = "mention",
     sort: SearchOrder = "relevance",
     limit: Limit = 20,
     after: After = None,
 ) -> JsonResponse:
     """Find documents by their titles and whole texts. Each comes with a snippet."""
-    wanted = DocumentFilter(q, since, until)
+    wanted = DocumentFilter(q, since, until, match)
     return JsonResponse(await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit))
 
 
@@ -38,10 +40,11 @@ async def search_topics(
     q: _Query,
     since: Since = None,
     until: Until = None,
+    match: _Match = "mention",
     sort: SearchOrder = "relevance",
     limit: Limit = 20,
     after: After = None,
 ) -> JsonResponse:
     """Find the topics that hold matching documents."""
-    wanted = DocumentFilter(q, since, until)
+    wanted = DocumentFilter(q, since, until, match)
     return JsonResponse(await service_of(request).search.topics(stream, wanted, sort, offset_of(after), limit))

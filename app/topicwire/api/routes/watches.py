@@ -1,5 +1,6 @@
 """Routes for a stream's saved queries."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -7,11 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from topicwire.api.access import READ, WRITE
 from topicwire.api.bodies import read_model
-from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, queries_of, service_of
+from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, offset_of, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, QueryText, body_of
+from topicwire.domain.search import FoundDocument, Match, SearchPage
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
-from topicwire.service.watches import management
+from topicwire.service.watches import held_back, management
 
 router = APIRouter(prefix="/v1/streams/{stream}/watches", tags=["watches"])
 
@@ -25,6 +27,7 @@ class _Settings(BaseModel):
 
     min_sources: int = Field(default=1, ge=1, le=_MOST_SOURCES, description="A match waits until its topic has these.")
     every: WatchUnit = Field(default="topic", description="One event for each topic, or for each document but copies.")
+    match: Match = Field(default="about", description="`about` holds back what only mentions the query's subject.")
 
 
 class WatchRequest(_Settings):
@@ -52,7 +55,8 @@ async def list_watches(
     request: Request, stream: StreamName, limit: Limit = DEFAULT_LIMIT, after: After = None
 ) -> JsonResponse:
     """List watches, oldest first."""
-    return JsonResponse(await queries_of(request).watches(stream, after, limit))
+    page = await queries_of(request).watches(stream, after, limit)
+    return JsonResponse(replace(page, items=await held_back.with_counts(service_of(request), stream, page.items)))
 
 
 @router.get("/preview", dependencies=[READ], response_model=WatchPreview)
@@ -62,25 +66,35 @@ async def preview_watch(
     query: Annotated[str, Query(description="As for search.")],
     min_sources: Annotated[int, Query(ge=1, le=_MOST_SOURCES)] = 1,
     every: WatchUnit = "topic",
+    match: Match = "about",
     since: Annotated[Moment | None, Query(description="Default: a week ago, by the stream's clock.")] = None,
     limit: Annotated[int, Query(ge=1, le=100, description="The most items to return.")] = 20,
 ) -> JsonResponse:
     """What such a watch would have matched. Nothing is saved."""
     service = service_of(request)
-    return JsonResponse(await management.preview_watch(service, stream, query, min_sources, every, since, limit))
+    return JsonResponse(await management.preview_watch(service, stream, query, min_sources, every, match, since, limit))
 
 
 @router.get("/{id}", dependencies=[READ], response_model=Watch)
 async def get_watch(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Read a watch."""
-    return JsonResponse(await queries_of(request).watch(stream, id))
+    return await _answer(request, stream, await queries_of(request).watch(stream, id))
+
+
+@router.get("/{id}/held-back", dependencies=[READ], response_model=SearchPage[FoundDocument])
+async def list_held_back(
+    request: Request, stream: StreamName, id: str, limit: Limit = 20, after: After = None
+) -> JsonResponse:
+    """List the documents that raised no alert because they only mention the watch's subject, newest first."""
+    watch = await queries_of(request).watch(stream, id)
+    return JsonResponse(await held_back.read_page(service_of(request), stream, watch, offset_of(after), limit))
 
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Watch, openapi_extra=body_of(WatchChanges))
 async def change_watch(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Change the fields named. Stories that it has announced are not announced again."""
     changes = (await read_model(request, WatchChanges)).model_dump(exclude_unset=True)
-    return JsonResponse(await management.change_watch(service_of(request), stream, id, changes))
+    return await _answer(request, stream, await management.change_watch(service_of(request), stream, id, changes))
 
 
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
@@ -88,3 +102,8 @@ async def delete_watch(request: Request, stream: StreamName, id: str) -> Respons
     """Delete a watch. Its past events stay."""
     await management.remove_watch(service_of(request), stream, id)
     return Response(status_code=204)
+
+
+async def _answer(request: Request, stream: str, watch: Watch) -> JsonResponse:
+    (counted,) = await held_back.with_counts(service_of(request), stream, [watch])
+    return JsonResponse(counted)

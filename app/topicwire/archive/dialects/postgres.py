@@ -20,6 +20,7 @@ from sqlalchemy import (
     column,
     create_engine,
     func,
+    literal_column,
     make_url,
     not_,
     or_,
@@ -30,7 +31,7 @@ from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
 from topicwire.archive.tables import CONTENTS, DOCUMENTS, QUOTES, SCHEMA, SETUP, TOPICS, terms_name
-from topicwire.search.conditions import Condition, Phrase, Tag, Term, wanted_words
+from topicwire.search.conditions import LINES_OF, Close, Condition, Phrase, Tag, Term, wanted_words
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms, tag
 
@@ -43,6 +44,7 @@ _MOST_VECTOR_BYTES, _BYTES_A_LEXEME = 1_000_000, 8
 _TOO_MANY_TERMS = tag("", "too many terms")
 # By how often a term is in the text. More would hardly change its rank.
 _POSITIONS = ("", "2", "2,3", "2,3,4", "2,3,4,5")
+_WEIGHTS = {"anywhere": "", "lead": "ABC", "prominent": "AB", "title": "A"}
 # A prepared statement would be planned without its terms, on which the best plan depends.
 _OPTIONS = {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 30_000, "prepare_threshold": None}
 
@@ -90,22 +92,25 @@ class Postgres:
         SCHEMA.create_all(connection)
 
     def terms(self, stream_id: int) -> TableClause:
-        return table(terms_name(stream_id), *map(column, ("rowid", "title", "text")), column("vector", TSVECTOR))
+        return table(terms_name(stream_id), *map(column, ("rowid", *LINES_OF["anywhere"])), column("vector", TSVECTOR))
 
     def create_terms(self, connection: Connection, stream_id: int) -> None:
         name = terms_name(stream_id)
         connection.exec_driver_sql(
-            f"CREATE TABLE {name} (rowid bigint PRIMARY KEY, title text, text text, vector tsvector);"
+            f"CREATE TABLE {name} (rowid bigint PRIMARY KEY, title text, prominent text, lead text, text text,"
+            " vector tsvector);"
             f"CREATE INDEX ON {name} USING gin (vector)"
         )
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
         tags = [f"'{name}':1" for name in terms.tags]
         lexemes = tags + [f"'{term}':1A" for term in set(terms.title.split())]
+        lexemes += [f"'{term}':6B" for term in terms.prominent.split()]
+        lexemes += [f"'{term}':7C" for term in terms.lead.split()]
         lexemes += [f"'{term}':{_POSITIONS[min(count, 4)]}" for term, count in Counter(terms.text.split()).items()]
         if len("".join(lexemes).encode()) + _BYTES_A_LEXEME * len(lexemes) > _MOST_VECTOR_BYTES:
             lexemes = [*tags, f"'{_TOO_MANY_TERMS}':1"]
-        return {"title": f" {terms.title} ", "text": f" {terms.text} ", "vector": " ".join(lexemes)}
+        return {line: getattr(terms, line) for line in LINES_OF["anywhere"]} | {"vector": " ".join(lexemes)}
 
     def matching(self, stream_id: int, condition: Condition) -> Matching:
         terms = self.terms(stream_id)
@@ -136,6 +141,8 @@ def _where(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
 def _by_vector(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
     if not _has_phrase(condition):
         return _in_vector(terms, condition)
+    if isinstance(condition, Close):
+        return _by_reading(terms, condition)
     if isinstance(condition, Phrase):
         return and_(_in_vector(terms, And(_terms_in(condition))), _by_reading(terms, condition))
     return _joined(condition, partial(_by_vector, terms))
@@ -145,14 +152,18 @@ def _by_reading(terms: TableClause, condition: Condition) -> ColumnElement[bool]
     match condition:
         case Tag():
             return _in_vector(terms, condition)
-        case Term(term, in_title, is_prefix):
+        case Term(term, place, is_prefix):
             wanted = f" {term}" if is_prefix else f" {term} "
+            return func.strpos(literal_column(" || ".join(LINES_OF[place])), wanted) > 0
         case Phrase(spellings, in_title):
-            wanted = f" {' '.join(spellings)} "
-        case _:
-            return _joined(condition, partial(_by_reading, terms))
-    places = [terms.c.title] if in_title else [terms.c.title, terms.c.text]
-    return or_(*(func.strpos(place, wanted) > 0 for place in places))
+            return or_(*(func.strpos(line, f" {' '.join(spellings)} ") > 0 for line in _in_order(terms, in_title)))
+        case Close(in_title=in_title):
+            return or_(*(line.regexp_match(condition.pattern()) for line in _in_order(terms, in_title)))
+    return _joined(condition, partial(_by_reading, terms))
+
+
+def _in_order(terms: TableClause, in_title: bool) -> list[ColumnElement[str]]:
+    return [terms.c.title] if in_title else [terms.c.title, terms.c.text]
 
 
 def _in_vector(terms: TableClause, condition: Condition) -> ColumnElement[bool]:
@@ -171,7 +182,9 @@ def _joined(condition: Condition, translate: Callable[[Condition], ColumnElement
 
 
 def _terms_in(word: Term | Phrase) -> tuple[Condition, ...]:
-    return (word,) if isinstance(word, Term) else tuple(Term(spelling, word.in_title) for spelling in word.spellings)
+    if isinstance(word, Term):
+        return (word,)
+    return tuple(Term(spelling, "title" if word.in_title else "anywhere") for spelling in word.spellings)
 
 
 def _has_phrase(condition: Condition) -> bool:
@@ -180,7 +193,7 @@ def _has_phrase(condition: Condition) -> bool:
             return any(map(_has_phrase, parts))
         case Not(part):
             return _has_phrase(part)
-    return isinstance(condition, Phrase)
+    return isinstance(condition, Phrase | Close)
 
 
 def _tsquery(condition: Condition) -> str:
@@ -193,6 +206,6 @@ def _tsquery(condition: Condition) -> str:
             return f"!({_tsquery(part)})"
         case Tag(name):
             return f"'{name}'"
-        case Term(term, in_title, is_prefix):
-            return f"'{term}':{'*' * is_prefix}{'A' * in_title}".removesuffix(":")
+        case Term(term, place, is_prefix):
+            return f"'{term}':{'*' * is_prefix}{_WEIGHTS[place]}".removesuffix(":")
     raise ValueError("a tsquery cannot hold a phrase")

@@ -16,12 +16,12 @@ from sqlalchemy.exc import OperationalError
 
 from topicwire.archive.dialects.dialect import PATIENCE_SECONDS, POOL, Matching
 from topicwire.archive.tables import DOCUMENTS, SCHEMA, STREAM_TABLES, terms_name
-from topicwire.search.conditions import Condition, Phrase, Tag, Term
+from topicwire.search.conditions import LINES_OF, Close, Condition, Phrase, Tag, Term
 from topicwire.search.query import And, Not, Or
 from topicwire.search.terms import EVERY_DOCUMENT, Terms
 from topicwire.store.errors import ArchiveUnavailable
 
-_COLUMN_WEIGHTS = (4.0, 1.0, 0.0)
+_COLUMN_WEIGHTS = {"title": 4.0, "prominent": 3.0, "lead": 1.5, "text": 1.0, "tags": 0.0}
 _STEPS_BETWEEN_LOOKS = 20_000
 _LOCK_POLL_SECONDS = 0.002
 _MANY_ROWS, _FEW_ROWS = 1_000_000, 100
@@ -87,17 +87,18 @@ class Sqlite:
         connection.exec_driver_sql("ANALYZE sqlite_schema")
 
     def terms(self, stream_id: int) -> TableClause:
-        return table(terms_name(stream_id), *map(column, ("rowid", "title", "text", "tags")))
+        return table(terms_name(stream_id), *map(column, ("rowid", *_COLUMN_WEIGHTS)))
 
     def create_terms(self, connection: Connection, stream_id: int) -> None:
         # This tokenizer parts our terms at their spaces, and changes nothing in them.
         name = terms_name(stream_id)
-        connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {name} USING fts5(title, text, tags, tokenize=ascii)")
+        columns = ", ".join(_COLUMN_WEIGHTS)
+        connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {name} USING fts5({columns}, tokenize=ascii)")
         # Merging 8 segments at a time, and not 4, writes each term a third less often.
         connection.exec_driver_sql(f"INSERT INTO {name}({name}, rank) VALUES('automerge', 8)")
 
     def row_of(self, terms: Terms) -> Mapping[str, Any]:
-        return {"title": terms.title, "text": terms.text, "tags": " ".join(terms.tags)}
+        return {line: getattr(terms, line) for line in LINES_OF["anywhere"]} | {"tags": " ".join(terms.tags)}
 
     def matching(self, stream_id: int, condition: Condition) -> Matching:
         terms = self.terms(stream_id)
@@ -105,7 +106,8 @@ class Sqlite:
         # With "+ 0" the planner cannot start from a stream's documents, and ask the index again for each one.
         is_its = DOCUMENTS.c.position == terms.c.rowid + literal_column("0")
         source = terms.join(DOCUMENTS, is_its & (DOCUMENTS.c.stream_id == stream_id))
-        return Matching(source, whole.bool_op("MATCH")(_expression(condition)), -func.bm25(whole, *_COLUMN_WEIGHTS))
+        score = -func.bm25(whole, *_COLUMN_WEIGHTS.values())
+        return Matching(source, whole.bool_op("MATCH")(_expression(condition)), score)
 
     def purge(self, stream_ids: Sequence[int]) -> None:
         """FTS5 keeps a deleted term until its segments are merged, and then free space may still hold its bytes."""
@@ -177,7 +179,19 @@ def _expression(condition: Condition) -> str:
             return f'("{EVERY_DOCUMENT}" NOT {_expression(part)})'
         case Tag(name):
             return f'"{name}"'
-        case Term(term, in_title, is_prefix):
-            return f'{"title:" * in_title}"{term}"{"*" * is_prefix}'
+        case Term(term, place, is_prefix):
+            lines = "" if place == "anywhere" else f"{{{' '.join(LINES_OF[place])}}}:"
+            return lines + _quoted([term], is_prefix)
         case Phrase(spellings, in_title):
-            return f'{"title:" * in_title}"{" ".join(spellings)}"'
+            return _in_order(in_title) + _quoted(spellings, False)
+        case Close((one, other), distance, in_title):
+            return f"{_in_order(in_title)}NEAR({_quoted(*one)} {_quoted(*other)}, {distance})"
+
+
+def _in_order(in_title: bool) -> str:
+    """The columns whose spellings are in order."""
+    return "title:" if in_title else "{title text}:"
+
+
+def _quoted(terms: Sequence[str], is_prefix: bool) -> str:
+    return f'"{" ".join(terms)}"{"*" * is_prefix}'

@@ -9,24 +9,27 @@ from topicwire.cli.options.period import Since, Until
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import say
-from topicwire.domain.search import FoundDocument, FoundTopic, SearchOrder
+from topicwire.domain.search import FoundDocument, FoundTopic, Match, SearchOrder
 from topicwire.text.inert import inert
 
 
 @calls_service
 def search(
     target: Target,
-    query: Annotated[list[str], Argument(help='Words, "a phrase", prefix*, OR, NOT, ( ) and fields such as title:.')],
+    query: Annotated[
+        list[str], Argument(help='Words, "a phrase", prefix*, OR, NOT, NEAR/5 and fields such as title:.')
+    ],
     topics: Annotated[bool, Option("--topics", help="List the topics that hold the documents.")] = False,
     since: Since = None,
     until: Until = None,
+    match: Annotated[Match, Option(help="`about` leaves out what only mentions the query's subject.")] = "mention",
     sort: Annotated[SearchOrder, Option(help="What comes first.")] = "relevance",
     limit: Annotated[int, Option(min=1, max=1000, help="The most results. `export --query` gives all.")] = 20,
 ) -> None:
     """Search a stream's titles and texts. Writes JSON Lines to a pipe and text to a terminal."""
     with target.connect() as client:
         page = (client.search_topics if topics else client.search)(
-            " ".join(query), since=since, until=until, sort=sort, limit=limit
+            " ".join(query), since=since, until=until, match=match, sort=sort, limit=limit
         )
     for item in page.items:
         if sys.stdout.isatty():

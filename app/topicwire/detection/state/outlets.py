@@ -12,18 +12,14 @@ In doubt the count is the lower one, because a false `topic.confirmed` is worse 
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from topicwire.text.outlet_names import labels_of, name_fits, plain_name, spellings_in_a_host
 from topicwire.text.source import Credit, site_named, site_of
 
 _MOST_NAMES = 20_000
 _MOST_SITES_OF_A_NAME = 4
-_SHORTEST_TELLING_WORD = 3
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-~’]+")
-_ACCENT, _UMLAUT = re.compile("[\u0300-\u036f]"), "\u0308"
-_GENERAL_WORDS = frozenset({"the", "news", "online"})
 # Their links do not always show where they lead.
 _RELAY = re.compile(
     r"google\.(?:com?\.)?[a-z]+|(?:bing|feedburner)\.com|ampproject\.org|t\.co|bit\.ly|dlvr\.it|ift\.tt"
@@ -61,24 +57,24 @@ class Outlets:
             return dict.fromkeys(keys, 0)
         credits = sorted(set(map(_parts, keys)))
         aliased, groups = self._aliased_by(aliases), _Groups()
-        spelled = {label: site for _, site, _ in reversed(credits) if site for label in _labels(site)}
+        spelled = {label: site for _, site, _ in reversed(credits) if site for label in labels_of(site)}
         relays = {relay for _, site, relay in credits if relay != site}
         carriers = set()
         for name, site, _ in credits:
             if not name:
                 continue
-            own = aliased.get(_node(name), _node(name))
+            own = aliased.get(plain_name(name), plain_name(name))
             has_own_site = False
             for other in filter(None, {site, *self.sites.get(name, ())}):
-                if other in aliased or (_fits(name, other) and not _RELAY.fullmatch(other)):
+                if other in aliased or (name_fits(name, other) and not _RELAY.fullmatch(other)):
                     groups.join(own, aliased.get(other, other))
                     has_own_site = True
                 else:
                     carriers.add(other)
-            if not has_own_site and (match := next(filter(None, map(spelled.get, _spellings(name))), None)):
+            if not has_own_site and (match := next(filter(None, map(spelled.get, spellings_in_a_host(name))), None)):
                 groups.join(own, aliased.get(match, match))
         nodes = {
-            key: _node(name) if name else site
+            key: plain_name(name) if name else site
             for key, (name, site, _) in zip(keys, map(_parts, keys), strict=True)
             if name or not (site in carriers or site in relays or _RELAY.fullmatch(site))
         }
@@ -123,46 +119,4 @@ def _parts(key: str) -> tuple[str, str, str]:
 
 
 def _node_of_alias(alias: str) -> str:
-    return site_named(name := alias.strip().casefold()) or _node(name)
-
-
-@lru_cache(maxsize=16384)
-def _node(name: str) -> str:
-    """The same for "the coast post" and "coast-post"."""
-    return "".join(_WORD.findall(name.removeprefix("the "))) or name
-
-
-def _labels(site: str) -> tuple[str, str]:
-    label = site.partition(".")[0].replace("-", "")
-    return label, label.removeprefix("the")
-
-
-@lru_cache(maxsize=16384)
-def _spellings(name: str) -> tuple[str, ...]:
-    """How a site might spell the name: "newyorktimes", "nytimes" or "nyt"."""
-    spellings = []
-    for words in _words_in_a_host(name):
-        spellings += ["".join(words), "".join(word for word in words if word not in _GENERAL_WORDS)]
-        if len(words) >= 3:
-            initials = "".join(word[0] for word in words)
-            spellings += [initials[:-1] + words[-1], initials]
-    return tuple(filter(None, spellings))
-
-
-def _words_in_a_host(name: str) -> list[list[str]]:
-    """A host has no accents: a letter loses its own, or is spelled with two.
-
-    >>> _words_in_a_host("el país"), _words_in_a_host("süd post")
-    ([['el', 'pais']], [['sud', 'post'], ['sued', 'post']])
-    """
-    letters = unicodedata.normalize("NFKD", name.removeprefix("the "))
-    plain = (_ACCENT.sub("", form) for form in (letters, letters.replace(_UMLAUT, "e")))
-    return [_WORD.findall(form) for form in dict.fromkeys(plain)]
-
-
-@lru_cache(maxsize=16384)
-def _fits(name: str, site: str) -> bool:
-    label = _labels(site)[0]
-    spelled = (word for words in _words_in_a_host(name) for word in words)
-    words = (word for word in spelled if len(word) >= _SHORTEST_TELLING_WORD and word not in _GENERAL_WORDS)
-    return label in _spellings(name) or any(label.startswith(word) or label.endswith(word) for word in words)
+    return site_named(name := alias.strip().casefold()) or plain_name(name)

@@ -85,7 +85,7 @@ async def measure_coverage(
 
     def measure(view: View, progress: float) -> Coverage:
         examples: dict[int, int] = {}
-        selections = (selection_of(view, matcher_for(view, q, record.settings.language), both) for q in queries)
+        selections = (selection_of(view, matcher_for(view, q, record.settings), both) for q in queries)
         tallies = [_tally(find_hits(view, selection), period, examples) for selection in selections]
         sources, aliases = _read_sources(view, examples), record.settings.source_aliases
         earlier, later = (_counts(column, sources, aliases) for column in zip(*tallies, strict=True))

@@ -150,7 +150,7 @@ class _Words:
             snippet = (
                 "" if text is None else snippet_for(watch, document["title"], text, document.get("detected_language"))
             )
-            data.update(watch_name=watch and watch.name, snippet=snippet)
+            data.update(watch_name=watch and watch.name, snippet=snippet, is_about=data.get("is_about"))
         return data
 
 

@@ -20,7 +20,7 @@ async def export_lines(
 
     def begin(view: View) -> tuple[StreamRow, Cursor | None, Matcher | None, set[int] | None]:
         start = Cursor.parse(after, view.stream) if after else Cursor.start(view.stream)
-        matcher = matcher_for(view, wanted.q, stream.settings.language) if wanted.q else None
+        matcher = matcher_for(view, wanted.q, stream.settings) if wanted.q else None
         possible = find_possible(view, selection_of(view, matcher, wanted)) if matcher else None
         return view.stream, start, matcher, possible
 

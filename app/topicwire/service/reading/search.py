@@ -134,7 +134,7 @@ class Search:
         record = await self._archive.record(stream)
 
         def run(view: View, progress: float) -> T:
-            matcher = matcher_for(view, wanted.q or "", record.settings.language)
+            matcher = matcher_for(view, wanted.q or "", record.settings)
             return find(_Finder(view, matcher, wanted.in_zone(record.settings.zone), progress))
 
         return await self.read(record, [wanted.q or ""], run, more_seconds)

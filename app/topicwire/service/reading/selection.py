@@ -14,21 +14,28 @@ from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import read_family
 from topicwire.archive.view import View
 from topicwire.domain.search import Match
-from topicwire.search.conditions import condition_in_all
+from topicwire.domain.settings import StreamSettings
+from topicwire.search.conditions import Condition, condition_in_all
 from topicwire.search.matcher import Matcher
-from topicwire.search.query import ids_named, parse_query
+from topicwire.search.outlets import with_aliases
+from topicwire.search.query import And, Not, ids_named, parse_query
 from topicwire.store.errors import NotFound
 from topicwire.text.language import DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentFilter:
-    """`since` and `until` go by `counted_at`."""
+    """`since` and `until` go by `counted_at`. The last two fields are only for a search.
+
+    With `only_passing`, it selects the mentions that `match` leaves out.
+    """
 
     q: str | None = None
     since: datetime | None = None
     until: datetime | None = None
     match: Match = "mention"
+    only_passing: bool = False
+    received_since: datetime | None = None
 
     def in_zone(self, zone: ZoneInfo) -> Self:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
@@ -38,9 +45,9 @@ class DocumentFilter:
         return self.since.timestamp() if self.since else -math.inf, self.until.timestamp() if self.until else math.inf
 
 
-def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
+def matcher_for(view: View, q: str, settings: StreamSettings) -> Matcher:
     """Raises `InvalidQuery`."""
-    query, families = parse_query(q), {}
+    query, families = with_aliases(parse_query(q), settings.source_aliases), {}
     for field in ids_named(query):
         with suppress(NotFound):
             if field.name == "topic":
@@ -49,10 +56,16 @@ def matcher_for(view: View, q: str, language_setting: str) -> Matcher:
                 families[field] = feeds_in_folder(view, field.value)
             else:
                 families[field] = [*with_merged(view, "topicwire_topics", read_storyline(view, field.value).topic_ids)]
-    return Matcher(query, families, language_setting)
+    return Matcher(query, families, settings.language)
 
 
 def selection_of(view: View, matcher: Matcher, wanted: DocumentFilter) -> Selection:
     languages = view.stream.languages.split() or [DEFAULT_LANGUAGE]
-    condition = condition_in_all(languages, lambda language: matcher.condition(language, wanted.match))
-    return Selection(condition, *wanted.in_seconds())
+
+    def condition_for(language: str) -> Condition:
+        if wanted.only_passing:
+            return And((matcher.condition(language), Not(matcher.condition(language, wanted.match))))
+        return matcher.condition(language, wanted.match)
+
+    received_since = wanted.received_since.timestamp() if wanted.received_since else -math.inf
+    return Selection(condition_in_all(languages, condition_for), *wanted.in_seconds(), received_since)

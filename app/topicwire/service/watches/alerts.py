@@ -5,7 +5,8 @@ with its present query.
 
 | Of a | Field | Holds |
 |---|---|---|
-| Document | `marks`, `original` | The watches that it matches; the digest of the document that it copies |
+| Document | `marks`, `passing` | The watches that it matches; those of them whose subject it only mentions |
+| Document | `original` | The digest of the document that it copies |
 | Topic | `waiting` | The marks of which it has a match, but too few sources |
 | Either | `told` | The watches that have fired for it, or for a copy of it |
 
@@ -27,18 +28,20 @@ from topicwire.service.writing.transaction import Transaction
 from topicwire.store.errors import ArchiveUnavailable
 from topicwire.store.watches import read_watched
 
-_LISTS = ("marks", "waiting", "told")
+_LISTS = ("marks", "passing", "waiting", "told")
 
 
 class _Record:
     def __init__(
         self,
         marks: Iterable[str] = (),
+        passing: Iterable[str] = (),
         waiting: Iterable[str] = (),
         told: Iterable[str] = (),
         original: str | None = None,
     ) -> None:
         self.marks, self.waiting, self.told, self.original = list(marks), set(waiting), set(told), original
+        self.passing = set(passing)
 
     def as_json(self) -> dict[str, object]:
         values = {name: sorted(getattr(self, name)) for name in _LISTS} | {"original": self.marks and self.original}
@@ -73,9 +76,9 @@ class _Alerts:
         unmatched = {digest for digest, one in transaction.matches.items() if not one.marks} & changes.answers.keys()
         await self._load([*topic_ids, *homes.values(), *(homes.keys() - unmatched)])
         self._regroup()
-        for digest, (marks, _, original) in transaction.matches.items():
+        for digest, (marks, passing, _, original) in transaction.matches.items():
             record = self._change(digest)
-            record.marks, record.original = marks, original
+            record.marks, record.passing, record.original = marks, passing, original
         await self._count_sources({*homes.values(), *(id for id in topic_ids if self._records[id].waiting)})
         for topic_id in topic_ids:
             await self._raise_waiting(topic_id)
@@ -155,7 +158,8 @@ class _Alerts:
     def _raise_or_wait(self, digest: str, topic_id: str, marks: list[str]) -> None:
         transaction, now = self._transaction, self._archive.store.clock.seconds()
         for mark in marks:
-            if not (watch := self._watches.get(mark)):
+            is_about = mark not in self._records[digest].passing
+            if not (watch := self._watches.get(mark)) or (watch.match == "about" and not is_about):
                 continue
             # Of a document and its copies, the first that matches is told.
             names = [topic_id] if watch.every == "topic" else [digest, self._records[digest].original or digest]
@@ -169,7 +173,8 @@ class _Alerts:
             for name in names:
                 self._change(name).told.add(watch.id)
             transaction.log(
-                "watch.matched", {"watch_id": watch.id, "topic_id": topic_id, "label": "", "document": digest}
+                "watch.matched",
+                {"watch_id": watch.id, "topic_id": topic_id, "label": "", "document": digest, "is_about": is_about},
             )
             transaction.changes.alerts.append((watch.id, now, digest))
 

@@ -1,16 +1,18 @@
 """What users do with a watch."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from operator import attrgetter
 
 from topicwire.archive.topics import read_topics
-from topicwire.domain.search import FoundDocument
+from topicwire.domain.search import FoundDocument, Match
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.search.query import InvalidQuery, needs_something, parse_query
 from topicwire.service.errors import LimitReached
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.service import Service
+from topicwire.service.watches.held_back import count_matches
 from topicwire.service.writing.transaction import Transaction
 from topicwire.store import watches
 from topicwire.store.errors import NotFound
@@ -59,24 +61,32 @@ async def remove_watch(service: Service, stream: str, id: str) -> None:
 
 
 async def preview_watch(
-    service: Service, stream: str, query: str, min_sources: int, every: WatchUnit, since: datetime | None, limit: int
+    service: Service,
+    stream: str,
+    query: str,
+    min_sources: int,
+    every: WatchUnit,
+    match: Match,
+    since: datetime | None,
+    limit: int,
 ) -> WatchPreview:
     """By search, and with the topics as they are now."""
     _check(query)
     record = await read_stream(service.store, stream)
     since = since.replace(tzinfo=since.tzinfo or record.settings.zone) if since else record.present - _PREVIEW_PERIOD
-    wanted = DocumentFilter(query, since)
+    wanted = DocumentFilter(query, since, match=match)
+    (held_back,) = await count_matches(service, stream, [replace(wanted, only_passing=True)])
     if every == "topic":
         topics = await service.search.topics(stream, wanted, "recent", limit=_MOST_PREVIEWED)
         ids = [topic.id for topic in topics.items if topic.source_count >= min_sources]
         best = await service.search.best_in_topics(stream, wanted, ids[:limit])
-        return WatchPreview(since, list(best.values()), len(ids), not topics.next and topics.progress == 1)
+        return WatchPreview(since, list(best.values()), len(ids), not topics.next and topics.progress == 1, held_back)
     page = await service.search.documents(stream, wanted, "recent", limit=_MOST_PREVIEWED)
     # Of a document and its copies, the first that matches is told.
     firsts = {one.duplicate_of or one.id: one.id for one in sorted(page.items, key=attrgetter("received_at"))[::-1]}
     told = [one for one in page.items if firsts[one.duplicate_of or one.id] == one.id]
     found = await _with_enough_sources(service, stream, told, min_sources)
-    return WatchPreview(since, found[:limit], len(found), not page.next and page.progress == 1)
+    return WatchPreview(since, found[:limit], len(found), not page.next and page.progress == 1, held_back)
 
 
 async def _with_enough_sources(

@@ -1,7 +1,7 @@
 """A process's copy of one stream's watches. It says which of them a document matches; `alerts.py` does the rest."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from topicwire.archive.archive import Archive
@@ -11,9 +11,11 @@ from topicwire.archive.view import View
 from topicwire.domain.digests import id_digest
 from topicwire.domain.feed import is_in_folder
 from topicwire.domain.watch import Watch
+from topicwire.search.matcher import Matcher
+from topicwire.search.outlets import with_aliases
 from topicwire.search.query import Field, ids_named, parse_query
 from topicwire.search.query_set import QuerySet
-from topicwire.search.terms import tag, tags_of
+from topicwire.search.terms import tag, tags_of, terms_from
 from topicwire.service.writing.transaction import Matches, Transaction
 from topicwire.store.errors import ArchiveUnavailable, NotFound
 from topicwire.store.feeds import read_folders
@@ -34,6 +36,8 @@ class Watchlist:
         self._token: str | None = None
         self.by_mark: dict[str, Watch] = {}
         self._queries = QuerySet()
+        self._matchers: dict[str, Matcher] = {}  # by mark
+        self._aliases: Mapping[str, str] = {}
         self._parsed: dict[str, set[Field]] = {}  # by mark: the fields of its query that name ids
         self._parsed_token: str | None = None
         self._named: dict[str, Field] = {}
@@ -49,6 +53,10 @@ class Watchlist:
 
     async def prepare(self, transaction: Transaction, languages: Iterable[str]) -> None:
         await self.refresh(transaction)
+        if (aliases := transaction.engine.state.settings.source_aliases) is not self._aliases:
+            if aliases != self._aliases:
+                self._queries, self._parsed, self._parsed_token = QuerySet(), {}, None
+            self._aliases = aliases
         if self._parsed_token != self._token:
             await asyncio.to_thread(self._parse)
             self._parsed_token = self._token
@@ -75,9 +83,14 @@ class Watchlist:
         document, language = prepared.document, prepared.language
         tags = tags_of(document, language, feed_id, None) + self._tags_of_ids(transaction, topic_id)
         tags += self._folder_tags.get(feed_id, ())
-        marks = self._queries.matching(language, plain_text(document.title), plain_text(document.text), tags)
+        title, text = plain_text(document.title), plain_text(document.text)
+        marks, passing = self._queries.matching(language, title, text, tags), set[str]()
+        if marks:
+            terms = terms_from(language, title, text, tags)
+            passing = {mark for mark in marks if not self._matchers[mark].is_about(terms)}
+            marks = [mark for mark in marks if mark not in passing or self.by_mark[mark].match == "mention"]
         original = duplicate_of and id_digest(duplicate_of)
-        transaction.matches[id_digest(document.id)] = Matches(marks, topic_id, original)
+        transaction.matches[id_digest(document.id)] = Matches(marks, passing.intersection(marks), topic_id, original)
         return len(marks)
 
     def _tags_of_ids(self, transaction: Transaction, topic_id: str) -> list[str]:
@@ -94,7 +107,11 @@ class Watchlist:
         ]
 
     def _parse(self) -> None:
-        added = {mark: parse_query(watch.query) for mark, watch in self.by_mark.items() if mark not in self._parsed}
+        new = {mark: watch.query for mark, watch in self.by_mark.items() if mark not in self._parsed}
+        added = {mark: with_aliases(parse_query(query), self._aliases) for mark, query in new.items()}
+        self._matchers = {
+            mark: Matcher(added[mark]) if mark in added else self._matchers[mark] for mark in self.by_mark
+        }
         self._queries.update(added, removed=self._parsed.keys() - self.by_mark.keys())
         self._parsed = {mark: ids_named(added[mark]) if mark in added else self._parsed[mark] for mark in self.by_mark}
         named = [one for fields in self._parsed.values() for one in fields]

@@ -24,9 +24,13 @@ from topicwire.text.prepared import Prepared
 
 
 class Matches(NamedTuple):
-    """The watches that a document matches, each as its mark. `original` is the digest of the one that it copies."""
+    """The watches that a document matches, each as its mark. It is about all but the `passing` ones.
+
+    `original` is the digest of the document that it copies.
+    """
 
     marks: list[str]
+    passing: set[str]
     topic_id: str
     original: str | None
 

@@ -66,7 +66,7 @@ async def _subjects_of(service: Service, stream: str, parameters: BriefingParame
     if parameters.q:
         return [Subject(parameters.q, parameters.q, parameters.match or "about")]
     watches = [await service.queries.watch(stream, id) for id in dict.fromkeys(parameters.watch)]
-    return [Subject(one.name, one.query, parameters.match or "about", one.min_sources, one.id) for one in watches]
+    return [Subject(one.name, one.query, parameters.match or one.match, one.min_sources, one.id) for one in watches]
 
 
 def _day_before(time: datetime) -> datetime:

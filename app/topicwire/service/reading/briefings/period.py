@@ -90,7 +90,7 @@ class Period:
 
     def stories_on(self, subject: Subject) -> list[Story]:
         """Where a topic has documents about the subject, its passing mentions do not count."""
-        matcher = matcher_for(self.view, subject.query, self.settings.language)
+        matcher = matcher_for(self.view, subject.query, self.settings)
         about = self._hits_by_topic(matcher, "about")
         hits = self._hits_by_topic(matcher, "mention") | about if subject.match == "mention" else about
         sizes = read_sizes(self.view, hits.keys() - set(self.excluded))

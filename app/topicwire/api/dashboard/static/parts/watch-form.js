@@ -7,6 +7,7 @@ import { button, field, form, select, submit } from "./forms.js";
 import { articleRow } from "./found-article.js";
 
 const UNITS = { topic: "Once for each topic", document: "For every article" };
+const MATCHES = { about: "About it", mention: "Any mention" };
 const HELP = 'Words, "a phrase", prefix*, OR, -without, or title:word.';
 
 export const ruleOf = ({ every, min_sources }) => [
@@ -15,7 +16,7 @@ export const ruleOf = ({ every, min_sources }) => [
 ];
 
 /** `save` gets the watch's fields, and the form. */
-export function watchForm(stream, { name = "", query = "", min_sources = 1, every = "topic" }, save) {
+export function watchForm(stream, { name = "", query = "", min_sources = 1, every = "topic", match = "about" }, save) {
   const ownName = name === query.trim() ? "" : name; // Left empty, it follows the query.
   const preview = h("div.preview", { role: "status" });
   let turn = 0;
@@ -37,6 +38,7 @@ export function watchForm(stream, { name = "", query = "", min_sources = 1, ever
     h(
       "div.side-by-side",
       field("Name", h("input", { name: "name", value: ownName, maxlength: 200, placeholder: "Optional" })),
+      field("Articles", select(MATCHES, match, { name: "match" })),
       field("Alert", select(UNITS, every, { name: "every" })),
       field(
         "Least sources",
@@ -50,18 +52,19 @@ export function watchForm(stream, { name = "", query = "", min_sources = 1, ever
   return element;
 }
 
-const fieldsOf = ({ name, query, min_sources, every }) => ({
+const fieldsOf = ({ name, query, min_sources, every, match }) => ({
   name: name.trim() || [...query.trim()].slice(0, 200).join("") || undefined,
   query,
   min_sources: Number(min_sources),
   every,
+  match,
 });
 
 const reworded = (error) => new Error(error.message.replace(/^query:/, "The search"));
 
-async function previewOf(stream, { query, min_sources, every }) {
+async function previewOf(stream, { query, min_sources, every, match }) {
   if (!stream.info) return h("p.hint", "This stream has no articles to try it on yet.");
-  const found = await get(`dashboard/streams/${stream.name}/watches/preview`, { query, min_sources, every });
+  const found = await get(`dashboard/streams/${stream.name}/watches/preview`, { query, min_sources, every, match });
   const alerts = `${found.is_complete ? "" : "at least "}${count(found.total, "alert")}`;
   const rows = found.items.map((article) => articleRow(article, stream));
   return [
