@@ -20,6 +20,7 @@ def client(own_redis_url):
     """A server with its worker."""
     settings = {"api_keys": "w", "read_keys": "r", "allow_private_addresses": "127.0.0.1", "upkeep_seconds": 0.1}
     settings |= {"webhook_retry_seconds": "0.1,0.1,0.1", "webhook_timeout_seconds": 600, "feed_timeout_seconds": 600}
+    settings |= {"feed_spacing_seconds": 0.001}
     with ApiProcess(own_redis_url, no_worker=False, **settings) as api:
         api.client.headers["Authorization"] = "Bearer w"
         yield api.client

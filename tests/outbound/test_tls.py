@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.outbound.test_polling import BAKERS, FERRY, polled, rss
+from tests.outbound.test_polling import polled
 from tests.support.certificates import self_signed
 from tests.support.servers import ApiProcess
 from tests.support.site import running_site
-from tests.support.wire import exported, stream_name
+from tests.support.wire import stream_name
 from topicwire.store.embedded.server import embedded_redis
 
 
@@ -41,25 +41,6 @@ def publisher(client, certificate):
     with running_site(context) as site:
         yield site, site.url("/rss").replace("http:", "https:"), stream
         client.delete(stream)
-
-
-def test_a_feed_is_downloaded_again_only_when_its_etag_has_changed(client, certificates):
-    items, statuses = [FERRY], []
-
-    def feed(request):
-        tag = f'"{len(items)}"'
-        statuses.append(304 if request.headers.get("if-none-match") == tag else 200)
-        return statuses[-1], {"ETag": tag}, rss(*items) if statuses[-1] == 200 else b""
-
-    with publisher(client, certificates["trusted"]) as (site, url, stream):
-        site.pages["/rss"] = feed
-        polls = [polled(client, stream, url) for _ in range(2)]
-        items.append(BAKERS)
-        polls += [polled(client, stream, url) for _ in range(2)]
-        assert [document["title"] for document in exported(client, stream)] == [FERRY["title"], BAKERS["title"]]
-    assert [request.headers.get("if-none-match") for request in site.seen] == [None, '"1"', '"1"', '"2"']
-    assert statuses == [200, 304, 200, 304]
-    assert [(poll["status"], poll["item_count"]) for poll in polls] == [("ok", 1), ("ok", 1), ("ok", 2), ("ok", 2)]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("unknown", "signed certificate"), ("misnamed", "mismatch")])

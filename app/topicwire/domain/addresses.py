@@ -10,6 +10,18 @@ _FRONT_PAGE = re.compile(
 )
 _SITE = r"[a-z][\w+.-]*://[^/?#\s]*|(?://)?(?:[\w-]+\.)+[^\W\d]{2,}(?::\d+)?"
 _LINK = re.compile(rf"(?:(?:{_SITE})(?=[/?#])|(?=/(?!/))|(?:urn|doi|tag):)(.+)", re.IGNORECASE)
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id)(?:=|$)", re.IGNORECASE)
+
+
+def without_tracking(link: str) -> str:
+    """
+    >>> without_tracking("https://post.example/?utm_source=rss&p=7#top"), without_tracking("/a?fbclid=1")
+    ('https://post.example/?p=7#top', '/a')
+    """
+    address, sign, fragment = link.partition("#")
+    path, _, query = address.partition("?")
+    kept = "&".join(parameter for parameter in query.split("&") if not _TRACKING.match(parameter))
+    return f"{path}{'?' * bool(kept)}{kept}{sign}{fragment}"
 
 
 def is_page(link: str | None) -> bool:

@@ -9,6 +9,7 @@ FeedStatus = Literal["pending", "ok", "failing", "gone"]
 DEFAULT_INTERVAL_SECONDS = 300
 LONGEST_INTERVAL_SECONDS = 7 * 86400
 LONGEST_NAME = 200
+LONGEST_URL = 2048
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

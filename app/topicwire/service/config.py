@@ -120,6 +120,7 @@ class ServerConfig(EncoderConfig):
     clock_settle_seconds: PositiveFloat = SETTLE_SECONDS
     upload_timeout_seconds: PositiveFloat = 20
     feed_timeout_seconds: PositiveFloat = 30
+    feed_spacing_seconds: PositiveFloat = 1
     webhook_timeout_seconds: PositiveFloat = 15
     webhook_retry_seconds: Delays = (1, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)
     search_timeout_seconds: PositiveFloat = 10

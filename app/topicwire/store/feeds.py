@@ -22,11 +22,18 @@ _UNPOLLED = dict.fromkeys(field.name for field in fields(Feed)) | {"status": "pe
 
 @dataclass(frozen=True, slots=True)
 class FeedRecord:
-    """`conditions` are the headers that ask for the feed only if it has changed."""
+    """`conditions` are the headers that ask for the feed only if it has changed.
+
+    They serve for `conditional_polls` more polls, and for none if they `are_stuck`: the items changed, and they did not.
+    A feed `was_found` if a web page named it.
+    """
 
     feed: Feed
     conditions: dict[str, str]
     due: bytes
+    conditional_polls: int = 0
+    are_stuck: bool = False
+    was_found: bool = False
 
 
 async def add_feed(
@@ -108,7 +115,9 @@ async def note_poll(
 def _record(packed: bytes, due: bytes) -> FeedRecord:
     stored = unpack_fields(packed)
     next_poll_at = datetime.fromtimestamp(float(due), UTC) if math.isfinite(float(due)) else None
-    return FeedRecord(_FEED.validate_python(stored | {"next_poll_at": next_poll_at}), stored["conditions"], due)
+    feed = _FEED.validate_python(stored | {"next_poll_at": next_poll_at})
+    later = {name: stored[name] for name in ("conditional_polls", "are_stuck", "was_found") if name in stored}
+    return FeedRecord(feed, stored["conditions"], due, **later)
 
 
 def _no_feed(stream: str, id: str) -> NotFound:

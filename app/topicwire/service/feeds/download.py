@@ -1,7 +1,9 @@
 """Downloading a feed, if it has changed."""
 
+import asyncio
+import zlib
 from collections.abc import Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import NamedTuple
 
 import httpx
@@ -12,6 +14,7 @@ from topicwire.sources.feeds.parsing import MAX_FEED_BYTES
 
 _MOST_REDIRECTS = 5
 _ACCEPT = "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+_TOO_LARGE = f"over the limit of {MAX_FEED_BYTES:,} bytes a feed"
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -43,10 +46,24 @@ async def _download(response: httpx.Response) -> Download:
     if not response.is_success:
         raise refusal_in(response)
     content = bytearray()
-    async for chunk in response.aiter_raw():  # The feed's reader unpacks it, within the same limit.
+    async for chunk in response.aiter_raw():  # The feed's reader unpacks gzip, within the same limit.
         content += chunk
         if len(content) > MAX_FEED_BYTES:
-            raise RequestFailed(f"over the limit of {MAX_FEED_BYTES:,} bytes a feed")
+            raise RequestFailed(_TOO_LARGE)
+    if response.headers.get("content-encoding", "").strip().lower() == "deflate":
+        content = await asyncio.to_thread(_inflated, content)
     given = {condition: response.headers.get(name, "") for name, condition in _CONDITIONS.items()}
     conditions = {name: value for name, value in given.items() if 0 < len(value) <= 1000 and value.isascii()}
     return Download(bytes(content), response.charset_encoding, str(response.url), conditions)
+
+
+def _inflated(content: bytearray) -> bytearray:
+    """HTTP asks for zlib's header, but some servers leave it out, and some send the feed as it is."""
+    for bits in (zlib.MAX_WBITS, -zlib.MAX_WBITS):
+        with suppress(zlib.error):
+            whole = (inflater := zlib.decompressobj(bits)).decompress(content, MAX_FEED_BYTES + 1)
+            if len(whole) > MAX_FEED_BYTES:
+                raise RequestFailed(_TOO_LARGE)
+            if inflater.eof:
+                return bytearray(whole)
+    return content

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import orjson
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+from topicwire.domain.addresses import without_tracking
 from topicwire.domain.document import MAX_ID_LENGTH, Document, stored_fields
 from topicwire.service.config import ServerConfig
 from topicwire.service.feeds.download import Download
@@ -64,7 +65,8 @@ def find_fresh_items(download: Download, url: str, memory: bytes, zone: ZoneInfo
     items.memory += _LINKS_FIRST + orjson.dumps(links) + b"\n"
     for document, record in listed:
         id = links.aliases.get(document.id, document.id)
-        pair = xxh3_64_intdigest(id.encode()), xxh3_64_intdigest(orjson.dumps(stored_fields(document) | {"id": id}))
+        fields = stored_fields(document) | {"id": id, "url": document.url and without_tracking(document.url)}
+        pair = xxh3_64_intdigest(id.encode()), xxh3_64_intdigest(orjson.dumps(fields))
         items.memory += _HASHES.pack(*pair)
         if pair not in seen:
             items.fresh.append((id, record | {"id": id} if id != document.id and isinstance(record, dict) else record))

@@ -1,4 +1,4 @@
-"""Items that come back under a new guid, known by their link."""
+"""Items that come back under a new id, known by their link."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from xxhash import xxh3_64_hexdigest
 
-from topicwire.domain.addresses import is_page
+from topicwire.domain.addresses import is_page, without_tracking
 from topicwire.domain.document import Document
 
 _MOST_UNLISTED_LINKS = 200
@@ -44,7 +44,11 @@ class Links:
 
 
 def _link_of(item: Document) -> str | None:
+    """The same over http and https, and whatever is added to track readers."""
+    if not item.url or not is_page(item.url):
+        return None
     try:
-        return xxh3_64_hexdigest(urlsplit(item.url).geturl().encode()) if item.url and is_page(item.url) else None
+        parts = urlsplit(without_tracking(item.url))
     except ValueError:  # such as a bracket in the host
         return None
+    return xxh3_64_hexdigest(parts._replace(scheme="https" if parts.scheme == "http" else parts.scheme).geturl().encode())

@@ -3,19 +3,22 @@
 import asyncio
 import logging
 import random
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from topicwire.domain.digests import id_digest
+from topicwire.domain.feed import LONGEST_URL, Feed
 from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
-from topicwire.service.feeds.download import Download, fetch
+from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import Items, find_fresh_items, knows_links, with_own_id
-from topicwire.service.outbound.guard import GuardedNetwork
+from topicwire.service.feeds.pacing import HostBusy, fetch_in_turn
 from topicwire.service.outbound.http import RequestFailed
-from topicwire.service.outbound.urls import without_secrets
+from topicwire.service.outbound.urls import checked_url, without_secrets
 from topicwire.service.process.metrics import FEED_POLLS
 from topicwire.service.service import Service
 from topicwire.sources.errors import BrokenInput
+from topicwire.sources.feeds.discovery import feed_named_in
 from topicwire.store.errors import NotFound, StoreError, StoreUnavailable
 from topicwire.store.feeds import FeedRecord, note_poll, read_feed, read_items
 from topicwire.store.journal import read_fingerprints
@@ -27,27 +30,29 @@ logger = logging.getLogger(__name__)
 _FIRST_RETRY_SECONDS = 60
 _LONGEST_BACK_OFF_SECONDS = 6 * 3600
 _LONGEST_ERROR = 300
+# Between two full fetches.
+_MOST_CONDITIONAL_POLLS, _LONGEST_TRUST_SECONDS = 11, 86400
 # What is added to an item's id, in turn, while another article has it. With the last, no other article can.
 _TELLING_PARTS = ((), ("url",), ("title",), ("title", "text"))
 
 
 async def poll(service: Service, stream: str, id: str) -> None:
     """Poll a feed if it is due."""
-    record, config = await read_feed(service.store, stream, id), service.config
+    record = await read_feed(service.store, stream, id)
     if record.feed.next_poll_at is None or record.feed.next_poll_at > service.store.clock.now():
         return
     try:
-        network = GuardedNetwork(config.allow_private_addresses)
         memory = await read_items(service.store, stream, id)
         # Links must be learned before a guid changes, so a feed whose links are unknown is fetched even if unchanged.
-        conditions = record.conditions if knows_links(memory) else {}
-        download = await fetch(network, record.feed.url, conditions, config.feed_timeout_seconds)
+        conditions = record.conditions if record.conditional_polls and knows_links(memory) else {}
+        download = await fetch_in_turn(service, record.feed.url, conditions)
         if download is None:
-            await _note_success(service, stream, record, {})
+            await _note_success(service, stream, record, {"conditional_polls": record.conditional_polls - 1})
         else:
-            items = await _store_items(service, stream, record, download, memory)
-            await _note_success(service, stream, record, _findings(download, items), bytes(items.memory))
+            await _read(service, stream, record, download, memory)
         FEED_POLLS.labels("fetched" if download else "unchanged").inc()
+    except HostBusy as busy:
+        await note_poll(service.store, stream, record, {}, _after(service.store.clock.now(), busy.seconds))
     except (NotFound, StoreUnavailable):
         raise
     except Exception as error:  # Whatever it is, the feed must not stay due, or it would be fetched in every round.
@@ -63,8 +68,36 @@ def back_off(interval_seconds: float, failures: int) -> float:
     return min(pause, max(interval_seconds, _LONGEST_BACK_OFF_SECONDS))
 
 
-async def _store_items(service: Service, stream: str, record: FeedRecord, download: Download, memory: bytes) -> Items:
-    store, feed = service.store, record.feed
+async def _read(service: Service, stream: str, record: FeedRecord, download: Download, memory: bytes) -> None:
+    """If it is a web page, the feed that it names takes its place."""
+    found: Json = {}
+    try:
+        items = await _store_items(service, stream, record.feed, download, memory)
+    except BrokenInput:
+        # A feed that has worked must not turn into another because an error page stood in its place for a while.
+        may_be_page = record.feed.last_success_at is None or record.was_found
+        named = may_be_page and await asyncio.to_thread(feed_named_in, download.content, download.final_url)
+        if not named:
+            raise
+        url = str(checked_url(named, service.config.allow_private_addresses))
+        if len(url) > LONGEST_URL or not (own := await fetch_in_turn(service, url, {})):
+            raise
+        download, found = own, {"url": url, "was_found": True}
+        items = await _store_items(service, stream, replace(record.feed, url=url), download, memory)
+    findings = found | _findings(items) | _next_conditions(record, download, items)
+    await _note_success(service, stream, record, findings, bytes(items.memory))
+
+
+def _next_conditions(record: FeedRecord, download: Download, items: Items) -> Json:
+    """Some servers say "unchanged" for ever, so now and then a feed is fetched whatever they would say."""
+    has_new_items = len(items.fresh) > len(items.edited)
+    are_stuck = download.conditions == record.conditions and (has_new_items or record.are_stuck)
+    polls = min(_MOST_CONDITIONAL_POLLS, _LONGEST_TRUST_SECONDS // record.feed.interval_seconds)
+    return {"conditions": download.conditions, "are_stuck": are_stuck, "conditional_polls": 0 if are_stuck else polls}
+
+
+async def _store_items(service: Service, stream: str, feed: Feed, download: Download, memory: bytes) -> Items:
+    store = service.store
     zone = (await read_stream(store, stream)).settings.zone
     async with service.reading_feeds:
         items = await asyncio.to_thread(find_fresh_items, download, feed.url, memory, zone, service.config)
@@ -81,8 +114,8 @@ async def _store_items(service: Service, stream: str, record: FeedRecord, downlo
     return items
 
 
-def _findings(download: Download, items: Items) -> Json:
-    findings: Json = {"item_count": items.count, "skipped_count": len(items.faults), "conditions": download.conditions}
+def _findings(items: Items) -> Json:
+    findings: Json = {"item_count": items.count, "skipped_count": len(items.faults)}
     troubles = {"skipped": items.faults, "could not date": items.date_faults}
     causes = [f"{what} {len(each):,} of {items.count:,} items; {each[0]}" for what, each in troubles.items() if each]
     if causes:

@@ -24,6 +24,7 @@ async def register_feed(
     defaults = {"url": str(url), "interval_seconds": DEFAULT_INTERVAL_SECONDS}
     given = {"url": has_credentials(url) and str(url), "interval_seconds": interval_seconds}
     changes: Json = {name: value for name, value in given.items() if value}
+    changes["conditional_polls"] = 0
     if wanted.folder is not None:
         changes["folder"] = tidy_folder(wanted.folder)
     if wanted.title is not None:

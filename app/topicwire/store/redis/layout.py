@@ -11,6 +11,7 @@ API_KEYS = "topicwire:keys"  # hash: id -> what a key allows, and its hash
 PAIRING = "topicwire:database"  # hash: the mark that the database has too
 DELETED_STREAMS = "topicwire:deleted"  # hash: their epochs
 LAST_KNOWN_TIME = "topicwire:time"  # hash: see `LastKnown`
+BUSY_HOST = "topicwire:host:{}"  # by a hash of its name: it expires when a publisher may be asked again
 QUEUE_NAME = "topicwire:queue"
 OUTBOUND_QUEUE_NAME = "topicwire:outbound"
 
