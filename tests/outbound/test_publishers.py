@@ -57,7 +57,9 @@ def test_the_feeds_of_one_host_are_asked_for_one_at_a_time_whatever_their_stream
     site.pages["/rss"] = lambda _: times.append(monotonic()) or (200, {}, rss())
     for number in range(30):
         client.post(f"{(stream, other)[number % 2]}/feeds", json={"url": address(site, f"/rss?{number}")})
-    wait_until(lambda: all(feed["status"] == "ok" for one in (stream, other) for feed in all_items(client, f"{one}/feeds")))
+    wait_until(
+        lambda: all(feed["status"] == "ok" for one in (stream, other) for feed in all_items(client, f"{one}/feeds"))
+    )
     client.delete(other)
     # A busy machine can delay a request until the next has its turn.
     assert len(times) == 30
@@ -77,15 +79,15 @@ def test_a_refusal_pauses_the_whole_host_and_no_other(client, stream, site):
 
 
 def test_an_honest_etag_saves_all_but_one_download_in_twelve(client, stream, site):
-    site.pages["/rss"] = lambda seen: (304, {}, b"") if "if-none-match" in seen.headers else (200, {"ETag": '"1"'}, rss(FERRY))
+    site.pages["/rss"] = lambda seen: (
+        (304, {}, b"") if "if-none-match" in seen.headers else (200, {"ETag": '"1"'}, rss(FERRY))
+    )
     client.post(f"{stream}/feeds", json={"url": address(site), "interval_seconds": 1})
     wait_until(lambda: len(site.seen) >= 14, 60)
     assert [seen.headers.get("if-none-match") for seen in site.seen[:14]] == [None, *['"1"'] * 11, None, '"1"']
 
 
-@pytest.mark.parametrize(
-    ("header", "condition"), [("ETag", "if-none-match"), ("Last-Modified", "if-modified-since")]
-)
+@pytest.mark.parametrize(("header", "condition"), [("ETag", "if-none-match"), ("Last-Modified", "if-modified-since")])
 def test_a_server_that_always_says_unchanged_is_not_asked_so_again(client, stream, site, header, condition):
     items = [FERRY]
     site.pages["/rss"] = lambda seen: (304, {}, b"") if condition in seen.headers else (200, {header: "1"}, rss(*items))
@@ -135,7 +137,11 @@ def test_an_item_without_a_guid_is_one_document_however_its_link_is_dressed(clie
 
 @pytest.mark.parametrize("bits", [15, -15, None])
 def test_deflate_is_read_with_or_without_its_header(client, stream, site, bits):
-    site.pages["/rss"] = 200, {"Content-Encoding": "deflate"}, zlib.compress(rss(FERRY), wbits=bits) if bits else rss(FERRY)
+    site.pages["/rss"] = (
+        200,
+        {"Content-Encoding": "deflate"},
+        zlib.compress(rss(FERRY), wbits=bits) if bits else rss(FERRY),
+    )
     assert (polled(client, stream, address(site))["status"], titles(client, stream)) == ("ok", [FERRY["title"]])
 
 

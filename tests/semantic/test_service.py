@@ -6,6 +6,7 @@ import re
 import socket
 
 import pytest
+from redis import Redis
 
 from tests.support.command import json_lines, run
 from tests.support.meanings import direction, embeddings_page, story_of, translated_records
@@ -14,6 +15,8 @@ from tests.support.site import running_site
 from tests.support.wire import exported, stream_name
 from topicwire.client import Client
 from topicwire.evaluation.scores import bcubed_f1
+from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.redis.layout import keys_of
 
 RECORDS = translated_records(30)
 VECTORS = {record["title"]: record["embedding"] for record in RECORDS}
@@ -43,9 +46,10 @@ def site():
 def encoders(site):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        urls = {name: site.url(f"/{name}") for name in ("working", "missing", "small", *FAULTS)}
+        urls = {name: site.url(f"/{name}") for name in ("working", "missing", "small", "choosy", *FAULTS)}
         urls["down"] = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1/embeddings"
-        yield json.dumps({name: {"url": url, "model": "tiny", "api_key": "s3cret"} for name, url in urls.items()})
+        servers = {name: {"url": url, "model": "tiny", "api_key": "s3cret"} for name, url in urls.items()}
+        yield json.dumps(servers | {"prompted": servers["working"] | {"prompt": "query: "}})
 
 
 @pytest.fixture(scope="module")
@@ -157,6 +161,52 @@ def test_a_server_that_takes_few_texts_at_once_gets_them_in_parts(client, site, 
     assert not any(map(codes, answers))
     assert f1(answers) > 0.95
     assert max(len(json.loads(request.body)["input"]) for request in site.requests("/small")[before:]) <= 10
+
+
+@pytest.mark.parametrize("status", [400, 500, 200])
+def test_a_text_that_a_server_cannot_take_costs_only_its_own_vector(client, site, status):
+    bad = BARE[20]["title"]
+    with_zeros = embeddings_page(lambda texts: [[0] * 96 if text == bad else VECTORS[text] for text in texts])
+
+    def page(request):
+        if bad not in json.loads(request.body)["input"]:
+            return WORKING(request)
+        return with_zeros(request) if status == 200 else (status, {}, b"")
+
+    site.pages["/choosy"] = page
+    stream, before = new_stream(client, "choosy"), len(site.requests("/choosy"))
+    assert [answer["id"] for answer in post(client, stream, BARE[:64]) if codes(answer)] == [BARE[20]["id"]]
+    assert len(site.requests("/choosy")) - before < 25
+    post(client, stream, BARE[64:])
+    assert len(json.loads(site.requests("/choosy")[-1].body)["input"]) == len(BARE) - 64
+
+
+def test_a_prompt_is_put_before_every_text(client, site):
+    before = len(site.requests("/working"))
+    post(client, new_stream(client, "prompted"), BARE[:1])
+    sent = [text for request in site.requests("/working")[before:] for text in json.loads(request.body)["input"]]
+    assert (sent[-1], {text[:7] for text in sent}) == (f"query: {BARE[0]['title']}", {"query: "})
+
+
+def test_documents_get_the_vectors_that_they_missed_in_an_outage(site, tmp_path):
+    early, late = ([one for one in BARE if one["id"].endswith("en") == is_early] for is_early in (True, False))
+    encoders = json.dumps({"patchy": {"url": site.url("/patchy"), "model": "tiny"}})
+    site.pages["/patchy"] = 500, {}, b""
+    with embedded_redis(tmp_path) as url, Redis.from_url(url) as redis:
+        with ApiProcess(url, encoders=encoders) as api:
+            stream = new_stream(api.client, "patchy")
+            answers = post(api.client, stream, early)
+            api.client.delete(f"{stream}/documents/{early[0]['id']}").raise_for_status()
+        assert all(codes(answer) == ["encoder_failed"] for answer in answers)
+        assert len(site.requests("/patchy")) <= 4
+        with ApiProcess(url, encoders=encoders, no_worker=False, upkeep_seconds=0.1):
+            wait_until(lambda: len(site.requests("/patchy")) > 8)
+            site.pages["/patchy"] = WORKING
+            wait_until(lambda: not redis.exists(keys_of(stream.rpartition("/")[2]).unencoded))
+        assert not any(early[0]["title"].encode() in request.body for request in site.requests("/patchy"))
+        with ApiProcess(url, encoders=encoders) as api:
+            assert f1(answers + post(api.client, stream, late)) > 0.9
+            assert api.client.get(f"{stream}/events", params={"types": "document.updated"}).json()["items"] == []
 
 
 def test_an_encoder_that_is_down_can_be_chosen(client):

@@ -61,3 +61,14 @@ def test_dropped_rows_are_never_found_and_a_restart_changes_no_answer(window):
     for row in range(100):
         one, other = (proposed(each, rows, vectors[row]) for each in (live, restarted))
         assert (one, row in one) == (other, row % 2 == 1)
+
+
+def test_the_order_in_which_rows_get_their_vectors_changes_no_chain():
+    random = np.random.default_rng(3)
+    vectors = (random.normal(size=384) + 0.3 * random.normal(size=(200, 384))).astype(np.float32)
+    late = Sketches()
+    for row in random.permutation(len(vectors)).tolist():
+        late.put(row, vectors[row])
+    restarted = Sketches(late.bits)
+    assert np.array_equal(late._newest, restarted._newest)
+    assert np.array_equal(late._older, restarted._older)

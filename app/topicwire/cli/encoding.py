@@ -12,8 +12,8 @@ from topicwire.domain.document import Document
 from topicwire.encoders.catalogue import EncoderConfig
 from topicwire.encoders.embedder import Embedder, EncodingEmbedder
 from topicwire.encoders.encoder import UnusableEncoder
-from topicwire.encoders.local import embedder_in_process
-from topicwire.encoders.remote import RemoteEncoder
+from topicwire.encoders.local import LocalEncoder, embedder_in_process
+from topicwire.encoders.remote import EncoderServer, RemoteEncoder
 from topicwire.text.embedding import Embedding
 
 _BATCH = 64
@@ -45,8 +45,10 @@ def _embedder(name: str) -> Embedder:
         source, seconds = config.encoders.get(name, name), config.encoder_timeout_seconds
         if isinstance(source, str):
             embedder = embedder_in_process(source)
+        elif isinstance(source, EncoderServer):
+            embedder = EncodingEmbedder(RemoteEncoder(source, seconds), seconds, prompt=source.prompt)
         else:
-            embedder = EncodingEmbedder(RemoteEncoder(source, seconds), seconds)
+            embedder = EncodingEmbedder(LocalEncoder(source.model), prompt=source.prompt)
         embedder.check()
     except ValidationError as error:
         fail_on_settings(error)

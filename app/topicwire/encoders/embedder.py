@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cached_property
 from time import monotonic
 from typing import Protocol
@@ -23,6 +24,8 @@ ENCODER_FAILED = "encoder_failed"
 _REST = 3
 _LONGEST_REST_SECONDS = 60
 _SHORTEST_LOSS_SECONDS = 0.25
+# Unlike after an outage, it is of no use to ask again.
+REFUSED = Caveat(ENCODER_FAILED, "It was decided by its words alone, since the encoder gave no vector for its text.")
 _NONE_GIVEN = Embedding(caveat=Caveat("no_embedding", "It has no embedding, so it was decided by its words alone."))
 
 
@@ -56,9 +59,15 @@ class EncodingEmbedder:
     """
 
     def __init__(
-        self, encoder: Encoder, seconds: float | None = None, threads: int = 1, loading_seconds: float = 0
+        self,
+        encoder: Encoder,
+        seconds: float | None = None,
+        threads: int = 1,
+        loading_seconds: float = 0,
+        prompt: str = "",
     ) -> None:
         self._encoder, self._usual_seconds, self._loading_seconds = encoder, seconds, loading_seconds
+        self._prompt = prompt
         self._threads = ThreadPoolExecutor(threads, "encoder")
         self._resting_until, self._cause = 0.0, ""
 
@@ -108,19 +117,35 @@ class EncodingEmbedder:
         return references
 
     def _embeddings(self, documents: Sequence[Document]) -> list[Embedding]:
-        references, vectors = self._references, self._vectors([text_to_encode(document) for document in documents])
-        if len(vectors[0]) * len(REFERENCE_TEXTS) != len(references):
+        references, embeddings = self._references, []
+        for numbers in self._ask([text_to_encode(document) for document in documents]):
+            embeddings.append(Embedding(caveat=REFUSED))
+            with suppress(InvalidEmbedding):
+                embeddings[-1] = Embedding(packed(numbers), references)
+        # If no text got a vector, one that is known to be good shows whether the texts are at fault.
+        vectors = [one.vector for one in embeddings if not one.caveat] or self._vectors(REFERENCE_TEXTS[:1])
+        if any(len(vector) * len(REFERENCE_TEXTS) != len(references) for vector in vectors):
             raise EncoderError("the length of its vectors has changed")
-        return [Embedding(vector, references) for vector in vectors]
+        return embeddings
 
     def _vectors(self, texts: Sequence[str]) -> list[Packed]:
         try:
-            vectors = [packed(numbers) for numbers in self._encoder.encode(texts)]
+            vectors = [packed(numbers) for numbers in self._ask(texts)]
         except InvalidEmbedding as error:
             raise EncoderError(f"one of its vectors is unusable: {error}") from None
-        if len(vectors) != len(texts) or len(set(map(len, vectors))) != 1:
-            raise EncoderError("it did not give one vector for each text, all of one length")
+        if len(set(map(len, vectors))) != 1:
+            raise EncoderError("its vectors are not all of one length")
         return vectors
+
+    def _ask(self, texts: Sequence[str]) -> Sequence[object]:
+        if len(answers := self._encoder.encode([self._prompt + text for text in texts])) != len(texts):
+            raise EncoderError("it did not give one vector for each text")
+        return answers
+
+
+def is_missed(embedding: Embedding) -> bool:
+    """Whether it has no vector because of an outage, and so may get one later."""
+    return embedding.caveat is not None and embedding.caveat.code == ENCODER_FAILED and embedding.caveat != REFUSED
 
 
 def failed(cause: str, count: int) -> list[Embedding]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from pydantic import BaseModel, ConfigDict
+
 from topicwire.domain.document import Document
 from topicwire.text.markup import plain_text
 
@@ -43,9 +45,18 @@ class UnusableEncoder(EncoderError, ValueError):
     """It will not work until someone changes the set-up. The message says how."""
 
 
+class EncoderModel(BaseModel):
+    """`prompt` is put before every text, for a model that was trained with one."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: str
+    prompt: str = ""
+
+
 class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> Sequence[object]:
-        """A list of numbers for each text, not yet checked. Raises `EncoderError`."""
+        """For each text, a list of numbers that is not yet checked, or None if it is refused. Raises `EncoderError`."""
 
 
 def text_to_encode(document: Document) -> str:

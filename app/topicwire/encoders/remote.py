@@ -3,28 +3,26 @@
 from collections.abc import Sequence
 
 import httpx
-from pydantic import BaseModel, ConfigDict, HttpUrl, SecretStr, ValidationError
+from pydantic import BaseModel, HttpUrl, SecretStr, ValidationError
 
-from topicwire.encoders.encoder import EncoderError, UnusableEncoder
+from topicwire.encoders.encoder import REFERENCE_TEXTS, EncoderError, EncoderModel, UnusableEncoder
 
 _LONGEST_RETRY_SECONDS = 60
-# What servers answer to more texts than they take at once. Several take only 32, or 10.
-_MAYBE_TOO_MANY = (400, 413, 422)
+# What servers answer to more texts than they take at once, or to one text that they cannot take. Several take only
+# 32 texts, or 10. Ollama answers 400 to a text that is too long for its model, and 500 to one whose vector has a NaN.
+_MAYBE_THE_TEXTS = (400, 413, 422, 500)
 
 
-class EncoderServer(BaseModel):
+class EncoderServer(EncoderModel):
     """`url` is the whole address, up to `/v1/embeddings`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
     url: HttpUrl
-    model: str
     api_key: SecretStr | None = None
 
 
 class _Item(BaseModel):
     index: int = 0
-    embedding: list[float]
+    embedding: list[float | None]  # NaN is written as null.
 
 
 class _Answer(BaseModel):
@@ -41,19 +39,30 @@ class RemoteEncoder:
         self._most_texts: int | None = None
 
     def encode(self, texts: Sequence[str]) -> Sequence[object]:
-        """A request that may have been too large is halved. A size is remembered only if all the texts got through."""
+        """A request that fails is halved, down to the text at fault, unless a text that is known to be good fails too.
+
+        A smaller size is remembered only if all the texts got through, and the server had no fault of its own.
+        """
         vectors: list[object] = []
         size = asked = min(self._most_texts or len(texts), len(texts))
+        is_up = has_refused = has_erred = False
         while len(vectors) < len(texts):
             part = texts[len(vectors) : len(vectors) + size]
             response = self._post(part)
-            if response.status_code in _MAYBE_TOO_MANY and len(part) > 1:
-                size = (len(part) + 1) // 2
+            if response.status_code not in _MAYBE_THE_TEXTS:
+                if len(found := self._vectors(response)) != len(part):
+                    raise EncoderError("it did not give one vector for each text")
+                vectors += found
+                size = min(2 * size, asked) if has_refused else size
                 continue
-            if len(found := self._vectors(response)) != len(part):
-                raise EncoderError("it did not give one vector for each text")
-            vectors += found
-        if size < asked:
+            has_erred |= response.is_server_error
+            if not is_up or len(part) == 1:
+                is_up = bool(self._vectors(self._post(REFERENCE_TEXTS[:1])))
+            if len(part) == 1:
+                vectors.append(None)
+                has_refused = True
+            size = (len(part) + 1) // 2
+        if size < asked and not has_refused and not has_erred:
             self._most_texts = size
         return vectors
 
@@ -63,7 +72,7 @@ class RemoteEncoder:
         except httpx.HTTPError as error:
             raise EncoderError(f"its server did not answer ({type(error).__name__})") from error
 
-    def _vectors(self, response: httpx.Response) -> list[list[float]]:
+    def _vectors(self, response: httpx.Response) -> list[list[float | None]]:
         if not response.is_success:
             raise self._refusal(response)
         try:

@@ -36,6 +36,7 @@ from topicwire.service.reading.subscriptions import Subscriptions
 from topicwire.service.writing.encoding import Encoded, StreamEncoding, check_encoder, refusal_of
 from topicwire.service.writing.erasure import erase_document
 from topicwire.service.writing.ingest import Intake, OtherZone, PackedReceipt, Result, size_of
+from topicwire.service.writing.late_vectors import encode_missed
 from topicwire.service.writing.nights import Reclustering
 from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.settings import change_settings
@@ -191,6 +192,10 @@ class Service:
     async def recluster(self, stream: str, job: Job) -> None:
         with self._open(stream) as opened:
             await opened.reclustering.run(job)
+
+    async def encode_missed(self, stream: str) -> None:
+        with self._open(stream) as opened:
+            await encode_missed(opened.replica, self._encoders)
 
     async def unfinished_night(self, record: StreamRecord) -> Job | None:
         opened = self._streams.get(record.name) or self._opened(record.name)

@@ -24,7 +24,7 @@ _UNPOLLED = dict.fromkeys(field.name for field in fields(Feed)) | {"status": "pe
 class FeedRecord:
     """`conditions` are the headers that ask for the feed only if it has changed.
 
-    They serve for `conditional_polls` more polls, and for none if they `are_stuck`: the items changed, and they did not.
+    They serve for `conditional_polls` more polls. They `are_stuck` if new items came, and they stayed the same.
     A feed `was_found` if a web page named it.
     """
 

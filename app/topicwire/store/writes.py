@@ -51,6 +51,9 @@ class Writes:
     def set_fingerprint(self, digest: str, fingerprint: str) -> None:
         self._add("HSET", self._keys.fingerprints, digest, fingerprint)
 
+    def set_unencoded(self, digest: str, is_waiting: bool) -> None:
+        self._add("SADD" if is_waiting else "SREM", self._keys.unencoded, digest)
+
     def count_arrivals(self, count: int, first: float, last: float) -> None:
         self._add("HINCRBY", self._keys.meta, "document_count", count)
         self._add("HSETNX", self._keys.meta, "first_arrival", first)

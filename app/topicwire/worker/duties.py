@@ -7,7 +7,7 @@ from topicwire.service.jobs.lifecycle import JOB_TASK
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import deliver
 from topicwire.store.streams import StreamRecord
-from topicwire.worker import feeds, jobs, upkeep, webhooks
+from topicwire.worker import feeds, jobs, upkeep, vectors, webhooks
 
 # Every worker calls these for the streams on its agenda. They must be quick: they queue tasks for what is due.
 # Each returns the time at which it must be called again if nothing is written to the stream.
@@ -15,6 +15,7 @@ CHECKS: list[Callable[[Service, StreamRecord], Awaitable[float]]] = [
     jobs.check,
     upkeep.check,
     feeds.check,
+    vectors.check,
     webhooks.check,
 ]
 
@@ -24,4 +25,5 @@ TASKS: dict[str, Callable[[Service, str, str], Coroutine[None, None, None]]] = {
     feeds.TASK: poll,
     webhooks.TASK: deliver,
     upkeep.TASK: upkeep.run,
+    vectors.TASK: vectors.run,
 }

@@ -10,7 +10,14 @@ from topicwire.api.bodies import read_model
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
-from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS, LONGEST_NAME, LONGEST_URL, Feed, Subscription
+from topicwire.domain.feed import (
+    DEFAULT_INTERVAL_SECONDS,
+    LONGEST_INTERVAL_SECONDS,
+    LONGEST_NAME,
+    LONGEST_URL,
+    Feed,
+    Subscription,
+)
 from topicwire.reports.opml import write_opml
 from topicwire.service.feeds.registration import MOST_FEEDS, register_feed, remove_feed
 from topicwire.service.outbound.urls import shown_url

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from topicwire.detection.effects.changes import Changes
 from topicwire.detection.effects.corrections import apply_join, apply_parting, regroup, tie_broad_topics
-from topicwire.detection.effects.documents import file_document
+from topicwire.detection.effects.documents import embed_document, file_document
 from topicwire.detection.effects.expiry import follow_clock, set_clock, trim_window
 from topicwire.detection.effects.kinds import (
     Advanced,
     Configured,
     Described,
     Effect,
+    Embedded,
     Erased,
     Filed,
     Joined,
@@ -64,6 +65,8 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             revise_document(state, changes, effect)
         case Redated():
             redate_document(state, changes, effect)
+        case Embedded():
+            embed_document(state, effect)
         case Described():
             redescribe(state, changes, effect)
         case Retitled():

@@ -1,7 +1,7 @@
 """How a document enters its topic (lines 9 and 11 of Algorithm 1)."""
 
 from topicwire.detection.effects.changes import Changes
-from topicwire.detection.effects.kinds import Filed
+from topicwire.detection.effects.kinds import Embedded, Filed
 from topicwire.detection.effects.storylines import announce_start, start_in
 from topicwire.detection.effects.topics import confirm_if_due, update_status
 from topicwire.detection.labels import describe
@@ -74,6 +74,16 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
         )
     )
     state.index.catch_up(vocabulary.statistics.count)
+
+
+def embed_document(state: StreamState, effect: Embedded) -> None:
+    if (member := state.member(effect.id)) is None:
+        return
+    if state.embeddings is None or len(effect.references):
+        state.embeddings = Embeddings(len(effect.embedding), effect.references)
+    if not state.embeddings.has(row := state.rows_by_id[effect.id]):
+        nth, is_copy = state.topic_of(row).documents, member.duplicate_of is not None
+        state.embeddings.add(state.window, row, effect.embedding, member.language, nth, is_copy)
 
 
 def _add_embedding(state: StreamState, filed: Filed, topic: TopicState) -> None:

@@ -92,6 +92,15 @@ class Described:
 
 
 @dataclass(frozen=True, slots=True)
+class Embedded:
+    """A document gets the vector that it had to be decided without. The fields are as in `Filed`."""
+
+    id: str
+    embedding: Packed
+    references: Packed
+
+
+@dataclass(frozen=True, slots=True)
 class Retitled:
     """A document's headline was corrected. Only format 1 wrote this."""
 
@@ -222,6 +231,7 @@ Effect = (
     Filed
     | Revised
     | Redated
+    | Embedded
     | Described
     | Retitled
     | Advanced

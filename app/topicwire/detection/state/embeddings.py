@@ -99,10 +99,13 @@ class Embeddings:
         return bool(one.astype(np.float32) @ other * scale_of(one) * scale_of(other) > _SAME_ENCODER_COSINE)
 
     def add(self, window: Window, row: int, vector: Packed, language: str, nth: int, is_copy: bool = False) -> None:
-        """Give the window's newest row a vector. It is its topic's `nth` document."""
+        """Give a vector to a row that has none. It is its topic's `nth` document."""
         self._put(row, vector, self.background.number_of(language), max(WHOLE // nth, 1))
         if not is_copy and self.background.stories > 2:
             _note_habits(self.habits, self.vectors, self.marks, self.offsets, window.rows.array, row)
+
+    def has(self, row: int) -> bool:
+        return bool(row < len(self.marks) and self.marks["scale"][row] > 0)
 
     def fold(self, window: Window, rows: NDArray[np.int32], signature: int) -> None:
         """Give a topic's signature the mean vector of the rows that it stands for."""

@@ -39,7 +39,7 @@ class Sketches:
         _link(self._newest, self._older, self.bits, 0, len(self.bits))
 
     def put(self, row: int, vector: Floats) -> None:
-        """The row must be newer than all others that have a sketch."""
+        """The row must have no sketch yet."""
         if row >= len(self.bits):
             self.bits, self._older = (grown(array, row * 3 // 2 + 64) for array in (self.bits, self._older))
         _sketch(self.bits[row], vector)
@@ -90,7 +90,15 @@ def _link(newest: Numbers, older: Numbers, bits: Bits, start: int, end: int) -> 
     for row in range(start, end):
         for band in range(0 if _is_blank(bits, row) else _BANDS):
             key = _band(bits[row], band)
-            older[row, band], newest[band, key] = newest[band, key], row
+            # A row that gets its vector late still takes its place by age, as it would after a restart.
+            newer, following = np.int64(NONE), np.int64(newest[band, key])
+            while following > row:
+                newer, following = following, np.int64(older[following, band])
+            older[row, band] = following
+            if newer == NONE:
+                newest[band, key] = row
+            else:
+                older[newer, band] = row
 
 
 @compiled

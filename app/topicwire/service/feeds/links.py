@@ -51,4 +51,6 @@ def _link_of(item: Document) -> str | None:
         parts = urlsplit(without_tracking(item.url))
     except ValueError:  # such as a bracket in the host
         return None
-    return xxh3_64_hexdigest(parts._replace(scheme="https" if parts.scheme == "http" else parts.scheme).geturl().encode())
+    return xxh3_64_hexdigest(
+        parts._replace(scheme="https" if parts.scheme == "http" else parts.scheme).geturl().encode()
+    )

@@ -34,7 +34,9 @@ async def fetch_in_turn(service: Service, url: str, conditions: Mapping[str, str
             raise HostBusy(wait)
         await asyncio.sleep(wait)
     try:
-        download = await fetch(GuardedNetwork(config.allow_private_addresses), url, conditions, config.feed_timeout_seconds)
+        download = await fetch(
+            GuardedNetwork(config.allow_private_addresses), url, conditions, config.feed_timeout_seconds
+        )
     except RequestFailed as error:
         if error.status == 429:
             pause = max(pause, min(error.retry_after or _USUAL_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS))

@@ -76,7 +76,7 @@ async def _read(service: Service, stream: str, record: FeedRecord, download: Dow
     except BrokenInput:
         # A feed that has worked must not turn into another because an error page stood in its place for a while.
         may_be_page = record.feed.last_success_at is None or record.was_found
-        named = may_be_page and await asyncio.to_thread(feed_named_in, download.content, download.final_url)
+        named = await asyncio.to_thread(feed_named_in, download.content, download.final_url) if may_be_page else None
         if not named:
             raise
         url = str(checked_url(named, service.config.allow_private_addresses))

@@ -15,6 +15,7 @@ from topicwire.domain.digests import id_digest
 from topicwire.domain.event import EventType, Notice
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.topic import Topic
+from topicwire.encoders.embedder import is_missed
 from topicwire.store.events import CAPTION_FIELDS, for_the_log
 from topicwire.store.jobs import JobEdit
 from topicwire.store.journal import Nights
@@ -85,6 +86,8 @@ class Transaction:
             self.changes.set_reference_vectors(prepared.embedding.references)
             self.sent_tag[:] = vector[:4]
         self.changes.contents[digest] = Content.of(document, origin, own, vector)
+        if is_missed(prepared.embedding):
+            self.writes.set_unencoded(digest, True)
         self.writes.set_fingerprint(digest, own)
         self.fingerprints[document.id] = own
 
