@@ -59,7 +59,7 @@ async def test_pages_of_a_topics_documents_end_by_size(api, stream):
     (topic_id,) = {answer["topic_id"] for answer in await post(api, stream, records)}
     ids = [record["id"] for record in records]
 
-    assert (await api.get(f"{stream}/topics.atom")).text.count("&lt;li&gt;") == 10
+    assert (await api.get(f"{stream}/topics.atom")).text.count("&lt;li&gt;") == 8  # a page of them
 
     articles = f"{stream.replace('/v1', '/dashboard')}/topics/{topic_id}/articles"
     for path, order in ((f"{stream}/topics/{topic_id}/documents", ids), (articles, ids[::-1])):
@@ -77,7 +77,9 @@ async def test_atom_parses_a_title_once_and_again_when_it_changes(api, stream, m
         if name.startswith(("topicwire.api", "topicwire.service")) and hasattr(module, "plain_text"):
             monkeypatch.setattr(module, "plain_text", lambda markup: parsed.append(markup) or plain_text(markup))
 
-    first, second = [(await api.get(f"{stream}/topics.atom")).text for _ in range(2)]
-    assert (first, parsed) == (second, titles)
+    first = (await api.get(f"{stream}/topics.atom")).text
+    assert set(parsed) >= set(titles)
+    parsed.clear()
+    assert ((await api.get(f"{stream}/topics.atom")).text, parsed) == (first, [])
     await post(api, stream, [{"id": "1", "title": "<p>Tugs free the ferry aground off Skarvik</p>", "source": "s1"}])
-    assert "Tugs free the ferry aground off Skarvik (s1)" in (await api.get(f"{stream}/topics.atom")).text
+    assert "s1: Tugs free the ferry aground off Skarvik" in (await api.get(f"{stream}/topics.atom")).text

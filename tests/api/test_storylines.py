@@ -113,7 +113,7 @@ def test_a_confirmation_and_its_atom_entry_say_that_it_follows_up(client, stream
     terms = [entry.find(f"{ATOM}category[@scheme='urn:topicwire:storyline']").get("term") for entry in entries]
     assert terms == [ids["ferry"], ids["bakers"], ids["ferry"]]
     follow_up, *others = (entry.findtext(f"{ATOM}content") for entry in entries)
-    assert f"began on 2026-03-02: {client.get(f'{stream}/storylines/{terms[0]}').json()['headline']}" in follow_up
+    assert f"Follows up: {client.get(f'{stream}/topics/{terms[0]}').json()['headline']} (2026-03-02)" in follow_up
     assert not any("Follows up" in content for content in others)
 
 

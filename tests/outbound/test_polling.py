@@ -129,8 +129,6 @@ def test_failures_back_off_and_a_success_ends_them(client, stream, site):
     first, second = (polled(client, stream, site.url("/rss")) for _ in range(2))
     assert (second["status"], second["failures"], second["last_success_at"]) == ("failing", 2, None)
     assert 60 <= pause_of(first) < 120 <= pause_of(second)
-    site.pages["/rss"] = 429, {"Retry-After": "7200"}, b""
-    assert pause_of(polled(client, stream, site.url("/rss"))) >= 7200
     site.pages["/rss"] = 410, {}, b""
     assert polled(client, stream, site.url("/rss")).items() >= {"status": "gone", "next_poll_at": None}.items()
     site.pages["/rss"] = 200, {}, rss(FERRY)
@@ -139,6 +137,8 @@ def test_failures_back_off_and_a_success_ends_them(client, stream, site):
     assert datetime.fromisoformat(last["next_poll_at"]) > datetime.fromisoformat(last["last_success_at"]) + timedelta(
         seconds=299
     )
+    site.pages["/rss"] = 429, {"Retry-After": "7200"}, b""
+    assert pause_of(polled(client, stream, site.url("/rss"))) >= 7200
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,7 @@ def test_a_refusal_pauses_the_whole_host_and_no_other(client, stream, site):
     due = added.json()["next_poll_at"]
     put_off = wait_until(lambda: (feed := client.get(added.headers["location"]).json())["next_poll_at"] > due and feed)
     assert (put_off["status"], put_off["failures"], len(site.seen)) == ("pending", 0, 1)
+    assert "its host has answered 429" in put_off["last_error"]
     with running_site() as elsewhere:
         elsewhere.pages["/rss"] = 200, {}, rss(BAKERS)
         assert polled(client, stream, elsewhere.url("/rss"))["status"] == "ok"

@@ -7,6 +7,7 @@ ALLOWED_BREAKS = {
     "`ignored_parameters`": r": ignored_parameters is gone$",
     "`received_after`": r"(export|export\(\)): (--received-after|\??received_after) is gone$",
     "`watch` on `/briefing`": r"/briefing: \?watch lost string$",
+    "default `limit`": r"(topics\.atom|Client\.atom\(\)): \??limit had default=50",
     "`--memory-days`": r"^(command serve: --memory-days|setting TOPICWIRE_MEMORY_DAYS) is gone$",
     "`TOPICWIRE_ACCEPT_ARCHIVE_LOSS`": r"^setting TOPICWIRE_ACCEPT_ARCHIVE_LOSS is gone$",
 }

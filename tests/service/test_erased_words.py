@@ -14,6 +14,7 @@ from topicwire.domain.briefing import BriefingParameters
 from topicwire.domain.event import ANY_EVENT
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.reading.briefings.making import make_briefing
+from topicwire.service.reading.entries import EntryFilter
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.watches.management import create_watch
 from topicwire.service.writing.corrections import merge_topics, split_topic
@@ -88,11 +89,11 @@ class Newsroom:
         topics = {event.data[key] for event in events for key in ("topic_id", "new_topic_id") if key in event.data}
         answers = [events, [page async for page in await queries.export(stream)]]
         answers += [await queries.topic(stream, topic) for topic in topics]
-        answers += [await queries.confirmed_topics(stream, 100), await self.service.bursts(stream, 100)]
+        answers += [await queries.entries(stream, EntryFilter(100)), await self.service.bursts(stream, 100)]
         answers += [await self.service.match(stream, {"title": story}) for story in STORIES]
         answers += [await self.search("zq*"), await self.service.search.topics(stream, DocumentFilter("zq*"))]
         answers += [await make_briefing(self.service, stream, BriefingParameters(limit=3), START)]
-        answers += [await queries.alerted_topics(stream, self.watch, 10)]
+        answers += [await queries.entries(stream, EntryFilter(10, watch=self.watch))]
         return set(NAME.findall(repr(answers).lower()))
 
     async def search(self, q):

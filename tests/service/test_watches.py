@@ -5,6 +5,7 @@ import pytest
 from tests.service.test_erasure import tidy_in
 from topicwire.detection.effects.kinds import Moved
 from topicwire.service.errors import LimitReached
+from topicwire.service.reading.entries import EntryFilter
 from topicwire.service.watches import management
 from topicwire.service.watches.management import create_watch, remove_watch
 from topicwire.store.redis.layout import keys_of
@@ -55,11 +56,11 @@ async def test_retention_leaves_nothing_of_a_watchs_matches(new_service, stream,
         await create_watch(service, stream, NORDLYS | fields | {"query": "source:lone"})
     records = [{"id": f"{number}", "title": f"Nordlys deck{number} ward{number}"} for number in range(45)]
     await service.ingest_batch(stream, [*records, {"title": BAKERS, "source": "lone"}])
-    latest = await service.queries.alerted_topics(stream, watch, 40)
-    assert [one.articles[0].title for one in latest] == [record["title"] for record in records[:4:-1]]
+    latest = await service.queries.entries(stream, EntryFilter(40, watch=watch))
+    assert [one.match.title for one in latest] == [record["title"] for record in records[:4:-1]]
     await tidy_in(service, stream, days=11)
     assert redis.hkeys(keys_of(stream).watched) == []
-    assert await service.queries.alerted_topics(stream, watch, 300) == []
+    assert await service.queries.entries(stream, EntryFilter(300, watch=watch)) == []
 
 
 async def test_each_of_thousands_of_matching_watches_fires_once(new_service, stream):

@@ -46,6 +46,13 @@ class Heading(NamedTuple):
     text: str
 
 
+class Growth(NamedTuple):
+    """The last commit that touched one of a topic's documents, and when its last document arrived."""
+
+    commit: int
+    received_at: datetime
+
+
 class Sample(NamedTuple):
     """The dates and sizes in bytes of some documents, which stand for `total`."""
 
@@ -169,6 +176,21 @@ def first_image(view: View, topic_id: str, count: int) -> str | None:
     members = "FROM topicwire_documents d WHERE d.stream_id = :stream AND topic_id = :topic"
     rows = view.column(f"SELECT ({own}) {members} ORDER BY time, position LIMIT :limit", topic=topic_id, limit=count)
     return next(filter(None, (orjson.loads(fields).get("image") for fields in rows if b'"image":' in fields)), None)
+
+
+def read_growth(view: View, topic_ids: Iterable[str]) -> dict[str, Growth]:
+    """Of the topics that have documents."""
+    sql = f"SELECT topic_id, max(changed), max(received_at) {_OWN} AND topic_id IN :ids GROUP BY topic_id"
+    return {row[0]: Growth(row[1], datetime.fromtimestamp(row[2], UTC)) for row in view.rows_among(sql, topic_ids)}
+
+
+def current_topics(view: View, digests: Iterable[str]) -> dict[str, str]:
+    """By digest, for the documents that are in one."""
+    return {
+        row[0]: row[1]
+        for row in view.rows_among(f"SELECT digest, topic_id {_OWN} AND digest IN :ids", digests)
+        if row[1]
+    }
 
 
 def earliest_members(view: View, topic_ids: Iterable[str]) -> dict[str, str]:

@@ -66,6 +66,19 @@ def read_newest_time(view: View) -> float | None:
     return max(filter(None, (view.column(sql, status=status)[0] for status in ("active", "archived"))), default=None)
 
 
+def topic_before(view: View, topic: Topic) -> str | None:
+    """The last that began before it in its storyline. One with several sources is preferred."""
+    ids = view.column(
+        "SELECT id FROM topicwire_topics WHERE stream_id = :stream AND storyline_id = :storyline AND id <> :id "
+        "AND merged_into IS NULL AND documents > 0 AND first_seen + 0 < :start "
+        "ORDER BY sources > 1 DESC, first_seen DESC, id LIMIT 1",
+        storyline=topic.storyline_id,
+        id=topic.id,
+        start=topic.first_seen.timestamp(),
+    )
+    return next(iter(ids), None)
+
+
 def read_survivors(view: View, topic_ids: Iterable[str]) -> dict[str, str]:
     """The id that each stands for today, if there is such a topic."""
     ids, leads = list(topic_ids), dict[str, str | None]()

@@ -267,9 +267,17 @@ class Client:
             yield from map(_EVENT.validate_python, page["items"])
             query["after"] = page["next"]
 
-    def atom(self, *, limit: int = 50, watch: str | None = None, min_sources: int | None = None) -> str:
-        """An Atom feed: of the stories confirmed last, of a watch's alerts, or of all stories with so many sources."""
-        query = _parameters(limit=limit, watch=watch, min_sources=min_sources)
+    def atom(
+        self,
+        *,
+        limit: int | None = None,
+        watch: str | None = None,
+        min_sources: int | None = None,
+        q: str | None = None,
+        hours: int | None = None,
+    ) -> str:
+        """An Atom feed: of the confirmed stories, of a watch's alerts, or of all stories with so many sources."""
+        query = _parameters(limit=limit, watch=watch, min_sources=min_sources, q=q, hours=hours)
         return self._connection.read_text("/topics.atom", "application/atom+xml", params=query)
 
     def export(

@@ -1,38 +1,33 @@
-"""Confirmed topics as an Atom document (RFC 4287)."""
+"""Stories as an Atom document (RFC 4287)."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
+from zoneinfo import ZoneInfo
 
-from topicwire.domain.watch import Watch
-from topicwire.reports.rendering import render
-from topicwire.service.reading.confirmed_topics import Article, ConfirmedTopic
+from topicwire.reports.rendering import fit_for_xml, render
+from topicwire.service.reading.entries import Entry
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_WEB_LINK = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 _NEVER = datetime.fromtimestamp(0, UTC)
 
 
-def write_feed(
-    stream: str, watch: Watch | None, topics: Sequence[ConfirmedTopic], dashboard_url: str, own_url: str | None
-) -> bytes:
-    feed = render(
-        "feed.xml",
-        stream=stream,
-        watch=watch,
-        topics=topics,
-        updated=topics[0].confirmed_at if topics else _NEVER,
-        dashboard_url=dashboard_url,
-        own_url=own_url,
-        link_of=_link_of,
-        permanent_id=_permanent_id,
-    )
-    return _NOT_IN_XML.sub(" ", feed).encode()
+class FeedHead(NamedTuple):
+    """`identity` is whatever tells this feed from all others."""
+
+    stream: str
+    title: str
+    identity: str
+    zone: ZoneInfo
+    dashboard_url: str
+    own_url: str | None
 
 
-def _link_of(article: Article) -> str | None:
-    return article.url if _WEB_LINK.fullmatch(article.url or "") else None
+def write_feed(head: FeedHead, entries: Sequence[Entry]) -> bytes:
+    updated = max((entry.updated_at for entry in entries), default=_NEVER)
+    return fit_for_xml(
+        render("feed.xml", head=head, entries=entries, updated=updated, permanent_id=_permanent_id)
+    ).encode()
 
 
 def _permanent_id(name: str) -> str:

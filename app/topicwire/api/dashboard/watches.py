@@ -11,7 +11,7 @@ from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
 from topicwire.domain.search import Match
 from topicwire.domain.watch import WatchUnit
-from topicwire.service.reading.confirmed_topics import ConfirmedTopic
+from topicwire.service.reading.entries import Entry, EntryFilter
 from topicwire.service.watches.management import preview_watch
 
 router = APIRouter(prefix="/dashboard/streams/{stream}/watches", dependencies=[READ], include_in_schema=False)
@@ -39,14 +39,14 @@ async def preview_articles(
 async def list_alerts(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """The watch, and its latest alerts."""
     watch = await queries_of(request).watch(stream, id)
-    alerts = await queries_of(request).alerted_topics(stream, watch, _ALERTS)
+    alerts = await queries_of(request).entries(stream, EntryFilter(_ALERTS, watch=watch))
     return JsonResponse({"watch": watch, "items": list(map(_alert, alerts)), "next": None})
 
 
-def _alert(alert: ConfirmedTopic) -> Json:
-    return fields_of(alert.articles[0]) | {
+def _alert(alert: Entry) -> Json:
+    return fields_of(alert.match or alert.portrait.lead) | {
         "id": alert.announced_id,
-        "time": alert.confirmed_at,
+        "time": alert.announced_at,
         "snippet": alert.snippet,
         "topic_id": alert.topic.id,
         "source_count": alert.topic.source_count,

@@ -52,7 +52,9 @@ async def poll(service: Service, stream: str, id: str) -> None:
             await _read(service, stream, record, download, memory)
         FEED_POLLS.labels("fetched" if download else "unchanged").inc()
     except HostBusy as busy:
-        await note_poll(service.store, stream, record, {}, _after(service.store.clock.now(), busy.seconds))
+        now, is_paused = service.store.clock.now(), busy.seconds > service.config.feed_spacing_seconds
+        changes = {"last_error": "put off, since its host has answered 429", "last_error_at": now} if is_paused else {}
+        await note_poll(service.store, stream, record, changes, _after(now, busy.seconds))
     except (NotFound, StoreUnavailable):
         raise
     except Exception as error:  # Whatever it is, the feed must not stay due, or it would be fetched in every round.

@@ -44,10 +44,10 @@ def in_language(topic: Topic, tag: str | None) -> Topic:
 
 def with_leads(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
     """The topics with their `url`, `first_document`, `image` and `names`, and with the keywords that readers see."""
-    return [with_names(view, topic) for topic in _with_links(view, topics)]
+    return [with_names(view, topic) for topic in with_links(view, topics)]
 
 
-def _with_links(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
+def with_links(view: View, topics: Sequence[AnyTopic]) -> list[AnyTopic]:
     firsts = earliest_members(view, [topic.id for topic in topics if topic.document_count])
     headlines = {topic.id: id_digest(topic.headline_id) for topic in topics if topic.headline_id}
     documents = [*read_documents(view, list({*firsts.values(), *headlines.values()}), ListedDocument)]
@@ -75,7 +75,7 @@ def with_names(view: View, topic: AnyTopic) -> AnyTopic:
 def best_link(view: View, topic_id: str) -> str | None:
     """That of the topic's headline, or else the first that its first documents have."""
     survivor = survivor_of(view, topic_id)
-    (topic,) = _with_links(view, [read_topic(view, survivor)])
+    (topic,) = with_links(view, [read_topic(view, survivor)])
     if link := web_link(topic.url):
         return link
     first = read_members(view, survivor, ListedDocument, None, _MOST_QUOTED)

@@ -21,14 +21,11 @@ from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.topic import Topic, TopicOrder
 from topicwire.domain.watch import Watch
 from topicwire.domain.webhook import Webhook
-from topicwire.service.reading.confirmed_topics import (
-    ConfirmedTopic,
-    TitleCache,
-    read_alerted_topics,
-    read_confirmed_topics,
-)
+from topicwire.search.query import parse_query
+from topicwire.service.reading.entries import Entry, EntryFilter, read_entries
 from topicwire.service.reading.events import read_page
 from topicwire.service.reading.exports import export_lines
+from topicwire.service.reading.portraits import Portraits
 from topicwire.service.reading.search import Search
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.reading.storylines import list_storylines, read_whole_storyline
@@ -55,7 +52,7 @@ class Queries:
     def __init__(self, archive: Archive, search: Search) -> None:
         self._archive, self._store = archive, archive.store
         self._search = search
-        self._titles = TitleCache()
+        self._portraits = Portraits()
 
     async def stream(self, stream: str) -> StreamSummary:
         return _summary(await self._counted(await self._archive.record(stream)))
@@ -119,13 +116,15 @@ class Queries:
     ) -> Page[StoredDocument]:
         return await self._archive.read(stream, list_members, topic_id, StoredDocument, after, limit, newest_first)
 
-    async def confirmed_topics(self, stream: str, limit: int, min_sources: int | None = None) -> list[ConfirmedTopic]:
-        """Newest first; with `min_sources`, all that have so many. A stream that does not exist has none."""
-        return await read_confirmed_topics(self._archive, stream, limit, min_sources, self._titles)
-
-    async def alerted_topics(self, stream: str, watch: Watch, limit: int) -> list[ConfirmedTopic]:
-        """Newest first."""
-        return await self._archive.read(stream, read_alerted_topics, watch, limit, self._titles)
+    async def entries(self, stream: str, wanted: EntryFilter, q: str = "") -> list[Entry]:
+        """For an Atom feed. A stream that does not exist has none."""
+        try:
+            if q.strip():
+                parse_query(q)
+                wanted = replace(wanted, among=await self._search.topic_ids(stream, q))
+            return await read_entries(self._archive, stream, wanted, self._portraits)
+        except NotFound:
+            return []
 
     async def events(
         self, stream: str, types: Iterable[str], after: str | None, limit: int, watch_id: str | None = None
