@@ -15,7 +15,7 @@ from tests.support.wire import invented_records
 from topicwire.store.embedded.server import embedded_redis
 
 # These would look up or call whatever address was drawn. Nor does a worker run meanwhile.
-CONNECTING = ["add_feed", "add_webhook", "change_webhook", "ping_webhook"]
+CONNECTING = ["add_feed", "add_webhook", "change_webhook", "ping_webhook", "send_schedule"]
 ENDLESS = ["follow_events"]
 STREAM = "/v1/streams/news"
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))

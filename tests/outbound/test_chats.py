@@ -39,7 +39,7 @@ def test_a_chat_gets_only_fresh_confirmations_and_alerts_by_default(client, stre
     confirmed, alert = (message["text"].split("\n") for message in receiver.wait_for(2))
     assert confirmed[0].startswith(f"Confirmed in {name} by 2 sources: ")
     assert set(confirmed[1].lower().split(", ")) == {"courier", "herald"}
-    assert alert == [f"Sky in {name}: {COMET['title']}"]
+    assert alert == [f"Alert for “Sky” in {name}: {COMET['title']}"]
     assert receiver.state()["skipped"] == 1
 
 

@@ -237,11 +237,14 @@ def test_a_webhook_follows_one_watch_in_each_format(client, stream, site):
     )
     post(client, stream, BAKERS, FERRY | {"text": "Nordlys & <@1> [a](b)", "url": "https://a.example/?a&b"})
     assert event.wait_for(1) == all_items(client, f"{stream}/events", watch=ships)
-    opening = f" in {name}: {FERRY['title']}\nCourier: Nordlys "
+    opening = f"” in {name}: {FERRY['title']}\nCourier: Nordlys "
     assert slack.wait_for(1) == [
-        {"text": f"*Ships*{opening}&amp; &lt;@\u20601&gt; [a]\u2060(b)\nhttps://a.example/?a&amp;b", "mrkdwn": False}
+        {
+            "text": f"Alert for “*Ships*{opening}&amp; &lt;@\u20601&gt; [a]\u2060(b)\nhttps://a.example/?a&amp;b",
+            "mrkdwn": False,
+        }
     ]
-    content = rf"\*Ships\*{opening}& \<@1\> \[a\](b)" + "\nhttps://a.example/?a&b"
+    content = rf"Alert for “\*Ships\*{opening}& \<@1\> \[a\](b)" + "\nhttps://a.example/?a&b"
     assert discord.wait_for(1) == [{"content": content, "allowed_mentions": {"parse": []}}]
     assert client.patch(event.path, json={"watch_id": "none"}).status_code == 404
 

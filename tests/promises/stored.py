@@ -49,7 +49,7 @@ def make_stored_data(folder):
     week = [*OLD, *DemoWeek().ending(datetime(2026, 3, 2, tzinfo=UTC))]
     later = [*(record | {"published_at": "2026-03-02T00:00:00Z"} for record in FOREIGN), *tangled_records(120)]
     week, later = _with_vectors(week), _with_vectors(later)
-    busy = {"upkeep_seconds": 0.2, "webhook_retry_seconds": 3600}
+    busy = {"upkeep_seconds": 0.2, "webhook_retry_seconds": 3600, "channels": '{"desk": "json://127.0.0.1"}'}
     with embedded_redis(folder) as url, Redis.from_url(url, protocol=2) as redis, running_site() as site:
         config = ServerConfig(redis_url=url, data_dir=folder)
         with ApiProcess(url, data_dir=folder, no_worker=False, allow_private_addresses="127.0.0.1", **busy) as server:
@@ -118,6 +118,9 @@ def _work(client, site, week, config):
         job = _send(client, "POST", "/analyses", {"model": model, "topics": 4, "iterations": 20})
         wait_until(lambda job=job: client.get(f"{STREAM}/jobs/{job['id']}").json()["finished_at"], 600)
     _post(client, [record | {"id": f"copy-{record['id']}", "source": "The Copyist"} for record in week[20:25]])
+    # Both are paused, so nothing is ever sent to their channel.
+    _send(client, "POST", "/webhooks", {"channel": "desk", "min_sources": 3, "enabled": False})
+    _send(client, "POST", "/schedules", {"channel": "desk", "at": "07:30", "q": "ferry", "enabled": False})
     asyncio.run(_take_snapshot(config))
     return _send(client, "POST", f"/webhooks/{webhook['id']}/rotate", {})["secret"]
 
@@ -170,6 +173,7 @@ def _paths(client):
         "bursts",
         "feeds",
         "webhooks",
+        "schedules",
         "watches",
         "analyses",
         *(f"{kind}?sort={by}" for kind in ("topics", "storylines") for by in ("trending", "recent", "size")),

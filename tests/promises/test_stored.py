@@ -26,6 +26,7 @@ from topicwire.service.feeds.download import Download
 from topicwire.service.feeds.items import find_fresh_items
 from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.redis.layout import keys_of
+from topicwire.store.redis.records import pack_fields, unpack_fields
 
 every_release = pytest.mark.parametrize("stored", RELEASES, ids=lambda release: release.name, indirect=True)
 
@@ -134,7 +135,7 @@ def test_the_stream_goes_on(stored, tmp_path):
         assert news["is_new"]
 
         # The recorded addresses lead nowhere now.
-        (feed,), (webhook,) = (all_items(client, f"{STREAM}/{part}") for part in ("feeds", "webhooks"))
+        (feed,), (webhook, *_) = (all_items(client, f"{STREAM}/{part}") for part in ("feeds", "webhooks"))
         client.delete(f"{STREAM}/feeds/{feed['id']}").raise_for_status()
         client.patch(f"{STREAM}/webhooks/{webhook['id']}", json={"url": site.url("/hook")}).raise_for_status()
         site.pages["/hook"] = 204, {}, b""
@@ -218,3 +219,14 @@ def test_every_topic_is_in_a_storyline_and_can_be_moved(stored, tmp_path):
             storyline["id"]: storyline["document_count"] for storyline in all_items(client, f"{STREAM}/storylines")
         }
         assert listed[first["storyline_id"]] == sizes[first["storyline_id"]] > first["document_count"]
+
+
+def test_an_old_chat_that_named_no_types_keeps_all_that_it_got(tmp_path):
+    stored, key = read_stored(next(one for one in RELEASES if one.name == "0.2.0")), keys_of(NAME).webhooks
+    with in_place(stored, tmp_path) as url, Redis.from_url(url) as redis:
+        ((id, packed),) = redis.hgetall(key).items()
+        redis.hset(key, id, pack_fields(unpack_fields(packed) | {"format": "text", "types": []}))
+        with serving(url, tmp_path) as client:
+            (webhook,) = wait_until(lambda: client.get(f"{STREAM}/webhooks").json().get("items"))
+    assert {"topic.created", "topic.merged", "topic.confirmed"} < set(webhook["types"])
+    assert webhook["max_age_seconds"] is None

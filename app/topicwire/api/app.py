@@ -28,6 +28,7 @@ from topicwire.api.routes import (
     jobs,
     keys,
     metrics,
+    schedules,
     search,
     storylines,
     streams,
@@ -66,6 +67,7 @@ def create_app(service: Service) -> FastAPI:
         feeds,
         webhooks,
         channels,
+        schedules,
         streams,
     ):
         app.include_router(resource.router)

@@ -28,7 +28,7 @@ def save_entries(view: View, entries: Sequence[Entry]) -> None:
         "DELETE FROM topicwire_alerts WHERE stream_id = :stream AND watch_id = :id",
         ({"id": entry.name} for entry in deleted if entry.part == "watches"),
     )
-    if any(entry.part in ("watches", "feeds", "webhooks") for entry in deleted):
+    if any(entry.part in ("watches", "feeds", "webhooks", "schedules") for entry in deleted):
         note_erasure(view.connection, time())
 
 

@@ -9,6 +9,7 @@ from topicwire.domain.channel import Channel
 from topicwire.domain.coverage import Coverage, CoverageItem
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
+from topicwire.domain.schedule import Schedule
 from topicwire.domain.search import FoundDocument, FoundTopic, SearchPage
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.storyline import Storyline
@@ -35,6 +36,7 @@ __all__ = [
     "MissedEvent",
     "NewStreamKey",
     "NewWebhook",
+    "Schedule",
     "SearchPage",
     "ServiceError",
     "StoredDocument",

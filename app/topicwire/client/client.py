@@ -14,6 +14,7 @@ from topicwire.client.errors import ServiceError
 from topicwire.client.feeds import Feeds
 from topicwire.client.keys import Keys
 from topicwire.client.retries import OnRetry
+from topicwire.client.schedules import Schedules
 from topicwire.client.server import Server
 from topicwire.client.subscription import Event, Subscription
 from topicwire.client.tuner import Tuner
@@ -61,6 +62,7 @@ class Client:
         self.watches = Watches(self._connection)
         self.tuning = Tuner(self._connection)
         self.webhooks = Webhooks(self._connection)
+        self.schedules = Schedules(self._connection)
         self.keys = Keys(self._connection.to_server())
         self.server = Server(self._connection.to_server())
 

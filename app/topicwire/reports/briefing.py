@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from topicwire.domain.briefing import Briefing, BriefingItem, Development
+from topicwire.domain.channel import Letter
 from topicwire.domain.document import EARLIEST, LATEST
 from topicwire.domain.search import FoundDocument
 from topicwire.reports.rendering import render
@@ -51,6 +52,11 @@ def write_markdown(briefing: Briefing) -> str:
 
 def write_html(briefing: Briefing) -> str:
     return _written("briefing.html", briefing)
+
+
+def write_letter(briefing: Briefing) -> Letter:
+    """Its text is for a phone or a chat, so it has only headlines and links."""
+    return Letter(briefing.title, _written("briefing.txt", briefing), write_html(briefing))
 
 
 def _written(template: str, briefing: Briefing) -> str:

@@ -24,7 +24,7 @@ def render(template: str, **values: object) -> str:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
-        autoescape=select_autoescape(disabled_extensions=["md"], default=True),
+        autoescape=select_autoescape(disabled_extensions=["md", "txt"], default=True),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

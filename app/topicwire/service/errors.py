@@ -59,8 +59,19 @@ class UnknownChannel(Refusal):
     field = "channel"
 
 
-class InvalidWebhook(Refusal):
-    """Its settings do not go together."""
+class ChannelFailed(Refusal):
+    """It did not take a briefing."""
+
+
+class NoSubject(Refusal):
+    field = "watch"
+
+    def __init__(self) -> None:
+        super().__init__("the schedule's watches were deleted: give it others, or delete it")
+
+
+class InvalidFields(Refusal):
+    """A webhook's or a schedule's settings do not go together."""
 
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(cause)

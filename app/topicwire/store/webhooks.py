@@ -78,7 +78,7 @@ class Progress:
 async def add_webhook(store: Store, stream: str, id: str, fields: Mapping[str, object], most: int) -> bool:
     """False if it would exceed `most`."""
     record = pack_fields({**_UNUSED, **fields, "id": id, "created_at": store.clock.now()})
-    return bool(await store.run("add_webhook", stream, id, record, most))
+    return bool(await store.run("add_record", stream, "webhooks", id, record, most))
 
 
 async def read_webhook(store: Store, stream: str, id: str) -> WebhookRecord:

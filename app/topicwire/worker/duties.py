@@ -7,7 +7,7 @@ from topicwire.service.jobs.lifecycle import JOB_TASK
 from topicwire.service.service import Service
 from topicwire.service.webhooks.delivery import deliver
 from topicwire.store.streams import StreamRecord
-from topicwire.worker import feeds, jobs, upkeep, vectors, webhooks
+from topicwire.worker import feeds, jobs, schedules, upkeep, vectors, webhooks
 
 # Every worker calls these for the streams on its agenda. They must be quick: they queue tasks for what is due.
 # Each returns the time at which it must be called again if nothing is written to the stream.
@@ -17,6 +17,7 @@ CHECKS: list[Callable[[Service, StreamRecord], Awaitable[float]]] = [
     feeds.check,
     vectors.check,
     webhooks.check,
+    schedules.check,
 ]
 
 # One worker at a time runs a task, given its stream and subject. It may be run again after any interruption.
@@ -24,6 +25,7 @@ TASKS: dict[str, Callable[[Service, str, str], Coroutine[None, None, None]]] = {
     JOB_TASK: jobs.run,
     feeds.TASK: poll,
     webhooks.TASK: deliver,
+    schedules.TASK: schedules.run,
     upkeep.TASK: upkeep.run,
     vectors.TASK: vectors.run,
 }

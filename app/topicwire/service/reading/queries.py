@@ -14,6 +14,7 @@ from topicwire.domain.event import EventFilter, EventPage
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
 from topicwire.domain.page import Page
+from topicwire.domain.schedule import Schedule
 from topicwire.domain.settings import StreamSettings
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.storyline import Storyline
@@ -62,7 +63,7 @@ class Queries:
         return Page([_summary(await self._counted(record)) for record in records], cursor)
 
     async def keys(self, after: str | None, limit: int) -> Page[StreamKey]:
-        return _page_by_age(await read_keys(self._store), after, limit)
+        return page_by_age(await read_keys(self._store), after, limit)
 
     async def document(self, stream: str, document_id: str) -> StoredDocument:
         return await self._archive.read(stream, read_document, document_id)
@@ -148,14 +149,14 @@ class Queries:
         return (await feeds.read_feed(self._store, stream, feed_id)).feed
 
     async def feeds(self, stream: str, after: str | None, limit: int) -> Page[Feed]:
-        return _page_by_age(await feeds.read_feeds(self._store, stream), after, limit)
+        return page_by_age(await feeds.read_feeds(self._store, stream), after, limit)
 
     async def webhook(self, stream: str, webhook_id: str) -> Webhook:
         return (await webhooks.read_webhook(self._store, stream, webhook_id)).webhook
 
     async def webhooks(self, stream: str, after: str | None, limit: int) -> Page[Webhook]:
         records = await webhooks.read_webhooks(self._store, stream)
-        return _page_by_age((record.webhook for record in records), after, limit)
+        return page_by_age((record.webhook for record in records), after, limit)
 
     async def _counted(self, record: StreamRecord) -> StreamRecord:
         """The database counts the topics. While it is away, its last count stands."""
@@ -170,10 +171,10 @@ class Queries:
         return await self._search.topic_ids(stream, wanted.q) if wanted.q.strip() else None
 
 
-_Dated = TypeVar("_Dated", Feed, StreamKey, Webhook)
+_Dated = TypeVar("_Dated", Feed, Schedule, StreamKey, Webhook)
 
 
-def _page_by_age(items: Iterable[_Dated], after: str | None, limit: int) -> Page[_Dated]:
+def page_by_age(items: Iterable[_Dated], after: str | None, limit: int) -> Page[_Dated]:
     """A page of a list that is short enough to read whole, oldest first."""
     by_cursor = {f"{item.created_at:%Y%m%d%H%M%S%f}-{item.id}": item for item in items}
     cursors = sorted(cursor for cursor in by_cursor if cursor > (after or ""))

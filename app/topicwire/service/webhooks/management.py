@@ -10,7 +10,7 @@ from typing import cast
 
 from topicwire.domain.event import Event, EventType
 from topicwire.domain.webhook import CHAT_MAX_AGE_SECONDS, NEWS_TYPES, PING_TYPE, Delivery, NewWebhook
-from topicwire.service.errors import InvalidWebhook, LimitReached
+from topicwire.service.errors import InvalidFields, LimitReached
 from topicwire.service.outbound.channels import check_channel
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
@@ -173,7 +173,7 @@ def _new_secret() -> str:
 def _checked(service: Service, before: Json, changes: Json) -> Json:
     """The changes as they are stored. A URL takes the place of a channel, and a channel that of a URL."""
     if changes.get("url") and changes.get("channel"):
-        raise InvalidWebhook("channel", "give either a url or a channel")
+        raise InvalidFields("channel", "give either a url or a channel")
     if changes.get("url"):
         url = checked_url(changes["url"], service.config.allow_private_addresses)
         changes = changes | {"url": str(with_kept_credentials(url, before["url"])), "channel": None}
@@ -182,11 +182,11 @@ def _checked(service: Service, before: Json, changes: Json) -> Json:
         changes = {"format": "text"} | changes | {"url": ""}
     after = before | changes
     if not after["url"] and not after["channel"]:
-        raise InvalidWebhook("url", "give either a url or a channel")
+        raise InvalidFields("url", "give either a url or a channel")
     if after["channel"] and after["format"] != "text":
-        raise InvalidWebhook("format", "a channel takes only text")
+        raise InvalidFields("format", "a channel takes only text")
     types = set(after["types"]) or {"watch.matched" if after["watch_id"] else "topic.confirmed"}
     if after["min_sources"] and not {"topic.confirmed"} <= types <= set(NEWS_TYPES):
         cause = "needs topic.confirmed in types, and at most watch.matched beside it. A watch has its own min_sources"
-        raise InvalidWebhook("min_sources", cause)
+        raise InvalidFields("min_sources", cause)
     return dict(changes)

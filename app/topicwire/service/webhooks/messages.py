@@ -1,5 +1,6 @@
 """An event in words for a person."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from topicwire.text.markup import plain_text
 
 _LONGEST_LINE = 300
 _MOST_OUTLETS = 5
+_LINK = re.compile(r"https?://\S+")
 _LEADS = {
     "topic.created": "New",
     "document.added": "Added",
@@ -49,7 +51,7 @@ async def message_for(archive: Archive, event: Event) -> Message:
             topic, its_link = await archive.read_in_haste(event.stream, _topic_with_link, event)
             link = link or its_link
     headline = _own_headline(event) or _line(topic.headline if topic else "")
-    detail = _line(_detail(event, topic))
+    detail = _line(_detail(event, topic, link))
     return Message(_line(_lead(event)), headline, "" if _repeats(detail, headline) else detail, link)
 
 
@@ -68,7 +70,7 @@ def _lead(event: Event) -> str:
         sources = f"{data['source_count']} source{'s' * (data['source_count'] != 1)}"
         return f"{'Follow-up confirmed' if data.get('is_follow_up') else 'Confirmed'} {place} by {sources}"
     if event.type == "watch.matched":
-        return f"{data['watch_name'] or 'A deleted watch'} {place}"
+        return f"Alert for “{data['watch_name']}” {place}" if data["watch_name"] else f"Alert {place}"
     if event.type in _JOBS:
         return f"{_JOBS[event.type]} {place} {_ENDINGS[data['status']]}"
     if event.type == PING_TYPE:
@@ -76,14 +78,17 @@ def _lead(event: Event) -> str:
     return f"{_LEADS[event.type]} {place}"
 
 
-def _detail(event: Event, topic: Topic | None) -> str:
+def _detail(event: Event, topic: Topic | None, link: str | None) -> str:
     if event.type == "watch.matched":
-        source, snippet = event.data["document"].get("source"), event.data["snippet"]
+        # A phone opens a message's first link, and a chat shows a preview of each.
+        source, snippet = event.data["document"].get("source"), _LINK.sub("[link]", event.data["snippet"])
         if _repeats(snippet, _own_headline(event)):
             return str(source or "")
-        return f"{source}: {snippet}" if source else str(snippet)
+        return f"{source}: {snippet}" if source else snippet
     if event.type == "topic.confirmed" and topic:
-        outlets = [one.source for one in topic.sources if one.source]
+        # The linked one comes first. The topic may have more by now than the event says.
+        outlets = sorted((one.source for one in topic.sources if one.source), key=lambda name: name not in (link or ""))
+        outlets = outlets[: event.data["source_count"]]
         return ", ".join(outlets[:_MOST_OUTLETS]) + " and others" * (len(outlets) > _MOST_OUTLETS)
     return ""
 

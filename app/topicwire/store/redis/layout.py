@@ -17,7 +17,7 @@ OUTBOUND_QUEUE_NAME = "topicwire:outbound"
 
 SORTABLE_LENGTH = 16
 # The hashes that the database keeps a copy of: see setup.py.
-SETUP_PARTS = ("meta", "watches", "watched", "feeds", "feed_items", "webhooks")
+SETUP_PARTS = ("meta", "watches", "watched", "feeds", "feed_items", "webhooks", "schedules")
 
 
 class Keys(NamedTuple):
@@ -45,6 +45,7 @@ class Keys(NamedTuple):
     retries: str  # index: webhook/time due, event, attempts
     deliveries: str  # index: webhook/time, attempt
     told: str  # index: webhook/topic/topic, event; for webhooks with `min_sources`
+    schedules: str  # hash: id -> record
     analyses: str  # index: all/id
     results: str  # hash: analysis/piece -> a chunk of its result, its rare words, or the table of contents
 

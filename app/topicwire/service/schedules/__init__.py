@@ -1,0 +1,1 @@
+"""Briefings that are sent to a channel at a time of day."""

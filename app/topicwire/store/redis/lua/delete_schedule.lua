@@ -1,0 +1,2 @@
+#!lua flags=allow-oom
+return keep('schedules', ARGV[1])
