@@ -1,5 +1,7 @@
 from xml.etree import ElementTree
 
+import pytest
+
 from tests.support.servers import ApiProcess
 from tests.support.wire import all_items, invented_records
 from topicwire.store.embedded.server import embedded_redis
@@ -116,3 +118,20 @@ def test_each_feed_has_an_id_of_its_own(client, stream, tmp_path):
         ids.append(feed_id(other.client))
     story(client, stream, "Ferry runs aground off Skarvik")
     assert (len(set(ids)), feed_id(client, key="secret")) == (6, ids[0])
+
+
+LEAD = "The comet can be seen with the naked eye in the west, for about an hour after dusk"
+
+
+@pytest.mark.parametrize(
+    ("text", "teaser"),
+    [
+        (f"<p>{LEAD}</p><p>Astronomers found it in May.</p>", LEAD),
+        (f"<h1>Comet outshines Venus</h1><p>(Picture: Sky Agency)</p><p>{LEAD}</p>", LEAD),
+        ('<a href="https://sky.example/1">Comet outshines Venus</a> Sky', None),
+        ('<img src="comet.jpg">', None),
+    ],
+)
+def test_a_lone_articles_teaser_is_its_first_paragraph_of_news(client, stream, text, teaser):
+    client.post(f"{stream}/documents", json={"title": "Comet outshines Venus", "text": text}).raise_for_status()
+    assert texts(entries(client, stream, min_sources=1), "summary") == [teaser]

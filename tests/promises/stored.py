@@ -15,13 +15,15 @@ from tests.support.site import running_site
 from tests.support.weights import weights_file
 from tests.support.wire import all_items, exported, tangled_records
 from topicwire.archive.dumps import dump_lines
-from topicwire.detection.effects.kinds import Advanced, Described, Linked, Moved, Regrouped, Retitled, Tied
+from topicwire.detection.effects.kinds import Advanced, Described, Embedded, Linked, Moved, Regrouped, Retitled, Tied
+from topicwire.domain.digests import id_digest
 from topicwire.service.config import ServerConfig
 from topicwire.service.process.stores import open_database, opened_archive
 from topicwire.service.writing.replica import Replica
 from topicwire.sources.demo import DemoWeek
 from topicwire.store.embedded.server import embedded_redis
 from topicwire.store.snapshots import write_snapshot
+from topicwire.text.embedding import NO_VECTOR, packed
 
 NAME = "kept"
 STREAM = f"/v1/streams/{NAME}"
@@ -143,10 +145,16 @@ async def _apply_rare_effects(config, documents):
         Moved(home, origin, [stray["id"]]),
         Linked([home, origin], None),
         Tied(),
+        Embedded(stray["id"], packed(direction(stray["id"])[:8]), NO_VECTOR),
         Advanced(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()),
     ]
+
+    def apply(transaction):
+        transaction.engine.apply(effects)
+        transaction.writes.set_unencoded(id_digest(stray["id"]), True)
+
     async with opened_archive(config) as archive:
-        await Replica(archive, NAME).amend(lambda transaction: transaction.engine.apply(effects))
+        await Replica(archive, NAME).amend(apply)
 
 
 def _edit(client, to_revise, to_erase):

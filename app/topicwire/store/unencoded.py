@@ -5,4 +5,4 @@ from topicwire.store.redis.layout import keys_of
 
 
 async def some_unencoded(store: Store, stream: str, count: int) -> list[str]:
-    return [digest.decode() for digest in await store.call("SRANDMEMBER", keys_of(stream).unencoded, count)]
+    return [digest.decode() for digest in await store.call("ZRANDMEMBER", keys_of(stream).unencoded, count)]

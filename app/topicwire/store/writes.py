@@ -52,7 +52,10 @@ class Writes:
         self._add("HSET", self._keys.fingerprints, digest, fingerprint)
 
     def set_unencoded(self, digest: str, is_waiting: bool) -> None:
-        self._add("SADD" if is_waiting else "SREM", self._keys.unencoded, digest)
+        if is_waiting:
+            self._add("ZADD", self._keys.unencoded, 0, digest)
+        else:
+            self._add("ZREM", self._keys.unencoded, digest)
 
     def count_arrivals(self, count: int, first: float, last: float) -> None:
         self._add("HINCRBY", self._keys.meta, "document_count", count)

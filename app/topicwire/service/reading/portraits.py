@@ -15,7 +15,7 @@ from topicwire.text.inert import web_link
 from topicwire.text.markup import plain_text
 
 _MOST_OUTLETS = 30
-_LONGEST_TEASER = 400
+_SHORTEST_TEASER, _LONGEST_TEASER = 80, 400
 _MOST_MARKUP = 10_000
 _MOST_CACHED = 5000
 _SENTENCES = re.compile(r".{80,}(?:[.!?][\"”’»]?(?= [^a-z])|[。！？।])")
@@ -60,18 +60,24 @@ def _portrait(view: View, topic: Topic) -> Portrait:
         firsts.setdefault(outlet_of(one), one)
     closest = read_closest(view, topic.headline, members)
     # The opening of a lone article says more than sentences that are picked from it.
-    summary = (summary_of(topic.headline, closest) if len(closest) > 1 else []) or _teaser(closest)
+    summary = (summary_of(topic.headline, closest) if len(closest) > 1 else []) or _teaser(topic.headline, closest)
     with_texts = {one.id: one for one in closest}  # A text stands in for a missing title.
     reports = [report_of(with_texts.get(one.id, one)) for one in [lead, *firsts.values()][: 1 + _MOST_OUTLETS]]
     image = read_pictures(view, [topic], headline).get(topic.id)
     return Portrait(reports[0], lead.author, image, summary, reports[1:], with_names(view, topic).keywords)
 
 
-def _teaser(documents: list[StoredDocument]) -> list[Quotation]:
+def _teaser(headline: str, documents: list[StoredDocument]) -> list[Quotation]:
     """The opening of the first text that says more than its title."""
     for document in documents:
-        title, text = (one_line(plain_text(part[:_MOST_MARKUP])) for part in (document.title, document.text))
-        if len(text) > len(title) * 1.5 or (text and title[:20] not in text):
+        titles = (one_line(plain_text(document.title[:_MOST_MARKUP])), headline)
+        text = ""
+        for paragraph in map(one_line, plain_text(document.text[:_MOST_MARKUP]).splitlines()):
+            # One that is all in brackets credits a picture.
+            if len(text) < _SHORTEST_TEASER and paragraph not in titles and paragraph[:1] + paragraph[-1:] != "()":
+                text = f"{text} {paragraph}".strip()
+        # An aggregator's text is the title again, with the outlet's name.
+        if text and (len(text) > 1.5 * len(titles[0]) or titles[0][:20] not in text):
             report = report_of(document)
             return [Quotation(_opening(text), report.id, report.source, report.url)]
     return []

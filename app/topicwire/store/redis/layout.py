@@ -31,7 +31,7 @@ class Keys(NamedTuple):
     unsaved: str  # hash: part/name -> the version of an entry of the set-up that the database lacks
     snapshot: str  # hash: a saved detector, as segments and their table of contents
     fingerprints: str  # hash: digest -> a hash of the document's fields; empty for an erased one
-    unencoded: str  # set: the digests of documents that missed their vectors while the encoder was away
+    unencoded: str  # index: the digests of documents that missed their vectors while the encoder was away
     events: str  # stream
     watches: str  # hash: id -> record
     watch_ids: str  # index: all/id
