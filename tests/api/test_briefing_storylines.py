@@ -91,6 +91,12 @@ def test_a_subjects_stories_lead_with_headlines_and_sentences_that_name_it(clien
     assert "on a Nordlys boat." in passing
 
 
+def test_of_two_single_articles_the_one_whose_whole_story_is_on_the_subject_leads(client, stream):
+    aside = record("jazz-aside", f"{FESTIVAL}, with Nordlys as a sponsor", 56)
+    topics = post(client, stream, [*news()[6:], aside])
+    assert outline(briefing(client, stream, q="Nordlys").json(), topics) == [["ships"], ["jazz"]]
+
+
 def test_watches_take_turns_and_share_a_storyline(client, told):
     stream, topics, watches = told
     ferries, bread, _ = ids = list(watches.values())

@@ -60,7 +60,7 @@ def _affair(storyline_id: str, subjects: Sequence[Groups]) -> Affair:
 
 
 def _estimate(stories: Sequence[Story]) -> tuple[int, ...]:
-    counts = ((one.most_sources, one.document_count, one.size.documents) for one in _counted(stories))
+    counts = ((one.most_sources, one.document_count, one.tie_breaker) for one in _counted(stories))
     return not stories[0].is_in_passing, *map(sum, zip(*counts, strict=True))
 
 
@@ -70,8 +70,8 @@ def _weight(stories: Sequence[Story]) -> tuple[int, ...]:
     documents = [document for story in counted for document in story.documents]
     sources = count_sources_of(documents, stories[0].period.settings.source_aliases)
     copies = sum(document.duplicate_of is not None for document in documents)
-    _, _, in_period, in_all = _estimate(stories)
-    return not stories[0].is_in_passing, sources, in_period - copies, in_all - copies
+    _, _, in_period, tie_breaker = _estimate(stories)
+    return not stories[0].is_in_passing, sources, in_period - copies, tie_breaker - copies
 
 
 def _counted(stories: Sequence[Story]) -> list[Story]:

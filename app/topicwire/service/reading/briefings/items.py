@@ -107,10 +107,16 @@ def _headline(topic: Topic, story: Story) -> Report:
 
 
 def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matcher | None) -> list[Quotation]:
-    """Of sentences that name the subject. Where only titles do, any sentence of the story may be quoted."""
-    if matcher and (summary := summary_of(headline, [_only_naming(matcher, one) for one in documents])):
+    """With a subject, of sentences that name it. If only titles do, it is the story's usual summary."""
+    summary = summary_of(headline, documents)
+    if not matcher:
         return summary
-    return summary_of(headline, documents)
+    languages = {one.id: language_of(one, matcher.language_setting) for one in documents}
+    naming = [quote for quote in summary if _names(matcher, quote.text, languages[quote.document_id])]
+    if naming and naming[0] == summary[0]:
+        return naming
+    # Sentences that have lost their neighbours make poor details, so only an opening is taken from them.
+    return summary_of(headline, [_only_naming(matcher, one) for one in documents])[:1] or naming or summary
 
 
 def _only_naming(matcher: Matcher, document: StoredDocument) -> StoredDocument:

@@ -55,6 +55,11 @@ class Story:
         """A bound for which no document need be read."""
         return min(self.size.sources, self.document_count)
 
+    @property
+    def tie_breaker(self) -> int:
+        """The larger topic leads. With a subject it is the one that has fewer documents on other things."""
+        return self.document_count - self.size.documents if self.hits else self.size.documents
+
     @cached_property
     def documents(self) -> list[ListedDocument]:
         """The last of those that count, newest first."""
