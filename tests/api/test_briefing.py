@@ -175,7 +175,7 @@ def test_articles_text_stays_text(client, stream, format):
 def test_the_client_and_the_commands_reach_watches_and_briefings(client, stream):
     name, url = stream.rpartition("/")[2], str(client.base_url)
     options = ["--stream", name, "--url", url]
-    (added,) = json_lines(run("watches", "add", "radar", "--name", "Risk", *options).stdout)
+    (added,) = json_lines(run("watches", "add", "radar", "--name", "Risk", "--match", "mention", *options).stdout)
     with Client(name, url=url) as desk, desk.subscribe(watch=added["id"]) as alerts:
         other = desk.watches.add("flour", every="document")
         desk.post_many(news())

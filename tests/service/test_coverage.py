@@ -30,6 +30,11 @@ def bin_of(time, interval):
     return time.date() if interval == "day" else time.isocalendar()[:2]
 
 
+def outlet_of(one):
+    """Two of the random sources are one outlet."""
+    return "Coast Post" if one.source == "coastpost.example" else one.source
+
+
 def counts_of(documents):
     originals = [one for one in documents if not one.duplicate_of]
     topics = {one.current_topic_id for one in documents} - {None}
@@ -37,7 +42,7 @@ def counts_of(documents):
         len(documents),
         len(documents) - len(originals),
         len(topics),
-        len({one.source or one.id for one in originals}),
+        len({outlet_of(one) or one.id for one in originals}),
     )
 
 
@@ -68,7 +73,7 @@ async def test_coverage_counts_what_search_finds(new_service, database, stream, 
                 totals.add(own)
             bins = {bin_of(one.start, interval): one.document_count for one in item.bins if one.document_count}
             assert bins == Counter(bin_of(one.counted_at.astimezone(zone), interval) for one in found), q
-            assert {one.source: one.document_count for one in item.sources} == Counter(one.source for one in found), q
+            assert {outlet_of(one): one.document_count for one in item.sources} == Counter(map(outlet_of, found)), q
             topics = (await service.search.topics(stream, wanted, limit=1000)).items
             assert {one.id: one for one in item.topics} == {one.id: one for one in topics}, q
     assert len(totals) > 15
