@@ -120,6 +120,21 @@ def test_a_refused_briefing_is_tried_again_and_a_wrong_clock_is_outlived(client,
     assert "Comet" in page_of(mail)
 
 
+def test_a_worker_that_dies_while_sending_repeats_no_mail_and_loses_no_news(client, stream, places, inbox, news):
+    url, _, _, settings = places
+    post(client, stream, COMET)
+    schedule, inbox.is_slow = news.schedules.add(far_from_now(), "desk"), True
+    settle(url, news, schedule, -1)
+    with worker_process(url, **settings) as worker:
+        wait_until(lambda: inbox.mails)
+        worker.kill()
+    inbox.is_slow = False
+    after = news.schedules.get(schedule.id)
+    assert (after.next_at, after.covered_until) == (schedule.next_at, None)
+    news.schedules.send(schedule.id)
+    assert ["Comet" in page_of(mail) for mail in inbox.mails] == [True, True]
+
+
 def test_a_schedule_is_in_its_streams_zone_and_changes_only_in_what_is_named(client, stream, news):
     client.put(stream, json={"timezone": "Europe/Oslo"}).raise_for_status()
     schedule = news.schedules.add("7:30", "desk", days=["Monday"], q="ferry", limit=3)

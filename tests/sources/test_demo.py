@@ -1,4 +1,4 @@
-"""The demo shows what the tutorial says of it, at whatever hour it is started."""
+"""The demo shows two storylines with their turns, at whatever hour it is started."""
 
 from collections import defaultdict
 from datetime import UTC, datetime

@@ -1,5 +1,6 @@
 """A real SMTP server on loopback."""
 
+import asyncio
 from contextlib import contextmanager
 from email import message_from_bytes, policy
 
@@ -9,17 +10,18 @@ from tests.support.servers import free_port
 
 
 class Inbox:
-    """`url` is Apprise's for it. While `is_refusing`, it takes no mail and counts the `refusals`."""
+    """`url` is Apprise's for it. While `is_refusing`, it takes no mail. While `is_slow`, it delays its answer."""
 
     def __init__(self, port):
         self.url = f"mailto://127.0.0.1:{port}?from=wire@topicwire.example&to=desk@paper.example"
-        self.mails, self.is_refusing, self.refusals = [], False, 0
+        self.mails, self.is_refusing, self.is_slow = [], False, False
 
     async def handle_DATA(self, _server, _session, envelope):
         if self.is_refusing:
-            self.refusals += 1
             return "451 Try later"
         self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+        while self.is_slow:  # noqa: ASYNC110, since another thread ends the wait.
+            await asyncio.sleep(0.02)
         return "250 OK"
 
 
