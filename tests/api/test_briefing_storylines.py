@@ -97,6 +97,13 @@ def test_of_two_single_articles_the_one_whose_whole_story_is_on_the_subject_lead
     assert outline(briefing(client, stream, q="Nordlys").json(), topics) == [["ships"], ["jazz"]]
 
 
+def test_a_story_is_told_under_the_watch_that_its_title_names(client, stream):
+    post(client, stream, [record("prize", "Halvorsen wins the export prize", 0, text="Nordlys came second.")])
+    ids = [client.post(f"{stream}/watches", json={"query": q}).json()["id"] for q in ("Nordlys", "Halvorsen")]
+    (item,) = briefing(client, stream, watch=ids, match="mention").json()["items"]
+    assert item["watch_ids"] == ids[::-1]
+
+
 def test_watches_take_turns_and_share_a_storyline(client, told):
     stream, topics, watches = told
     ferries, bread, _ = ids = list(watches.values())

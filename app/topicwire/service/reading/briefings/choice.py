@@ -2,6 +2,7 @@
 
 1. A subject's stories are grouped by storyline, and the groups are ranked by their independent sources. Documents that
    are about the subject come before any number of passing mentions, or a large story that names it once would lead.
+   Among them, those whose titles name the subject come first.
 2. The subjects take turns to choose their best storyline that is left, so a busy subject cannot crowd out a quiet one.
 3. A storyline is told under the subject for which it weighs most.
 """
@@ -71,7 +72,8 @@ def _weight(stories: Sequence[Story]) -> tuple[int, ...]:
     sources = count_sources_of(documents, stories[0].period.settings.source_aliases)
     copies = sum(document.duplicate_of is not None for document in documents)
     _, _, in_period, tie_breaker = _estimate(stories)
-    return not stories[0].is_in_passing, sources, in_period - copies, tie_breaker - copies
+    is_named = any(story.is_named_in_a_title for story in counted)
+    return not stories[0].is_in_passing, is_named, sources, in_period - copies, tie_breaker - copies
 
 
 def _counted(stories: Sequence[Story]) -> list[Story]:

@@ -12,10 +12,9 @@ from topicwire.domain.digests import id_digest
 from topicwire.domain.stored_document import ListedDocument, StoredDocument
 from topicwire.domain.topic import Quotation, Report, Topic
 from topicwire.search.matcher import Matcher
-from topicwire.search.snippets import snippet_of
 from topicwire.search.terms import language_of
 from topicwire.service.reading.briefings.choice import Affair
-from topicwire.service.reading.briefings.period import Period, Story
+from topicwire.service.reading.briefings.period import Period, Story, names_subject
 from topicwire.service.reading.leads import read_closest, report_of, summary_of, with_leads
 from topicwire.service.reading.search import fields_of, found_document
 from topicwire.service.reading.sources import count_sources_of
@@ -97,7 +96,9 @@ def _line(topic: Topic, headline: Report, is_new: bool, documents: int, sources:
 def _headline(topic: Topic, story: Story) -> Report:
     """The topic's own may be last week's news, or say nothing of the subject. Then another document gives it."""
     reports = [(report_of(one), one.detected_language or DEFAULT_LANGUAGE) for one in story.documents]
-    naming = [report for report, language in reports if story.matcher and _names(story.matcher, report.title, language)]
+    naming = [
+        report for report, language in reports if story.matcher and names_subject(story.matcher, report.title, language)
+    ]
     choice = naming or [report for report, _ in reports]
     if own := next((report for report in choice if report.id == topic.headline_id), None):
         return own if naming else replace(own, title=topic.headline)
@@ -112,7 +113,7 @@ def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matche
     if not matcher:
         return summary
     languages = {one.id: language_of(one, matcher.language_setting) for one in documents}
-    naming = [quote for quote in summary if _names(matcher, quote.text, languages[quote.document_id])]
+    naming = [quote for quote in summary if names_subject(matcher, quote.text, languages[quote.document_id])]
     if naming and naming[0] == summary[0]:
         return naming
     # Sentences that have lost their neighbours make poor details, so only an opening is taken from them.
@@ -121,14 +122,12 @@ def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matche
 
 def _only_naming(matcher: Matcher, document: StoredDocument) -> StoredDocument:
     language = language_of(document, matcher.language_setting)
-    paragraphs = (one for one in paragraphs_of(document.text, _MOST_CHARACTERS) if _names(matcher, one, language))
+    paragraphs = (
+        one for one in paragraphs_of(document.text, _MOST_CHARACTERS) if names_subject(matcher, one, language)
+    )
     sentences = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph, language))
-    naming = (f"<p>{escape(sentence)}</p>" for sentence in sentences if _names(matcher, sentence, language))
+    naming = (f"<p>{escape(sentence)}</p>" for sentence in sentences if names_subject(matcher, sentence, language))
     return replace(document, text="".join(naming))
-
-
-def _names(matcher: Matcher, text: str, language: str) -> bool:
-    return bool(snippet_of("", text, language, matcher.condition(language)).highlights)
 
 
 def _count_sources(period: Period, topic: Topic, count: int, latest: Sequence[ListedDocument]) -> int:

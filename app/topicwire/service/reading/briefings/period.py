@@ -21,11 +21,14 @@ from topicwire.domain.search import Match
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.search.matcher import Matcher
+from topicwire.search.snippets import snippet_of
 from topicwire.service.reading.leads import MOST_LISTED
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.store.streams import StreamRecord
+from topicwire.text.language import DEFAULT_LANGUAGE
 
 _ALL = 2**31
+_LONGEST_TITLE = 1000
 
 
 class Subject(NamedTuple):
@@ -36,6 +39,10 @@ class Subject(NamedTuple):
     match: Match
     min_sources: int = 0
     watch_id: str | None = None
+
+
+def names_subject(matcher: Matcher, text: str, language: str) -> bool:
+    return bool(snippet_of("", text, language, matcher.condition(language)).highlights)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,11 @@ class Story:
     def tie_breaker(self) -> int:
         """The larger topic leads. With a subject it is the one that has fewer documents on other things."""
         return self.document_count - self.size.documents if self.hits else self.size.documents
+
+    @cached_property
+    def is_named_in_a_title(self) -> bool:
+        titles = ((one.title[:_LONGEST_TITLE], one.detected_language or DEFAULT_LANGUAGE) for one in self.documents)
+        return self.matcher is not None and any(names_subject(self.matcher, *title) for title in titles)
 
     @cached_property
     def documents(self) -> list[ListedDocument]:
