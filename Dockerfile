@@ -11,7 +11,7 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY app app
 # py-rattler only fetches the embedded server, which has no place in a container.
 RUN python3 -m venv /opt/topicwire \
-    && /opt/topicwire/bin/pip install --quiet --constraint constraints.txt '.[postgres]' \
+    && /opt/topicwire/bin/pip install --quiet --constraint constraints.txt '.[kafka,postgres]' \
     && /opt/topicwire/bin/pip uninstall --quiet --yes py-rattler pip setuptools \
     && rm -r /opt/topicwire/lib/python3*/site-packages/scipy/*/tests /opt/topicwire/lib/python3*/site-packages/numba/tests
 COPY deploy/image/compile_kernels.py ./

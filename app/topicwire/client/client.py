@@ -269,6 +269,12 @@ class Client:
             yield from map(_EVENT.validate_python, page["items"])
             query["after"] = page["next"]
 
+    def event_page(self, *, after: str | None = None, types: Iterable[str] = ()) -> tuple[list[Event], str]:
+        """Some events, and the cursor to go on from. That also moves past unwanted events, so it stays fresh."""
+        query = _parameters(after=after, types=",".join(listed(types)) or None, limit=1000)
+        page = self._connection.request("GET", "/events", params=query)
+        return list(map(_EVENT.validate_python, page["items"])), page["next"]
+
     def atom(
         self,
         *,

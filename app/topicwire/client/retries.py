@@ -13,6 +13,10 @@ _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
 
 
+def is_temporary(error: ServiceError) -> bool:
+    return error.status in _TEMPORARY_STATUSES and error.code != "store_unusable"
+
+
 class Patience:
     """Pauses between the tries of one request, and gives up `seconds` after the first of a run of failures.
 
@@ -36,7 +40,7 @@ class Patience:
         if self._failing_since is None:
             self._failing_since = time.monotonic()
         left = self._failing_since + self.seconds - time.monotonic()
-        if error.status not in _TEMPORARY_STATUSES or error.code == "store_unusable" or left <= retry_after:
+        if not is_temporary(error) or left <= retry_after:
             raise error from None
         if self.may_have_worked and not self._is_repeatable:
             raise error from None
