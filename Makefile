@@ -46,6 +46,7 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/detect_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_ratios.py "$(DATA)"
+	$(BIN)/python benchmarks/kafka_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/read_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/expiry_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/storage.py "$(DATA)"

@@ -95,3 +95,13 @@ def test_an_id_twice_in_a_batch_is_one_document(client, stream):
     first, second = client.post(f"{stream}/documents/batch", json=[FERRY, FERRY]).json()["items"]
     assert first | {"outcome": "unchanged"} == second
     assert client.get(stream).json()["document_count"] == len(created(client, stream)) == 1
+
+
+def test_a_dropped_field_is_named_and_metadata_comes_back_from_a_search(client, stream):
+    kept = {"headline": "Ferry aground", "author": "Ann", "metadata": {"desk": ["sea"]}, "tags": []}
+    assert client.post(f"{stream}/documents", json=kept).json()["warnings"] == []
+    (answer,) = client.post(f"{stream}/documents/batch", json=[kept | {"desk": "sea", "rank": 0}]).json()["items"]
+    detail = "Not stored: 'desk', 'rank'. To keep a field, put it in metadata."
+    assert answer["warnings"] == [{"code": "dropped_fields", "detail": detail}]
+    (found,) = client.get(f"{stream}/search", params={"q": "ferry"}).json()["items"]
+    assert found["metadata"] == {"desk": ["sea"]}

@@ -129,3 +129,16 @@ def test_bursts_name_the_word_of_the_day(client, stream):
     assert bursts[0]["word"] == "Zanzibar"
     assert bursts[0]["trajectory"][0] == {"date": START.date().isoformat(), "count": 0, "share": 0}
     assert client.get(f"{stream}/bursts?after=x").json()["field"] == "after"
+
+
+def test_a_title_outlasts_a_night_and_shows_wherever_the_headline_does(client, stream, answers):
+    ferry, title = answers[0]["topic_id"], "Our own words"
+    topic = client.post(f"{stream}/topics/{ferry}/retitle", json={"title": " Our own\n words "}).json()
+    assert (topic["title"], topic["label"], topic["headline"]) == (title, title, title)
+    recluster(client, stream)
+    for route in ("topics", "search/topics?q=ferry", "topics.atom", "briefing", "briefing?since=2026-03-02T02:30"):
+        assert title in client.get(f"{stream}/{route}").text, route
+    assert client.post(f"{stream}/storylines/{ferry}/retitle", json={"title": "Ships"}).json()["headline"] == "Ships"
+    for body in ({}, {"title": " "}, {"title": "x" * 201}):
+        assert client.post(f"{stream}/topics/{ferry}/retitle", json=body).json()["field"] == "title"
+    assert client.post(f"{stream}/topics/{ferry}/retitle", json={"title": None}).json()["headline"] in FERRY

@@ -44,6 +44,15 @@ def test_an_interrupted_ingest_run_again_answers_as_detect_does(server, stream, 
     assert announced == [answer["topic_id"] for answer in answers if answer["is_new"]]
 
 
+def test_retitle_gives_a_title_and_takes_it_away(server, stream):
+    path, options = stream
+    id = server.client.post(f"{path}/documents", content=FERRY).json()["topic_id"]
+    assert run("retitle", id, "Ships", "--storyline", *options).stderr == f"{id}: Ships\n"
+    assert run("retitle", id, "The ferry", *options).stderr == f"{id}: The ferry\n"
+    assert run("retitle", id, "--undo", *options).stderr == f"{id}: Ferry runs aground off Skarvik\n"
+    assert run("retitle", id, *options).returncode == 2
+
+
 def test_ingest_adds_source_aliases(server, stream, tmp_path):
     path, options = stream
     server.client.put(path, json={"source_aliases": {"bbc.com": "bbc.co.uk"}})

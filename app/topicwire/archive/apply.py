@@ -17,6 +17,7 @@ from topicwire.archive.database import note_erasure
 from topicwire.archive.documents import positions_of
 from topicwire.archive.streams import edit_stream
 from topicwire.archive.tables import terms_name
+from topicwire.archive.titles import put_titles
 from topicwire.archive.view import View
 from topicwire.domain.digests import digest, erased_id, id_digest
 
@@ -44,6 +45,7 @@ def apply_changes(view: View, commits: Sequence[Changeset], **bookmark: object) 
     _move_documents(view, commits)
     own["topics"] = view.stream.topics + _put_topics(view, commits)
     _put_storylines(view, commits)
+    put_titles(view, commits)
     _put_quotes(view, commits)
     _put_alerts(view, commits)
     for commit in commits:

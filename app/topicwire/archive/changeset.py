@@ -94,6 +94,7 @@ class Changeset:
     links: dict[str, str] = field(default_factory=dict)  # topics' new storylines
     storylines: dict[str, Summary | None] = field(default_factory=dict)
     storyline_merges: dict[str, str | None] = field(default_factory=dict)
+    storyline_titles: dict[str, str | None] = field(default_factory=dict)
     quotes: dict[str, str | None] = field(default_factory=dict)  # by `topic/name`
     alerts: list[tuple[str, float, str]] = field(default_factory=list)  # watch, time, document
     corrections: list[tuple[float, str]] = field(default_factory=list)

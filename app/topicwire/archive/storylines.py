@@ -5,12 +5,14 @@ words, so an erasure need not look for any.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 import orjson
 from pydantic import TypeAdapter
 
+from topicwire.archive.titles import read_titles
 from topicwire.archive.topics import read_topics
 from topicwire.archive.view import View
 from topicwire.domain.storyline import Storyline
@@ -70,7 +72,8 @@ def storylines_of(view: View, topic_ids: Iterable[str]) -> set[str]:
 def read_totals(view: View, storyline_ids: Iterable[str]) -> dict[str, Storyline]:
     """By id, of those that have two topics or more."""
     rows = view.rows_among(f"SELECT id, heat, summary {_OWN}", storyline_ids)
-    return {id: _totals(view, heat, summary) for id, heat, summary in rows if summary}
+    totals = {id: _totals(view, heat, summary) for id, heat, summary in rows if summary}
+    return totals | {id: replace(totals[id], title=title) for id, title in read_titles(view, totals).items()}
 
 
 def _totals(view: View, heat: float, summary: bytes) -> Storyline:

@@ -103,6 +103,7 @@ TOPICS = _of_summaries(
 STORYLINES = _of_summaries("storylines")
 
 # A topic's past words, each kept once so that an erasure can find it: answers' labels, and events' captions.
+# Storylines' titles are here too: see `titles.py`.
 QUOTES = _of_stream(
     "quotes",
     *(Column(column, _NAME, primary_key=True) for column in ("topic_id", "name")),

@@ -133,6 +133,16 @@ class Client:
         body = orjson.dumps({"storyline_id": storyline_id})
         return _TOPIC.validate_python(self._connection.request("POST", f"/topics/{segment(id)}/move", content=body))
 
+    def retitle(self, id: str, title: str | None) -> Topic:
+        """Give a topic a title, which is its label and its headline from now on. None undoes it."""
+        path, body = f"/topics/{segment(id)}/retitle", orjson.dumps({"title": title})
+        return _TOPIC.validate_python(self._connection.request("POST", path, content=body))
+
+    def retitle_storyline(self, id: str, title: str | None) -> Storyline:
+        """Likewise. Its topics keep their own words."""
+        path, body = f"/storylines/{segment(id)}/retitle", orjson.dumps({"title": title})
+        return _STORYLINE.validate_python(self._connection.request("POST", path, content=body))
+
     def storyline(self, id: str, *, language: str | None = None) -> Storyline:
         """With its topics, oldest first. A merged id gives its survivor."""
         query = _parameters(language=language)

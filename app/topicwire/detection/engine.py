@@ -137,7 +137,7 @@ class Engine:
         if assignment.topic_id is None:
             return assignment
         topic = self.state.topics_by_id[assignment.topic_id]
-        return replace(assignment, label=topic.label, storyline_id=topic.storyline_id)
+        return replace(assignment, label=topic.shown_label, storyline_id=topic.storyline_id)
 
     def match(self, prepared: Prepared, received_at: datetime | None = None) -> Match:
         """The answer that a document would get, with the words behind it."""

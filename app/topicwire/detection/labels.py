@@ -91,7 +91,7 @@ def words_behind(query: Query, state: StreamState, topic: TopicState | None) -> 
         centroid, weights, _ = state.centroid(state.window.rows_of(topic.number), MOST_ENTRIES)
         by_slot = dict(zip(centroid["slot"].tolist(), weights.tolist(), strict=True))
         products = own * [by_slot.get(slot, 0.0) for slot in query.probe.vector["slot"].tolist()]
-        label = topic.label
+        label = topic.shown_label
     else:
         products = own**2
         label = label_for(query.prepared.headline)

@@ -106,7 +106,9 @@ def _restore(state: StreamState, topic: TopicState, known: KnownTopic) -> None:
         group.document_ids = [*dict.fromkeys(present.get(digest, PAST) for digest in group.document_ids)]
         if group.number not in state.constraints.groups:
             topic.groups.append(state.constraints.groups.setdefault(group.number, group))
-    if summary.document_count == topic.documents:  # Otherwise its words may be those of a document that is gone.
+    topic.title = summary.title
+    # With another count, its words may be those of a document that is gone.
+    if summary.document_count == topic.documents and not summary.title:
         topic.label, topic.keywords, topic.headline = summary.label, list(summary.keywords), summary.headline
         topic.headline_id, topic.headlines = summary.headline_id, summary.headlines or topic.headlines
     if not known.is_live or (summary.status == "archived" and summary.document_count == topic.documents):

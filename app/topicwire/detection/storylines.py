@@ -40,4 +40,4 @@ def summary_of(state: StreamState, storyline: StorylineState) -> Storyline:
     """With the words of the largest topic that the engine still has."""
     main = state.topics_by_id.get(storyline.main_id) or by_seniority(state.storylines.topics_in(storyline))[0]
     totals = totals_of(state, storyline, has_active_topic(state, storyline))
-    return replace(totals, main_topic_id=main.id, label=main.label, headline=main.headline)
+    return replace(totals, main_topic_id=main.id, label=main.shown_label, headline=main.shown_headline)

@@ -1,8 +1,8 @@
 """What a search gives back."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
@@ -35,6 +35,7 @@ class FoundDocument:
     ]
     current_storyline_id: str | None = None
     _: KW_ONLY
+    metadata: Annotated[Any, Field(description="As it was posted.")] = field(default=None, hash=False)
     counted_at: CountedAt
     author: str | None = None
     image: str | None = None

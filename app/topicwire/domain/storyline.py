@@ -31,3 +31,4 @@ class Storyline:
     )
     image: Annotated[str | None, Field(description="The URL of its main topic's picture.")] = None
     names: list[NameCount] = field(default_factory=list, hash=False)
+    title: Annotated[str | None, Field(description="An editor's. It is then also the label and the headline.")] = None

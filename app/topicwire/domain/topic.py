@@ -1,6 +1,6 @@
 """A story, as readers see it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -102,10 +102,19 @@ class Topic:
 
     # The URL of a picture from its documents. Like `url`, only the service has it.
     image: str | None = None
+    # An editor's. While there is one, it is also the label and the headline.
+    title: str | None = None
 
     def __post_init__(self) -> None:
         if not self.storyline_id:
             object.__setattr__(self, "storyline_id", self.id)
+
+
+def under_title(topic: Topic, title: str | None) -> Topic:
+    """An editor's title takes the place of the words from its documents, in every language."""
+    if not (title and topic.document_count):
+        return replace(topic, title=None) if topic.title else topic
+    return replace(topic, title=title, label=title, headline=title, headlines={})
 
 
 def trend_at(heat: float, clock: float) -> float:

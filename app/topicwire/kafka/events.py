@@ -1,7 +1,7 @@
 """Writes streams' events to a Kafka topic: in order, at least once, and from one bridge only.
 
 The bridges join a second consumer group, on the events' own topic, and read nothing. The one that is given the first
-partition does the writing. It commits the streams' cursors as that partition's metadata, where its successor finds them.
+partition does the writing. It commits the streams' cursors as that partition's metadata, for its successor.
 """
 
 from contextlib import closing

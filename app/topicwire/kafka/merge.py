@@ -2,8 +2,8 @@
 
 Kafka gives a long run of one partition, and then a run of another. In a backfill the stream's clock would race ahead
 with the first, and the rest would come too late for their topics. So each partition has a queue here, and the next
-message is the oldest of the queues' first ones. That can be known only while no queue is empty, unless its partition has
-been read to the end. A partition's own order is kept, so one offset says how much of it is done.
+message is the oldest of the queues' first ones. That can be known only while no queue is empty, unless its partition
+has been read to the end. A partition's own order is kept, so one offset says how much of it is done.
 """
 
 import heapq

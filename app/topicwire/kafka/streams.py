@@ -26,7 +26,8 @@ class Streams:
         self._clients: dict[str, Client] = {}
 
     def call(self, stream: str, request: Callable[[Client], T]) -> T:
-        client = self._clients[stream] = self._clients.pop(stream, None) or self._connect(stream)
+        client = self._clients.pop(stream) if stream in self._clients else self._connect(stream)
+        self._clients[stream] = client
         if len(self._clients) > _MOST_CLIENTS:
             self._clients.pop(next(iter(self._clients))).close()
         has_warned = False

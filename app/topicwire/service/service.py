@@ -41,6 +41,7 @@ from topicwire.service.writing.nights import Reclustering
 from topicwire.service.writing.replica import Replica
 from topicwire.service.writing.settings import change_settings
 from topicwire.sources.batch import parse_batch
+from topicwire.sources.dropped_fields import dropped_fields
 from topicwire.sources.records import parse_document
 from topicwire.store.errors import NeedsRepair, NotFound, StoreError, StoreUnavailable
 from topicwire.store.redis.queue import Queue
@@ -290,6 +291,9 @@ class Service:
             raise OtherZone
         receipts = await intake.submit(list(documents.values()), zone, self.store.clock.now(), epoch, feed_id, replace)
         results = errors | dict(zip(documents, receipts, strict=True))
+        for index, document in () if feed_id else documents.items():
+            if isinstance(one := results[index], PackedReceipt) and (lost := dropped_fields(records[index], document)):
+                results[index] = one._replace(warnings=(*one.warnings, lost))
         _count(results.values())
         return [results[index] for index in range(len(records))]
 

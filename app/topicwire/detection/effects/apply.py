@@ -27,6 +27,7 @@ from topicwire.detection.effects.kinds import (
     Revised,
     Split,
     Tied,
+    Titled,
     Tuned,
 )
 from topicwire.detection.effects.revisions import (
@@ -93,6 +94,9 @@ def _apply(state: StreamState, changes: Changes, effect: Effect) -> None:
             apply_link(state, changes, effect)
         case Placed():
             apply_placing(state, changes, effect)
+        case Titled():
+            (topic := state.topics_by_id[effect.topic_id]).title = effect.title
+            changes.touch(topic)
         case Moved():
             apply_move(state, changes, effect)
         case Reviewed():

@@ -199,6 +199,14 @@ class Placed:
 
 
 @dataclass(frozen=True, slots=True)
+class Titled:
+    """An editor gave a topic a title, or with None took it away."""
+
+    topic_id: str
+    title: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Moved:
     """Documents go to another topic."""
 
@@ -245,6 +253,7 @@ Effect = (
     | Tied
     | Linked
     | Placed
+    | Titled
     | Moved
     | Reviewed
     | Erased

@@ -171,8 +171,8 @@ def confirm_if_due(state: StreamState, changes: Changes, topic: TopicState) -> N
         changes.announce(
             "topic.confirmed",
             topic_id=topic.id,
-            label=topic.label,
-            headline=topic.headline,
+            label=topic.shown_label,
+            headline=topic.shown_headline,
             source_count=topic.source_count,
             storyline_id=storyline.id,
             is_follow_up=is_follow_up,

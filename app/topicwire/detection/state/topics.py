@@ -18,6 +18,7 @@ from topicwire.domain.topic import (
     Topic,
     TopicStatus,
     trend_at,
+    under_title,
 )
 from topicwire.text.source import Credit
 
@@ -93,6 +94,8 @@ class TopicState(Struct, array_like=True, gc=False):
     sides: tuple[int, ...] = ()
     # Merged storylines that had only this topic. Their ids lead to wherever it goes.
     former_storylines: tuple[str, ...] = ()
+    # An editor's. `label` and `headline` go on following the documents, for when it is taken away.
+    title: str | None = None
 
     def __post_init__(self) -> None:
         self.storyline_id = self.storyline_id or self.id
@@ -155,6 +158,7 @@ class TopicState(Struct, array_like=True, gc=False):
         self.has_late_documents |= other.has_late_documents
         self.is_placed, self.sides = self.is_placed or other.is_placed, tuple(sorted({*self.sides, *other.sides}))
         self.former_storylines += other.former_storylines
+        self.title, other.title = self.title or other.title, None
         move_counts(other.languages, self.languages)
         move_counts(other.hours, self.hours)
         move_counts(other.quarters, self.quarters)
@@ -166,6 +170,14 @@ class TopicState(Struct, array_like=True, gc=False):
         other.label, other.keywords, other.headline, other.headlines = "", [], "", {}
 
     @property
+    def shown_label(self) -> str:
+        return self.title or self.label
+
+    @property
+    def shown_headline(self) -> str:
+        return self.title or self.headline
+
+    @property
     def source_count(self) -> int:
         return source_count_of(self.sources, self.outlets, self.documents)
 
@@ -174,7 +186,7 @@ class TopicState(Struct, array_like=True, gc=False):
         return heat_of(self.hours)
 
     def summary(self, clock: float, zone: ZoneInfo) -> Topic:
-        return Topic(
+        topic = Topic(
             id=self.id,
             status=self.status,
             merged_into=self.merged_into,
@@ -193,6 +205,7 @@ class TopicState(Struct, array_like=True, gc=False):
             headlines=dict(self.headlines) if len(self.languages) > 1 else {},
             storyline_id=self.storyline_id,
         )
+        return under_title(topic, self.title)
 
     def _source_counts(self) -> list[SourceCount]:
         """An outlet goes by the name that most of its documents have."""

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from topicwire.archive.lists import TopicFilter, list_ids
 from topicwire.archive.storylines import largest_topic_ids, read_storyline, read_totals, storylines_of
+from topicwire.archive.titles import read_titles
 from topicwire.archive.topics import read_topics
 from topicwire.archive.view import View
 from topicwire.domain.page import Page
@@ -20,7 +21,7 @@ def read_whole_storyline(view: View, storyline_id: str, language: str | None) ->
     record = read_storyline(view, storyline_id)
     topics = [in_language(topic, language) for topic in read_topics(view, record.topic_ids)]
     timeline = with_leads(view, [topic for topic in topics if topic.document_count])
-    totals = totals_of(record.id, topics)
+    totals = replace(totals_of(record.id, topics), title=read_titles(view, [record.id]).get(record.id))
     if record.totals:
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
     main = next((topic for topic in topics if topic.id == totals.main_topic_id), topics[0])
@@ -67,7 +68,7 @@ def _named(view: View, storyline: Storyline) -> Storyline:
 
 
 def with_words(totals: Storyline, main: Topic) -> Storyline:
-    return replace(totals, label=main.label, headline=main.headline)
+    return replace(totals, label=totals.title or main.label, headline=totals.title or main.headline)
 
 
 def totals_of(storyline_id: str, topics: Sequence[Topic]) -> Storyline:

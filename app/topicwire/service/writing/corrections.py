@@ -9,7 +9,7 @@ from topicwire.archive.corrections import Correction
 from topicwire.archive.documents import member_digests
 from topicwire.archive.filings import Filing, read_filings
 from topicwire.archive.storylines import read_storyline
-from topicwire.archive.topics import survivor_of
+from topicwire.archive.topics import TopicRecord, read_records, survivor_of
 from topicwire.archive.view import View
 from topicwire.detection.corrections import (
     CorrectionError,
@@ -18,12 +18,14 @@ from topicwire.detection.corrections import (
     editors_split,
     movable_by_original,
 )
+from topicwire.detection.effects.kinds import Titled
 from topicwire.detection.revisions import description_of
 from topicwire.domain.digests import id_digest
+from topicwire.domain.topic import under_title
 from topicwire.service.errors import CannotCorrect
 from topicwire.service.process.compute import LONG
 from topicwire.service.writing.replica import Replica
-from topicwire.service.writing.traces import version_of
+from topicwire.service.writing.traces import described, version_of
 from topicwire.service.writing.transaction import Transaction
 
 T = TypeVar("T")
@@ -92,6 +94,39 @@ async def move_topic(replica: Replica, topic_id: str, storyline_id: str | None) 
         return ids[0]
 
     return await _correct(replica, look, decide)
+
+
+async def title_topic(replica: Replica, topic_id: str, title: str | None) -> str:
+    """With None, it goes back to the words of its documents. Returns the id that the topic has today."""
+
+    def look(view: View) -> tuple[TopicRecord, list[Filing]]:
+        (record,) = read_records(view, [survivor_of(view, topic_id)])
+        return record, read_filings(view, member_digests(view, record.topic.id, _DOCUMENTS_A_SIDE))
+
+    def decide(found: tuple[TopicRecord, list[Filing]], transaction: Transaction) -> str:
+        ((topic, heat, _), filings), state = found, transaction.engine.state
+        if not topic.document_count:
+            raise CannotCorrect(f"Topic {topic.id} is empty.")
+        if topic.id in state.topics_by_id:
+            transaction.engine.apply([Titled(topic.id, title)])
+        elif title != topic.title:
+            if title is None:  # Only the engine keeps the words that a title hides.
+                prepared = [version_of(filing, transaction).prepared for filing in filings]
+                topic = described(topic, description_of(state, topic.id, prepared))
+            transaction.put_topic(under_title(topic, title), heat)
+        return topic.id
+
+    return await _correct(replica, look, decide)
+
+
+async def title_storyline(replica: Replica, storyline_id: str, title: str | None) -> str:
+    """Likewise. The engine needs no words of a storyline, so only the database has its title."""
+
+    def decide(survivor: str, transaction: Transaction) -> str:
+        transaction.changes.storyline_titles[survivor] = title
+        return survivor
+
+    return await _correct(replica, lambda view: read_storyline(view, storyline_id).id, decide)
 
 
 async def mergeable_topics(replica: Replica, topic_ids: list[str]) -> list[str]:

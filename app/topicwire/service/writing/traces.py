@@ -18,9 +18,10 @@ from topicwire.archive.documents import member_digests
 from topicwire.archive.filings import Filing, read_filings
 from topicwire.archive.topics import read_family, read_quotes, read_records
 from topicwire.archive.view import View
+from topicwire.detection.effects.kinds import Described
 from topicwire.detection.revisions import Version, description_of
 from topicwire.domain.language import language_code
-from topicwire.domain.topic import SourceCount, TimelineBin, Topic
+from topicwire.domain.topic import SourceCount, TimelineBin, Topic, under_title
 from topicwire.service.writing.transaction import Tokenised, Transaction
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.prepared import MOST_WORDS, Languages, Prepared, prepare, prepare_many
@@ -156,15 +157,20 @@ def _describe_again(transaction: Transaction, topic: StoredTopic) -> None:
     if known:
         transaction.engine.apply([words])
     else:
-        topic.summary = replace(
-            topic.summary,
-            label=words.label,
-            keywords=words.keywords,
-            headline=words.headline,
-            headline_id=words.headline_id,
-            headlines={},
-        )
+        topic.summary = under_title(described(topic.summary, words), topic.summary.title)
         transaction.put_topic(topic.summary, topic.heat)
+
+
+def described(topic: Topic, words: Described) -> Topic:
+    """New words for a topic that the engine has forgotten."""
+    return replace(
+        topic,
+        label=words.label,
+        keywords=words.keywords,
+        headline=words.headline,
+        headline_id=words.headline_id,
+        headlines={},
+    )
 
 
 def _words_of(documents: Iterable[Prepared], known: Tokenised) -> set[str | int]:

@@ -31,7 +31,7 @@ def item_of(period: Period, affair: Affair, watch_ids: list[str]) -> BriefingIte
     story, *others = affair.stories
     (topic,) = with_leads(period.view, [read_topic(period.view, story.topic_id)])
     headline = _headline(topic, story)
-    topic = replace(topic, headline=headline.title, headline_id=headline.id, url=headline.url)
+    topic = replace(topic, headline=topic.title or headline.title, headline_id=headline.id, url=headline.url)
     closest = read_closest(period.view, topic.headline, story.documents)
     document_count = period.count([topic.id])[topic.id]
     source_count = _count_sources(period, topic, story.document_count, story.documents)
@@ -83,7 +83,7 @@ def _language(topic: Topic) -> str | None:
 def _line(topic: Topic, headline: Report, is_new: bool, documents: int, sources: int) -> Development:
     return Development(
         id=topic.id,
-        headline=headline.title,
+        headline=topic.title or headline.title,
         url=headline.url,
         source=headline.source,
         published_at=headline.published_at,
