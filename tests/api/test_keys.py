@@ -18,7 +18,8 @@ from topicwire.store.redis.layout import API_KEYS
 
 FERRY = {"title": "Ferry runs aground off Skarvik"}
 OF_A_STREAM = [(method, path) for method, path in GUARDED if "{stream}" in path]
-OF_THE_SERVER = [(method, path) for method, path in GUARDED if "{stream}" not in path]
+# The tools at /mcp name their streams, and have their own test.
+OF_THE_SERVER = [(method, path) for method, path in GUARDED if "{stream}" not in path and path != "/mcp"]
 # These show a key only what is its own, the channels' names, or what /readyz and /docs show to anyone.
 FOR_ANY_KEY = {"/v1/streams", "/v1/channels", "/dashboard/access", "/dashboard/choices", "/dashboard/warnings"}
 

@@ -8,7 +8,7 @@ from topicwire.service.service import Service
 
 _APP = create_app(Service(ServerConfig(redis_url="unix:///never-opened")))
 _DOCS = {"/openapi.json", "/docs", "/docs/oauth2-redirect", "/static-offline-docs"}
-_POSTS_THAT_STORE_NOTHING = ("/match", "/infer")
+_POSTS_THAT_STORE_NOTHING = ("/match", "/infer", "/mcp")
 
 ROUTES = [route for route in iter_route_contexts(_APP.routes) if route.path not in _DOCS]
 OPEN_PATHS = {"/", "/dashboard/static/{path:path}", "/healthz", "/readyz"}

@@ -27,6 +27,7 @@ from topicwire.api.routes import (
     health,
     jobs,
     keys,
+    mcp,
     metrics,
     schedules,
     search,
@@ -78,6 +79,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(tuning.router)
     app.include_router(atom.router)
     app.include_router(keys.router)
+    app.include_router(mcp.router)
     app.include_router(files.router)
     app.include_router(data.router)
     app.include_router(editing.router)

@@ -1,0 +1,249 @@
+"""The tools. Each is a model of its arguments, and its docstring is what the assistant reads."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from topicwire.api.access import Caller
+from topicwire.api.mcp.answers import Json, item_line, quote_line, report_line, topic_line
+from topicwire.api.parameters import Moment
+from topicwire.api.problems import Problem
+from topicwire.domain.briefing import Briefing, BriefingParameters
+from topicwire.domain.coverage import CoverageInterval, CoverageItem
+from topicwire.domain.search import Match
+from topicwire.domain.settings import STREAM_NAME_PATTERN
+from topicwire.search.query import LONGEST_QUERY
+from topicwire.service.errors import NotFound
+from topicwire.service.reading.briefings.making import make_briefing
+from topicwire.service.reading.coverage import measure_coverage
+from topicwire.service.reading.leads import MOST_LISTED, outlet_of, report_of
+from topicwire.service.reading.questions import read_question
+from topicwire.service.service import Service
+
+_USUAL_STREAM = "news"
+_MOST_STREAMS = 50
+_ALL_TIME = datetime(1000, 1, 1, tzinfo=UTC)
+_QUERY_NAMES = AliasChoices("query", "q", "question")
+_SYNTAX = 'A plain question, some words, or a query with "a phrase", OR, NOT, prefix*, title: and source:.'
+_BEHIND = "The search index is behind, so more may match."
+_Query = Annotated[str, Field(min_length=1, max_length=LONGEST_QUERY)]
+_Limit = Annotated[int, Field(ge=1, le=20, description="The most stories.")]
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    stream: str | None = Field(
+        default=None, pattern=f"^{STREAM_NAME_PATTERN}$", description="Default: the only one, or else `news`."
+    )
+
+    async def run(self, service: Service, caller: Caller) -> Json:
+        stream = self.stream or await _default_stream(service, caller)
+        if not caller.opens(stream):  # Decided before anything is read, as on the API's routes.
+            raise Problem(403, "stream_not_allowed", "this key does not open this stream")
+        return {"stream": stream} | await self.read(service, stream)
+
+    async def read(self, service: Service, stream: str) -> Json:
+        raise NotImplementedError
+
+
+class _OfPeriod(Tool):
+    days: float | None = Field(default=None, gt=0, le=36_500, description="Only so many days before the end.")
+    since: Moment | None = Field(default=None, description="In place of `days`: a date or a time.")
+    until: Moment | None = Field(default=None, description="Default: now, or the end of an archive.")
+
+    async def start(self, service: Service, stream: str, usual_days: float | None = None) -> datetime | None:
+        if self.since and self.days:
+            raise Problem(422, "invalid_parameter", "give either `days` or `since`")
+        if self.since or not (days := self.days or usual_days):
+            return self.since
+        try:
+            return (self.until or (await service.archive.record(stream)).present) - timedelta(days)
+        except OverflowError:
+            raise Problem(422, "invalid_parameter", "the period would begin before the year 1", "until") from None
+
+
+class Search(_OfPeriod):
+    """Find the stories that answer a question, such as "what happened with Tesla?", the most reported first.
+
+    Ask in the language of the news. Words of time in a question are not read: give `days` or `since` for that.
+    Without either, a question is tried on the last week first, and other searches on all time.
+    """
+
+    query: _Query = Field(validation_alias=_QUERY_NAMES, description=_SYNTAX)
+    limit: _Limit = 8
+
+    async def read(self, service: Service, stream: str) -> Json:
+        question, given = await read_question(service, stream, self.query), await self.start(service, stream)
+        week = await self.start(service, stream, 7) if question.is_sentence else None
+        starts = [given] if given else [week, _ALL_TIME] if week else [_ALL_TIME]
+        matches: list[Match] = ["about", "mention"]
+        for since, query, match in [(a, b, c) for a in starts for b in question.queries or [None] for c in matches]:
+            parameters = BriefingParameters(q=query, match=match, limit=self.limit)
+            if (found := await make_briefing(service, stream, parameters, since, self.until)).items:
+                break
+        notes = [
+            None if query else "No subject was found in the question, so these are the main stories.",
+            "The last week has nothing on it." if week and since is _ALL_TIME and found.items else None,
+            "These only mention it in passing." if match == "mention" and found.items else None,
+        ]
+        return {"searched_for": query} | _stories(found, 1, 2, notes)
+
+
+class TopStories(_OfPeriod):
+    """The headlines of a period, the most reported first, with links. By default, of the last day."""
+
+    limit: _Limit = 10
+
+    async def read(self, service: Service, stream: str) -> Json:
+        since, parameters = await self.start(service, stream), BriefingParameters(limit=self.limit)
+        return _stories(await make_briefing(service, stream, parameters, since, self.until), 0, 0)
+
+
+class Brief(_OfPeriod):
+    """A period's main stories, each with quoted sentences and related headlines. By default, of the last day."""
+
+    query: _Query | None = Field(default=None, validation_alias=_QUERY_NAMES, description=f"Its subject. {_SYNTAX}")
+    watch: list[str] = Field(default=[], max_length=20, description="In place of a query: ids from `streams`.")
+    limit: _Limit = 6
+
+    async def read(self, service: Service, stream: str) -> Json:
+        if self.query and self.watch:
+            raise Problem(422, "invalid_parameter", "give either `query` or `watch`")
+        watches = [(await service.queries.watch(stream, id)).id for id in self.watch]
+        since = await self.start(service, stream)
+        queries = (await read_question(service, stream, self.query)).queries if self.query else []
+        for query in queries or [None]:
+            parameters = BriefingParameters(q=query, watch=watches, limit=self.limit)
+            if (found := await make_briefing(service, stream, parameters, since, self.until)).items:
+                break
+        return {"subject": found.subject} | _stories(found, 2, 2)
+
+
+class Story(Tool):
+    """One story: quoted sentences, articles of different outlets, and the other stories of its running affair."""
+
+    id: str = Field(
+        min_length=1,
+        max_length=64,
+        validation_alias=AliasChoices("id", "topic_id", "storyline_id"),
+        description="A story's id from another tool, or a storyline's.",
+    )
+
+    async def read(self, service: Service, stream: str) -> Json:
+        try:
+            topic = await service.queries.topic(stream, self.id)
+        except NotFound:
+            topic = None
+        while topic and topic.merged_into:
+            topic = await service.queries.topic(stream, topic.merged_into)
+        affair = await service.queries.storyline(stream, topic.storyline_id if topic else self.id)
+        topic = topic or await service.queries.topic(stream, affair.main_topic_id)
+        documents = (await service.queries.topic_documents(stream, topic.id, None, MOST_LISTED)).items
+        by_outlet = {outlet_of(one): one for one in reversed(documents) if not one.duplicate_of}
+        others = [one for one in affair.topics or () if one.id != topic.id]
+        largest = sorted(others, key=lambda one: -one.document_count)[:8]
+        return topic_line(topic) | {
+            "latest": topic.last_seen,
+            "names": [one.name for one in topic.names[:8]],
+            "quotes": [quote_line(one, None) for one in topic.summary or ()],
+            "reports": [report_line(report_of(one)) for one in [*reversed(by_outlet.values())][:8]],
+            "storyline": affair.headline if others else None,
+            "related": [topic_line(one) for one in sorted(largest, key=lambda one: one.first_seen)],
+            "related_count": len(others) or None,
+        }
+
+
+class Coverage(_OfPeriod):
+    """How much was written about up to five subjects: over time, by outlet, and beside the period before.
+
+    By default, in the last week. `share` is a subject's part of all their articles.
+    """
+
+    queries: Annotated[list[_Query], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)] = Field(
+        min_length=1, max_length=5, validation_alias=AliasChoices("queries", "query", "q"), description=_SYNTAX
+    )
+    interval: CoverageInterval = "day"
+
+    async def read(self, service: Service, stream: str) -> Json:
+        questions = [await read_question(service, stream, text) for text in self.queries]
+        # Only a sentence is cut down to its subject: counts must be of what was asked for.
+        queries = [
+            one.queries[0] if one.is_sentence and one.queries else text
+            for one, text in zip(questions, self.queries, strict=True)
+        ]
+        since = await self.start(service, stream)
+        found = await measure_coverage(
+            service, stream, queries, since=since, until=self.until, interval=self.interval, limit=3
+        )
+        return {
+            "since": found.since,
+            "until": found.until,
+            "previous_since": found.previous_since,
+            "first_interval_starts": found.items[0].bins[0].start,
+            "notes": [_BEHIND] if found.progress < 1 else None,
+            "subjects": [self._subject(item) for item in found.items],
+        }
+
+    def _subject(self, item: CoverageItem) -> Json:
+        return {
+            "query": item.query,
+            "articles": item.document_count,
+            "story_count": item.topic_count,
+            "sources": item.source_count,
+            "share": round(item.share, 3),
+            "previous_articles": item.previous.document_count,
+            f"articles_by_{self.interval}": [one.document_count for one in item.bins],
+            "outlets": [{"source": one.source, "articles": one.document_count} for one in item.sources[:5]],
+            "stories": list(map(topic_line, item.topics)),
+        }
+
+
+class Streams(Tool):
+    """List the streams of news that you may read. Given one, list its watches, which are the user's saved queries."""
+
+    async def run(self, service: Service, caller: Caller) -> Json:
+        if self.stream:
+            return await super().run(service, caller)
+        page = await service.queries.streams(None, _MOST_STREAMS, caller.opens)
+        streams = [{"name": one.name, "articles": one.document_count, "as_of": one.clock} for one in page.items]
+        return {"streams": streams, "has_more": bool(page.next)}
+
+    async def read(self, service: Service, stream: str) -> Json:
+        summary, page = await service.queries.stream(stream), await service.queries.watches(stream, None, _MOST_STREAMS)
+        watches = [{"id": one.id, "name": one.name, "query": one.query} for one in page.items]
+        return {"articles": summary.document_count, "watches": watches, "has_more": bool(page.next)}
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "search": Search,
+    "top_stories": TopStories,
+    "story": Story,
+    "coverage": Coverage,
+    "briefing": Brief,
+    "streams": Streams,
+}
+
+
+async def _default_stream(service: Service, caller: Caller) -> str:
+    def is_usual(name: str) -> bool:
+        return name == _USUAL_STREAM and caller.opens(name)
+
+    names = [one.name for one in (await service.queries.streams(None, 10, caller.opens)).items]
+    if len(names) == 1:
+        return names[0]
+    if (await service.queries.streams(None, 1, is_usual)).items:
+        return _USUAL_STREAM
+    cause = f"name one, such as {', '.join(names)}" if names else "there is none yet"
+    raise Problem(422, "invalid_parameter", cause, "stream")
+
+
+def _stories(found: Briefing, most_quotes: int, most_related: int, notes: list[str | None] | None = None) -> Json:
+    return {
+        "since": None if found.since == _ALL_TIME else found.since,
+        "until": found.until,
+        "notes": list(filter(None, [*(notes or ()), None if found.is_complete else _BEHIND])),
+        "total": found.total,
+        "stories": [item_line(item, most_quotes, most_related) for item in found.items],
+    }

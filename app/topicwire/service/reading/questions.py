@@ -1,0 +1,117 @@
+"""Turns a plain question into queries.
+
+A search wants all its words, and no article says "what happened with Tesla this week". The subject must be told from
+the wording around it, and without a list of such words for each language. Two measures do that:
+
+- A name, or a word that is rare in the language, is the question's *anchor*. It is never given up, so a subject that
+  the stream lacks finds nothing, and not the stories that share a word such as "week".
+- A word's *lift* is how much commoner it is in the stream's titles than in the language. Subjects have a high one.
+
+The first query has all words with enough lift. Each next one gives up the word with the least.
+"""
+
+import re
+from typing import NamedTuple
+
+from topicwire.archive.index import find_documents
+from topicwire.archive.view import View
+from topicwire.search.query import And, Chunk, parse_query
+from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
+from topicwire.service.service import Service
+from topicwire.text.language import DEFAULT_LANGUAGE, detect_language
+from topicwire.text.segmentation import segment
+from topicwire.text.usage import frequency_of, is_function_word, listed_spelling
+from topicwire.text.words import split_words
+
+_QUESTION_MARK = re.compile(r"[?？؟]\s*$")
+_QUOTED = re.compile(r'["“„][^"“”„]+["“”]')
+_CLITIC = re.compile(r"['’]\w{1,2}$|^\w{1,2}['’](?=\w{3})")
+# As shares of running text. "Latest" and "yesterday" are everyday words, and most names are rare ones.
+_EVERYDAY, _RARE, _RAREST = 5e-5, 1e-5, 1e-6
+_WORDS_A_TITLE = 10
+_LEAST_LIFT = 4
+_MOST_WORDS = 6
+
+
+class Question(NamedTuple):
+    """`queries` are to be tried in order. A sentence that names no subject has none."""
+
+    queries: list[str]
+    is_sentence: bool
+
+
+class _Word(NamedTuple):
+    text: str
+    frequency: float
+    is_name: bool
+
+
+async def read_question(service: Service, stream: str, text: str) -> Question:
+    """What is written in the query language stays as it is. Bare words are first tried as they are."""
+    is_asked = bool(_QUESTION_MARK.search(text))
+    rest = _QUOTED.sub(" ", text) if is_asked else text
+    if not (any(map(str.isalnum, rest)) and _is_plain(rest)):
+        return Question([text], False)
+    record, phrases = await service.archive.record(stream), _QUOTED.findall(text) if is_asked else []
+
+    def read(view: View, _: float) -> Question:
+        def count(query: str) -> int:
+            selection = selection_of(view, matcher_for(view, query, record.settings), DocumentFilter())
+            return find_documents(view, selection, "recent", 0, 1)[1]
+
+        usual = next(iter(view.stream.languages.split()), DEFAULT_LANGUAGE)
+        words, has_small_words = _words_in(rest, [detect_language(rest, "", usual), usual])
+        expected = max(record.document_count, 1) * _WORDS_A_TITLE
+        lifts = {one: count(f"title:{one.text}") / (expected * max(one.frequency, _RAREST)) for one in words}
+        queries = [" ".join(phrases + chosen) for chosen in _choices(lifts, bool(phrases))]
+        is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
+        return Question(queries if is_sentence else list(dict.fromkeys([text, *queries])), is_sentence)
+
+    return await service.search.read(record, [text], read)
+
+
+def _is_plain(text: str) -> bool:
+    query = parse_query(text)
+    parts = query.parts if isinstance(query, And) else [query]
+    return all(isinstance(part, Chunk) and not part.in_title and "*" not in part.text for part in parts)
+
+
+def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
+    """The rarest few that are no function words, in their order. Also whether there were function words."""
+    written = []
+    for chunk in text.split():
+        parts = split_words(chunk, lambda run: segment(run, languages[0]))
+        # AT&T and COVID-19 stay whole, since a search reads them better so.
+        is_whole = chunk.isascii() and len(parts) > 1 and re.fullmatch(r"\w+([&.-]\w+)+\W*", chunk)
+        written += [chunk.rstrip("?!.,;:")] if is_whole else [_CLITIC.sub("", part) for part in parts]
+    words, has_small_words = {}, False
+    for place, word in enumerate(filter(None, written)):
+        spellings = [(listed_spelling(word, language), language) for language in languages]
+        is_acronym = len(word) > 1 and word.isupper() and not text.isupper()
+        if not is_acronym and any(is_function_word(*one) for one in spellings):
+            has_small_words = True
+        else:
+            frequency = _RARE if is_acronym else max(frequency_of(*one) for one in spellings)
+            words[word] = _Word(word, frequency, is_acronym or (place > 0 and word[0].isupper()))
+    rarest = sorted(words.values(), key=lambda one: one.frequency)[:_MOST_WORDS]
+    return [one for one in words.values() if one in rarest], has_small_words
+
+
+def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
+    """Ever fewer of the words. A phrase in quotes is an anchor already.
+
+    >>> words = _Word("happened", 1e-4, False), _Word("Tesla", 3e-6, True), _Word("recall", 2e-5, False)
+    >>> _choices(dict(zip(words, (5, 50, 13))), False)
+    [['Tesla', 'recall'], ['Tesla']]
+    """
+    # German gives every noun a capital, so an everyday word needs lift to pass for a name.
+    names = [one for one in lifts if one.is_name and (one.frequency < _EVERYDAY or lifts[one] >= _LEAST_LIFT)]
+    rare = [one for one in lifts if one.frequency < _RARE]
+    anchor = None if has_phrase else min(names or rare, key=lambda one: one.frequency, default=None)
+    lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and one != anchor and one not in names]
+    if anchor or has_phrase:
+        lifted = [one for one in lifted if one.frequency < _EVERYDAY]
+    others = [one for one in (*names, *lifted) if one != anchor]
+    optional = sorted(others, key=lambda one: (not one.is_name, -lifts[one], one.text))
+    counts = range(len(optional), -1 if anchor or has_phrase else 0, -1)
+    return [[one.text for one in lifts if one == anchor or one in optional[:count]] for count in counts]
