@@ -105,11 +105,10 @@ async def test_a_plain_question_finds_the_weeks_stories_with_links(servers, mode
 @pytest.mark.parametrize(
     ("question", "searched_for", "count"),
     [
-        ("what's the latest on tesla's recall", "tesla recall", 1),
+        ("what's the latest on tesla's recall", "tesla", 2),
         ("What happened with Zorblatt this week?", "Zorblatt", 0),
         ("Is Tesla building a zeppelin?", "Tesla", 2),
         ("What is going on in Lindau?", "Lindau", 1),
-        ("why did oil prices change?", "oil prices", 1),
         ('any news on "two million cars"?', '"two million cars"', 1),
         ("Tesla", "Tesla", 3),
         ("Tesla -recall", "Tesla -recall", 2),
@@ -119,6 +118,12 @@ async def test_a_question_is_cut_down_to_its_subject(servers, question, searched
     async with connected(servers) as client:
         found = await ask(client, "search", query=question)
     assert (found["searched_for"], len(headlines(found))) == (searched_for, count)
+
+
+async def test_a_story_that_has_more_of_the_question_comes_first(servers):
+    async with connected(servers) as client:
+        assert headlines(await ask(client, "search", query="Who refused Tesla's cargo?"))[0] == NEWS[3][1]
+        assert headlines(await ask(client, "search", query="why did oil prices change?")) == [NEWS[4][1]]
 
 
 async def test_periods_counts_and_bad_arguments(servers):

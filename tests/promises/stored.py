@@ -165,7 +165,9 @@ def _edit(client, to_revise, to_erase):
     _send(client, "POST", f"/topics/{first['id']}/split", {"document_ids": [member["id"]]})
     _send(client, "POST", f"/topics/{first['id']}/move", {"storyline_id": None})
     _send(client, "POST", f"/topics/{first['id']}/retitle", {"title": "An editor's title"})
-    _send(client, "POST", f"/storylines/{first['storyline_id']}/retitle", {"title": "An editor's title for a storyline"})
+    _send(
+        client, "POST", f"/storylines/{first['storyline_id']}/retitle", {"title": "An editor's title for a storyline"}
+    )
     correction = {"title": "A corrected headline", "published_at": "2026-03-04T06:00:00Z"}
     _send(client, "POST", "/documents?replace=true", revised := to_revise | correction)
     client.delete(f"{STREAM}/documents/{to_erase['id']}").raise_for_status()

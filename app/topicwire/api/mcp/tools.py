@@ -1,6 +1,8 @@
 """The tools. Each is a model of its arguments, and its docstring is what the assistant reads."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
@@ -18,11 +20,12 @@ from topicwire.service.errors import NotFound
 from topicwire.service.reading.briefings.making import make_briefing
 from topicwire.service.reading.coverage import measure_coverage
 from topicwire.service.reading.leads import MOST_LISTED, outlet_of, report_of
-from topicwire.service.reading.questions import read_question
+from topicwire.service.reading.questions import Question, read_question
 from topicwire.service.service import Service
 
 _USUAL_STREAM = "news"
 _MOST_STREAMS = 50
+_FEW = 3
 _ALL_TIME = datetime(1000, 1, 1, tzinfo=UTC)
 _QUERY_NAMES = AliasChoices("query", "q", "question")
 _SYNTAX = 'A plain question, some words, or a query with "a phrase", OR, NOT, prefix*, title: and source:.'
@@ -65,7 +68,7 @@ class _OfPeriod(Tool):
 
 
 class Search(_OfPeriod):
-    """Find the stories that answer a question, such as "what happened with Tesla?", the most reported first.
+    """Find the stories that answer a question, such as "what happened with Tesla?". The closest and largest come first.
 
     Ask in the language of the news. Words of time in a question are not read: give `days` or `since` for that.
     Without either, a question is tried on the last week first, and other searches on all time.
@@ -76,19 +79,18 @@ class Search(_OfPeriod):
 
     async def read(self, service: Service, stream: str) -> Json:
         question, given = await read_question(service, stream, self.query), await self.start(service, stream)
-        week = await self.start(service, stream, 7) if question.is_sentence else None
-        starts = [given] if given else [week, _ALL_TIME] if week else [_ALL_TIME]
+        week = await self.start(service, stream, 7) if question.is_sentence and not given else None
         matches: list[Match] = ["about", "mention"]
-        for since, query, match in [(a, b, c) for a in starts for b in question.queries or [None] for c in matches]:
-            parameters = BriefingParameters(q=query, match=match, limit=self.limit)
-            if (found := await make_briefing(service, stream, parameters, since, self.until)).items:
+        for since, match in product([week, _ALL_TIME] if week else [given or _ALL_TIME], matches):
+            parameters = BriefingParameters(match=match, limit=self.limit)
+            if (found := await _answer(service, stream, question, parameters, since, self.until)).items:
                 break
         notes = [
-            None if query else "No subject was found in the question, so these are the main stories.",
+            None if question.queries else "No subject was found in the question, so these are the main stories.",
             "The last week has nothing on it." if week and since is _ALL_TIME and found.items else None,
             "These only mention it in passing." if match == "mention" and found.items else None,
         ]
-        return {"searched_for": query} | _stories(found, 1, 2, notes)
+        return _stories(found, 1, 2, notes)
 
 
 class TopStories(_OfPeriod):
@@ -113,12 +115,9 @@ class Brief(_OfPeriod):
             raise Problem(422, "invalid_parameter", "give either `query` or `watch`")
         watches = [(await service.queries.watch(stream, id)).id for id in self.watch]
         since = await self.start(service, stream)
-        queries = (await read_question(service, stream, self.query)).queries if self.query else []
-        for query in queries or [None]:
-            parameters = BriefingParameters(q=query, watch=watches, limit=self.limit)
-            if (found := await make_briefing(service, stream, parameters, since, self.until)).items:
-                break
-        return {"subject": found.subject} | _stories(found, 2, 2)
+        question = await read_question(service, stream, self.query) if self.query else Question([], False)
+        parameters = BriefingParameters(watch=watches, limit=self.limit)
+        return _stories(await _answer(service, stream, question, parameters, since, self.until), 2, 2)
 
 
 class Story(Tool):
@@ -239,8 +238,34 @@ async def _default_stream(service: Service, caller: Caller) -> str:
     raise Problem(422, "invalid_parameter", cause, "stream")
 
 
+async def _answer(
+    service: Service,
+    stream: str,
+    question: Question,
+    parameters: BriefingParameters,
+    since: datetime | None,
+    until: datetime | None,
+) -> Briefing:
+    """The stories of the narrowest query that finds any. If a sentence gets only a few, broader ones add more."""
+
+    async def ask(query: str | None) -> Briefing:
+        return await make_briefing(service, stream, parameters.model_copy(update={"q": query}), since, until)
+
+    if not question.queries:
+        return await ask(None)
+    closest = (await ask(question.with_everyday_words)).items[:_FEW] if question.with_everyday_words else []
+    items = {item.storyline_id: item for item in closest}
+    for query in question.queries:
+        found = await ask(query)
+        items |= {item.storyline_id: item for item in found.items if item.storyline_id not in items}
+        if found.total >= (_FEW if question.is_sentence else 1):
+            break
+    return replace(found, items=list(items.values())[: parameters.limit])
+
+
 def _stories(found: Briefing, most_quotes: int, most_related: int, notes: list[str | None] | None = None) -> Json:
     return {
+        "searched_for": found.subject,
         "since": None if found.since == _ALL_TIME else found.since,
         "until": found.until,
         "notes": list(filter(None, [*(notes or ()), None if found.is_complete else _BEHIND])),

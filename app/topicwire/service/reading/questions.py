@@ -7,7 +7,8 @@ the wording around it, and without a list of such words for each language. Two m
   the stream lacks finds nothing, and not the stories that share a word such as "week".
 - A word's *lift* is how much commoner it is in the stream's titles than in the language. Subjects have a high one.
 
-The first query has all words with enough lift. Each next one gives up the word with the least.
+The first query has all words with enough lift. Each next one gives up the word with the least. An everyday word may
+matter all the same, as "economy" does after a country's name. So one more query looks for those in titles.
 """
 
 import re
@@ -38,6 +39,7 @@ class Question(NamedTuple):
 
     queries: list[str]
     is_sentence: bool
+    with_everyday_words: str | None = None
 
 
 class _Word(NamedTuple):
@@ -63,9 +65,13 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
         words, has_small_words = _words_in(rest, [detect_language(rest, "", usual), usual])
         expected = max(record.document_count, 1) * _WORDS_A_TITLE
         lifts = {one: count(f"title:{one.text}") / (expected * max(one.frequency, _RAREST)) for one in words}
-        queries = [" ".join(phrases + chosen) for chosen in _choices(lifts, bool(phrases))]
+        choices = _choices(lifts, bool(phrases))
+        queries = [" ".join(phrases + chosen) for chosen in choices]
         is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
-        return Question(queries if is_sentence else list(dict.fromkeys([text, *queries])), is_sentence)
+        if not is_sentence:
+            return Question(list(dict.fromkeys([text, *queries])), False)
+        unused = [one.text for one in words if choices and lifts[one] and one.text not in choices[0]]
+        return Question(queries, True, f"{queries[0]} title:({' OR '.join(unused)})" if unused else None)
 
     return await service.search.read(record, [text], read)
 
