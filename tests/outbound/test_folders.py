@@ -1,6 +1,9 @@
 """Folders, authors and pictures, from polled feeds to what readers get."""
 
+import os
+
 from tests.outbound.test_polling import BAKERS, FERRY, polled, rss
+from tests.support.command import run
 from tests.support.wire import all_items, exported
 from topicwire.sources.feeds.opml import parse_opml
 
@@ -55,3 +58,16 @@ def test_a_topic_and_its_storyline_have_a_picture_until_its_document_is_erased(c
     assert pictures() == {"https://a.example/2.png"}
     client.delete(f"{stream}/documents/2")
     assert pictures() == {None}
+
+
+def test_the_commands_export_what_they_imported(client, stream, site, tmp_path):
+    options = ["--url", str(client.base_url), "--stream", stream.rpartition("/")[2]]
+    environment, file = os.environ | {"TOPICWIRE_API_KEY": "w"}, tmp_path / "feeds.opml"
+    outline = f'<outline text="Kust &amp; hav" xmlUrl="{site.url("/sea?a=1&amp;b=2")}"/>'
+    file.write_text(f'<opml><body><outline text="Världen">{outline}</outline></body></opml>', "utf-8")
+    run("feeds", "import", file, *options, env=environment, check=True)
+    run("feeds", "add", site.url("/ball"), "--folder", "Sport", *options, env=environment, check=True)
+    assert parse_opml(run("feeds", "export", *options, env=environment, check=True).stdout.encode()) == [
+        (site.url("/sea?a=1&b=2"), "Världen", "Kust & hav"),
+        (site.url("/ball"), "Sport", "127.0.0.1"),
+    ]
