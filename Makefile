@@ -40,6 +40,7 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/search_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/coverage_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/inference_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/about_quality.py "$(DATA)"
 	$(BIN)/python benchmarks/watch_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/long_run.py "$(DATA)"
 	$(BIN)/python benchmarks/large_stream.py "$(DATA)"

@@ -7,6 +7,7 @@ import pytest
 
 from tests.api.test_watches import BAKERS, FERRY, Desk
 from tests.search.test_subjects import PROSE
+from tests.support.command import run
 
 CASES = Path(__file__).parents[1] / "search" / "cases"
 
@@ -58,6 +59,10 @@ def test_a_watch_holds_back_passing_mentions_and_leads_to_them(client, stream):
         assert [
             one["is_about"] for one in desk.send("GET", f"/search?q=Nordlys&sort=oldest{asked}")["items"]
         ] == expected
+    target = ["--url", str(client.base_url), "--stream", stream.rpartition("/")[2]]
+    held = run("watches", "held-back", about, *target, check=True)
+    found = run("search", "Nordlys", "--match", "about", *target, check=True)
+    assert [orjson.loads(one.stdout)["id"] for one in (held, found)] == ["passing", "about"]
     desk.send("DELETE", "/documents/passing")
     assert desk.send("GET", f"/watches/{about}")["held_back"] == 0
     assert client.patch(f"{stream}/watches/{about}", json={"match": "all"}).status_code == 422

@@ -95,6 +95,8 @@ def test_everything_reads_as_it_did(stored, tmp_path):
     with opened(stored, tmp_path) as (client, _):
         assert_answers_hold(client, stored)
         assert_holds(exported(client, STREAM), stored["export"], "export")
+        matches = {watch["match"] for watch in client.get(f"{STREAM}/watches").json()["items"]}
+        assert matches == {"0.1.0": set(), "0.2.0": {"mention"}}.get(stored["release"], {"about"})
 
 
 @every_release
