@@ -14,6 +14,7 @@ def test_a_watch_is_previewed_saved_followed_changed_and_deleted(page, name, pos
     expect(page.get_by_role("alert")).to_contain_text("The search only says what to leave out")
     page.get_by_label("Look for").fill("fog")
     page.get_by_label("Name").fill("<b>Weather</b>")
+    page.get_by_label("Articles").select_option(label="Any mention")
     page.locator("select[name=match]").select_option("mention")
     press(page, "Preview")
     expect(page.get_by_text("it would have raised 1 alert.")).to_be_visible()
