@@ -73,7 +73,8 @@ class Postgres:
             milliseconds = max(1, round(min(1000 * (deadline - monotonic()), 2**31 - 1)))
             connection.exec_driver_sql(
                 f"SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s';"
-                "SET LOCAL jit = off"
+                # Joins go by primary keys. The planner overrates a search's matches, and would read all documents.
+                "SET LOCAL jit = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
             )
             try:
                 yield connection
