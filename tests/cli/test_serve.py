@@ -25,7 +25,7 @@ def serving(folder, *options):
         def is_ready():
             assert process.poll() is None, log.read_text()
             with suppress(httpx.TransportError):
-                return client.get("/readyz").is_success and ("--demo" not in options or "invented" in log.read_text())
+                return client.get("/readyz").is_success and ("--demo" not in options or "is at" in log.read_text())
 
         try:
             wait_until(is_ready)

@@ -28,12 +28,12 @@ def merged(server, name, first, *others):
     return first
 
 
-def test_an_article_takes_all_its_copies_along_though_few_are_loaded(page, server, name, post):
+def test_an_article_shows_all_its_copies_and_takes_them_along(page, server, name, post):
     copies = {post(FERRY, id=f"f{n}", text=FERRY_TEXT, source=f"S{n}", published_at=at(minutes=n)) for n in range(31)}
     topic = merged(server, name, *copies, post(BAKERS, id="bakers", published_at=at(hours=1)))
     page.goto(f"/#/{name}/topics/{topic}")
     press(page, "Split…")
-    expect(page.get_by_text("23 copies")).to_be_visible()
+    expect(rows(page, "Articles")).to_have_text([re.compile(BAKERS), re.compile(f"^S0.*{FERRY}.*30 copies")])
     page.get_by_role("checkbox", name=FERRY).check()
     expect(page.get_by_text("31 articles chosen")).to_be_visible()
     press(page, "Split off")

@@ -23,7 +23,8 @@ def test_nothing_else_is_served(server, path):
 def test_articles_come_without_markup_and_with_a_title_in_either_order(server, name, post):
     text = "<p>The ferry Nordlys ran aground off Skarvik today. " + "Tugs are on their way. " * 30 + "</p>"
     topic = post("Ferry <b>Nordlys</b> aground &amp; listing", text=text, published_at="2026-03-02T08:00Z")
-    assert post("", text=text, published_at="2026-03-02T09:00Z") == topic
+    other = "<p>The ferry Nordlys ran aground off Skarvik today. " + "Nobody on board was hurt. " * 30 + "</p>"
+    assert post("", text=other, published_at="2026-03-02T09:00Z") == topic
     path = f"/dashboard/streams/{name}/topics/{topic}/articles"
     newest = server.client.get(path, params={"limit": 1}).json()
     items = newest["items"] + server.client.get(path, params={"after": newest["next"]}).json()["items"]

@@ -1,11 +1,14 @@
 """Signing in and out, in several tabs and with a key for some streams."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.stories import FERRY
 from tests.support.browser import press, rows, watched_page
-from tests.support.servers import ApiProcess
+from tests.support.servers import ApiProcess, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,20 @@ def test_a_key_for_one_stream_reads_only_that_until_it_is_revoked(browser, keyed
         expect(rows(page, "Streams").get_by_role("link")).to_have_text([name])
         keyed.client.delete(f"/v1/keys/{made['id']}").raise_for_status()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_a_key_without_a_stream_waits_for_one_and_says_when_it_has_expired(browser, keyed, name):
+    def make(**fields):
+        return keyed.client.post("/v1/keys", json={"name": "A desk", "streams": [f"{name}-*"], **fields}).json()["key"]
+
+    brief = make(expires_at=(datetime.now(UTC) + timedelta(seconds=3)).isoformat())
+    with watched_page(browser, keyed) as page:
+        page.goto("/")
+        wait_until(lambda: keyed.client.get("/v1/streams", headers={"Authorization": f"Bearer {brief}"}).is_error)
+        for key, message in ((brief, "This key has expired."), (brief[:-64] + "0" * 64, "does not know this key")):
+            sign_in(page, key)
+            expect(page.get_by_role("alert")).to_contain_text(message)
+        sign_in(page, make())
+        expect(page.get_by_text(f"whose names begin with “{name}-”")).to_be_visible()
+        keyed.client.put(f"/v1/streams/{name}-a", json={}).raise_for_status()
+        expect(page).to_have_url(re.compile(f"#/{name}-a"))

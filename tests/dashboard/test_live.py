@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.dashboard.stories import BAKERS, FERRY
+from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT
 from tests.support.browser import press, rows, watched_page
 from tests.support.servers import ApiProcess, wait_until
 
@@ -106,3 +106,15 @@ def test_a_tab_in_the_background_counts_new_topics_without_holding_a_connection(
     show_tab(True)
     expect(just_in(page).get_by_role("listitem").first).to_contain_text(f"{BAKERS}New")
     expect(page).to_have_title(f"{name} · topicwire")
+
+
+def test_a_topic_that_someone_else_merges_says_so_and_the_dialog_finds_what_search_does(page, server, name, post):
+    ferry, bakers = post(FERRY, text=f"{FERRY_TEXT * 20} A walrus watched."), post(BAKERS)
+    post("Tugs reach ferry Nordlys aground off Skarvik")
+    page.goto(f"/#/{name}/topics/{bakers}")
+    press(page, "Merge…")
+    page.get_by_label("Find the other topic").fill("walrus")
+    expect(rows(page, "Other topics")).to_contain_text(["Nordlys"])
+    server.client.post(f"/v1/streams/{name}/topics/{ferry}/merge", json={"topic_id": bakers}).raise_for_status()
+    expect(page.locator("#toast")).to_have_text("That topic has been merged into this one.")
+    expect(page).to_have_url(re.compile(ferry))

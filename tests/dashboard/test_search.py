@@ -1,5 +1,7 @@
 """Searching articles, and reading one."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT
@@ -31,10 +33,46 @@ def test_a_search_shows_snippets_takes_filters_and_opens_an_article(page, name, 
     expect(page.get_by_role("dialog").locator(".prose p").last).to_have_text("The <img src=x> end.")
 
 
-def test_every_bursting_word_leads_to_its_articles(page, server, week):
+def test_filters_hold_whatever_is_typed_and_need_no_words(page, name, post):
+    post(FERRY, text=FERRY_TEXT, url="https://www.reuters.com/1", language="en", published_at="2026-03-02T20:00Z")
+    post(BAKERS, source="Wire", language="de", published_at="2026-03-03T08:00Z")
+    headlines = rows(page, "Results").locator(".headline")
+    for options, found in (
+        ("source=Reuters", FERRY),
+        ("language=German", BAKERS),
+        ("q=ferry) OR (bakers&source=reuters.com", FERRY),
+        ("from=2026-03-03", BAKERS),
+    ):
+        page.goto(f"/#/{name}/search?{options}")
+        expect(headlines).to_have_text([found])
+    page.get_by_label("To", exact=True).press_sequentially("01012026")
+    expect(page.get_by_text("The first day must not be after the last.")).to_be_visible()
+    page.go_back()
+    expect(page).to_have_url(re.compile(r"\?from=2026-03-03$"))
+
+
+def test_a_search_catches_up_after_a_failure_and_with_new_articles(page, name, post):
+    post(FERRY)
+    page.goto(f"/#/{name}/search?q=ferry")
+    expect(page.get_by_text("1 article", exact=True)).to_be_visible()
+    page.route(re.compile(r"/search\?"), lambda route: route.abort())
+    page.get_by_role("searchbox").fill("bakers")
+    expect(page.get_by_text("This could not be loaded")).to_be_visible()
+    expect(page.get_by_text("1 article", exact=True)).to_have_count(0)
+    page.unroute_all()
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+    post(BAKERS)
+    expect(rows(page, "Results")).to_contain_text([BAKERS])
+
+
+def test_a_bursts_link_shows_as_many_articles_as_its_card_says(page, week):
     page.goto(f"/#/{week}/bursts")
-    links = rows(page, "Bursting words").get_by_role("link")
-    expect(links.first).to_be_visible()
-    for address in [link.get_attribute("href") for link in links.all()]:
+    expect(rows(page, "Bursting words").first).to_be_visible()
+    cards = [
+        (card.get_by_role("link").get_attribute("href"), card.locator(".facts span").first.inner_text())
+        for card in rows(page, "Bursting words").all()[:6]
+    ]
+    for address, count in cards:
         page.goto("/" + address)
+        expect(page.locator(".page-head .facts")).to_have_text(count)
         expect(rows(page, "Results").first).to_be_visible()

@@ -1,13 +1,14 @@
 """The pages for a stream's settings and its webhooks."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from tests.dashboard.stories import BAKERS, FERRY
-from tests.support.browser import press, rows
-from tests.support.servers import wait_until
+from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT
+from tests.support.browser import press, rows, watched_page
+from tests.support.servers import ApiProcess, wait_until
 from topicwire import StreamSettings
 
 
@@ -87,7 +88,7 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
     expect(page.get_by_text("The old secret works until")).to_be_visible()
     page.get_by_label("Send as").select_option("text")
     press(page, "Save")
-    expect(page.locator("#toast")).to_contain_text("saved")
+    expect(page.locator("option[selected][value=text]")).to_have_count(1)
     post(BAKERS)
     press(page, "Resume")
     expect(rows(page, "Attempts").first).to_have_text(re.compile("A topic begins.*204Delivered"))
@@ -101,3 +102,44 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
     press(page, "Delete…")
     press(page, "Delete")
     expect(page.get_by_text("No webhooks")).to_be_visible()
+
+
+def test_a_webhook_saves_only_its_edits_and_tells_what_it_is_for_and_what_it_missed(page, server, name, post, site):
+    stream = f"/v1/streams/{name}"
+    fog, hail = (server.client.post(f"{stream}/watches", json={"query": word}).json()["id"] for word in ("fog", "hail"))
+    made = server.client.post(f"{stream}/webhooks", json={"url": site.url("/old"), "watch_id": fog}).json()
+    path = f"{stream}/webhooks/{made['id']}"
+    page.goto(f"/#/{name}/webhooks")
+    expect(rows(page, "Webhooks")).to_contain_text([re.compile("Alerts of “fog”.*JSON")])
+    rows(page, "Webhooks").get_by_role("link").click()
+    expect(page.get_by_label("Address")).to_have_value(site.url("/old"))
+    server.client.patch(path, json={"url": site.url("/theirs")}).raise_for_status()
+    for word, watch in (("hail", hail), ("fog", fog)):
+        page.get_by_role("combobox", name="Watch").select_option(watch)
+        press(page, "Save")
+        expect(page.locator(f"form:not([data-unsaved]) option[selected][value='{watch}']")).to_have_count(1)
+        expect(page.get_by_text(f"Alerts of “{word}”")).to_be_visible()
+        assert server.client.get(path).json().items() >= {"watch_id": watch, "url": site.url("/theirs")}.items()
+
+    post(FERRY, text=FERRY_TEXT)
+    expect(rows(page, "Missed")).to_contain_text([re.compile(f"A watch matches: {FERRY}.*404.*next attempt")])
+    press(page, "Pause")
+    press(page, "Send again…")
+    press(page, "Send again")
+    expect(page.locator("#toast")).to_contain_text("Resume it")
+    press(page, "Resume")
+    server.client.delete(f"{stream}/watches/{fog}").raise_for_status()
+    expect(page.get_by_text("Its watch was deleted")).to_be_visible()
+
+
+def test_a_webhook_goes_to_a_channel_for_larger_stories_only(browser, own_redis_url, name, site):
+    channels = json.dumps({"desk": site.url("/desk").replace("http:", "json:")})
+    with ApiProcess(own_redis_url, channels=channels) as server, watched_page(browser, server) as page:
+        page.goto(f"/#/{name}/webhooks")
+        page.get_by_label("Send to").select_option("desk")
+        page.get_by_label("Sources to confirm a topic").fill("4")
+        page.get_by_label("follow-ups").uncheck()
+        press(page, "Add webhook")
+        expect(rows(page, "Webhooks")).to_contain_text(
+            [re.compile("The channel desk.*from 4 sources on.*no follow-ups")]
+        )

@@ -1,5 +1,7 @@
 """Watches, the briefing and a topic's summary."""
 
+from datetime import UTC, datetime, timedelta
+
 from playwright.sync_api import expect
 
 from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT
@@ -48,6 +50,7 @@ def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name
     expect(rows(page, "Stories")).to_have_count(1)
     with page.expect_download() as download:
         press(page, "Save as Markdown")
+    assert download.value.suggested_filename == "briefing-reef-2026-03-04.md"
     assert download.value.path().read_text().startswith(f"# Briefing: Skarvik in {name}")
     page.get_by_role("link", name="Topic", exact=True).click()
     expect(page.get_by_role("region", name="In brief")).to_contain_text(FERRY_TEXT)
@@ -73,3 +76,11 @@ def test_a_watch_leads_to_a_webhook_for_its_alerts(page, server, name, site):
     press(page, "Done")
     (webhook,) = server.client.get(f"{path}/webhooks").json()["items"]
     assert (webhook["watch_id"], webhook["format"], webhook["types"]) == (watch, "text", ["watch.matched"])
+
+
+def test_a_weeks_briefing_on_a_quiet_live_stream_has_seven_days(page, name, post):
+    post(FERRY, published_at=(datetime.now(UTC) - timedelta(hours=20)).isoformat())
+    with page.expect_response(lambda answer: "/briefing?" in answer.url) as asked:
+        page.goto(f"/#/{name}/briefing?days=7")
+    since, until = (datetime.fromisoformat(asked.value.json()[end]) for end in ("since", "until"))
+    assert abs(until - since - timedelta(days=7)) < timedelta(minutes=5)

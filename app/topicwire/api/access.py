@@ -68,9 +68,12 @@ class _KeyRule(HTTPBearer):
 
     async def __call__(self, request: HTTPConnection) -> None:
         credentials = await super().__call__(request)
-        caller = await _identify(request, credentials.credentials if credentials else "")
+        key = credentials.credentials if credentials else ""
+        caller = await _identify(request, key)
         if caller is None:
             cause = "send a valid key as 'Bearer <key>': one that is not revoked and has not expired"
+            if await service_of(request).keyring.has_expired(key):
+                cause = "this key has expired"
             raise Problem(401, "unauthorized", cause, "Authorization")
         self.admit(request, caller)
         refuse_unknown_parameters(request)

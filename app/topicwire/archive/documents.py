@@ -33,6 +33,12 @@ LEFT JOIN topicwire_topics t ON t.stream_id = d.stream_id AND t.id = d.topic_id
 LEFT JOIN topicwire_quotes q ON q.stream_id = d.stream_id AND q.topic_id = d.first_topic_id AND q.name = d.label_name
 WHERE d.stream_id = :stream AND d.{key} IN :ids
 """
+# `|| ''` keeps the database from walking the whole topic for each document.
+_IN_TOPIC = f"{_OWN} AND topic_id || '' = :topic"
+_IS_FIRST_OF_ITS_TEXT = f"""AND (d.original IS NULL OR (
+  NOT EXISTS (SELECT 1 {_IN_TOPIC} AND digest = d.original AND original IS NULL)
+  AND NOT EXISTS (SELECT 1 {_IN_TOPIC} AND original = d.original AND position < d.position)
+))"""
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (ListedDocument, StoredDocument)}
 
 
@@ -123,13 +129,21 @@ def read_headings(view: View, keys: Sequence[str] | Sequence[int]) -> Iterator[H
 
 
 def read_members(
-    view: View, topic_id: str, kind: type[Kind], after: str | None, limit: int, descending: bool = False
+    view: View,
+    topic_id: str,
+    kind: type[Kind],
+    after: str | None,
+    limit: int,
+    descending: bool = False,
+    *,
+    without_copies: bool = False,
 ) -> Page[Kind]:
     """A topic's documents, by time and then as they were assigned. A page ends early at `PAGE_BYTES`."""
     time, position = read_cursor(after) if after else (math.inf if descending else -math.inf, "0")
     beyond, order = ("<", "DESC") if descending else (">", "ASC")
     positions = view.column(
-        f"SELECT position {_OWN} AND topic_id = :topic AND (time, position) {beyond} (:time, :position) "
+        "SELECT position FROM topicwire_documents d WHERE stream_id = :stream AND topic_id = :topic "
+        f"AND (time, position) {beyond} (:time, :position) {_IS_FIRST_OF_ITS_TEXT if without_copies else ''} "
         f"ORDER BY time {order}, position {order} LIMIT :limit",
         **{"topic": topic_id, "time": time, "position": read_number(position), "limit": limit + 1},
     )
@@ -162,6 +176,13 @@ def count_members(
     """Of the topics that have documents in a period."""
     sql = f"SELECT topic_id, count(*) {_IN_PERIOD.replace('= :topic', 'IN :ids')} GROUP BY topic_id"
     return {row[0]: row[1] for row in view.rows_among(sql, topic_ids, **_span(since, until))}
+
+
+def copy_positions(view: View, topic_id: str, document: ListedDocument) -> list[int]:
+    """Of the topic's other documents that copy this one, or what it copies. Oldest first."""
+    sql = f"SELECT position {_IN_TOPIC} AND original = :original AND digest != :own ORDER BY time, position"
+    own, original = id_digest(document.id), id_digest(document.duplicate_of or document.id)
+    return view.column(sql, topic=topic_id, original=original, own=own)
 
 
 def member_digests(view: View, topic_id: str, count: int) -> list[str]:

@@ -14,6 +14,7 @@ _STREAM = "demo"
 
 async def replay_demo(service: Service) -> None:
     """Post the invented week so that it ends now. A later start sends the same dates, which changes nothing."""
+    logger.info("Loading the demo")
     week = DemoWeek()
     try:
         first = await service.queries.document(_STREAM, week.first_id)

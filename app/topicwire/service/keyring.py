@@ -52,15 +52,13 @@ class Keyring:
 
     async def find(self, key: str) -> StreamKey | None:
         """None if it was never made, was revoked or has expired."""
-        parts = _KEY.fullmatch(key)
-        record = await self._read(parts["id"]) if parts else None
-        if (
-            record
-            and compare_digest(record.sha256, _hashed(key))
-            and not record.grant.is_expired(self._store.clock.now())
-        ):
-            return record.grant
-        return None
+        grant = await self._grant_of(key)
+        return grant if grant and not grant.is_expired(self._store.clock.now()) else None
+
+    async def has_expired(self, key: str) -> bool:
+        """Only the whole key tells, so its id alone gives nothing away."""
+        grant = await self._grant_of(key)
+        return grant is not None and grant.is_expired(self._store.clock.now())
 
     async def check_none_stored(self) -> None:
         """For a process without keys of its own, which would give every customer all streams.
@@ -88,6 +86,11 @@ class Keyring:
     async def _copy_to_database(self) -> None:
         with suppress(StoreError):  # A later round does it.
             await self._pairing.save_keys()
+
+    async def _grant_of(self, key: str) -> StreamKey | None:
+        parts = _KEY.fullmatch(key)
+        record = await self._read(parts["id"]) if parts else None
+        return record.grant if record and compare_digest(record.sha256, _hashed(key)) else None
 
     async def _read(self, id: str) -> KeyRecord | None:
         if (now := monotonic()) >= self._forget_at:

@@ -7,13 +7,13 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import ANY_KEY, READ, caller_of
-from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, queries_of, service_of
-from topicwire.api.responses import Json, JsonResponse, fields_of
+from topicwire.api.parameters import After, StreamName, queries_of, service_of
+from topicwire.api.responses import Json, JsonResponse
 from topicwire.api.routes.health import warnings_of
 from topicwire.domain.page import Page
-from topicwire.domain.search import FoundDocument, SearchOrder
-from topicwire.domain.stored_document import StoredDocument
-from topicwire.service.reading.selection import DocumentFilter
+from topicwire.domain.search import FoundDocument
+from topicwire.domain.stored_document import ListedDocument, StoredDocument
+from topicwire.service.reading.topics import Original
 from topicwire.text.headline import opening_sentence
 from topicwire.text.markup import plain_text
 
@@ -46,9 +46,9 @@ async def list_articles(
     limit: Annotated[int, Query(ge=1, le=50)] = 50,
     after: After = None,
 ) -> JsonResponse:
-    """A topic's documents as a reader would see them: without markup, and each with a title and an excerpt."""
-    page = await queries_of(request).topic_documents_with_text(stream, id, after, limit, sort == "newest")
-    return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_article, page.items))), page.next))
+    """A topic's documents as a reader would see them: without markup, and each with an excerpt and its copies."""
+    page = await queries_of(request).topic_originals(stream, id, after, limit, sort == "newest")
+    return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_with_copies, page.items))), page.next))
 
 
 @router.get("/streams/{stream}/article", dependencies=[READ])
@@ -60,29 +60,15 @@ async def get_article(request: Request, stream: StreamName, id: str) -> JsonResp
     )
 
 
-@router.get("/streams/{stream}/search", dependencies=[READ])
-async def search_articles(
-    request: Request,
-    stream: StreamName,
-    q: str,
-    since: Since = None,
-    until: Until = None,
-    sort: SearchOrder = "relevance",
-    limit: Limit = 20,
-    after: After = None,
-) -> JsonResponse:
-    """As the API's search, with titles that have no markup."""
-    wanted = DocumentFilter(q, since, until)
-    page = await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit)
-    return JsonResponse(fields_of(page) | {"items": await to_thread.run_sync(lambda: list(map(result_of, page.items)))})
+@router.get("/streams/{stream}/present", dependencies=[READ])
+async def get_present(request: Request, stream: StreamName) -> JsonResponse:
+    """What "a week ago" counts from: now, or the end of a replay."""
+    return JsonResponse({"present": (await service_of(request).archive.record(stream)).present})
 
 
 def result_of(found: FoundDocument) -> Json:
-    return {field: getattr(found, field) for field in (*_SHOWN_FIELDS, "snippet", "highlights")} | {
-        "title": _line(plain_text(found.title[:_MOST_MARKUP]), _LONGEST_TITLE),
-        "time": found.counted_at,
-        "topic_id": found.current_topic_id,
-    }
+    match = {"snippet": found.snippet, "highlights": found.highlights, "topic_id": found.current_topic_id}
+    return _heading(found, _title(found)) | match
 
 
 def _paragraphs(markup: str) -> list[str]:
@@ -98,13 +84,23 @@ def _paragraphs(markup: str) -> list[str]:
 
 
 def _article(document: StoredDocument) -> Json:
-    title, text = (plain_text(markup[:_MOST_MARKUP]) for markup in (document.title, document.text))
-    title, excerpt = _line(title.strip() or opening_sentence(text), _LONGEST_TITLE), _line(text, _LONGEST_EXCERPT)
-    return {field: getattr(document, field) for field in _SHOWN_FIELDS} | {
-        "title": title,
-        "excerpt": "" if excerpt == title else excerpt,
-        "time": document.counted_at,
-    }
+    text = plain_text(document.text[:_MOST_MARKUP])
+    title, excerpt = _title(document) or _line(opening_sentence(text), _LONGEST_TITLE), _line(text, _LONGEST_EXCERPT)
+    return _heading(document, title) | {"excerpt": "" if excerpt == title else excerpt}
+
+
+def _with_copies(original: Original) -> Json:
+    article = _article(original.document)
+    copies = [_heading(copy, _title(copy) or article["title"]) for copy in original.copies]
+    return article | {"copies": copies, "copy_count": original.copy_count}
+
+
+def _heading(document: ListedDocument | FoundDocument, title: str) -> Json:
+    return {field: getattr(document, field) for field in _SHOWN_FIELDS} | {"title": title, "time": document.counted_at}
+
+
+def _title(document: ListedDocument | FoundDocument) -> str:
+    return _line(plain_text(document.title[:_MOST_MARKUP]), _LONGEST_TITLE)
 
 
 def _line(text: str, longest: int) -> str:

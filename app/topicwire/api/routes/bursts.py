@@ -8,6 +8,7 @@ from topicwire.api.parameters import After, Limit, StreamName, offset_of, servic
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.burst import Burst
 from topicwire.domain.page import Page
+from topicwire.service.service import Service
 
 router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"])
 
@@ -15,6 +16,10 @@ router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"])
 @router.get("/bursts", dependencies=[READ], response_model=schemas.Page[Burst])
 async def list_bursts(request: Request, stream: StreamName, limit: Limit = 20, after: After = None) -> JsonResponse:
     """List the words that are bursting at the stream's clock, strongest first, with their daily trajectories."""
+    return JsonResponse(await page_of_bursts(service_of(request), stream, after, limit))
+
+
+async def page_of_bursts(service: Service, stream: str, after: str | None, limit: int) -> Page[Burst]:
     start = offset_of(after)
-    bursts = await service_of(request).bursts(stream, end := start + limit + 1)
-    return JsonResponse(Page(bursts[start : end - 1], str(end - 1) if len(bursts) == end else None))
+    bursts = await service.bursts(stream, end := start + limit + 1)
+    return Page(bursts[start : end - 1], str(end - 1) if len(bursts) == end else None)

@@ -69,9 +69,11 @@ def serve(
 async def _welcome(demo: bool, service: "Service") -> None:
     from topicwire.cli.demo import replay_demo
 
-    logger.info("The dashboard is at %s", _address(service.config.host, service.config.port))
-    if demo:
-        await replay_demo(service)
+    try:
+        if demo:  # First, so that whoever opens the address finds it there.
+            await replay_demo(service)
+    finally:
+        logger.info("The dashboard is at %s", _address(service.config.host, service.config.port))
 
 
 def _address(host: str, port: int) -> str:

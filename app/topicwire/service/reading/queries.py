@@ -30,7 +30,7 @@ from topicwire.service.reading.portraits import Portraits
 from topicwire.service.reading.search import Search
 from topicwire.service.reading.selection import DocumentFilter
 from topicwire.service.reading.storylines import list_storylines, read_whole_storyline
-from topicwire.service.reading.topics import list_members, list_topics, read_whole_topic
+from topicwire.service.reading.topics import Original, list_members, list_originals, list_topics, read_whole_topic
 from topicwire.store import analyses, feeds, jobs, streams, watches, webhooks
 from topicwire.store.errors import ArchiveUnavailable, NotFound
 from topicwire.store.stream_keys import read_keys
@@ -110,12 +110,12 @@ class Queries:
 
     async def topic_documents(self, stream: str, topic_id: str, after: str | None, limit: int) -> Page[ListedDocument]:
         """Oldest first. A merged id stands for its survivor."""
-        return await self._archive.read(stream, list_members, topic_id, ListedDocument, after, limit, False)
+        return await self._archive.read(stream, list_members, topic_id, after, limit)
 
-    async def topic_documents_with_text(
+    async def topic_originals(
         self, stream: str, topic_id: str, after: str | None, limit: int, newest_first: bool
-    ) -> Page[StoredDocument]:
-        return await self._archive.read(stream, list_members, topic_id, StoredDocument, after, limit, newest_first)
+    ) -> Page[Original]:
+        return await self._archive.read(stream, list_originals, topic_id, after, limit, newest_first)
 
     async def entries(self, stream: str, wanted: EntryFilter, q: str = "") -> list[Entry]:
         """For an Atom feed. A stream that does not exist has none."""

@@ -105,6 +105,17 @@ class Search:
         """The most relevant document of each topic that has any, in the order given."""
         return await self._find(stream, wanted, lambda finder: finder.best_in(topic_ids))
 
+    async def counts(self, stream: str, filters: Sequence[DocumentFilter]) -> list[int]:
+        """How many documents each would find. Together they have the time of one search."""
+        record = await self._archive.record(stream)
+
+        def count(view: View, wanted: DocumentFilter) -> int:
+            matcher = matcher_for(view, wanted.q or "", record.settings, wanted.within)
+            selection = selection_of(view, matcher, wanted.in_zone(record.settings.zone))
+            return find_documents(view, selection, "recent", 0, 0)[1]
+
+        return await self.read(record, [], lambda view, _: [count(view, wanted) for wanted in filters])
+
     async def read(
         self, stream: StreamRecord, queries: Sequence[str], run: Callable[[View, float], T], more_seconds: float = 0
     ) -> T:
@@ -134,10 +145,10 @@ class Search:
         record = await self._archive.record(stream)
 
         def run(view: View, progress: float) -> T:
-            matcher = matcher_for(view, wanted.q or "", record.settings)
+            matcher = matcher_for(view, wanted.q or "", record.settings, wanted.within)
             return find(_Finder(view, matcher, wanted.in_zone(record.settings.zone), progress))
 
-        return await self.read(record, [wanted.q or ""], run, more_seconds)
+        return await self.read(record, [wanted.q] if wanted.q else [], run, more_seconds)
 
 
 def found_document(document: StoredDocument, matcher: Matcher) -> FoundDocument:

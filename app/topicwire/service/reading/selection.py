@@ -18,16 +18,17 @@ from topicwire.domain.settings import StreamSettings
 from topicwire.search.conditions import Condition, condition_in_all
 from topicwire.search.matcher import Matcher
 from topicwire.search.outlets import with_aliases
-from topicwire.search.query import And, Not, ids_named, parse_query
+from topicwire.search.query import And, Not, Query, ids_named, parse_query
 from topicwire.store.errors import NotFound
 from topicwire.text.language import DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentFilter:
-    """`since` and `until` go by `counted_at`. The last two fields are only for a search.
+    """`since` and `until` go by `counted_at`. The last three fields are only for a search.
 
-    With `only_passing`, it selects the mentions that `match` leaves out.
+    With `only_passing`, it selects the mentions that `match` leaves out. It keeps to `within` whatever `q` says, and
+    then needs no `q`.
     """
 
     q: str | None = None
@@ -36,6 +37,7 @@ class DocumentFilter:
     match: Match = "mention"
     only_passing: bool = False
     received_since: datetime | None = None
+    within: Query | None = None
 
     def in_zone(self, zone: ZoneInfo) -> Self:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
@@ -45,9 +47,10 @@ class DocumentFilter:
         return self.since.timestamp() if self.since else -math.inf, self.until.timestamp() if self.until else math.inf
 
 
-def matcher_for(view: View, q: str, settings: StreamSettings) -> Matcher:
+def matcher_for(view: View, q: str, settings: StreamSettings, within: Query | None = None) -> Matcher:
     """Raises `InvalidQuery`."""
-    query, families = with_aliases(parse_query(q), settings.source_aliases), {}
+    asked = parse_query(q) if within is None else And((parse_query(q), within)) if q else within
+    query, families = with_aliases(asked, settings.source_aliases), {}
     for field in ids_named(query):
         with suppress(NotFound):
             if field.name == "topic":

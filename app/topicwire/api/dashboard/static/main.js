@@ -1,13 +1,12 @@
 // Shows the page that the address names, and keeps one stream live across pages.
 
-import { forgetKey, get, onKeyChangeElsewhere, onLateFailure, onUnauthorized, readAccess } from "./core/api.js";
+import { forgetKey, hasKey, onKeyChangeElsewhere, onLateFailure, onUnauthorized, readAccess } from "./core/api.js";
 import { fill } from "./core/dom.js";
 import { sentence, useZone } from "./core/format.js";
 import { listenForShortcuts } from "./core/keyboard.js";
 import { LiveStream } from "./core/live-stream.js";
 import { repeat } from "./core/pacing.js";
-import { preference } from "./core/preferences.js";
-import { currentRoute, isSamePage, link, redirect, restoreScroll } from "./core/routes.js";
+import { currentRoute, isSamePage, restoreScroll } from "./core/routes.js";
 import { setTitle } from "./core/title.js";
 import { beginVisit, visitSignal } from "./core/visit.js";
 import { analyses } from "./pages/analyses.js";
@@ -15,6 +14,7 @@ import { analysis } from "./pages/analysis.js";
 import { briefing } from "./pages/briefing.js";
 import { bursts } from "./pages/bursts.js";
 import { feeds } from "./pages/feeds.js";
+import { home, lastStream, leaveGuess } from "./pages/home.js";
 import { search } from "./pages/search.js";
 import { settings } from "./pages/settings.js";
 import { signIn } from "./pages/sign-in.js";
@@ -45,7 +45,6 @@ const PAGES = new Map([
 const RETRY_MILLISECONDS = 5000;
 
 const main = document.querySelector("main");
-const lastStream = preference("stream");
 let stream = null;
 let access = null;
 
@@ -73,9 +72,6 @@ async function show({ quietly = false } = {}) {
 async function pageFor(route, signal) {
   access ??= await readAccess();
   const writes = access.may_write;
-  const home = route.stream === "" && (await firstStream());
-  signal.throwIfAborted();
-  if (home) return redirect(link(home));
   const page = PAGES.get(route.section)?.[route.id ? 1 : 0];
   if (route.stream !== stream?.name) {
     closeStream();
@@ -83,10 +79,12 @@ async function pageFor(route, signal) {
   }
   showMasthead({ stream, route, writes, signal, signOut });
   watchWarnings(signal);
+  if (route.stream === "") return home(access, signal);
   if (!stream || !page) return notFound("This address names no page.");
   await stream.read();
   signal.throwIfAborted();
   if (stream.info) lastStream.set(stream.name);
+  leaveGuess(stream, signal);
   const reload = () => signal.aborted || show({ quietly: true });
   useZone(stream.info?.timezone);
   stream.addEventListener("created", () => useZone(stream.info.timezone), { signal });
@@ -100,12 +98,6 @@ const follower = (signal, reload) => (refresh, milliseconds) => {
   const trigger = stream.onChange(run, signal);
   if (milliseconds) repeat(async () => void trigger(), milliseconds, signal);
 };
-
-async function firstStream() {
-  const { items } = await get("v1/streams", { limit: 1000 });
-  const known = items.find(({ name }) => name === lastStream.get()) ?? items.find((item) => item.document_count);
-  return (known ?? items[0])?.name ?? (access.streams[0].replace("*", "") || "news");
-}
 
 function showFailure(error, signal) {
   if (error.status === 403) closeStream();
@@ -130,14 +122,15 @@ function forgetAccess() {
   showMasthead({ signal: leavePage() });
 }
 
-function signOut() {
+/** `cause` says why the key no longer serves. */
+function signOut(cause) {
   forgetKey();
   forgetAccess();
-  main.replaceChildren(signIn(() => show()));
+  main.replaceChildren(signIn(() => show(), cause));
   main.querySelector("input").focus();
 }
 
-onUnauthorized(signOut);
+onUnauthorized((error) => signOut(hasKey() && error.message));
 onKeyChangeElsewhere(() => {
   forgetAccess();
   show();

@@ -12,11 +12,10 @@ let whenUnauthorized = () => {};
 let whenLateFailure = () => {};
 
 export class ApiError extends Error {
-  constructor(status, message, { field, code } = {}) {
+  constructor(status, message, field) {
     super(message);
     this.status = status;
     this.field = field;
-    this.code = code;
     // Worth trying again as it is. Status 0 means that there was no answer.
     this.isPassing = status === 0 || status === 429 || status >= 500;
   }
@@ -77,7 +76,7 @@ async function answer(path, key, options) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   const message = problem.detail ? causeOf(problem) : `The server answered with status ${response.status}.`;
-  throw new ApiError(response.status, message, problem);
+  throw new ApiError(response.status, message, problem.field);
 }
 
 function unreachable() {

@@ -54,6 +54,8 @@ function year(time, timeZone) {
 }
 
 export const day = (time, timeZone) => formatted(time, { ...DATE, ...year(time, timeZone), timeZone });
+export const isoDay = (time) =>
+  [{ year: "numeric" }, { month: "2-digit" }, { day: "2-digit" }].map((part) => formatted(time, part)).join("-");
 export const moment = (time) => formatted(time, { ...DATE, ...year(time), ...CLOCK });
 
 /** How long ago, within a day; otherwise when. */

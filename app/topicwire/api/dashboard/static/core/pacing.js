@@ -3,6 +3,8 @@
 const LEAST_REST_MILLISECONDS = 1000;
 const MOST_REST_MILLISECONDS = 15_000;
 const REST_PER_WORK = 8;
+/** How often a page looks for what others do that raises no event. */
+export const QUIET_CHANGE_MILLISECONDS = 4000;
 
 /** Resolves after the time, or sooner when the tab is shown or hidden. */
 export function pause(milliseconds) {

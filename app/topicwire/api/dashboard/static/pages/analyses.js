@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { sentence, timeTag } from "../core/format.js";
-import { repeat } from "../core/pacing.js";
+import { QUIET_CHANGE_MILLISECONDS, repeat } from "../core/pacing.js";
 import { patch } from "../core/patch.js";
 import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
@@ -13,7 +13,7 @@ import { columns, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote } from "../parts/states.js";
 
-export async function analyses({ stream, writes, signal }) {
+export async function analyses({ stream, writes, signal, follow }) {
   const list = new PagedList({
     name: "Analyses",
     memory: "analyses",
@@ -27,7 +27,7 @@ export async function analyses({ stream, writes, signal }) {
     patch(side, starter(stream, writes));
     return list.refresh();
   }
-  stream.onChange(refresh, signal);
+  follow(refresh, QUIET_CHANGE_MILLISECONDS);
   repeat(async () => list.items.some(isUnfinished) && list.refresh(), PROGRESS_MILLISECONDS, signal);
   await refresh();
   const lede = h("p.lede", "An analysis looks back over the stream for its broad themes, and when each rose and fell.");

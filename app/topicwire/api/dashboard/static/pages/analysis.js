@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, day, sentence, timeTag, useZone } from "../core/format.js";
-import { repeat } from "../core/pacing.js";
+import { QUIET_CHANGE_MILLISECONDS } from "../core/pacing.js";
 import { patch } from "../core/patch.js";
 import { link, redirect } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
@@ -15,8 +15,9 @@ import { themeCards } from "../parts/theme-cards.js";
 import { themePage } from "./theme.js";
 
 export async function analysis(context) {
-  const { stream, route, writes } = context;
+  const { stream, route, writes, follow } = context;
   const job = await get(`${stream.path}/analyses/${route.id}`);
+  if (!jobs.isUnfinished(job)) follow(() => get(`${stream.path}/jobs/${job.id}`), QUIET_CHANGE_MILLISECONDS);
   useZone(job.parameters.timezone); // Its bins are days of its own zone, which need not be the stream's.
   if (job.topics && route.options.theme) return themePage(job, Number(route.options.theme) - 1, stream);
   setTitle(jobs.jobName(job), stream.name);
@@ -46,15 +47,14 @@ async function body(job, context) {
   );
 }
 
-function progress(job, { stream, writes, signal, reload }) {
+function progress(job, { stream, writes, follow, reload }) {
   const state = h("div.progress");
   function draw(latest) {
     if (!jobs.isUnfinished(latest)) return reload();
     const words = latest.status === "queued" ? "Waiting for a worker" : `${Math.floor(100 * latest.progress)}% done`;
     patch(state, h("p.empty-title", words), jobs.progressBar(latest));
   }
-  const gone = (error) => (error.status === 404 ? reload() : Promise.reject(error));
-  repeat(() => get(`${stream.path}/jobs/${job.id}`).then(draw, gone), jobs.PROGRESS_MILLISECONDS, signal);
+  follow(() => get(`${stream.path}/jobs/${job.id}`).then(draw), jobs.PROGRESS_MILLISECONDS);
   draw(job);
   const cancel = writes ? jobs.cancelButton(job, stream, reload) : readOnlyNote("cancel an analysis");
   return h("div.panel", h("div.empty", state, h("p", "It goes on if you leave this page."), cancel));

@@ -1,8 +1,8 @@
 // A period's main stories, for the stream, a search or a watch.
 
 import { get, request } from "../core/api.js";
-import { externalLink, h } from "../core/dom.js";
-import { count, DAY, day, moment, number, sentence } from "../core/format.js";
+import { externalLink, h, webAddress } from "../core/dom.js";
+import { count, DAY, day, isoDay, moment, number, sentence } from "../core/format.js";
 import { patch } from "../core/patch.js";
 import { currentRoute, queryOf, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
@@ -18,6 +18,7 @@ import { nameOf, topicLink } from "../parts/topic-row.js";
 const PERIODS = { 1: "Day", 7: "Week", 30: "Month" };
 const STORIES = 20;
 const DEVELOPMENTS = 10;
+const LONGEST_FILE_SUBJECT = 60;
 const NOTHING = { items: [] };
 
 export async function briefing({ stream }) {
@@ -25,18 +26,15 @@ export async function briefing({ stream }) {
   let last = NOTHING;
   const list = new PagedList({
     name: "Stories",
-    async fetch() {
-      const asked = location.hash;
-      const found = stream.info ? await get(`${stream.path}/briefing`, query(stream)).catch(refused) : NOTHING;
-      if (asked === location.hash) patch(overview, overviewOf((last = found)));
-      return found;
-    },
+    fetch: async () => (stream.info ? get(`${stream.path}/briefing`, await query(stream)).catch(refused) : NOTHING),
+    onPage: (found) => patch(overview, overviewOf((last = found ?? NOTHING))),
     draw: (items) => items.map((item) => row(item, stream)),
     empty: () => empty(last.fault ? sentence(last.fault) : "No stories in this period"),
   });
   setTitle("Briefing", stream.name);
   const [watches] = await Promise.all([watchNames(stream), list.refresh()]);
-  const tools = stream.info && [download(stream, "Markdown", "md"), download(stream, "HTML", "html")];
+  const named = () => fileName(stream, last);
+  const tools = stream.info && [download(stream, "Markdown", "md", named), download(stream, "HTML", "html", named)];
   const stories = h("section.panel.flush", { "aria-label": "Briefing" }, controls(list, watches), list.element);
   return h("div.narrow", pageHead("Briefing", overview, tools), stories);
 }
@@ -46,9 +44,10 @@ function filters() {
   return { q: watch ? "" : q, watch, days: Object.hasOwn(PERIODS, days) ? days : "1" };
 }
 
-function query({ info }) {
+async function query(stream) {
   const { q, watch, days } = filters();
-  const since = days !== "1" && info.clock ? new Date(new Date(info.clock) - days * DAY).toISOString() : null;
+  const { present } = days === "1" ? {} : await get(`dashboard/streams/${stream.name}/present`);
+  const since = present && new Date(new Date(present) - days * DAY).toISOString();
   return { q, watch, since, limit: STORIES };
 }
 
@@ -107,7 +106,7 @@ function row(item, stream) {
         !item.is_new && `${number(item.document_count)} since ${day(item.first_seen, stream.info?.timezone)}`,
         h("a", { href: topicLink(stream, item.id) }, "Topic"),
       ),
-      externalLink(item.url, nameOf(item), { class: "headline", "data-stop": true, tabindex: 0 }),
+      headline(item, stream),
       quotes(item.summary),
       match && !isQuoted && match.snippet !== item.headline && quote(marked(match), match),
       item.period_source_count > 1 && facts(...others.map((one) => externalLink(one.url, one.source))),
@@ -120,15 +119,27 @@ function row(item, stream) {
 const development = ({ id, headline, source_count }, stream) =>
   facts(h("a", { href: topicLink(stream, id), dir: "auto" }, headline), count(source_count, "source"));
 
+function headline(item, stream) {
+  const look = { class: "headline", dir: "auto", "data-stop": true };
+  if (webAddress(item.url)) return externalLink(item.url, nameOf(item), look);
+  return h("a", { href: topicLink(stream, item.id), ...look }, nameOf(item));
+}
+
 const hasMatch = (text, { snippet, highlights }) =>
   highlights.every(([start, end]) => text.includes([...snippet].slice(start, end).join("")));
 
+/** Such as briefing-ferry-2026-03-04. */
+function fileName(stream, { subject, until }) {
+  const words = (subject ?? "").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [stream.name];
+  return ["briefing", [...words.join("-")].slice(0, LONGEST_FILE_SUBJECT).join(""), until && isoDay(until)].filter(Boolean).join("-");
+}
+
 /** A plain link could not send the key. */
-function download(stream, name, ending) {
+function download(stream, name, ending, named) {
   async function save() {
-    const wanted = { ...query(stream), format: name.toLowerCase() };
+    const wanted = { ...(await query(stream)), format: name.toLowerCase() };
     const href = URL.createObjectURL(await (await request(`${stream.path}/briefing${queryOf(wanted)}`)).blob());
-    h("a", { href, download: `briefing-${stream.name}.${ending}` }).click();
+    h("a", { href, download: `${named()}.${ending}` }).click();
     URL.revokeObjectURL(href);
   }
   const onclick = () => save().catch((error) => toast(sentence(error.message)));

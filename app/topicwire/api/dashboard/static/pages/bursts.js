@@ -1,13 +1,14 @@
 // The words that are in many more articles than usual.
 
+import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, percent } from "../core/format.js";
+import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { dayBars } from "../parts/day-bars.js";
 import { facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty } from "../parts/states.js";
-import { searchLink } from "../parts/words.js";
 
 export async function bursts({ stream, signal }) {
   const list = new PagedList({
@@ -15,7 +16,8 @@ export async function bursts({ stream, signal }) {
     look: "cards",
     memory: "bursts",
     size: 24,
-    fetch: (page) => stream.list("bursts", page),
+    largestPage: 100,
+    fetch: async (page) => (stream.info ? get(`dashboard/streams/${stream.name}/bursts`, page) : { items: [] }),
     keyOf: (burst) => burst.word,
     draw: (items) => items.map((burst) => card(burst, stream)),
     empty: () => empty("No word is bursting", "A word shows here when a day's articles use it far more than usual."),
@@ -30,11 +32,14 @@ export async function bursts({ stream, signal }) {
   return h("div", pageHead("Bursting words", lede), list.element);
 }
 
-const card = ({ word, documents, trajectory }, stream) =>
-  h(
+function card({ word, found, trajectory }, stream) {
+  const { date, share } = trajectory.at(-1);
+  const href = link(stream.name, "search", { q: word, from: date, to: date });
+  return h(
     "li.card",
     { "data-key": word },
-    h("a.headline.cover", { href: searchLink(stream, word), dir: "auto", "data-stop": true }, word),
-    facts(count(documents, "article"), percent(trajectory.at(-1).share)),
+    h("a.headline.cover", { href, dir: "auto", "data-stop": true }, word),
+    facts(count(found, "article"), percent(share)),
     dayBars(trajectory),
   );
+}

@@ -5,11 +5,9 @@ import { h } from "../core/dom.js";
 import { setTitle } from "../core/title.js";
 import { field, form, submit } from "../parts/forms.js";
 
-export function signIn(onSignedIn) {
+export function signIn(onSignedIn, cause) {
   async function tryKey(values) {
-    await useKey(values.key.trim()).catch((error) => {
-      throw error.status === 401 ? new Error("The server does not know this key.") : error;
-    });
+    await useKey(values.key.trim());
     onSignedIn();
   }
   // A header can carry nothing else.
@@ -20,6 +18,7 @@ export function signIn(onSignedIn) {
     "div.panel.sign-in",
     h("h1", "Sign in"),
     h("p.lede", "This server needs a key. A read key lets you look; a write key also lets you make changes."),
+    cause && h("p.note", `You were signed out. ${cause}`),
     form(tryKey, field("API key", key, "This browser keeps it until you sign out."), submit("Sign in")),
   );
 }

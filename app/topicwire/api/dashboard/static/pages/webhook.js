@@ -3,7 +3,6 @@
 import { get, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { HOUR, moment, sentence, timeTag } from "../core/format.js";
-import { repeat } from "../core/pacing.js";
 import { patch } from "../core/patch.js";
 import { link, redirect } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
@@ -11,7 +10,7 @@ import { actionButton, ask, button, confirm, field, select } from "../parts/form
 import { backLink, badge, facts, listPanel, pageHead, panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
-import { addressOf, DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import { addressOf, DELIVERY_MILLISECONDS, purposeOf, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
 import { eventName, webhookForm } from "../parts/webhook-form.js";
 
 const OUTCOMES = {
@@ -27,9 +26,9 @@ const OVERLAPS = {
 };
 const HOURS = { 1: "The last hour", 24: "The last day", 168: "The last week" };
 
-export async function webhook({ stream, route, writes, signal, reload }) {
+export async function webhook({ stream, route, writes, follow, reload }) {
   const [path, listed] = [`${stream.path}/webhooks/${route.id}`, link(stream.name, "webhooks")];
-  const head = h("div");
+  const [head, choices] = [h("div"), await webhookChoices(stream)];
   const attempts = new PagedList({
     name: "Attempts",
     size: 10,
@@ -38,15 +37,25 @@ export async function webhook({ stream, route, writes, signal, reload }) {
     draw: (deliveries) => deliveries.map(attemptRow),
     empty: () => empty("Nothing sent yet"),
   });
+  const missed = new PagedList({
+    name: "Missed",
+    size: 10,
+    fetch: (page) => get(`${path}/missed`, page),
+    onPage: (page) => (missedPanel.hidden = !page?.items.length),
+    keyOf: (event) => event.event_id,
+    draw: (events) => events.map((event) => eventRow(event.event_id, event, event.error)),
+    empty: () => empty("Nothing is missed"),
+  });
+  const missedPanel = listPanel("Not delivered", null, missed.element);
 
   async function refresh() {
-    const [now] = await Promise.all([get(path), attempts.refresh()]);
+    const [now] = await Promise.all([get(path), attempts.refresh(), missed.refresh()]);
     const overlap =
       Date.parse(now.overlap_ends_at) > Date.now() &&
       h("p.hint", `The old secret works until ${moment(now.overlap_ends_at)}.`);
     patch(
       head,
-      pageHead(now.channel ?? new URL(now.url).host, [h("p.lede", addressOf(now)), standingOf(now), overlap]),
+      pageHead(now.channel ?? new URL(now.url).host, [h("p.lede", addressOf(now)), purposeOf(now, choices), standingOf(now), overlap]),
       writes && tools(now),
     );
     return now;
@@ -67,42 +76,42 @@ export async function webhook({ stream, route, writes, signal, reload }) {
       ),
     );
 
-  const [first, choices] = await Promise.all([refresh(), writes && webhookChoices(stream)]);
+  const first = await refresh();
   setTitle("Webhook", stream.name);
-  repeat(
-    () => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error))),
-    DELIVERY_MILLISECONDS,
-    signal,
-  );
-  const save = (fields) => change(fields).then(() => toast("The webhook is saved."));
+  follow(refresh, DELIVERY_MILLISECONDS);
+  async function save(changes, saved) {
+    await send("PATCH", path, changes);
+    saved();
+    toast("The webhook is saved.");
+    await reload();
+  }
   const editing = writes
-    ? panel("Settings", webhookForm(first, choices, "Save", save))
+    ? panel("Settings", webhookForm(first, choices, () => get(path), save))
     : readOnlyNote("change or test a webhook");
   return h(
     "div.narrow",
     backLink(listed, "Webhooks"),
     head,
-    h("div.stack", listPanel("Latest attempts", null, attempts.element), editing),
+    h("div.stack", missedPanel, listPanel("Latest attempts", null, attempts.element), editing),
   );
 }
 
 const keyOf = (delivery) => `${delivery.attempted_at} ${delivery.event_id}`;
 
 const attemptRow = (delivery) =>
-  h(
-    "li.row",
-    { "data-key": keyOf(delivery) },
-    h(
-      "div.row-text",
-      h("p.name", eventName(delivery.type), delivery.headline && `: ${delivery.headline}`),
-      facts(
-        timeTag(delivery.attempted_at),
-        delivery.attempt > 1 && `attempt ${delivery.attempt}`,
-        delivery.error ?? (delivery.status && `answered ${delivery.status}`),
-      ),
-    ),
-    badge(...OUTCOMES[delivery.outcome]),
+  eventRow(
+    keyOf(delivery),
+    delivery,
+    timeTag(delivery.attempted_at),
+    delivery.attempt > 1 && `attempt ${delivery.attempt}`,
+    delivery.error ?? (delivery.status && `answered ${delivery.status}`),
   );
+
+function eventRow(key, { type, headline, next_attempt_at: next, outcome }, ...details) {
+  const name = h("p.name", eventName(type), headline && [": ", h("bdi", headline)]);
+  const coming = Date.parse(next) > Date.now() && ["next attempt ", timeTag(next, moment)];
+  return h("li.row", { "data-key": key }, h("div.row-text", name, facts(...details, coming)), badge(...OUTCOMES[outcome]));
+}
 
 async function ping(path) {
   const { error } = await send("POST", `${path}/ping`);
@@ -113,7 +122,7 @@ function askToRotate(path, refresh) {
   const choice = field("The old secret", select(OVERLAPS, "86400", { name: "seconds" }));
   const lede = "While both secrets work, the receiver can change over without missing anything.";
   ask("Make a new secret?", lede, choice, "Make a new secret", async ({ seconds }) => {
-    const rotated = await send("POST", `${path}/rotate`, { overlap_seconds: Number(seconds) });
+    const rotated = await send("POST", `${path}/rotate`, { overlap_seconds: Number(seconds) }, { lasting: true });
     showSecret(rotated);
     await refresh();
   });

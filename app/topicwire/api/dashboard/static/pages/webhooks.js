@@ -8,37 +8,40 @@ import { setTitle } from "../core/title.js";
 import { panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { settingsPage } from "../parts/settings-frame.js";
-import { empty, readOnlyNote } from "../parts/states.js";
-import { addressOf, DELIVERY_MILLISECONDS, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
-import { CHAT_AGE, NEW_WEBHOOK, webhookForm } from "../parts/webhook-form.js";
+import { empty, readOnlyNote, toast } from "../parts/states.js";
+import { addressOf, DELIVERY_MILLISECONDS, purposeOf, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import { CHAT_AGE, NEW_WEBHOOK, newWebhookForm } from "../parts/webhook-form.js";
 
 // A stream can have no more, so all are shown.
 const MOST_WEBHOOKS = 100;
 
 export async function webhooks(context) {
   const { stream, route, writes, signal } = context;
+  const choices = await webhookChoices(stream);
   const list = new PagedList({
     name: "Webhooks",
     size: MOST_WEBHOOKS,
     fetch: (page) => stream.list("webhooks", page),
-    draw: (items) => items.map((webhook) => row(webhook, stream)),
+    draw: (items) => items.map((webhook) => row(webhook, stream, choices)),
     empty: () => empty("No webhooks", "Add one to hear of this stream's news in a chat, or in a program of your own."),
   });
 
   async function add(fields, element) {
-    showSecret(await send("POST", `${stream.path}/webhooks`, fields));
+    const added = await send("POST", `${stream.path}/webhooks`, fields, { lasting: true });
+    if (added.channel) toast("The webhook is added.");
+    else showSecret(added);
     if (element.elements.url.value === fields.url) element.elements.url.value = "";
     await stream.read();
     await list.refresh();
   }
 
-  const [choices] = await Promise.all([writes && webhookChoices(stream), list.refresh()]);
+  await list.refresh();
   setTitle("Webhooks", stream.name);
   repeat(() => list.refresh(), DELIVERY_MILLISECONDS, signal);
   const { watch } = route.options;
   const blank = watch ? { ...NEW_WEBHOOK, watch_id: watch, types: [], format: "text", max_age_seconds: CHAT_AGE } : NEW_WEBHOOK;
   const adding = writes
-    ? panel("Add a webhook", webhookForm(blank, choices, "Add webhook", add))
+    ? panel("Add a webhook", newWebhookForm(blank, choices, add))
     : readOnlyNote("add a webhook");
   const lede = [
     "Addresses that are told what happens in this stream.",
@@ -47,13 +50,14 @@ export async function webhooks(context) {
   return settingsPage(context, "Webhooks", lede, h("div.panel.flush", list.element), adding);
 }
 
-const row = (webhook, stream) =>
+const row = (webhook, stream, choices) =>
   h(
     "li.row.wrapping",
     { "data-key": webhook.id },
     h(
       "div.row-text",
       h("a.name.cover", { href: link(stream.name, `webhooks/${webhook.id}`), "data-stop": true }, addressOf(webhook)),
+      purposeOf(webhook, choices),
       standingOf(webhook),
     ),
   );

@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, timeTag } from "../core/format.js";
+import { count, number, timeTag } from "../core/format.js";
 import { currentRoute } from "../core/routes.js";
 import { facts } from "./layout.js";
 import { PagedList } from "./paged-list.js";
@@ -20,26 +20,17 @@ export function articleList(stream, topicId, choice) {
     memory: "articles",
     largestPage: 50,
     fetch: (page) => get(path, { sort: articleOrder(), ...page }),
-    draw: (articles) => [...folded(articles)].map(([key, group]) => row(key, group, choice(key, group))),
+    draw: (articles) => articles.map((one) => row(one, choice(one.duplicate_of ?? one.id, [one, ...one.copies]))),
     empty: () => empty("No articles", "They have been erased."),
   });
 }
 
-/** Groups with the original first. It may be on a later page or in another topic; then a copy stands for it. */
-function folded(articles) {
-  const groups = new Map();
-  for (const article of articles) {
-    const key = article.duplicate_of ?? article.id;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)[article.duplicate_of ? "push" : "unshift"](article);
-  }
-  return groups;
-}
-
-function row(key, [article, ...copies], choice) {
+function row(article, choice) {
+  const { copies, copy_count: total } = article;
+  const rest = total > copies.length && h("li.hint", `And ${number(total - copies.length)} more.`);
   return h(
     "li.row.article",
-    { "data-key": key },
+    { "data-key": article.id },
     choice?.control,
     h(
       "div.row-text",
@@ -47,8 +38,7 @@ function row(key, [article, ...copies], choice) {
       articleLink(article, titleOf(article), { class: "headline", "data-stop": !choice }),
       Boolean(article.excerpt) && h("p.excerpt", { dir: "auto" }, article.excerpt),
       choice?.limit && h("p.hint", choice.limit),
-      copies.length > 0 &&
-        h("details", h("summary", count(copies.length, "copy", "copies")), h("ul", copies.map(copy))),
+      total > 0 && h("details", h("summary", count(total, "copy", "copies")), h("ul", copies.map(copy), rest)),
     ),
   );
 }

@@ -37,7 +37,7 @@ export function showMasthead({ stream, route, writes, signal, signOut }) {
     "div.masthead-tools",
     stream && connection(stream, signal),
     writes === false && badge("Read-only"),
-    signOut && hasKey() && button("Sign out", signOut, { class: "quiet" }),
+    signOut && hasKey() && button("Sign out", () => signOut(), { class: "quiet" }),
     schemeButton(),
   );
   if (!stream) fill(outage);

@@ -7,6 +7,7 @@ import { recall, remember } from "../core/routes.js";
 import { button } from "./forms.js";
 import { failure, toast } from "./states.js";
 
+const RETRY_MILLISECONDS = 3000;
 const DEFAULTS = { size: 25, largestPage: 1000, keyOf: (item) => item.id, onPage() {} };
 
 export class PagedList {
@@ -15,6 +16,7 @@ export class PagedList {
   #wanted;
   #turn = 0;
   #loading;
+  #retry;
   #ending = h("div.list-end");
   #more = button("Show more", () => this.#showMore());
 
@@ -47,6 +49,7 @@ export class PagedList {
         failure(error, () => this.restart()),
       );
       this.element.ariaBusy = "false";
+      if (error.isPassing) this.#tryAgainSoon();
     });
   }
 
@@ -72,6 +75,13 @@ export class PagedList {
     this.rows.children[shown]?.querySelector("a, input")?.focus({ preventScroll: true });
   }
 
+  /** After an outage, or while the search index is behind. Neither ends with an event. */
+  #tryAgainSoon() {
+    const again = (error) => error.isPassing && this.#tryAgainSoon();
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => this.element.isConnected && this.refresh().catch(again), RETRY_MILLISECONDS);
+  }
+
   #load(known, after) {
     this.#loading = this.#fetch(known, after);
     return this.#loading;
@@ -88,6 +98,7 @@ export class PagedList {
       // Overtaken by a newer load, which our caller now waits for.
       if (turn !== this.#turn) return this.#loading;
       onPage(page);
+      if (page.progress < 1) this.#tryAgainSoon();
       for (const item of page.items) items.set(keyOf(item), item);
       after = page.next;
     } while (after && items.size < this.#wanted);

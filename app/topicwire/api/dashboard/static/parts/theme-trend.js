@@ -6,8 +6,8 @@ import { sparkline } from "./sparkline.js";
 
 export const MEASURES = { documents: "Articles", share: "Share" };
 
-const BINS_PER_REACH = 12;
-const MOST_REACH = 3;
+// A bin with less than this part of the usual number of articles has a share that is mostly chance.
+const THIN_BIN = 0.25;
 const BIN_NAMES = {
   hour: moment,
   day,
@@ -18,26 +18,45 @@ const BIN_NAMES = {
 
 export const binName = (start, analysis) => BIN_NAMES[analysis.interval](start);
 
+export const themeSparkline = (theme, analysis) =>
+  sparkline(
+    steadied(theme, analysis).map(({ share }) => share),
+    "Share of articles over time",
+  );
+
 /**
- * The theme's share of the articles. Counts would show mostly the weekends, and the share of one quiet day is
- * chance, so a long trend takes each share over several bins.
+ * The theme's share of each bin, blended with a bin of the median size in which it has its usual share.
+ * So one article of two is no peak. The server finds where a theme stood out in the same way.
  */
-export function themeSparkline({ trend }, analysis) {
-  const reach = Math.min(Math.floor(trend.length / BINS_PER_REACH), MOST_REACH);
+function steadied({ trend }, analysis) {
   const totals = trend.map((_, place) => sum(analysis.topics.map((theme) => theme.trend[place].documents)));
-  const sizes = trend.map((bin) => bin.documents);
-  const around = (values, place) => sum(values.slice(Math.max(place - reach, 0), place + reach + 1));
-  const shares = trend.map((_, place) => around(sizes, place) / (around(totals, place) || 1));
-  return sparkline(shares, "Share of articles over time");
+  const blend = median(totals.filter(Boolean));
+  const usual = sum(trend.map((bin) => bin.documents)) / (sum(totals) || 1);
+  return totals.map((total, place) => ({
+    share: total && (trend[place].documents + blend * usual) / (total + blend),
+    isThin: total < THIN_BIN * blend,
+  }));
 }
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+function median(values) {
+  const [sorted, middle] = [values.toSorted((a, b) => a - b), (values.length - 1) / 2];
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
 export function themeChart(theme, analysis, measure) {
-  const bars = theme.trend.map((bin) => ({ label: binName(bin.start, analysis), value: bin[measure] }));
+  const steady = steadied(theme, analysis);
+  const bars = theme.trend.map((bin, place) => ({
+    label: binName(bin.start, analysis),
+    value: bin[measure],
+    ...(measure === "share" && steady[place].isThin && { height: Math.min(steady[place].share, bin.share), note: "too few articles to draw in full" }),
+  }));
   const words =
     measure === "share"
       ? { spell: (share) => `${percent(share)} of all articles`, tick: percent }
       : { spell: (size) => fractionalCount(size, "article"), tick: (size) => number(size), leastTop: 2 };
-  return barChart(bars, { name: `${MEASURES[measure]} by ${analysis.interval}`, ...words });
+  const place = theme.trend.findIndex((bin) => Date.parse(bin.start) === Date.parse(theme.peak));
+  const peak = place < 0 ? undefined : { place, note: "where it stood out" };
+  return barChart(bars, { name: `${MEASURES[measure]} by ${analysis.interval}`, peak, ...words });
 }

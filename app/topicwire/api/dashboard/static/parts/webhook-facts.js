@@ -1,19 +1,22 @@
 // How a webhook fares, and its secret.
 
+import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, moment, sentence, timeTag } from "../core/format.js";
 import { button, openDialog } from "./forms.js";
 import { badge, facts } from "./layout.js";
 import { copyable } from "./recipes.js";
 import { readChoices } from "./settings-frame.js";
+import { eventName, FORMATS, typesOf } from "./webhook-form.js";
 
 // A delivery raises no event.
 export const DELIVERY_MILLISECONDS = 3000;
+const NAMED_EVENTS = 2;
 
 /** What the form for a webhook offers. */
 export async function webhookChoices(stream) {
-  const [choices, watches] = await Promise.all([readChoices(), allWatches(stream)]);
-  return { types: choices.event_types, usualTypes: choices.usual_event_types, watches };
+  const [choices, watches, channels] = await Promise.all([readChoices(), allWatches(stream), get("v1/channels")]);
+  return { types: choices.event_types, usualTypes: choices.usual_event_types, watches, channels: channels.items };
 }
 
 async function allWatches(stream, after) {
@@ -34,6 +37,19 @@ const status = (webhook) =>
   webhook.status === "paused" ? badge("Paused", isFailing(webhook) ? "bad" : "plain") : badge(...BADGES[webhook.status]);
 
 export const addressOf = (webhook) => webhook.url || `The channel ${webhook.channel}`;
+
+/** What tells it apart from others at the same address. */
+export function purposeOf(webhook, choices) {
+  const watch = choices.watches.find(({ id }) => id === webhook.watch_id);
+  const types = typesOf(webhook, choices).filter((type) => !watch || type !== "watch.matched");
+  return facts(
+    watch && ["Alerts of ", h("bdi", `“${watch.name}”`)],
+    ...(types.length > NAMED_EVENTS ? [count(types.length, "kind of event", "kinds of event")] : types.map(eventName)),
+    webhook.min_sources && `from ${count(webhook.min_sources, "source")} on`,
+    !webhook.follow_ups && "no follow-ups",
+    !webhook.channel && FORMATS[webhook.format],
+  );
+}
 
 export const standingOf = (webhook) => [
   facts(
