@@ -18,6 +18,14 @@ def keyed(own_redis_url):
         yield server
 
 
+@pytest.fixture(autouse=True)
+def no_key_left(keyed):
+    """The server without keys, which shares this Redis, refuses to work while any is stored."""
+    yield
+    for key in keyed.client.get("/v1/keys").json()["items"]:
+        keyed.client.delete(f"/v1/keys/{key['id']}").raise_for_status()
+
+
 def sign_in(page, key):
     page.get_by_label("API key").fill(key)
     press(page, "Sign in")

@@ -106,15 +106,17 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
 
 def test_a_webhook_saves_only_its_edits_and_tells_what_it_is_for_and_what_it_missed(page, server, name, post, site):
     stream = f"/v1/streams/{name}"
-    fog, hail = (server.client.post(f"{stream}/watches", json={"query": word}).json()["id"] for word in ("fog", "hail"))
-    made = server.client.post(f"{stream}/webhooks", json={"url": site.url("/old"), "watch_id": fog}).json()
+    ferry, hail = (
+        server.client.post(f"{stream}/watches", json={"query": word}).json()["id"] for word in ("ferry", "hail")
+    )
+    made = server.client.post(f"{stream}/webhooks", json={"url": site.url("/old"), "watch_id": ferry}).json()
     path = f"{stream}/webhooks/{made['id']}"
     page.goto(f"/#/{name}/webhooks")
-    expect(rows(page, "Webhooks")).to_contain_text([re.compile("Alerts of “fog”.*JSON")])
+    expect(rows(page, "Webhooks")).to_contain_text([re.compile("Alerts of “ferry”.*JSON")])
     rows(page, "Webhooks").get_by_role("link").click()
     expect(page.get_by_label("Address")).to_have_value(site.url("/old"))
     server.client.patch(path, json={"url": site.url("/theirs")}).raise_for_status()
-    for word, watch in (("hail", hail), ("fog", fog)):
+    for word, watch in (("hail", hail), ("ferry", ferry)):
         page.get_by_role("combobox", name="Watch").select_option(watch)
         press(page, "Save")
         expect(page.locator(f"form:not([data-unsaved]) option[selected][value='{watch}']")).to_have_count(1)
@@ -128,7 +130,7 @@ def test_a_webhook_saves_only_its_edits_and_tells_what_it_is_for_and_what_it_mis
     press(page, "Send again")
     expect(page.locator("#toast")).to_contain_text("Resume it")
     press(page, "Resume")
-    server.client.delete(f"{stream}/watches/{fog}").raise_for_status()
+    server.client.delete(f"{stream}/watches/{ferry}").raise_for_status()
     expect(page.get_by_text("Its watch was deleted")).to_be_visible()
 
 

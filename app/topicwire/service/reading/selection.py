@@ -37,7 +37,7 @@ class DocumentFilter:
     match: Match = "mention"
     only_passing: bool = False
     received_since: datetime | None = None
-    within: Query | None = None
+    within: "Query | None" = None
 
     def in_zone(self, zone: ZoneInfo) -> Self:
         since, until = (at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.since, self.until))
@@ -47,7 +47,7 @@ class DocumentFilter:
         return self.since.timestamp() if self.since else -math.inf, self.until.timestamp() if self.until else math.inf
 
 
-def matcher_for(view: View, q: str, settings: StreamSettings, within: Query | None = None) -> Matcher:
+def matcher_for(view: View, q: str, settings: StreamSettings, within: "Query | None" = None) -> Matcher:
     """Raises `InvalidQuery`."""
     asked = parse_query(q) if within is None else And((parse_query(q), within)) if q else within
     query, families = with_aliases(asked, settings.source_aliases), {}

@@ -2,6 +2,7 @@
 
 import { send } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { QUIET_CHANGE_MILLISECONDS } from "../core/pacing.js";
 import { go, link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { facts, pageHead, panel } from "../parts/layout.js";
@@ -9,7 +10,7 @@ import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
 import { ruleOf, watchForm } from "../parts/watch-form.js";
 
-export async function watches({ stream, writes }) {
+export async function watches({ stream, writes, follow }) {
   const list = new PagedList({
     name: "Watches",
     memory: "watches",
@@ -23,6 +24,7 @@ export async function watches({ stream, writes }) {
     go(link(stream.name, `watches/${id}`));
   }
   setTitle("Watches", stream.name);
+  follow(() => list.refresh(), QUIET_CHANGE_MILLISECONDS);
   await list.refresh();
   const lede = h("p.lede", "Saved searches that raise an alert when a topic matches.");
   const adding = writes ? panel("Add a watch", watchForm(stream, {}, add)) : readOnlyNote("add or change watches");

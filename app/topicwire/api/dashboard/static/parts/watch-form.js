@@ -3,6 +3,7 @@
 import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, day, sentence } from "../core/format.js";
+import { editForm } from "./edit-form.js";
 import { button, field, form, select, submit } from "./forms.js";
 import { articleRow } from "./found-article.js";
 
@@ -15,8 +16,9 @@ export const ruleOf = ({ every, min_sources }) => [
   min_sources > 1 && `From ${count(min_sources, "source")} on`,
 ];
 
-/** `save` gets the watch's fields, and the form. */
-export function watchForm(stream, { name = "", query = "", min_sources = 1, every = "topic", match = "about" }, save) {
+/** `save` gets the fields of a new watch, or those that were changed in a stored one. */
+export function watchForm(stream, watch, save) {
+  const { name = "", query = "", min_sources = 1, every = "topic", match = "about" } = watch;
   const ownName = name === query.trim() ? "" : name; // Left empty, it follows the query.
   const preview = h("div.preview", { role: "status" });
   let turn = 0;
@@ -25,15 +27,14 @@ export function watchForm(stream, { name = "", query = "", min_sources = 1, ever
   async function showPreview() {
     if (!element.reportValidity()) return;
     const asked = ++turn;
-    const content = await previewOf(stream, fieldsOf(Object.fromEntries(new FormData(element)))).catch((error) =>
+    const content = await previewOf(stream, fieldsOf(element)).catch((error) =>
       h("p.fault", sentence(reworded(error).message)),
     );
     if (asked === turn) fill(preview, content);
   }
 
-  const send = (values) => save(fieldsOf(values), element).then(clear, (error) => Promise.reject(reworded(error)));
-  const element = form(
-    send,
+  const send = (fields) => save(fields).then(clear, (error) => Promise.reject(reworded(error)));
+  const controls = [
     field("Look for", h("input", { name: "query", value: query, required: true, maxlength: 1000 }), HELP),
     h(
       "div.side-by-side",
@@ -47,18 +48,20 @@ export function watchForm(stream, { name = "", query = "", min_sources = 1, ever
     ),
     h("div.inline.end", button("Preview", showPreview), submit("Save")),
     preview,
-  );
+  ];
+  const latest = () => get(`${stream.path}/watches/${watch.id}`);
+  const element = watch.id
+    ? editForm({ stored: watch, read: fieldsOf, latest, save: (changes, saved) => send(changes).then(saved) }, controls)
+    : form(() => send(fieldsOf(element)), controls);
   element.addEventListener("input", clear);
   return element;
 }
 
-const fieldsOf = ({ name, query, min_sources, every, match }) => ({
-  name: name.trim() || [...query.trim()].slice(0, 200).join("") || undefined,
-  query,
-  min_sources: Number(min_sources),
-  every,
-  match,
-});
+function fieldsOf(element) {
+  const { name, query, min_sources, every, match } = Object.fromEntries(new FormData(element));
+  const usualName = [...query.trim()].slice(0, 200).join("") || undefined;
+  return { name: name.trim() || usualName, query, min_sources: Number(min_sources), every, match };
+}
 
 const reworded = (error) => new Error(error.message.replace(/^query:/, "The search"));
 
