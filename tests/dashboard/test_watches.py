@@ -50,7 +50,7 @@ def test_the_briefing_is_narrowed_saved_and_leads_to_a_topics_summary(page, name
     expect(rows(page, "Stories")).to_have_count(1)
     with page.expect_download() as download:
         press(page, "Save as Markdown")
-    assert download.value.suggested_filename == "briefing-reef-2026-03-04.md"
+    assert download.value.suggested_filename == "briefing-skarvik-2026-03-04.md"
     assert download.value.path().read_text().startswith(f"# Briefing: Skarvik in {name}")
     page.get_by_role("link", name="Topic", exact=True).click()
     expect(page.get_by_role("region", name="In brief")).to_contain_text(FERRY_TEXT)
