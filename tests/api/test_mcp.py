@@ -110,6 +110,8 @@ async def test_a_plain_question_finds_the_weeks_stories_with_links(servers, mode
         ("Is Tesla building a zeppelin?", "Tesla", 2),
         ("What is going on in Lindau?", "Lindau", 1),
         ('any news on "two million cars"?', '"two million cars"', 1),
+        ("Summarize the news from Lindau (the town)", "Lindau", 1),
+        ("Zorblatt week", "Zorblatt week", 0),
         ("Tesla", "Tesla", 3),
         ("Tesla -recall", "Tesla -recall", 2),
     ],
@@ -136,6 +138,7 @@ async def test_periods_counts_and_bad_arguments(servers):
             "invalid_parameter: sort: Extra inputs are not permitted"
         )
         assert (await ask(client, "search", query="???")).startswith("invalid_query")
+        assert "longer interval" in await ask(client, "coverage", queries="oil", interval="hour")
         assert (await ask(client, "story", id="nowhere")).startswith("not_found")
 
 

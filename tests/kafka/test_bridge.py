@@ -99,7 +99,7 @@ def test_bad_messages_become_dead_letters_and_others_name_their_stream(rig):
     assert rig.committed() == [11, 0, 0, 0]
 
 
-def test_bridges_share_the_work_and_lose_nothing_to_a_rebalance_or_a_kill(rig, server):
+def test_bridges_share_the_work_and_lose_nothing_to_a_rebalance_a_kill_or_an_outage(rig, server):
     records = invented_records(600)
     rig.kafka.spread("in", records[:200])
     with rig.bridge() as first:
@@ -112,15 +112,20 @@ def test_bridges_share_the_work_and_lose_nothing_to_a_rebalance_or_a_kill(rig, s
             rig.kafka.spread("in", records[300:400])
             wait_until(lambda: sum(rig.committed()) == 400)
 
-            # Both now hold batches that the service has not acknowledged, and one dies with its batch.
+            # Both now hold batches that the service has not acknowledged, and one dies with its batch. So does
+            # the service, which the other must wait for.
             server.process.send_signal(signal.SIGSTOP)
             try:
                 rig.kafka.spread("in", records[400:])
                 with pytest.raises(AssertionError, match="in vain"):
                     wait_until(lambda: sum(rig.committed()) > 400, seconds=1)
                 first.kill()
+                server.kill()
+                wait_until(lambda: "Trying again until it works" in second.said())
             finally:
-                server.process.send_signal(signal.SIGCONT)
+                server.kill()
+                server.start()
+                server.wait()
             wait_until(lambda: sum(rig.committed()) == 600)
             wait_until(lambda: list(dict.fromkeys(one["id"] for one in rig.kafka.values("events"))) == rig.event_ids())
             second.terminate()

@@ -32,10 +32,14 @@ def as_text(answer: Json) -> str:
 
 
 def _lists_in(part: Json) -> list[tuple[str, list[Any]]]:
-    """Those that can be shortened. Compared subjects all stay, and give up their details."""
-    own = [(name, value) for name, value in part.items() if isinstance(value, list)]
+    """Those that can be shortened. Compared subjects and their counts all stay, and they give up other details."""
+    own = [(name, value) for name, value in part.items() if isinstance(value, list) and not _are_counts(value)]
     inner = [pair for _, items in own for item in items if isinstance(item, dict) for pair in _lists_in(item)]
     return [(name, items) for name, items in own if len(items) > (name == "stories") and name != "subjects"] + inner
+
+
+def _are_counts(items: list[Any]) -> bool:
+    return all(isinstance(item, int) for item in items)
 
 
 def _tidy(value: Any, name: str = "") -> Any:

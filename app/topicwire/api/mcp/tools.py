@@ -25,6 +25,7 @@ from topicwire.service.service import Service
 
 _USUAL_STREAM = "news"
 _MOST_STREAMS = 50
+_MOST_INTERVALS = 100
 _FEW = 3
 _ALL_TIME = datetime(1000, 1, 1, tzinfo=UTC)
 _QUERY_NAMES = AliasChoices("query", "q", "question")
@@ -88,6 +89,7 @@ class Search(_OfPeriod):
         notes = [
             None if question.queries else "No subject was found in the question, so these are the main stories.",
             "The last week has nothing on it." if week and since is _ALL_TIME and found.items else None,
+            None if found.items else "Nothing was found. Try only the subject's name, or other words for it.",
             "These only mention it in passing." if match == "mention" and found.items else None,
         ]
         return _stories(found, 1, 2, notes)
@@ -176,6 +178,9 @@ class Coverage(_OfPeriod):
         found = await measure_coverage(
             service, stream, queries, since=since, until=self.until, interval=self.interval, limit=3
         )
+        if len(found.items[0].bins) > _MOST_INTERVALS:
+            cause = f"the period has over {_MOST_INTERVALS} {self.interval}s: choose a shorter one or a longer interval"
+            raise Problem(422, "invalid_parameter", cause, "interval")
         return {
             "since": found.since,
             "until": found.until,

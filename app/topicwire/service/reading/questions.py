@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from topicwire.archive.index import find_documents
 from topicwire.archive.view import View
-from topicwire.search.query import And, Chunk, parse_query
+from topicwire.search.query import And, Chunk, Query, parse_query
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.service.service import Service
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language
@@ -46,13 +46,14 @@ class _Word(NamedTuple):
     text: str
     frequency: float
     is_name: bool
+    is_opening: bool = False
 
 
 async def read_question(service: Service, stream: str, text: str) -> Question:
     """What is written in the query language stays as it is. Bare words are first tried as they are."""
     is_asked = bool(_QUESTION_MARK.search(text))
     rest = _QUOTED.sub(" ", text) if is_asked else text
-    if not (any(map(str.isalnum, rest)) and _is_plain(rest)):
+    if not (any(map(str.isalnum, rest)) and _is_plain(parse_query(rest))):
         return Question([text], False)
     record, phrases = await service.archive.record(stream), _QUOTED.findall(text) if is_asked else []
 
@@ -68,18 +69,19 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
         choices = _choices(lifts, bool(phrases))
         queries = [" ".join(phrases + chosen) for chosen in choices]
         is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
-        if not is_sentence:
-            return Question(list(dict.fromkeys([text, *queries])), False)
+        if not is_sentence:  # Bare words begin with no command, so a rare first one is not given up.
+            kept = queries if not words or words[0].frequency >= _RARE or lifts[words[0]] else []
+            return Question(list(dict.fromkeys([text, *kept])), False)
         unused = [one.text for one in words if choices and lifts[one] and one.text not in choices[0]]
-        return Question(queries, True, f"{queries[0]} title:({' OR '.join(unused)})" if unused else None)
+        return Question(queries, True, f"title:({queries[-1]} ({' OR '.join(unused)}))" if unused else None)
 
     return await service.search.read(record, [text], read)
 
 
-def _is_plain(text: str) -> bool:
-    query = parse_query(text)
-    parts = query.parts if isinstance(query, And) else [query]
-    return all(isinstance(part, Chunk) and not part.in_title and "*" not in part.text for part in parts)
+def _is_plain(query: Query) -> bool:
+    if isinstance(query, And):
+        return all(map(_is_plain, query.parts))
+    return isinstance(query, Chunk) and not query.in_title and "*" not in query.text
 
 
 def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
@@ -98,7 +100,8 @@ def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
             has_small_words = True
         else:
             frequency = _RARE if is_acronym else max(frequency_of(*one) for one in spellings)
-            words[word] = _Word(word, frequency, is_acronym or (place > 0 and word[0].isupper()))
+            is_name = is_acronym or (place > 0 and word[0].isupper())
+            words[word] = _Word(word, frequency, is_name, is_opening=place == 0 and len(written) > 1)
     rarest = sorted(words.values(), key=lambda one: one.frequency)[:_MOST_WORDS]
     return [one for one in words.values() if one in rarest], has_small_words
 
@@ -112,7 +115,8 @@ def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
     """
     # German gives every noun a capital, so an everyday word needs lift to pass for a name.
     names = [one for one in lifts if one.is_name and (one.frequency < _EVERYDAY or lifts[one] >= _LEAST_LIFT)]
-    rare = [one for one in lifts if one.frequency < _RARE]
+    # A first word that no title has may be a command, such as "Summarize".
+    rare = [one for one in lifts if one.frequency < _RARE and (lifts[one] or not one.is_opening)]
     anchor = None if has_phrase else min(names or rare, key=lambda one: one.frequency, default=None)
     lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and one != anchor and one not in names]
     if anchor or has_phrase:
