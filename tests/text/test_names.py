@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topicwire.domain.topic import NameCount
+from topicwire.text.mentions import read_line
 from topicwire.text.names import joined_names
 from topicwire.text.wording import Article, wording_of
 
@@ -109,3 +110,14 @@ def test_any_text_gives_names_in_order_that_no_more_than_all_articles_have(texts
     counts = [count for _, count in found]
     assert counts == sorted(counts, reverse=True)
     assert all(name.strip() and 0 < count <= len(texts) for name, count in found)
+
+
+def test_an_edited_article_is_read_again():
+    texts = [f"The board has hired {name} from Skarvik." for name in ("Anna Berg", "Nils Lind")]
+    names = [wording_of([Article("New chief", text, "en", None)], []).names[0].name for text in texts]
+    assert names == ["Anna Berg", "Nils Lind"]
+
+
+@given(st.text("Aab1_. ,-&'’“–", max_size=30))
+def test_the_quick_way_for_plain_letters_finds_the_same_words(text):
+    assert read_line(f"{text} é", "en").words == [*read_line(text, "en").words, "é"]

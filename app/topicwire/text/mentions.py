@@ -1,9 +1,11 @@
 """The stretches of one article that may be names. `names.py` judges them by what the other articles show."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from icu4py.breakers import WordBreaker
@@ -37,8 +39,12 @@ _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fc\u3400-\u
 # With the vowel marks of Latin, Hebrew, Arabic and the Indian scripts.
 _LETTERS = f"(?:[^\\W_{_UNSPACED}]|[\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0dff])+"
 _WORD = re.compile(f"((?:[^\\W\\d]\\.){{2,}}|{_LETTERS}(?:[-&'’]{_LETTERS})*|[{_UNSPACED}][{_UNSPACED}·]*|&)")
+# The same for text with no letters but those of ASCII, and three times as quick.
+_PLAIN_WORD = re.compile(r"((?:[A-Za-z_]\.){2,}|[A-Za-z0-9]+(?:[-&'’][A-Za-z0-9]+)*|&)")
+_NOT_PLAIN = re.compile("[^\x00-\x7f\u2010-\u2027£€]")
 # Chinese headlines use the last character as a bar.
 _NO_WORD = re.compile(r"(?:https?://|www\.|[@#])\S+|丨")
+_SIGN_OF_NO_WORD = re.compile("[/@#丨]|www")
 _BEFORE_AN_OPENING = re.compile(r"[.!?:…|\"“„«‘(\[¿¡•–—]|\s['-]")
 # The ending of "Oslo's" and "İzmir'de", and the tail of "Oslo-based".
 _TAIL = re.compile(r"['’][a-zçğıöşü]{1,4}$|(?:-[a-z]{4,})+$")
@@ -56,7 +62,7 @@ _KOREAN_PERSON = re.compile("[김이박최정강조윤장임한오서신권황�
 _KOREAN_VERB = re.compile("[다네요까죠며면고는던할될한된해돼서야나게듯냐은을]$")
 
 
-class Sign(Enum):
+class Sign(IntEnum):
     """What the capitals of a stretch show."""
 
     CLEAR = auto()
@@ -85,10 +91,13 @@ def read_line(text: str, language: str) -> Line:
     >>> [one.words for one in read_line("He met Prime Minister Anna Lind at the Bank of Norway.", "en").mentions]
     [('Anna', 'Lind'), ('Bank', 'of', 'Norway')]
     """
-    pieces = _WORD.split(unicodedata.normalize("NFKC", _NO_WORD.sub("|", text)))
-    gaps, words = pieces[::2], pieces[1::2]
+    text = unicodedata.normalize("NFKC", _NO_WORD.sub("|", text) if _SIGN_OF_NO_WORD.search(text) else text)
+    is_plain = not _NOT_PLAIN.search(text)
+    pieces = (_PLAIN_WORD if is_plain else _WORD).split(text)
+    # Lines are kept, so they share their words.
+    gaps, words = pieces[::2], list(map(sys.intern, pieces[1::2]))
     mentions = list(_by_capitals(words, gaps, language))
-    if not text.isascii():
+    if not is_plain:
         mentions += _without_capitals(words, gaps, language)
     return Line(words, mentions)
 
@@ -97,22 +106,29 @@ def _by_capitals(words: list[str], gaps: list[str], language: str) -> Iterator[M
     small = function_words(language)
     is_blind = not any(
         word.islower() and len(word) > 2 and word not in small and word not in PARTICLES for word in words
-    )
-    is_blind &= not any(word[0].isalpha() and word.lower() == word.upper() for word in words)
+    ) and not any(word[0].isalpha() and word.lower() == word.upper() for word in words)
     end = 0
-    for start, word in enumerate(words):
-        if start < end or word.islower() or not _has_capital(word):
-            continue
-        run, end = _run_at(start, words, gaps, language)
-        is_opening = start == 0 or bool(_BEFORE_AN_OPENING.search(gaps[start]))
-        is_shouted = len(run) > 1 and all(word.isupper() and len(word) > 3 for word in run)
-        is_headline = sum(word.istitle() and word.casefold() in small for word in run[1:]) > 1
-        sign = Sign.NONE if is_blind or is_shouted or is_headline else Sign.OPENING if is_opening else Sign.CLEAR
-        for part, place in _parts_of(run, sign, language):
-            name = _without_nouns(part, words[start - 1] if start and not place else "") if language == "de" else part
-            if name and (len(name) <= _LONGEST_NAME or sign is Sign.NONE):
-                is_inside = sign is Sign.OPENING and (place or len(name) < len(part))
-                yield Mention(tuple(name), Sign.CLEAR if is_inside else sign)
+    for start in [place for place, word in enumerate(words) if not word.islower()]:
+        if start >= end and _has_capital(words[start]):
+            run, end = _run_at(start, words, gaps, language)
+            is_opening = start == 0 or (gaps[start] != " " and bool(_BEFORE_AN_OPENING.search(gaps[start])))
+            previous = words[start - 1] if start and language == "de" else ""
+            yield from _in_run(tuple(run), previous, is_opening, is_blind, language)
+
+
+@lru_cache(maxsize=2**13)
+def _in_run(run: tuple[str, ...], previous: str, is_opening: bool, is_blind: bool, language: str) -> list[Mention]:
+    """The articles of one story have the same runs again and again."""
+    is_shouted = len(run) > 1 and all(word.isupper() and len(word) > 3 for word in run)
+    is_headline = sum(word.istitle() and word.casefold() in function_words(language) for word in run[1:]) > 1
+    sign = Sign.NONE if is_blind or is_shouted or is_headline else Sign.OPENING if is_opening else Sign.CLEAR
+    mentions = []
+    for part, place in _parts_of(list(run), sign, language):
+        name = _without_nouns(part, "" if place else previous) if language == "de" else part
+        if name and (len(name) <= _LONGEST_NAME or sign is Sign.NONE):
+            is_inside = sign is Sign.OPENING and (place or len(name) < len(part))
+            mentions.append(Mention(tuple(name), Sign.CLEAR if is_inside else sign))
+    return mentions
 
 
 def _has_capital(word: str) -> bool:
@@ -124,9 +140,9 @@ def _run_at(start: int, words: list[str], gaps: list[str], language: str) -> tup
     run, end = list[str](), start
     while True:
         word, end = words[end], end + 1
-        if not run and (head := _HEAD.match(word)) and _has_capital(word[head.end() :]):
+        if not run and not word.isalpha() and (head := _HEAD.match(word)) and _has_capital(word[head.end() :]):
             word = word[head.end() :]
-        if (tail := _TAIL.search(word)) and _has_capital(word[: tail.start()]):
+        if not word.isalpha() and (tail := _TAIL.search(word)) and _has_capital(word[: tail.start()]):
             return [*run, word[: tail.start()]], end
         is_cut_short = gaps[end] == ". " and word[0].isupper() and is_abbreviation(word, language)
         is_cut_short = is_cut_short and word.casefold() not in LEGAL_FORMS

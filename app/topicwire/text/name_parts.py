@@ -52,6 +52,7 @@ def is_title(word: str, language: str) -> bool:
     )
 
 
+@lru_cache(maxsize=2**13)
 def has_relatives(word: str, language: str) -> bool:
     """Whether the language has other words of its stem, besides a plural in "s". Most names have none.
 

@@ -9,8 +9,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby
+from functools import cache, lru_cache
+from itertools import chain, groupby
 
 from topicwire.domain.topic import NameCount
 from topicwire.text.lexicon import lexicon_for
@@ -45,7 +45,8 @@ class _Name:
     @property
     def words(self) -> Words:
         """As most write it. Of grammatical cases, the plain one is seldom the longer."""
-        spellings = self.spellings
+        if len(spellings := self.spellings) == 1:
+            return next(iter(spellings))
         return min(spellings, key=lambda words: (_is_shouted(words), -spellings[words], len("".join(words)), words))
 
     @property
@@ -63,13 +64,15 @@ def names_in(articles: Sequence[Sequence[Line]], language: str, outlets: Iterabl
     """
     evidence = _Evidence([line for lines in articles for line in lines], language)
     names: dict[Key, _Name] = defaultdict(_Name)
-    own = [outlet.casefold() for outlet in outlets] or [""] * len(articles)
+    own = [outlet.casefold().removeprefix("the ") for outlet in outlets] or [""] * len(articles)
+    judged = cache(lambda mention: [(words, " ".join(words).casefold()) for words in evidence.judge(mention)])
     for place, lines in enumerate(articles):
-        for words in (name for line in lines for mention in line.mentions for name in evidence.judge(mention)):
-            if " ".join(words).casefold() != own[place].removeprefix("the "):
-                name = names[_key_of(words, language)]
-                name.spellings[words] += 1
-                name.holders[place] = 1
+        for mention, count in Counter(chain.from_iterable(line.mentions for line in lines)).items():
+            for words, folded in judged(mention):
+                if folded != own[place]:
+                    name = names[_key_of(words, language)]
+                    name.spellings[words] += count
+                    name.holders[place] = 1
     _join_short_forms(names, language)
     return _commonest(name for name in names.values() if evidence.may_stand_alone(name.words))
 
@@ -96,7 +99,7 @@ class _Evidence:
 
     def __init__(self, lines: Sequence[Line], language: str) -> None:
         self._language = language
-        self._written = Counter(word for line in lines for word in line.words)
+        self._written = Counter(chain.from_iterable(line.words for line in lines))
         mentions = Counter(mention for line in lines for mention in line.mentions)
         self._repeated = {mention for mention, count in mentions.items() if count > 1}
         clear = [mention.words for mention in mentions if mention.sign is Sign.CLEAR]
@@ -239,6 +242,7 @@ def _is_shouted(words: Words) -> bool:
     return any(word.isupper() and len(word) > 4 and "." not in word for word in words)
 
 
+@lru_cache(maxsize=2**14)
 def _key_of(words: Words, language: str) -> Key:
     return tuple(_stem_of(word, language) for word in words)
 

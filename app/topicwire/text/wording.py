@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import xxhash
@@ -78,7 +79,7 @@ def wording_of(articles: Sequence[Article], keywords: Sequence[str]) -> Wording:
         for language, group in by_language.items()
     ]
     names = lists[0] if len(lists) == 1 else joined_names(lists, DEFAULT_LANGUAGE)
-    written = Counter(word for group in lines.values() for one in group for line in one for word in line.words)
+    written = Counter(chain.from_iterable(line.words for group in lines.values() for one in group for line in one))
     in_names = {word for one in names for word in one.name.split()[1:]}
     own = _own_spellings(keywords, by_language)
     telling = [word for word, language in own.items() if word in in_names or _tells(word, language, written)]
@@ -97,10 +98,19 @@ def _texts_of(article: Article) -> tuple[str, str]:
 
 
 def _lines_of(article: Article) -> list[Line]:
+    """They are kept, so a topic that has grown pays only for its new articles."""
     title, text = _texts_of(article)
-    paragraphs = list(paragraphs_of(text, _MOST_CHARACTERS))
-    prose = [one for one in paragraphs if one.endswith(_SENTENCE_ENDS) or len(one) >= _SHORTEST_LOOSE_LINE]
-    return [read_line(line, article.language) for line in (title, *(prose or paragraphs[:1]))]
+    key = f"{article.language}\n{title}\n{text[:MOST_MARKUP]}".encode("utf-8", "surrogatepass")
+    if not (lines := _kept_lines(xxhash.xxh3_128_digest(key))):
+        paragraphs = list(paragraphs_of(text, _MOST_CHARACTERS))
+        prose = [one for one in paragraphs if one.endswith(_SENTENCE_ENDS) or len(one) >= _SHORTEST_LOOSE_LINE]
+        lines[:] = [read_line(line, article.language) for line in (title, *(prose or paragraphs[:1]))]
+    return lines
+
+
+@lru_cache(maxsize=2048)
+def _kept_lines(key: bytes) -> list[Line]:
+    return []
 
 
 def _own_spellings(keywords: Sequence[str], by_language: dict[str, list[Article]]) -> dict[str, str]:
