@@ -6,7 +6,6 @@ are also turned by a few words, since text that is repeated word for word would 
 
 import gzip
 import json
-import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -21,8 +20,6 @@ _NAME = re.compile(r"\b[A-Z][A-Za-z]{3,}")
 _SENTENCE = re.compile(r"(?<=[.!?])\s+")
 # Names in more of the documents than this, such as countries and weekdays, are in every edition.
 _HOUSEHOLD_SHARE = 0.01
-_STORIES = 10
-_SHARE_IN_STORIES = 0.8
 _START = datetime(2020, 1, 6, tzinfo=UTC)
 
 
@@ -54,36 +51,10 @@ def end_to_end(base: list[Record], editions: int, per_day: float) -> Iterator[Re
     return _timed((editor.edit(record, edition) for edition in range(editions) for record in base), per_day)
 
 
-def large_stories(base: list[Record], count: int, per_day: float) -> Iterator[Record]:
-    """Four articles in five retell one of ten stories, so that each has thousands. The rest are the base's own."""
-    draw = random.Random(1)
-    stories, others = draw.sample(base, _STORIES), iter(base)
-    records = (
-        _retold(draw.choice(stories), draw.choice(base), draw) if draw.random() < _SHARE_IN_STORIES else next(others)
-        for _ in range(count)
-    )
-    return _timed(records, per_day)
-
-
 def write(records: Iterable[Record], path: Path) -> Path:
     with path.open("w") as lines:
         lines.writelines(json.dumps(record) + "\n" for record in records)
     return path
-
-
-def _retold(story: Record, other: Record, draw: random.Random) -> Record:
-    """As long as the other article, with two sentences in three from the story. Words are shuffled in each."""
-    told = _SENTENCE.split(story["text"])
-    sentences = (
-        own if place % 3 == 2 else draw.choice(told) for place, own in enumerate(_SENTENCE.split(other["text"]))
-    )
-    text = " ".join(_shuffled(sentence, draw) for sentence in sentences)
-    return {"title": _shuffled(story["title"], draw), "text": text, "source": other.get("source")}
-
-
-def _shuffled(sentence: str, draw: random.Random) -> str:
-    words = sentence.split()
-    return " ".join([*words[:1], *draw.sample(words[1:-1], len(words[1:-1])), *words[1:][-1:]])
 
 
 def _timed(records: Iterable[Record], per_day: float) -> Iterator[Record]:
