@@ -7,7 +7,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from topicwire.client.connection import Connection, segment
-from topicwire.domain.search import FoundDocument, Match, SearchPage
+from topicwire.domain.search import FoundDocument, MatchRule, SearchPage
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 
 _WATCH, _PREVIEW = TypeAdapter(Watch), TypeAdapter(WatchPreview)
@@ -30,7 +30,7 @@ class Watches:
         name: str | None = None,
         min_sources: int = 1,
         every: WatchUnit = "topic",
-        match: Match = "about",
+        match: MatchRule = "about",
     ) -> Watch:
         """It is not sent again after a lost answer, since that could make two."""
         fields = {"query": query, "min_sources": min_sources, "every": every, "match": match}
@@ -44,7 +44,7 @@ class Watches:
         *,
         min_sources: int = 1,
         every: WatchUnit = "topic",
-        match: Match = "about",
+        match: MatchRule = "about",
         since: datetime | None = None,
         limit: int = 20,
     ) -> WatchPreview:

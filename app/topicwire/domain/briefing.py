@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
 
-from topicwire.domain.search import FoundDocument, Match
+from topicwire.domain.search import FoundDocument, MatchRule
 from topicwire.domain.topic import Report, Topic
 
 BriefingFormat = Literal["json", "markdown", "html"]
@@ -23,7 +23,7 @@ class BriefingParameters(BaseModel):
 
     watch: list[_Id] = Field(default=[], max_length=20, description="The ids of the watches whose stories it tells.")
     q: str | None = Field(default=None, description="In place of watches: the stories that this query finds.")
-    match: Match | None = Field(default=None, description="Default: each watch's own, and `about` for a query.")
+    match: MatchRule | None = Field(default=None, description="Default: each watch's own, and `about` for a query.")
     title: str | None = Field(default=None, max_length=200, description="Default: from the subject and the stream.")
     exclude: list[_Id] = Field(default=[], max_length=100, description="The ids of topics to leave out.")
     limit: int = Field(default=10, ge=1, le=100, description="The most stories.")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from topicwire.domain.search import FoundTopic, Match
+from topicwire.domain.search import FoundTopic, MatchRule
 
 CoverageInterval = Literal["hour", "day", "week"]
 
@@ -64,6 +64,6 @@ class Coverage:
     previous_since: datetime
     interval: CoverageInterval
     timezone: str
-    match: Match
+    match: MatchRule
     progress: Annotated[float, Field(description="As in a search. Under 1, the counts may be too low.")]
     items: list[CoverageItem]

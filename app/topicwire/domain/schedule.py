@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Literal, get_args
 
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 ScheduleStatus = Literal["waiting", "working", "failing", "paused", "watch_deleted"]
@@ -27,7 +27,7 @@ class Schedule:
     timezone: str
     watch: list[str]
     q: str | None
-    match: Match | None
+    match: MatchRule | None
     title: str | None
     exclude: list[str]
     limit: int

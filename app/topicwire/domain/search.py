@@ -11,7 +11,7 @@ from topicwire.domain.topic import Topic
 
 SearchOrder = Literal["relevance", "recent", "oldest"]
 # `about`: the document is about what the query names. `mention`: any match.
-Match = Literal["about", "mention"]
+MatchRule = Literal["about", "mention"]
 Item = TypeVar("Item")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from topicwire.domain.search import FoundDocument, Match
+from topicwire.domain.search import FoundDocument, MatchRule
 
 WatchUnit = Literal["topic", "document"]
 
@@ -22,7 +22,7 @@ class Watch:
     every: WatchUnit
     created_at: datetime
     # Earlier releases stored none, and announced every mention.
-    match: Match = "mention"
+    match: MatchRule = "mention"
     held_back: Annotated[
         int | None, Field(description="The passing mentions since it was saved. Null if they cannot be counted now.")
     ] = 0

@@ -2,7 +2,7 @@
 
 import re
 
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.stored_document import StoredDocument
 from topicwire.search.conditions import LINES_OF, Close, Condition, Families, Phrase, Tag, Term, condition_in
 from topicwire.search.query import And, Not, Or, Query
@@ -20,10 +20,10 @@ class Matcher:
         self._conditions: dict[str, Condition] = {}
         self._subjects: dict[str, Condition | None] = {}
 
-    def matches(self, document: StoredDocument, match: Match = "mention") -> bool:
+    def matches(self, document: StoredDocument, match: MatchRule = "mention") -> bool:
         return self.matches_terms(document_terms(document, document.current_topic_id, self.language_setting), match)
 
-    def matches_terms(self, terms: Terms, match: Match = "mention") -> bool:
+    def matches_terms(self, terms: Terms, match: MatchRule = "mention") -> bool:
         """For a caller that tries many queries on one document."""
         return _holds(self.condition(terms.language, match), terms)
 
@@ -31,7 +31,7 @@ class Matcher:
         """For a document that is known to match."""
         return not (subject := self._subject(terms.language)) or _holds(subject, terms)
 
-    def condition(self, language: str, match: Match = "mention") -> Condition:
+    def condition(self, language: str, match: MatchRule = "mention") -> Condition:
         if language not in self._conditions:
             self._conditions[language] = condition_in(language, self.query, self.families)
         subject = self._subject(language) if match == "about" else None

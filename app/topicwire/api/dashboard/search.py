@@ -13,7 +13,7 @@ from topicwire.api.responses import JsonResponse, fields_of
 from topicwire.api.routes.bursts import page_of_bursts
 from topicwire.domain.burst import Burst
 from topicwire.domain.page import Page
-from topicwire.domain.search import Match, SearchOrder
+from topicwire.domain.search import MatchRule, SearchOrder
 from topicwire.search.query import And, Field, Not
 from topicwire.service.reading.selection import DocumentFilter
 
@@ -33,7 +33,7 @@ async def search(
     language: _Value = "",
     since: Since = None,
     until: Until = None,
-    match: Match = "mention",
+    match: MatchRule = "mention",
     show: Literal["articles", "topics"] = "articles",
     sort: SearchOrder = "relevance",
     limit: Limit = 20,

@@ -9,7 +9,7 @@ from topicwire.api.access import READ
 from topicwire.api.dashboard.data import result_of
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse, fields_of
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.watch import WatchUnit
 from topicwire.service.reading.entries import Entry, EntryFilter
 from topicwire.service.watches.management import preview_watch
@@ -27,7 +27,7 @@ async def preview_articles(
     query: str,
     min_sources: Annotated[int, Query(ge=1)],
     every: WatchUnit,
-    match: Match = "about",
+    match: MatchRule = "about",
 ) -> JsonResponse:
     """As the API's preview, with titles that have no markup."""
     preview = await preview_watch(service_of(request), stream, query, min_sources, every, match, None, _PREVIEWED)

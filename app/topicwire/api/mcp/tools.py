@@ -13,7 +13,7 @@ from topicwire.api.parameters import Moment
 from topicwire.api.problems import Problem
 from topicwire.domain.briefing import Briefing, BriefingParameters
 from topicwire.domain.coverage import CoverageInterval, CoverageItem
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.settings import STREAM_NAME_PATTERN
 from topicwire.search.query import LONGEST_QUERY
 from topicwire.service.errors import NotFound
@@ -81,7 +81,7 @@ class Search(_OfPeriod):
     async def read(self, service: Service, stream: str) -> Json:
         question, given = await read_question(service, stream, self.query), await self.start(service, stream)
         week = await self.start(service, stream, 7) if question.is_sentence and not given else None
-        matches: list[Match] = ["about", "mention"]
+        matches: list[MatchRule] = ["about", "mention"]
         for since, match in product([week, _ALL_TIME] if week else [given or _ALL_TIME], matches):
             parameters = BriefingParameters(match=match, limit=self.limit)
             if (found := await _answer(service, stream, question, parameters, since, self.until)).items:

@@ -10,7 +10,7 @@ from topicwire.api.access import READ
 from topicwire.api.parameters import CommaSeparated, Moment, StreamName, Until, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.domain.briefing import Briefing, BriefingFormat, BriefingParameters
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.reports.briefing import write_html, write_markdown
 from topicwire.service.reading.briefings.making import make_briefing
 
@@ -33,7 +33,7 @@ async def get_briefing(
     until: Until = None,
     q: Annotated[str | None, Query(description="Only the stories that this query finds.")] = None,
     watch: Annotated[list[str] | None, Query(description="A watch's id. Repeat it for more.")] = None,
-    match: Annotated[Match | None, Query(description="Default: each watch's own, and `about` for a query.")] = None,
+    match: Annotated[MatchRule | None, Query(description="Default: each watch's own, and `about` for a query.")] = None,
     title: Annotated[str | None, Query(description="Default: from the subject and the stream.")] = None,
     exclude: Annotated[list[str] | None, CommaSeparated, Query(description="The ids of topics to leave out.")] = None,
     limit: Annotated[int, Query(ge=1, le=100, description="The most stories.")] = 10,

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Query, Request
 from topicwire.api.access import READ
 from topicwire.api.parameters import After, Limit, Since, StreamName, Until, offset_of, service_of
 from topicwire.api.responses import JsonResponse
-from topicwire.domain.search import FoundDocument, FoundTopic, Match, SearchOrder, SearchPage
+from topicwire.domain.search import FoundDocument, FoundTopic, MatchRule, SearchOrder, SearchPage
 from topicwire.service.reading.selection import DocumentFilter
 
 router = APIRouter(prefix="/v1/streams/{stream}/search", tags=["search"], dependencies=[READ])
 
 _Query = Annotated[str, Query(description='Words, "a phrase", prefix*, OR, NOT, NEAR/5 and fields such as title:.')]
-_Match = Annotated[Match, Query(description="`about` leaves out what only mentions the query's subject.")]
+_Match = Annotated[MatchRule, Query(description="`about` leaves out what only mentions the query's subject.")]
 
 
 @router.get("", response_model=SearchPage[FoundDocument])

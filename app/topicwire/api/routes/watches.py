@@ -11,7 +11,7 @@ from topicwire.api.bodies import read_model
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, StreamName, offset_of, queries_of, service_of
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, QueryText, body_of
-from topicwire.domain.search import FoundDocument, Match, SearchPage
+from topicwire.domain.search import FoundDocument, MatchRule, SearchPage
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.service.watches import held_back, management
 
@@ -27,7 +27,7 @@ class _Settings(BaseModel):
 
     min_sources: int = Field(default=1, ge=1, le=_MOST_SOURCES, description="A match waits until its topic has these.")
     every: WatchUnit = Field(default="topic", description="One event for each topic, or for each document but copies.")
-    match: Match = Field(default="about", description="`about` holds back what only mentions the query's subject.")
+    match: MatchRule = Field(default="about", description="`about` holds back what only mentions the query's subject.")
 
 
 class WatchRequest(_Settings):
@@ -66,7 +66,7 @@ async def preview_watch(
     query: Annotated[str, Query(description="As for search.")],
     min_sources: Annotated[int, Query(ge=1, le=_MOST_SOURCES)] = 1,
     every: WatchUnit = "topic",
-    match: Match = "about",
+    match: MatchRule = "about",
     since: Annotated[Moment | None, Query(description="Default: a week ago, by the stream's clock.")] = None,
     limit: Annotated[int, Query(ge=1, le=100, description="The most items to return.")] = 20,
 ) -> JsonResponse:

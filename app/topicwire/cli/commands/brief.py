@@ -10,7 +10,7 @@ from topicwire.cli.options.period import Until, time_option
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.domain.briefing import BriefingFormat
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 
 
 @calls_service
@@ -21,7 +21,7 @@ def brief(
     since: Annotated[datetime | None, time_option("From this time on. Default: a day before the end.")] = None,
     until: Until = None,
     match: Annotated[
-        Match | None, Option(help="mention adds passing mentions. Default: about, or the watch's.")
+        MatchRule | None, Option(help="mention adds passing mentions. Default: about, or the watch's.")
     ] = None,
     title: Annotated[str | None, Option(help="Its heading.")] = None,
     exclude: Annotated[list[str] | None, Option(help="Leave out the topic with this id. Repeat for more.")] = None,

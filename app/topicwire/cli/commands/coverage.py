@@ -13,7 +13,7 @@ from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import say
 from topicwire.domain.coverage import CoverageInterval, CoverageItem
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.text.inert import inert
 
 _LONGEST_BAR = 40
@@ -27,7 +27,7 @@ def coverage(
     since: Annotated[datetime | None, time_option("From this time on. Default: a week before the end.")] = None,
     until: Annotated[datetime | None, time_option("Before this time. Default: now.")] = None,
     interval: Annotated[CoverageInterval, Option(help="What to count by, in the stream's time zone.")] = "day",
-    match: Annotated[Match, Option(help="mention also counts passing mentions.")] = "about",
+    match: Annotated[MatchRule, Option(help="mention also counts passing mentions.")] = "about",
     limit: Annotated[int, Option(min=0, max=100, help="The most stories of each query.")] = 5,
 ) -> None:
     """Count what queries find, over time and by outlet. Writes JSON Lines to a pipe and text to a terminal."""

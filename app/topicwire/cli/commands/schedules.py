@@ -10,7 +10,7 @@ from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import say
 from topicwire.domain.schedule import WEEKDAYS, Schedule
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.text.inert import inert
 
 schedules = Typer(no_args_is_help=True, help="Have a briefing sent to a channel at a time of day.")
@@ -30,7 +30,7 @@ def add_schedule(
     days: _Days = None,
     query: Annotated[str | None, Option(help="Only the stories that this query finds.")] = None,
     watch: Annotated[list[str] | None, Option(help="The stories of the watch with this id. Repeat for more.")] = None,
-    match: Annotated[Match | None, Option(help="mention adds passing mentions.")] = None,
+    match: Annotated[MatchRule | None, Option(help="mention adds passing mentions.")] = None,
     title: _Title = None,
     limit: Annotated[int, Option(min=1, max=100, help="The most stories.")] = 10,
 ) -> None:

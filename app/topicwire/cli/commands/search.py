@@ -9,7 +9,7 @@ from topicwire.cli.options.period import Since, Until
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import say
-from topicwire.domain.search import FoundDocument, FoundTopic, Match, SearchOrder
+from topicwire.domain.search import FoundDocument, FoundTopic, MatchRule, SearchOrder
 from topicwire.text.inert import inert
 
 
@@ -22,7 +22,7 @@ def search(
     topics: Annotated[bool, Option("--topics", help="List the topics that hold the documents.")] = False,
     since: Since = None,
     until: Until = None,
-    match: Annotated[Match, Option(help="`about` leaves out what only mentions the query's subject.")] = "mention",
+    match: Annotated[MatchRule, Option(help="`about` leaves out what only mentions the query's subject.")] = "mention",
     sort: Annotated[SearchOrder, Option(help="What comes first.")] = "relevance",
     limit: Annotated[int, Option(min=1, max=1000, help="The most results. `export --query` gives all.")] = 20,
 ) -> None:

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
 from topicwire.cli.output.messages import say
-from topicwire.domain.search import FoundDocument, Match
+from topicwire.domain.search import FoundDocument, MatchRule
 from topicwire.domain.watch import Watch, WatchUnit
 from topicwire.text.inert import inert
 
@@ -17,7 +17,7 @@ watches = Typer(no_args_is_help=True, help="Save queries, and be told of the sto
 _Query = Annotated[str, Argument(help='Words, "a phrase", prefix*, OR, NOT, NEAR/5 and fields such as title:.')]
 _MinSources = Annotated[int, Option(min=1, help="A match waits until its story has so many sources.")]
 _Every = Annotated[WatchUnit, Option(help="One alert for each topic, or for each document but copies.")]
-_Match = Annotated[Match, Option(help="`about` holds back what only mentions the query's subject.")]
+_Match = Annotated[MatchRule, Option(help="`about` holds back what only mentions the query's subject.")]
 _Id = Annotated[str, Argument(help="As `list` shows it.")]
 
 

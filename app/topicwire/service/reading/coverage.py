@@ -28,7 +28,7 @@ from topicwire.domain.coverage import (
     CoverageSource,
 )
 from topicwire.domain.document import Document
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.settings import LONGEST_SOURCE
 from topicwire.service.errors import EmptyPeriod, InvalidPeriod
 from topicwire.service.reading.bins import bin_starts, start_of_period_before
@@ -73,7 +73,7 @@ async def measure_coverage(
     since: datetime | None = None,
     until: datetime | None = None,
     interval: CoverageInterval = "day",
-    match: Match = "about",
+    match: MatchRule = "about",
     limit: int = 5,
 ) -> Coverage:
     """`limit` is the most topics of an item."""

@@ -13,7 +13,7 @@ from topicwire.archive.setup import feeds_in_folder
 from topicwire.archive.storylines import read_storyline
 from topicwire.archive.topics import read_family
 from topicwire.archive.view import View
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.settings import StreamSettings
 from topicwire.search.conditions import Condition, condition_in_all
 from topicwire.search.matcher import Matcher
@@ -34,7 +34,7 @@ class DocumentFilter:
     q: str | None = None
     since: datetime | None = None
     until: datetime | None = None
-    match: Match = "mention"
+    match: MatchRule = "mention"
     only_passing: bool = False
     received_since: datetime | None = None
     within: "Query | None" = None

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from operator import attrgetter
 
 from topicwire.archive.topics import read_topics
-from topicwire.domain.search import FoundDocument, Match
+from topicwire.domain.search import FoundDocument, MatchRule
 from topicwire.domain.watch import Watch, WatchPreview, WatchUnit
 from topicwire.search.query import InvalidQuery, needs_something, parse_query
 from topicwire.service.errors import LimitReached
@@ -66,7 +66,7 @@ async def preview_watch(
     query: str,
     min_sources: int,
     every: WatchUnit,
-    match: Match,
+    match: MatchRule,
     since: datetime | None,
     limit: int,
 ) -> WatchPreview:

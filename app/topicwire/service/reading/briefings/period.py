@@ -17,7 +17,7 @@ from topicwire.archive.index import Hit, find_hits
 from topicwire.archive.lists import TopicFilter, list_ids
 from topicwire.archive.topics import Size, read_sizes
 from topicwire.archive.view import View
-from topicwire.domain.search import Match
+from topicwire.domain.search import MatchRule
 from topicwire.domain.stored_document import ListedDocument
 from topicwire.domain.topic import Topic
 from topicwire.search.matcher import Matcher
@@ -36,7 +36,7 @@ class Subject(NamedTuple):
 
     name: str
     query: str
-    match: Match
+    match: MatchRule
     min_sources: int = 0
     watch_id: str | None = None
 
@@ -132,14 +132,14 @@ class Period:
             return count_members(self.view, [topic.id], None, self.since) == {topic.id: len(late)}
         return topic.first_seen >= self.since
 
-    def _hits_by_topic(self, matcher: Matcher, match: Match) -> dict[str, list[Hit]]:
+    def _hits_by_topic(self, matcher: Matcher, match: MatchRule) -> dict[str, list[Hit]]:
         by_topic = defaultdict(list)
         for hit in self._hits(matcher, match):
             if hit.topic_id:
                 by_topic[hit.topic_id].append(hit)
         return by_topic
 
-    def _hits(self, matcher: Matcher, match: Match) -> Iterator[Hit]:
+    def _hits(self, matcher: Matcher, match: MatchRule) -> Iterator[Hit]:
         late, since = {position for own in self._late.values() for position in own}, self.since.timestamp()
         wanted = DocumentFilter(None, self._earliest if late else self.since, self.until, match)
         hits = find_hits(self.view, selection_of(self.view, matcher, wanted))
