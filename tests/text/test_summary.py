@@ -21,6 +21,10 @@ def quoted(*texts, outlets="abcd", headline=HEADLINE, language="en"):
         f"The ferry aground off Skarvik, seen from the shore. (Lind/Coast Photo)\n{LEAD}",
         f"SKARVIK, March 2 (Wire) - {LEAD}",
         f"SKARVIK — {LEAD}",
+        f"<figure><figcaption>A ferry runs aground off the town of Skarvik.</figcaption></figure><p>{LEAD}</p>",
+        f"A ferry runs aground off the town of Skarvik. Photograph: Anna Lind\n{LEAD}",
+        f"A ferry runs aground off the town of Skarvik. WIRE/Anna Lind\n{LEAD}",
+        f"<p>The post <a>{HEADLINE}</a> appeared first on Coastal Post.</p><p>{LEAD}</p>",
         f"(Wire) {LEAD}",
         f"- {LEAD}",
         f"<nav>Ferry news from Skarvik harbour and the islands.</nav><p>{LEAD}</p>",
@@ -31,6 +35,25 @@ def quoted(*texts, outlets="abcd", headline=HEADLINE, language="en"):
 )
 def test_only_the_articles_own_whole_sentence_is_quoted(text):
     assert quoted(text) == [LEAD]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    ["The post {} appeared first on Coastal Post.", "All are safe […] Der Beitrag {} erschien zuerst auf Kyst."],
+)
+def test_a_feeds_footer_is_no_summary_even_of_an_article_that_has_nothing_else(footer):
+    assert quoted(footer.format(HEADLINE)) == []
+
+
+def test_a_sentence_may_have_the_title_in_it():
+    sentence = f"Official: {HEADLINE}, and two hundred people are taken ashore."
+    assert quoted(sentence) == [sentence]
+
+
+def test_an_opening_that_tells_what_other_outlets_open_with_is_no_detail():
+    first = "Coastguards rescued passengers when a vessel hit rocks near Skarvik after its ferry crossing."
+    second = "Passengers were rescued by coastguards from a ferry, a vessel that hit rocks by Skarvik."
+    assert len(quoted(LEAD, LEAD, LEAD, first, second, outlets="abcde")) == 1
 
 
 def test_a_notice_that_every_outlet_has_is_no_summary():
@@ -87,6 +110,7 @@ def test_the_same_news_in_other_words_is_not_said_again():
     [
         "However, tugs from Karsund cannot reach the Skarvik ferry before high tide.",
         "Last winter, he steered another Skarvik ferry into the harbour wall.",
+        "Get cheap tickets for the next Skarvik ferry at the harbour office today.",
         "Send your pictures of the Skarvik ferry to the picture desk.",
         "“Stay calm. Tugs from Karsund will pull the Skarvik ferry free. Nobody is hurt.”",
     ],

@@ -46,7 +46,7 @@ _EMPTY_COMMENT = "<!>"
 _BARE_TAG = re.compile(r"<(/?)([a-zA-Z!][^/>]*+)(/?)>")
 
 
-def plain_text(content: str) -> str:
+def plain_text(content: str, *, with_captions: bool = True) -> str:
     """The words that a reader would see, one block a line.
 
     >>> plain_text("<p>Fish &amp; <b>chips</b></p><script>track()</script>")
@@ -54,7 +54,7 @@ def plain_text(content: str) -> str:
     """
     if "<" in content and _SIGN_OF_HTML.search(content):
         tree = LexborHTMLParser(simplified(_BLOCK_TAG.sub("\n<", content.replace("\n", " "))))
-        tree.strip_tags(_NOT_PROSE)
+        tree.strip_tags(_NOT_PROSE if with_captions else [*_NOT_PROSE, "figcaption"])
         return tree.body.text().strip() if tree.body else ""
     # Only whole entities: a bare unescape would turn "R&D&copy desk" into symbols.
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), content) if "&" in content else content

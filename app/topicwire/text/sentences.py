@@ -26,8 +26,17 @@ _DATELINE = re.compile(
     r"|^\([A-Z][\w ]{1,30}\)\s*(?=[A-Z])"
     r"|^[-–—*]+ "  # A list's bullet, or what is left of a dateline.
 )
-_PHOTO_CREDIT = re.compile(r"\([^()]*\b(?:[FP]h?oto|Image)s?\b[^()]*\)$")
+_PICTURE = r"(?:[FP]h?oto(?:graph)?|Image|Picture|Illustration|Graphic|Bild|Фото)s?"
+_PHOTO_CREDIT = re.compile(
+    rf"\([^()]*\b{_PICTURE}\b[^()]*\)$"
+    rf"|(?:^|[.|/)] ?)(?:{_PICTURE}(?: [Cc]redits?)?(?: ?:| by )|Credits?:|[Ff]ot\. )[^.]*$"
+    # An agency and a photographer, after the caption's full stop.
+    r"|\. \(?[A-Z][\w ]{1,30}/[\w /]{3,50}\)?$"
+)
 _LONGEST_CREDIT = 100
+# A feed's footer is the title between a word or two and the site's name: "The post … appeared first on …".
+_BEFORE_A_FOOTERS_TITLE = re.compile(r"(?:^|(?<=[.!?…\]”»] ))[^\W\d][\w'’]*(?: \w+)?:? [\"“„«]?$")
+_SHORTEST_TITLE, _LONGEST_FOOTER = 15, 80
 # Ranks and parts of addresses. They stand before a name, and nothing in their shape shows that they are cut short.
 _BEFORE_A_NAME = frozenset(
     """
@@ -61,19 +70,31 @@ _SPACE_IN_THAI = re.compile(
 _SHORTEST_THAI_SENTENCE = 40
 
 
-def paragraphs_of(markup: str, most_characters: int) -> Iterator[str]:
-    """An article's first paragraphs, each on one line and without a dateline. Captions are left out.
+def paragraphs_of(markup: str, most_characters: int, title: str = "") -> Iterator[str]:
+    """An article's first paragraphs, each on one line. Datelines, captions and a footer with its title are left out.
 
     >>> list(paragraphs_of("OSLO (Wire) - The divers\\nleft at dawn.\\nRead more", 100))
     ['The divers left at dawn.', 'Read more']
     """
-    text = plain_text(markup[:MOST_MARKUP])[:most_characters].replace("\r\n", "\n")
+    text = plain_text(markup[:MOST_MARKUP], with_captions=False)[:most_characters].replace("\r\n", "\n")
+    title = one_line(plain_text(title[:MOST_MARKUP]))
     is_indented = "</" not in markup and _INDENT.search(text)
     for paragraph in map(one_line, _INDENT.split(text) if is_indented else _WRAPPED.sub(" ", text).split("\n")):
         dateline = _DATELINE.match(paragraph)
-        rest = paragraph[dateline.end() if dateline and not HEDGE.search(dateline[0]) else 0 :]
+        start = dateline.end() if dateline and not HEDGE.search(dateline[0]) else 0
+        rest = _without_footer(paragraph[start:], title)
         if rest and not _PHOTO_CREDIT.search(rest[-_LONGEST_CREDIT:]):
             yield rest
+
+
+def _without_footer(paragraph: str, title: str) -> str:
+    before, found, after = paragraph.rpartition(title) if len(title) >= _SHORTEST_TITLE else ("", "", "")
+    if found and len(after) <= _LONGEST_FOOTER:
+        footer = _BEFORE_A_FOOTERS_TITLE.search(before, max(len(before) - _LONGEST_FOOTER, 0))
+        # Text that goes on straight after the title is a sentence of which the title is a part.
+        if footer and not after.startswith((",", ".")):
+            return before[: footer.start()].rstrip()
+    return paragraph
 
 
 def split_sentences(paragraph: str, language: str) -> Iterator[str]:

@@ -6,6 +6,7 @@
 3. A word weighs as much as the outlets that use it, so the sentence that says what all agree on comes first.
 4. Every outlet opens with that same news in its own words. So a later sentence must be a *detail*: it has at most half
    of the headline's words, and most of its own are new. Only the new words count for it, as in SumBasic.
+   Another outlet's opening is a detail only if few of its words are in the others' titles and openings.
    If there is no such sentence, the summary is shorter.
 """
 
@@ -29,6 +30,8 @@ _SUBJECT_WORDS = 2
 # A shorter sentence seldom says who, what and where.
 _WORDS_OF_AN_OPENING = 14
 _LEAST_NEW_SHARE, _MOST_OF_HEADLINE, _MOST_OF_A_SENTENCE = 0.65, 0.5, 0.4
+# The words of the news are those that such a share of the outlets have in their title or their opening.
+_OUTLETS_WITH_THE_NEWS, _MOST_NEWS = 0.3, 0.3
 # A detail may need so many of the headline's words to say what it is about, however short that is.
 _WORDS_TO_REFER = 3
 # Of a detail's new words, so many must be in another outlet too.
@@ -47,6 +50,9 @@ _LEANING = re.compile(
     r"|\w+(?:ly|ever|while|over|less|more),|[^,]{1,30}[,:] (?:[Ii]t|[Hh]e|[Ss]he|[Tt]hey)\b"
     # Outside a quotation, such a word shows chat with the reader.
     r"|[^\"“‘]*\b(?:I|we|you|your|our)\b"
+    # An order to the reader is an advert, and a long quotation needs its occasion.
+    r"|(?:Buy|Get|Grab|Save|Shop|Install|Download|Click|Subscribe|Sign up|Check out|Find out|Learn|Read|Follow) "
+    r"|.*[\"“][^\"”]*[a-z]{3}[.!?] [A-Z]"
 )
 
 
@@ -88,6 +94,14 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
     subject = {word for word, count in titles.items() if count > 1}.union(*headlines.values())
     outlets = Counter(word for words in in_texts.values() for word in words)
 
+    openings = [one for one in sentences if len(one.words & subject) >= min(_SUBJECT_WORDS, len(subject) or 1)]
+    firsts = {one.article: one for one in reversed(openings)}.values()
+    at_the_top = defaultdict(set, {outlet: set(words) for outlet, words in in_titles.items()})
+    for first in firsts:
+        at_the_top[articles[first.article].outlet] |= first.words
+    tops = Counter(word for words in at_the_top.values() for word in words)
+    news = {word for word, count in tops.items() if count >= max(2, _OUTLETS_WITH_THE_NEWS * len(at_the_top))}
+
     def as_opening(sentence: _Sentence) -> float:
         weight = _WEIGHT_A_PLACE_LOWER**sentence.place * (_WEIGHT_IF_DOUBTFUL if sentence.is_doubtful else 1)
         agreement = sum(outlets[word] - 0.8 + (titles[word] if word in subject else 0) for word in sentence.words)
@@ -104,6 +118,7 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
             len(new) < _LEAST_NEW_SHARE * len(words)
             or len(words & in_headline) > max(_MOST_OF_HEADLINE * len(in_headline), _WORDS_TO_REFER)
             or any(len(words & one.words) > _MOST_OF_A_SENTENCE * len(one.words) for one in chosen)
+            or (sentence in firsts and len(words & news) > max(_MOST_NEWS * len(words), _WORDS_TO_REFER))
         )
         is_other_voice = all(
             article.outlet != articles[one.article].outlet and article.language == articles[one.article].language
@@ -112,15 +127,13 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
         if is_repeat or sentence.is_doubtful or not is_other_voice:
             return 0.0
         is_confirmed = sum(outlets[word] > 1 for word in new) >= _CONFIRMED_WORDS
-        # A third sentence must be worth its room: another outlet tells it too, or its own outlet opens with it.
-        is_minor = len(chosen) > 1 and not is_confirmed and sentence not in firsts
+        # A third sentence must be worth its room: another outlet tells it too, or it opens with news of its own.
+        is_minor = len(chosen) > 1 and (len(words & news) > _WORDS_TO_REFER if sentence in firsts else not is_confirmed)
         if is_minor or len(words & subject) < (1 if is_confirmed else _SUBJECT_WORDS):
             return 0.0
         weight = _WEIGHT_OF_LATER_DETAIL**sentence.place if sentence.place else _WEIGHT_IF_DOUBTFUL
         return weight * sum(outlets[word] - 0.8 for word in new) / math.sqrt(len(words))
 
-    openings = [one for one in sentences if len(one.words & subject) >= min(_SUBJECT_WORDS, len(subject) or 1)]
-    firsts = {one.article: one for one in reversed(openings)}.values()
     chosen = [max(openings, key=as_opening)] if openings else []
     while 0 < len(chosen) < MOST_SENTENCES and as_detail(best := max(sentences, key=as_detail)):
         chosen.append(best)
@@ -141,7 +154,7 @@ def _sentences_of(place: int, article: Text) -> Iterator[_Sentence]:
     title = _title_of(article).casefold() if article.title.strip() else ""
     whole = (
         text
-        for paragraph in paragraphs_of(article.text, _MOST_CHARACTERS)
+        for paragraph in paragraphs_of(article.text, _MOST_CHARACTERS, article.title)
         for text in split_sentences(paragraph, article.language)
         if _is_whole(text) and text.casefold().rstrip(".") != title.rstrip(".")
     )

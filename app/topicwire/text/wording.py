@@ -102,7 +102,7 @@ def _lines_of(article: Article) -> list[Line]:
     title, text = _texts_of(article)
     key = f"{article.language}\n{title}\n{text[:MOST_MARKUP]}".encode("utf-8", "surrogatepass")
     if not (lines := _kept_lines(xxhash.xxh3_128_digest(key))):
-        paragraphs = list(paragraphs_of(text, _MOST_CHARACTERS))
+        paragraphs = list(paragraphs_of(text, _MOST_CHARACTERS, title))
         prose = [one for one in paragraphs if one.endswith(_SENTENCE_ENDS) or len(one) >= _SHORTEST_LOOSE_LINE]
         lines[:] = [read_line(line, article.language) for line in (title, *(prose or paragraphs[:1]))]
     return lines

@@ -13,6 +13,7 @@ from topicwire.service.reading.pictures import read_pictures
 from topicwire.text.headline import one_line
 from topicwire.text.inert import web_link
 from topicwire.text.markup import plain_text
+from topicwire.text.sentences import paragraphs_of
 
 _MOST_OUTLETS = 30
 _SHORTEST_TEASER, _LONGEST_TEASER = 80, 400
@@ -72,7 +73,7 @@ def _teaser(headline: str, documents: list[StoredDocument]) -> list[Quotation]:
     for document in documents:
         titles = (one_line(plain_text(document.title[:_MOST_MARKUP])), headline)
         text = ""
-        for paragraph in map(one_line, plain_text(document.text[:_MOST_MARKUP]).splitlines()):
+        for paragraph in paragraphs_of(document.text, _MOST_MARKUP, document.title):
             # One that is all in brackets credits a picture.
             if len(text) < _SHORTEST_TEASER and paragraph not in titles and paragraph[:1] + paragraph[-1:] != "()":
                 text = f"{text} {paragraph}".strip()

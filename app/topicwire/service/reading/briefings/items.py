@@ -122,9 +122,8 @@ def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matche
 
 def _only_naming(matcher: Matcher, document: StoredDocument) -> StoredDocument:
     language = language_of(document, matcher.language_setting)
-    paragraphs = (
-        one for one in paragraphs_of(document.text, _MOST_CHARACTERS) if names_subject(matcher, one, language)
-    )
+    prose = paragraphs_of(document.text, _MOST_CHARACTERS, document.title)
+    paragraphs = (one for one in prose if names_subject(matcher, one, language))
     sentences = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph, language))
     naming = (f"<p>{escape(sentence)}</p>" for sentence in sentences if names_subject(matcher, sentence, language))
     return replace(document, text="".join(naming))
