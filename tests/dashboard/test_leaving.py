@@ -60,6 +60,11 @@ def test_unsaved_settings_ask_first_and_keep_what_others_have_changed(page, serv
     page.get_by_role("link", name="Bursts").click()
     press(page, "Leave")
     expect(page.get_by_role("heading", level=1)).to_have_text("Bursting words")
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Sources to confirm").fill("9")
+    page.evaluate("history.back()")
+    press(page, "Leave")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Bursting words")
 
 
 def test_an_article_opens_from_its_top_has_an_address_and_back_closes_it(page, name, post):

@@ -79,8 +79,11 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
     rows(page, "Webhooks").get_by_role("link").click()
     press(page, "Send a test")
     expect(rows(page, "Attempts")).to_have_text([re.compile("Test.*404.*Failed")])
+    expect(page.locator(".page-head .badge")).to_have_text("Failing")
 
     site.pages["/hook"] = 204, {}, b""
+    press(page, "Send a test")
+    expect(page.locator(".page-head .badge")).to_have_text("Working")
     press(page, "Pause")
     press(page, "New secret…")
     press(page, "Make a new secret")
@@ -93,11 +96,11 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
     press(page, "Resume")
     expect(rows(page, "Attempts").first).to_have_text(re.compile("A topic begins.*204Delivered"))
     assert len(set(secrets)) == 2
-    assert all(BAKERS in Webhook(one).verify(site.seen[1].body, site.seen[1].headers)["text"] for one in secrets)
+    assert all(BAKERS in Webhook(one).verify(site.seen[2].body, site.seen[2].headers)["text"] for one in secrets)
     press(page, "Send again…")
     press(page, "Send again")
     expect(page.locator("#toast")).to_contain_text("will be sent")
-    assert wait_until(lambda: site.seen[2:])[0].body == site.seen[1].body
+    assert wait_until(lambda: site.seen[3:])[0].body == site.seen[2].body
 
     press(page, "Delete…")
     press(page, "Delete")

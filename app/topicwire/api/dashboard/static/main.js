@@ -92,7 +92,7 @@ async function pageFor(route, signal) {
   return page({ stream, route, writes, signal, reload, follow: follower(signal, reload) });
 }
 
-/** `follow(refresh)` runs it when the stream changes, and every so often if asked. It says so if the subject is gone. */
+/** `follow(refresh)` runs it when the stream changes, and every so often if asked. A 404 ends the page. */
 const follower = (signal, reload) => (refresh, milliseconds) => {
   const run = () => refresh().catch((error) => (error.status === 404 ? reload() : Promise.reject(error)));
   const trigger = stream.onChange(run, signal);

@@ -131,7 +131,8 @@ const hasMatch = (text, { snippet, highlights }) =>
 /** Such as briefing-ferry-2026-03-04. */
 function fileName(stream, { subject, until }) {
   const words = (subject ?? "").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [stream.name];
-  return ["briefing", [...words.join("-")].slice(0, LONGEST_FILE_SUBJECT).join(""), until && isoDay(until)].filter(Boolean).join("-");
+  const short = [...words.join("-")].slice(0, LONGEST_FILE_SUBJECT).join("");
+  return ["briefing", short, until && isoDay(until)].filter(Boolean).join("-");
 }
 
 /** A plain link could not send the key. */

@@ -25,8 +25,8 @@ export async function home({ may_write: writes, streams: opened }, signal) {
   }
   awaitStream(signal);
   setTitle("No streams yet");
-  const rule = `Your key opens the streams whose names begin with ${opened.map((one) => `“${one.slice(0, -1)}”`).join(" or ")}.`;
-  const page = empty("No streams yet", rule);
+  const starts = opened.map((one) => `“${one.slice(0, -1)}”`).join(" or ");
+  const page = empty("No streams yet", `Your key opens the streams whose names begin with ${starts}.`);
   if (writes) page.append(button("Start a stream…", () => chooseStream()));
   return h("div.panel", page);
 }

@@ -33,8 +33,8 @@ export async function search({ stream, follow }) {
     },
     onPage(found) {
       last = found;
-      const isCounted = found && !found.fault && isAsked();
-      patch(summary, facts(...(isCounted ? foundFacts(found, filters().show.slice(0, -1)) : ["In titles and whole texts"])));
+      const counted = found && !found.fault && isAsked() && foundFacts(found, filters().show.slice(0, -1));
+      patch(summary, facts(...(counted || ["In titles and whole texts"])));
     },
     draw: (items) => items.map((item) => ("matches" in item ? topicRow : articleRow)(item, stream)),
     empty: () => empty(last.fault ? sentence(last.fault) : isAsked() ? "Nothing matches" : "Type a search", HELP),

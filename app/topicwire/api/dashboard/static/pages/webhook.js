@@ -10,7 +10,14 @@ import { actionButton, ask, button, confirm, field, select } from "../parts/form
 import { backLink, badge, facts, listPanel, pageHead, panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
-import { addressOf, DELIVERY_MILLISECONDS, purposeOf, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import {
+  addressOf,
+  DELIVERY_MILLISECONDS,
+  purposeOf,
+  showSecret,
+  standingOf,
+  webhookChoices,
+} from "../parts/webhook-facts.js";
 import { eventName, webhookForm } from "../parts/webhook-form.js";
 
 const OUTCOMES = {
@@ -53,11 +60,8 @@ export async function webhook({ stream, route, writes, follow, reload }) {
     const overlap =
       Date.parse(now.overlap_ends_at) > Date.now() &&
       h("p.hint", `The old secret works until ${moment(now.overlap_ends_at)}.`);
-    patch(
-      head,
-      pageHead(now.channel ?? new URL(now.url).host, [h("p.lede", addressOf(now)), purposeOf(now, choices), standingOf(now), overlap]),
-      writes && tools(now),
-    );
+    const lede = [h("p.lede", addressOf(now)), purposeOf(now, choices), standingOf(now), overlap];
+    patch(head, pageHead(now.channel ?? new URL(now.url).host, lede), writes && tools(now));
     return now;
   }
 
@@ -110,7 +114,8 @@ const attemptRow = (delivery) =>
 function eventRow(key, { type, headline, next_attempt_at: next, outcome }, ...details) {
   const name = h("p.name", eventName(type), headline && [": ", h("bdi", headline)]);
   const coming = Date.parse(next) > Date.now() && ["next attempt ", timeTag(next, moment)];
-  return h("li.row", { "data-key": key }, h("div.row-text", name, facts(...details, coming)), badge(...OUTCOMES[outcome]));
+  const text = h("div.row-text", name, facts(...details, coming));
+  return h("li.row", { "data-key": key }, text, badge(...OUTCOMES[outcome]));
 }
 
 async function ping(path) {

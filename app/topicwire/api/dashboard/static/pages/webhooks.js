@@ -9,7 +9,14 @@ import { panel } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { settingsPage } from "../parts/settings-frame.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
-import { addressOf, DELIVERY_MILLISECONDS, purposeOf, showSecret, standingOf, webhookChoices } from "../parts/webhook-facts.js";
+import {
+  addressOf,
+  DELIVERY_MILLISECONDS,
+  purposeOf,
+  showSecret,
+  standingOf,
+  webhookChoices,
+} from "../parts/webhook-facts.js";
 import { CHAT_AGE, NEW_WEBHOOK, newWebhookForm } from "../parts/webhook-form.js";
 
 // A stream can have no more, so all are shown.
@@ -39,7 +46,8 @@ export async function webhooks(context) {
   setTitle("Webhooks", stream.name);
   repeat(() => list.refresh(), DELIVERY_MILLISECONDS, signal);
   const { watch } = route.options;
-  const blank = watch ? { ...NEW_WEBHOOK, watch_id: watch, types: [], format: "text", max_age_seconds: CHAT_AGE } : NEW_WEBHOOK;
+  const alerts = watch && { watch_id: watch, types: [], format: "text", max_age_seconds: CHAT_AGE };
+  const blank = { ...NEW_WEBHOOK, ...alerts };
   const adding = writes
     ? panel("Add a webhook", newWebhookForm(blank, choices, add))
     : readOnlyNote("add a webhook");

@@ -16,7 +16,8 @@ export function sourceOf({ source, url }) {
   return name && h("bdi.source", name);
 }
 
-export const readButton = (id) => button("Read", () => go(here({ read: id })), { class: "read", "aria-haspopup": "dialog" });
+export const readButton = (id) =>
+  button("Read", () => go(here({ read: id })), { class: "read", "aria-haspopup": "dialog" });
 
 /** To the publisher's page, or to the reader if the article has none. */
 export function articleLink({ id, url }, text, attributes) {

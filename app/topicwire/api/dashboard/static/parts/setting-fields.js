@@ -60,5 +60,6 @@ function pairsField(setting, title, hint, pairs) {
     if (twice) throw fieldError(setting, `“${twice[0]}” begins two pairs. Turn one of them round.`);
     return Object.fromEntries(given);
   }
-  return { element: h("fieldset.field.whole", { name: setting }, h("legend", title), h("p.hint", hint), rows, more), read };
+  const element = h("fieldset.field.whole", { name: setting }, h("legend", title), h("p.hint", hint), rows, more);
+  return { element, read };
 }

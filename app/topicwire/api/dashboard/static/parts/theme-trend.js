@@ -47,11 +47,12 @@ function median(values) {
 
 export function themeChart(theme, analysis, measure) {
   const steady = steadied(theme, analysis);
-  const bars = theme.trend.map((bin, place) => ({
-    label: binName(bin.start, analysis),
-    value: bin[measure],
-    ...(measure === "share" && steady[place].isThin && { height: Math.min(steady[place].share, bin.share), note: "too few articles to draw in full" }),
-  }));
+  const bars = theme.trend.map((bin, place) => {
+    const { share, isThin } = steady[place];
+    const isLowered = measure === "share" && isThin && share < bin.share;
+    const lowered = isLowered && { height: share, note: "too few articles to draw in full" };
+    return { label: binName(bin.start, analysis), value: bin[measure], ...lowered };
+  });
   const words =
     measure === "share"
       ? { spell: (share) => `${percent(share)} of all articles`, tick: percent }

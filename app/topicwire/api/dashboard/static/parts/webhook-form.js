@@ -60,7 +60,8 @@ export function newWebhookForm(blank, choices, add) {
 export function webhookForm(stored, choices, latest, save) {
   function saveChanges(changes, saved) {
     const { types } = checked(fieldsOf(element));
-    return save({ ...(!stored.types.length && DECIDE_TYPES.some((name) => name in changes) && { types }), ...changes }, saved);
+    const pinsTypes = !stored.types.length && DECIDE_TYPES.some((name) => name in changes);
+    return save(pinsTypes ? { types, ...changes } : changes, saved);
   }
   const element = editForm({ stored, read: fieldsOf, latest, save: saveChanges }, controls(stored, choices, "Save"));
   return element;
@@ -91,7 +92,8 @@ function checked(fields) {
 }
 
 function controls(webhook, choices, verb) {
-  const [chosen, known] = [typesOf(webhook, choices), Object.keys(EVENTS).filter((type) => choices.types.includes(type))];
+  const chosen = typesOf(webhook, choices);
+  const known = Object.keys(EVENTS).filter((type) => choices.types.includes(type));
   const boxes = [...new Set([...known, ...choices.types])].map((type) =>
     checkbox(eventName(type), { name: "types", value: type, checked: chosen.includes(type) }),
   );
@@ -122,7 +124,8 @@ function controls(webhook, choices, verb) {
 function destination(webhook, { channels }) {
   const address = { name: "url", type: "url", required: true, placeholder: "https://example.com/hook" };
   const format = select(FORMATS, webhook.format, { name: "format", onchange });
-  const own = h("fieldset.fields", field("Address", h("input", { ...address, value: webhook.url })), field("Send as", format));
+  const url = h("input", { ...address, value: webhook.url });
+  const own = h("fieldset.fields", field("Address", url), field("Send as", format));
   const gone = webhook.channel && { [webhook.channel]: `${webhook.channel} (no longer set up)` };
   const listed = Object.fromEntries(channels.map(({ name, service }) => [name, `${name} (${service})`]));
   const names = { "": "An address", ...gone, ...listed };
