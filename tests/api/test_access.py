@@ -4,7 +4,7 @@ import pytest
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
-from tests.support.routes import GUARDED, ROUTES, only_reads
+from tests.support.routes import GUARDED, ROUTES, is_for_read_keys
 from tests.support.servers import ApiProcess
 from topicwire.api import access
 from topicwire.service.config import ServerConfig
@@ -31,7 +31,7 @@ def test_every_route_has_one_access_rule():
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
 def test_keys_guard_every_route_with_data(keyed, method, path):
-    is_closed = not only_reads(method, path) or path.startswith("/v1/keys") or path.endswith(".opml")
+    is_closed = not is_for_read_keys(method, path) or path.startswith("/v1/keys")
     assert status(keyed, method, path) == status(keyed, method, path, {"Authorization": "Bearer w"}) == 401
     assert (status(keyed, method, path, {"Authorization": "Bearer r1"}) in (401, 403)) == is_closed
     assert status(keyed, method, path, {"Authorization": "Bearer w2"}) not in (401, 403)

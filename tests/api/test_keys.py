@@ -8,7 +8,7 @@ import pytest
 from redis import Redis
 
 from tests.support.command import json_lines, run
-from tests.support.routes import GUARDED, only_reads
+from tests.support.routes import GUARDED, is_for_read_keys
 from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import all_items, frames, stream_name
 from topicwire.client import Client, ServiceError
@@ -62,7 +62,7 @@ def test_a_key_opens_its_streams_and_cannot_tell_another_from_none(operator, met
     reader, writer = (make_key(operator, "ours-*", "their", access=access)["key"] for access in ("read", "write"))
     own = f"ours-{stream_name()}"
     assert ask(operator, method, path, writer, own)[0] not in (401, 403)
-    assert (ask(operator, method, path, reader, own)[0] not in (401, 403)) == only_reads(method, path)
+    assert (ask(operator, method, path, reader, own)[0] not in (401, 403)) == is_for_read_keys(method, path)
     for key in (reader, writer):
         code, problem = ask(operator, method, path, key, "theirs")
         assert (code, problem["code"]) == (403, "stream_not_allowed")

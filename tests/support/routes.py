@@ -16,5 +16,6 @@ OPEN_PATHS = {"/", "/dashboard/static/{path:path}", "/healthz", "/readyz"}
 GUARDED = [(method, route.path) for route in ROUTES if route.path not in OPEN_PATHS for method in route.methods]
 
 
-def only_reads(method, path):
-    return method == "GET" or path.endswith(_POSTS_THAT_STORE_NOTHING)
+def is_for_read_keys(method, path):
+    """OPML has feeds' whole URLs, which may hold tokens."""
+    return (method == "GET" and not path.endswith(".opml")) or path.endswith(_POSTS_THAT_STORE_NOTHING)
