@@ -1,4 +1,4 @@
-"""What tuning gains on a stream that its starting weights never saw. Prints the table of docs/tuning.md.
+"""What tuning gains on a stream that its starting weights never saw. Prints the table of docs/evaluation.md.
 
     python benchmarks/tuning_gain.py DATA
 

@@ -43,6 +43,9 @@ class Client:
     """A request that meets an outage or an overload is repeated for `retry_seconds`, and stores nothing twice.
 
     Then, or at any other refusal, it raises `ServiceError`. `on_retry` is called with the first of a run of failures.
+
+    A call that would do its work twice, such as `split` or `watches.add`, is repeated only if no connection was made,
+    or after 408 or 429.
     """
 
     def __init__(

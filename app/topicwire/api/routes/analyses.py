@@ -63,7 +63,12 @@ FinishedAnalysis = make_dataclass(
 
 @router.post("", dependencies=[WRITE], status_code=202, response_model=Job, openapi_extra=body_of(AnalysisRequest))
 async def start_analysis(request: Request, stream: StreamName) -> JsonResponse:
-    """Have a worker find the stream's themes, and when each rose and fell. The job's id is the analysis's."""
+    """Have a worker find the stream's themes, and when each rose and fell. The job's id is the analysis's.
+
+    It covers the documents that are stored when it starts. One without `published_at` is in no period and no trend. A
+    document that is erased later leaves the result at once, and so does a word that up to ten documents used, when the
+    last of them goes. Sizes, trends and commoner words stay.
+    """
     service = service_of(request)
     settings = (await service.queries.stream(stream)).settings
     options = await read_model(request, AnalysisRequest, language=settings.language, timezone=settings.timezone)

@@ -42,7 +42,12 @@ async def get_atom_feed(
     ] = None,
     if_none_match: Annotated[str, Header()] = "",
 ) -> Response:
-    """The stories that were confirmed or have grown lately, or a watch's alerts, each once."""
+    """The stories that were confirmed or have grown lately, or a watch's alerts, each once.
+
+    An entry's id never changes: a split adds no entry, and merged topics keep the entry that came first. `updated` is
+    when its last document came. Its storyline's id is a `category` with the scheme `urn:topicwire:storyline`. A story
+    is listed only while its `topic.confirmed` is among the last 50,000 events kept.
+    """
     # A reader may take the feed's own link for its new address, so that is left out when it would need the key.
     own_url = None if "key" in request.query_params else str(request.url)
     if watch and min_sources:

@@ -39,7 +39,12 @@ async def get_briefing(
     limit: Annotated[int, Query(ge=1, le=100, description="The most stories.")] = 10,
     format: BriefingFormat = "json",
 ) -> Response:
-    """The period's main stories by storyline, each with what is new in it, a summary and links."""
+    """The period's main stories by storyline, each with what is new in it, a summary and links.
+
+    A watch stands for its query, `match` and `min_sources`, also for the time before it was saved. Several watches take
+    turns to fill the `limit`, and each has a section. Markdown and HTML show three of a storyline's other topics, or up
+    to ten if they are large. In both, articles' words are escaped, and only http and https addresses become links.
+    """
     try:
         parameters = BriefingParameters(
             watch=watch or [], q=q, match=match, title=title, exclude=exclude or [], limit=limit

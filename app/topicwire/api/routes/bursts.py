@@ -15,7 +15,12 @@ router = APIRouter(prefix="/v1/streams/{stream}", tags=["topics"])
 
 @router.get("/bursts", dependencies=[READ], response_model=schemas.Page[Burst])
 async def list_bursts(request: Request, stream: StreamName, limit: Limit = 20, after: After = None) -> JsonResponse:
-    """List the words that are bursting at the stream's clock, strongest first, with their daily trajectories."""
+    """List the words that are bursting at the stream's clock, strongest first, with their daily trajectories.
+
+    A word is listed only if chance does not explain its rise, and if three different headlines of the day have it or it
+    is a name that has risen far. So a quiet day may have none. Until a day has 10 documents, the list is that of the
+    day before. On a stream's first day, words are compared with the language at large.
+    """
     return JsonResponse(await page_of_bursts(service_of(request), stream, after, limit))
 
 

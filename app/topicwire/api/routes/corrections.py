@@ -54,7 +54,11 @@ class SplitAnswer(BaseModel):
 
 @router.post("/topics/{id}/merge", response_model=Topic, openapi_extra=body_of(MergeRequest))
 async def merge_topics(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Make two topics one, and answer with it. The larger one's id survives."""
+    """Make two topics one, and answer with it. The larger one's id survives.
+
+    The documents that they have now stay together until another correction parts them. Sending it again changes
+    nothing.
+    """
     service, other = service_of(request), await read_model(request, MergeRequest)
     with service.replica(stream) as replica:
         survivor = await corrections.merge_topics(replica, id, other.topic_id)
@@ -63,7 +67,12 @@ async def merge_topics(request: Request, stream: StreamName, id: str) -> JsonRes
 
 @router.post("/topics/{id}/split", response_model=SplitAnswer, openapi_extra=body_of(SplitRequest))
 async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Separate these documents from the rest of their topic. The larger part keeps the id."""
+    """Separate these documents from the rest of their topic. The larger part keeps the id.
+
+    The other part keeps the id if it has documents from before the window, or if the split undoes a merge. A merge can
+    be undone while all the merged topic's documents are in the window. The merged id then leads to the new topic:
+    `topic.merged` is announced for it again, and `documents.moved` for any of its documents that stay.
+    """
     service, part = service_of(request), await read_model(request, SplitRequest)
     with service.replica(stream) as replica:
         ids = await corrections.split_topic(replica, id, part.document_ids)
@@ -73,7 +82,10 @@ async def split_topic(request: Request, stream: StreamName, id: str) -> JsonResp
 
 @router.post("/topics/{id}/move", response_model=Topic, openapi_extra=body_of(MoveRequest))
 async def move_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again."""
+    """Put a topic in another storyline, or in one of its own, and answer with it. The model never moves it again.
+
+    It stays with that storyline, also through a merge. The topics that it left do not follow it.
+    """
     service, target = service_of(request), await read_model(request, MoveRequest)
     with service.replica(stream) as replica:
         moved = await corrections.move_topic(replica, id, target.storyline_id)
@@ -82,7 +94,11 @@ async def move_topic(request: Request, stream: StreamName, id: str) -> JsonRespo
 
 @router.post("/topics/{id}/retitle", response_model=Topic, openapi_extra=body_of(TitleRequest))
 async def retitle_topic(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Give a topic a title, which is its label and its headline from now on."""
+    """Give a topic a title, which is its label and its headline from now on.
+
+    In a merge the survivor keeps its own title, or else takes the other's. In a split the title stays with the id.
+    Earlier answers and events keep their words, and search does not look in titles of this kind.
+    """
     service, body = service_of(request), await read_model(request, TitleRequest)
     with service.replica(stream) as replica:
         survivor = await corrections.title_topic(replica, id, body.title)

@@ -68,7 +68,11 @@ async def follow_events(
     watch: WatchId = None,
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> StreamingResponse:
-    """Events as they happen, from now or from a cursor. One that is too old or unknown gets `stream.reset`."""
+    """Events as they happen, from now or from a cursor. One that is too old or unknown gets `stream.reset`.
+
+    A subscriber gets an id as soon as it connects, and a comment at least every 15 seconds. While Redis is down, the
+    connection stays open and then catches up.
+    """
     if watch:
         await queries_of(request).watch(stream, watch)
     steps = service_of(request).subscriptions.follow(

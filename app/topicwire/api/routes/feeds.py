@@ -58,7 +58,12 @@ class FeedRequest(BaseModel):
     openapi_extra=body_of(FeedRequest),
 )
 async def add_feed(request: Request, stream: StreamName) -> JsonResponse:
-    """Subscribe the stream to a feed, creating the stream if need be. A known feed is polled again now."""
+    """Subscribe the stream to a feed, creating the stream if need be. A known feed is polled again now.
+
+    An item becomes a document with the id `feed:HASH:GUID`, where HASH is that of the feed's URL. So redirects, of
+    which five are followed, do not change the stored URL. An item that cannot be read is named in `last_error`, and the
+    feed stays `ok`. To change a feed's password, add it again.
+    """
     wanted = await read_model(request, FeedRequest)
     subscription = Subscription(wanted.url, wanted.folder, wanted.title)
     feed, is_new = await register_feed(service_of(request), stream, subscription, wanted.interval_seconds)

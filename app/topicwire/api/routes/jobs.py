@@ -20,13 +20,21 @@ async def recluster(request: Request, stream: StreamName) -> JsonResponse:
 
 @router.get("/jobs/{id}", dependencies=[READ], response_model=Job)
 async def get_job(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Read a job's status and progress."""
+    """Read a job's status and progress.
+
+    A night's id is `night-` and the date that it begins. A job fails once its process has died five times; outages and
+    orderly restarts do not count. A finished job is kept for `event_retention_days`, and an analysis's until it is
+    deleted.
+    """
     return JsonResponse(await queries_of(request).job(stream, id))
 
 
 @router.delete("/jobs/{id}", dependencies=[WRITE], response_model=Job)
 async def cancel_job(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Cancel a job. One that has finished stays as it is."""
+    """Cancel a job. One that has finished stays as it is.
+
+    A re-clustering keeps the changes that it has made, and the next one does the rest.
+    """
     return JsonResponse(await jobs.cancel_job(service_of(request).store, stream, id))
 
 

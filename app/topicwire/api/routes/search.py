@@ -28,7 +28,12 @@ async def search_documents(
     limit: Limit = 20,
     after: After = None,
 ) -> JsonResponse:
-    """Find documents by their titles and whole texts. Each comes with a snippet."""
+    """Find documents by their titles and whole texts. Each comes with a snippet.
+
+    A word counts for more in a title and in a short document. SQLite also favours rare words and PostgreSQL does not,
+    so their orders differ somewhat. Pages go by count, so they shift when documents arrive. A snippet has about 240
+    characters, from the first 200,000 of the text.
+    """
     wanted = DocumentFilter(q, since, until, match)
     return JsonResponse(await service_of(request).search.documents(stream, wanted, sort, offset_of(after), limit))
 
@@ -45,6 +50,9 @@ async def search_topics(
     limit: Limit = 20,
     after: After = None,
 ) -> JsonResponse:
-    """Find the topics that hold matching documents."""
+    """Find the topics that hold matching documents.
+
+    A topic ranks by its best document, raised a little by its count of `matches`.
+    """
     wanted = DocumentFilter(q, since, until, match)
     return JsonResponse(await service_of(request).search.topics(stream, wanted, sort, offset_of(after), limit))

@@ -29,5 +29,10 @@ async def list_storylines(
 
 @router.get("/{id}", response_model=Storyline)
 async def get_storyline(request: Request, stream: StreamName, id: str, language: Language = None) -> JsonResponse:
-    """Read a storyline, with its `topics` oldest first. A merged id gives its survivor."""
+    """Read a storyline, with its `topics` oldest first. A merged id gives its survivor.
+
+    The id of a storyline that had only one topic goes on following that topic. When two topics merge, the survivor is
+    in the storyline that has more topics, unless an editor has moved one of the two. A part that splits off starts in
+    its topic's storyline.
+    """
     return JsonResponse(await queries_of(request).storyline(stream, id, language))

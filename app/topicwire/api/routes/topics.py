@@ -52,13 +52,23 @@ async def list_topics(
     after: After = None,
     language: Language = None,
 ) -> JsonResponse:
-    """List topics: the most trending, the most recent or the largest first."""
+    """List topics: the most trending, the most recent or the largest first.
+
+    A topic that changes while you page may move past your cursor, so read events to follow changes. With `q`, the
+    answer is 503 while the search index is far behind.
+    """
     return JsonResponse(await queries_of(request).topics(stream, wanted, sort, after, limit, language))
 
 
 @router.get("/{id}", response_model=Topic)
 async def get_topic(request: Request, stream: StreamName, id: str, language: Language = None) -> JsonResponse:
-    """Read a topic, with its `summary`. A merged one names its survivor in `merged_into`."""
+    """Read a topic, with its `summary`. A merged one names its survivor in `merged_into`.
+
+    `url` and `headline_id` are those of the document that gave the headline. `image` is that document's picture, or
+    else the first among its first ten documents. `sources` has up to 100 outlets, and `names` up to 20 people,
+    organisations and places. `trend` counts its documents, with a half-life of 12 hours. `headlines` comes from the
+    documents in the window, so a language may have none.
+    """
     return JsonResponse(await queries_of(request).topic(stream, id, language))
 
 

@@ -70,7 +70,10 @@ async def preview_watch(
     since: Annotated[Moment | None, Query(description="Default: a week ago, by the stream's clock.")] = None,
     limit: Annotated[int, Query(ge=1, le=100, description="The most items to return.")] = 20,
 ) -> JsonResponse:
-    """What such a watch would have matched. Nothing is saved."""
+    """What such a watch would have matched. Nothing is saved.
+
+    It is a search, with the topics as they are now. It weighs 500 topics or documents at most.
+    """
     service = service_of(request)
     return JsonResponse(await management.preview_watch(service, stream, query, min_sources, every, match, since, limit))
 
@@ -92,7 +95,11 @@ async def list_held_back(
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Watch, openapi_extra=body_of(WatchChanges))
 async def change_watch(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Change the fields named. Stories that it has announced are not announced again."""
+    """Change the fields named. Stories that it has announced are not announced again.
+
+    Matches of an old query stop waiting for sources. Lowering `min_sources` raises the waiting matches of active topics
+    at once.
+    """
     changes = (await read_model(request, WatchChanges)).model_dump(exclude_unset=True)
     return await _answer(request, stream, await management.change_watch(service_of(request), stream, id, changes))
 

@@ -21,7 +21,12 @@ router = APIRouter(prefix="/v1/streams/{stream}/webhooks", tags=["webhooks"])
     "", dependencies=[WRITE], status_code=201, response_model=NewWebhook, openapi_extra=body_of(WebhookRequest)
 )
 async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
-    """Have the stream's events sent to a URL or a channel from now on. Only this answer holds its secret."""
+    """Have the stream's events sent to a URL or a channel from now on. Only this answer holds its secret.
+
+    For `max_age_seconds`, an event's news dates from its document's `counted_at`, or else from its topic's `last_seen`.
+    With `min_sources`, a confirmation's `data` is the topic as it is when sent, and topics that already have enough
+    sources are not sent.
+    """
     wanted = await read_model(request, WebhookRequest)
     webhook = await management.create_webhook(
         service_of(request), stream, wanted.model_dump(exclude_unset=True), _key_id(request)
@@ -69,7 +74,10 @@ async def list_deliveries(
     limit: Limit = DEFAULT_LIMIT,
     after: After = None,
 ) -> JsonResponse:
-    """List the latest attempts, newest first."""
+    """List the latest attempts, newest first.
+
+    The last 1,000 are kept.
+    """
     return JsonResponse(await attempts.list_attempts(service_of(request).archive, stream, id, outcome, after, limit))
 
 
@@ -88,7 +96,10 @@ async def list_missed_events(
     openapi_extra=body_of(RotationRequest),
 )
 async def rotate_webhook_secret(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Give a webhook a new secret, which only this answer holds. For a while, requests are signed with both."""
+    """Give a webhook a new secret, which only this answer holds. For a while, requests are signed with both.
+
+    Up to ten earlier secrets are kept until their overlaps end. So if the answer is lost, ask again.
+    """
     wanted = await read_model(request, RotationRequest)
     webhook = await management.rotate_secret(service_of(request), stream, id, wanted.overlap_seconds)
     return JsonResponse(_shown(request, webhook), headers={"Cache-Control": "no-store"})
@@ -104,7 +115,10 @@ async def ping_webhook(request: Request, stream: StreamName, id: str) -> JsonRes
     "/{id}/replay", dependencies=[WRITE], status_code=202, response_model=Webhook, openapi_extra=body_of(ReplayRequest)
 )
 async def replay_webhook(request: Request, stream: StreamName, id: str) -> Response:
-    """Send past events again, under the ids that they had. If the webhook is paused they wait, and `notice` says so."""
+    """Send past events again, under the ids that they had. If the webhook is paused they wait, and `notice` says so.
+
+    `since` does not reach back before the webhook was added.
+    """
     service, wanted = service_of(request), await read_model(request, ReplayRequest)
     if wanted.since:
         await management.replay_since(service, stream, id, wanted.since)

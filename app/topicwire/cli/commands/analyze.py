@@ -33,7 +33,11 @@ def analyze(
     save: Annotated[Path | None, Option(help="Write all of the result to this file, for Analysis.from_bytes.")] = None,
     csv: Annotated[Path | None, Option(help="Write four CSV tables into this folder.", metavar="FOLDER")] = None,
 ) -> None:
-    """Find the themes in files of news, and when each rose and fell. Writes JSON to a pipe, a table to a terminal."""
+    """Find the themes in files of news, and when each rose and fell. Writes JSON to a pipe, a table to a terminal.
+
+    By default lda and tot run 500 sweeps, hyplda and lynda 1,000, and the others up to 50 steps. A trend can have 2,000
+    bins.
+    """
     period = {"since": _moment("--since", since), "until": _moment("--until", until), "interval": interval}
     options = _validated({"model": model, "language": language, "timezone": timezone, **period, **tuning})
     _check_outputs([path for path in (report, mixtures, save) if path], csv, files)

@@ -26,7 +26,12 @@ def detect(
     model: Annotated[ModelName, Option(help=help_for("model"))] = DEFAULT.model,
     weights: WeightsFile = None,
 ) -> None:
-    """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal."""
+    """Find the topics in files of news, with no server. Writes JSON Lines to a pipe and a table to a terminal.
+
+    Files are merged in time order. Under a known id, a repeat or an older version is skipped, a new version is read,
+    and a different article is a bad record. Standard input is answered as it comes, and at least its last 50,000
+    documents, or 50 million characters, are remembered for that.
+    """
     settings = with_model(chosen, model)
     given = read_weights(weights, settings)
     live = is_live(files)

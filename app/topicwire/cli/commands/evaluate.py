@@ -42,7 +42,10 @@ def evaluate(
     suggest: Annotated[bool, Option(help="Look for a better threshold, which takes about seven more runs.")] = True,
     weights: WeightsFile = None,
 ) -> None:
-    """Score models against labelled news. Writes JSON to a pipe and a table to a terminal."""
+    """Score models against labelled news. Writes JSON to a pipe and a table to a terminal.
+
+    The search for a threshold takes steps of 1, 0.5 and 0.25 in log odds, while final_f1 gains more than 0.002.
+    """
     given = read_weights(weights, chosen)
     choices = [with_model(chosen, name) for name in _names(model or [DEFAULT.model], _MODELS)]
     untuned = AnalysisOptions(language=chosen.language, timezone=chosen.timezone)

@@ -35,7 +35,11 @@ def export(
         Option(help="Parquet needs topicwire\\[tables].", show_default="the file's ending, or jsonl"),
     ] = None,
 ) -> None:
-    """Write a stream's documents and their assignments: as JSON Lines, which `ingest` reads, or as a table."""
+    """Write a stream's documents and their assignments: as JSON Lines, which `ingest` reads, or as a table.
+
+    CSV is UTF-8 with a byte order mark. Text that starts with =, +, - or @ gets an apostrophe before it, so that a
+    spreadsheet does not run it. Tables leave out candidates, model and warnings.
+    """
     ending = output.suffix.lower().removeprefix(".") if output else ""
     if not format and ending in _OTHER_FORMATS:
         fail(f"cannot write .{ending}: name the file .jsonl, .parquet, or .csv for a spreadsheet", BAD_USAGE)

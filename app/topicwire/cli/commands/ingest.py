@@ -40,7 +40,11 @@ def ingest(
     source_alias: Annotated[list[str] | None, Option(metavar="NAME=SOURCE", help=_ALIAS_HELP)] = None,
     replace: Annotated[bool, Option("--replace", help=_REPLACE_HELP)] = False,
 ) -> None:
-    """Send files of news to a running service, oldest first. Running it again is safe. A pipe gets the assignments."""
+    """Send files of news to a running service, oldest first. Running it again is safe. A pipe gets the assignments.
+
+    Files are held in memory to be sorted, and standard input is sent as it comes. Dates without a zone are in the
+    stream's, so set its timezone first.
+    """
     live = is_live(files)
     aliases = dict(map(_alias_in, source_alias or ()))
     with target.connect() as client:

@@ -1,4 +1,11 @@
-"""RSS 0.9 to 2.0 and Atom. Dates are handed on as written, so that they are read by the same rules as all others."""
+"""RSS 0.9 to 2.0 and Atom. Dates are handed on as written, so that they are read by the same rules as all others.
+
+feedparser is not used, since an item's id must never change and a publisher must not be able to stall a worker. Version
+6.0.14 rewrites some guids and links, loses a whole feed to one `&#xD800;`, and takes quadratic time on a long author:
+24 seconds of CPU for 40,000 letters.
+
+A feed's stated language is not read, since it is often a publishing tool's default.
+"""
 
 import re
 from base64 import b64decode
