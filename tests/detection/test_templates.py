@@ -98,6 +98,22 @@ def test_a_feed_has_a_template_whatever_its_items_sources_and_however_far_apart(
     assert decision.query.prepared.headline == HEADLINES[2]
 
 
+def test_a_title_that_its_source_repeats_is_still_the_headline(detector):
+    title = "Tugs have reached the Skarvik ferry"
+    for headline in HEADLINES[:3]:
+        answer = detector.assign(Document(title=title, text=f"Also, {headline}.", source="Post", published_at=at(14)))
+        assert answer.label == title
+
+
+def test_a_headline_is_not_cut_down_to_a_word_or_two(detector):
+    for number, ending in enumerate(("Bread dearer", "Salmon cheaper", "Diesel steady", "Timber up")):
+        title = f"Today's market prices in Skarvik: {ending}"
+        document = Document(
+            title=title, text=f"{HEADLINES[number]}. {HEADLINES[number + 4]}.", source="Post", published_at=at(14)
+        )
+        assert detector.assign(document).label == title
+
+
 def test_a_prefix_that_is_the_subject_stays(detector):
     first = detector.assign(Document(title="Skarvik ferry runs aground in fog", published_at=at(14)))
     for ending in ("passengers taken ashore", "tugs arrive at noon", "captain blames steering", "fuel leak feared"):

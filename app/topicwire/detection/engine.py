@@ -200,6 +200,7 @@ def filed_as(
         arrival=timing.arrival,
         is_late=timing.is_late,
         headline=prepared.headline,
+        remnant=prepared.remnant,
         has_body=query.screening.has_body,
         language=prepared.language,
         source=None if duplicate_of else prepared.source,

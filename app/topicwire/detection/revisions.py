@@ -113,6 +113,7 @@ def _revised(state: StreamState, new: Prepared, topic_id: str, time: float, is_c
         topic_id=topic_id,
         time=time,
         headline=query.prepared.headline,
+        remnant=query.prepared.remnant,
         has_body=query.screening.has_body,
         language=new.language,
         source=None if is_copy else new.source,

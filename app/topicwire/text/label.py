@@ -16,7 +16,7 @@ _ADDED_DETAIL = re.compile(r", (?:[a-z]{3,}ing|with|which) (?:[^,;:\"“”()]|,
 _FULL_STOP = re.compile(r"(?:(?<=\w{3})|(?<=\d)|(?<= )) ?\.$|。$")
 
 # In bytes of UTF-8, which say about as much in Chinese as in English.
-_SHORTEST_STATEMENT = 18
+SHORTEST_STATEMENT = 18
 _STEM_LETTERS = 5
 # A more central headline is preferred while it tells this share of what the best one tells.
 _GOOD_ENOUGH = 0.6
@@ -54,5 +54,5 @@ def _how_telling(headline: str, stems: Sequence[str]) -> float:
     score = 0.1 + sum([1 / rank for rank, stem in enumerate(stems, 3) if stem in folded])
     is_question = "?" in headline or "？" in headline or "؟" in headline
     is_cut = headline.endswith(("…", "..."))
-    is_short = len(headline.encode()) < _SHORTEST_STATEMENT
+    is_short = len(headline.encode()) < SHORTEST_STATEMENT
     return score / (1 << (is_question + is_cut + is_short + (len(headline) > _LONG_LABEL) + ("@" in headline)))

@@ -14,6 +14,7 @@ from topicwire.text.affixes import FEWEST_OWN_WORDS, Cut, own_part
 from topicwire.text.compiled import compiled
 from topicwire.text.embedding import NO_EMBEDDING, Embedding
 from topicwire.text.headline import bare_headline, opening_sentence, shown_headline
+from topicwire.text.label import SHORTEST_STATEMENT
 from topicwire.text.language import DEFAULT_LANGUAGE, guess_language, stated_language
 from topicwire.text.lexicon import lexicon_for
 from topicwire.text.markup import plain_text
@@ -29,6 +30,7 @@ from topicwire.text.template import (
     write_outline,
 )
 from topicwire.text.terms import SENTENCE, SHORTEST_SENTENCE, find_sentences
+from topicwire.text.tokens import NUMBER
 
 # News puts the story first. Reading on costs time and finds sidebars.
 MOST_WORDS = 500
@@ -72,6 +74,8 @@ class Prepared(NamedTuple):
     assumed: Languages
     is_language_guessed: bool
     embedding: Embedding = NO_EMBEDDING
+    # What is compared in place of the headline, where a template has left too little of that for people.
+    remnant: str | None = None
 
     @property
     def source(self) -> str:
@@ -105,17 +109,23 @@ class Prepared(NamedTuple):
             in_title[: after.token], first = False, after.character
         if before:
             in_title[before.token :], last = False, before.character
-        headline, key, body = self.headline, self.headline_key, self.body.compress(in_body)
+        headline, remnant, key = self.headline, None, self.headline_key
+        title, body = self.title.compress(in_title), self.body.compress(in_body)
         if not in_title.all():
             own = self.outline.title[first:last]
             headline = (
                 shown_headline(self.outline.title, own, "") if own else opening_sentence(plain_text(self.document.text))
             )
             key = _key_of(own or headline)
+            # A part of the title must be a statement. The text's opening stands in only for a title that is none.
+            is_fit = _is_statement(own, title) if own else not _is_statement(self.outline.title, self.title)
+            if not (is_fit and len(headline.encode()) >= SHORTEST_STATEMENT) and headline and self.headline:
+                headline, remnant = self.headline, headline
         return self._replace(
             headline=headline,
             headline_key=key,
-            title=self.title.compress(in_title),
+            remnant=remnant,
+            title=title,
             body=body,
             sentences=find_sentences(body),
         )
@@ -231,6 +241,11 @@ def _tokenised(readings: list[_Reading], languages: Languages, feed_id: str | No
                 is_guessed,
             )
             sentence, segment, hash_ = sentences_end, segments_end, hashes_end
+
+
+def _is_statement(text: str, tokens: NDArray[np.void]) -> bool:
+    words = np.count_nonzero((tokens["key"] != 0) & (tokens["shape"] != NUMBER))
+    return bool(words >= FEWEST_OWN_WORDS) and len(text.encode()) >= SHORTEST_STATEMENT
 
 
 def _key_of(headline: str) -> int:

@@ -58,7 +58,7 @@ def _add_row(state: StreamState, filed: Filed, topic: TopicState) -> None:
     norm = vocabulary.add_mass(vector)
     entered = filed.time if clock.now is None else max(filed.time, clock.now)
     state.filed += 1
-    traits = traits_of(filed.headline, filed.source)
+    traits = traits_of(filed.remnant or filed.headline, filed.source)
     row = state.window.add(vector, topic.number, filed.time, entered, clock.hours, norm, 0, state.filed, traits)
     state.members.append(
         Member(

@@ -42,6 +42,8 @@ class Filed:
     references: Packed = field(default_factory=NO_VECTOR.copy)
     # Where the topic starts, if it is new. None is a storyline of its own.
     storyline_id: str | None = None
+    # See `Prepared`.
+    remnant: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,7 @@ class Revised:
     source_name: str = ""
     embedding: Packed = field(default_factory=NO_VECTOR.copy)
     old_language: str | None = None
+    remnant: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         entered, serial = state.window.rows.array[row][["entered", "serial"]].tolist()
         member.first_serial = member.first_serial or serial
         state.filed += 1  # So the next night looks at it again.
-        hour, traits = state.clock.hours, traits_of(revised.headline, revised.source)
+        hour, traits = state.clock.hours, traits_of(revised.remnant or revised.headline, revised.source)
         row = state.window.add(vector, topic.number, member.time, entered, hour, norm, 0, state.filed, traits)
         words = replace(member, headline=revised.headline, has_body=revised.has_body, language=revised.language)
         state.members.append(replace(words, source=revised.source, credit=revised.credit))

@@ -45,7 +45,7 @@ def query_for(prepared: Prepared, time: float, state: StreamState, seen: KeyTabl
     terms, forms = count_terms(prepared.title, screening.body)
     statistics, cells = vocabulary.statistics.array, vocabulary.slots.cells
     terms, forms, idfs, vector = rank_terms(statistics, cells, vocabulary.documents, terms, forms)
-    probe = Probe(vector, idfs, time, traits_of(prepared.headline, prepared.source))
+    probe = Probe(vector, idfs, time, traits_of(prepared.remnant or prepared.headline, prepared.source))
     copied_row = _copied_row(screening, time, state)
     return Query(prepared, terms, forms, idfs, probe, screening, copied_row, _gist_of(prepared, state))
 
