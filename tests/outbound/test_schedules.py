@@ -144,6 +144,38 @@ def test_a_schedule_is_in_its_streams_zone_and_changes_only_in_what_is_named(cli
     assert list(news.schedules) == [paused]
 
 
+def test_the_plain_part_of_a_mail_has_the_links(client, stream, inbox, news):
+    news.post({"title": "Ferry <b> aground off Skarvik", "url": "https://post.example/ferry?a=1&b=2"})
+    news.schedules.send(news.schedules.add("07:30", "desk").id)
+    plain = inbox.mails[0].get_body(["plain"]).get_content()
+    assert "Ferry <b> aground off Skarvik <https://post.example/ferry?a=1&b=2>" in plain
+
+
+def test_an_excluded_topic_that_is_gone_stops_nothing(client, stream, places, inbox, news):
+    post(client, stream, FERRY, COMET)
+    schedule = news.schedules.add("07:30", "desk")
+    with Redis.from_url(places[0]) as redis:
+        key = keys_of(news.stream).schedules
+        redis.hset(key, schedule.id, pack_fields(unpack_fields(redis.hget(key, schedule.id)) | {"exclude": ["0" * 16]}))
+    (ferry,) = client.get(f"{stream}/topics", params={"q": "ferry"}).json()["items"]
+    news.schedules.change(schedule.id, exclude=["0" * 16, ferry["id"]])
+    assert news.schedules.send(schedule.id).status == "working"
+    assert [word in page_of(inbox.mails[0]) for word in ("Ferry", "Comet")] == [False, True]
+
+
+def test_readers_are_told_once_that_a_briefing_has_lost_its_last_watch(places, inbox, news):
+    url, _, _, settings = places
+    watch = news.watches.add("ferry")
+    schedule = news.schedules.add(far_from_now(), "desk", watch=[watch.id], title="Ferries")
+    news.watches.delete(watch.id)
+    with worker_process(url, **settings):
+        for _ in range(2):
+            settle(url, news, schedule, -1)
+            wait_until(lambda: inbox.mails and news.schedules.get(schedule.id).next_at > datetime.now(UTC))
+    news.schedules.delete(schedule.id)
+    assert [mail["subject"] for mail in inbox.mails] == ["Stopped: Ferries"]
+
+
 def test_it_goes_on_with_the_watches_that_are_left(client, stream, inbox, news):
     watches = [news.watches.add(query).id for query in ("ferry", "comet")]
     schedule = news.schedules.add("07:30", "desk", watch=watches)
@@ -151,6 +183,7 @@ def test_it_goes_on_with_the_watches_that_are_left(client, stream, inbox, news):
     news.watches.delete(watches[0])
     assert news.schedules.send(schedule.id).status == "watch_deleted"
     assert [word in page_of(inbox.mails[0]) for word in ("Ferry", "Bakers", "Comet")] == [False, False, True]
+    assert "1 of this briefing's watches was deleted" in inbox.mails[0].get_body(["plain"]).get_content()
     news.watches.delete(watches[1])
     assert client.post(f"{stream}/schedules/{schedule.id}/send").json()["code"] == "watch_deleted"
 

@@ -54,14 +54,15 @@ def write_html(briefing: Briefing) -> str:
     return _written("briefing.html", briefing)
 
 
-def write_letter(briefing: Briefing) -> Letter:
+def write_letter(briefing: Briefing, notice: str = "") -> Letter:
     """Its text is for a phone or a chat, so it has only headlines and links."""
-    return Letter(briefing.title, _written("briefing.txt", briefing), write_html(briefing))
+    return Letter(briefing.title, *(_written(name, briefing, notice) for name in ("briefing.txt", "briefing.html")))
 
 
-def _written(template: str, briefing: Briefing) -> str:
+def _written(template: str, briefing: Briefing, notice: str = "") -> str:
     sections = _by_watch(briefing) if len(briefing.watches) > 1 else _by_kind(briefing)
-    return render(template, title=briefing.title, overview=_overview(briefing), sections=list(sections))
+    overview = f"{_overview(briefing)} {notice}".rstrip()
+    return render(template, title=briefing.title, overview=overview, sections=list(sections))
 
 
 def _overview(briefing: Briefing) -> str:

@@ -20,6 +20,7 @@ from topicwire.text.inert import inert, without_mentions
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
+_ANCHOR = re.compile(r'<a href="([^"]*)"[^>]*>([^<]*)</a>')
 _STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
 _NO_CONNECTION = re.compile("connection error|socket", re.IGNORECASE)
 
@@ -53,9 +54,12 @@ def _thread_for(url: str) -> ThreadPoolExecutor:
 
 @cache
 def _plugin(url: str) -> "NotifyBase | None":
-    from apprise import Apprise, AppriseAsset
+    from apprise import Apprise, AppriseAsset, NotifyFormat
+    from apprise.conversion.format import CONVERTERS, html_to_text
 
     logging.getLogger("apprise").propagate = False  # Its messages quote hosts, addresses and tokens.
+    # Apprise makes a mail's plain part from its HTML, and has no setting that keeps the links.
+    CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda html: html_to_text(_ANCHOR.sub(r"\2 &lt;\1&gt;", html))
     asset = AppriseAsset(app_id="topicwire", app_desc="topicwire", app_url="", image_url_mask="", image_url_logo="")
     plugin: NotifyBase | None = Apprise.instantiate(url, asset=asset)
     return plugin

@@ -52,7 +52,9 @@ async def change_schedule(service: Service, stream: str, id: str, changes: Json)
         name: getattr(record, name) for name in ("channel", "at", "days", "enabled")
     }
     changes = {name: value for name, value in changes.items() if value != before[name]}
-    await _check(service, stream, changes)
+    # An excluded topic may have expired since, and must not stop a user from excluding one more.
+    added = [id for id in changes.get("exclude", ()) if id not in before["exclude"]]
+    await _check(service, stream, changes | {"exclude": added})
     if (after := before | changes)["q"] and after["watch"]:
         raise InvalidFields("q", "a watch has its own query: empty one of the two")
     if changes.keys() & {"at", "days", "enabled"}:

@@ -7,6 +7,7 @@ by that, since `covered_until` moves only after a success.
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 
 from topicwire.archive.topics import read_survivors
@@ -25,7 +26,7 @@ from topicwire.store.watches import read_watches
 
 logger = logging.getLogger(__name__)
 
-Writer = Callable[[Briefing], Letter]
+Writer = Callable[[Briefing, str], Letter]
 
 # A clock that goes back by less than this repeats no briefing. After a longer way back, waiting would miss too many.
 _LONGEST_WAY_BACK = timedelta(days=2)
@@ -53,10 +54,9 @@ async def send_if_due(service: Service, stream: str, id: str, write: Writer) -> 
     is_retry = slot_after(record.settled_at, record.at, record.days, zone) > now
     claim = {"settled_at": max(now, record.settled_at), "retry_at": None, "failures": record.failures * is_retry}
     try:
-        briefing = await _briefing(service, stream, record)
-        letter = write(briefing)
+        letter, until = await _letter(service, stream, record, write)
         if await edit_if_unchanged(store, stream, record, claim | {"sending_since": now}):
-            await _send(service, stream, record, letter, briefing.until)
+            await _send(service, stream, record, letter, until)
     except (Refusal, ArchiveUnavailable) as error:
         logger.warning("Schedule %s of stream %s failed: %s", id, stream, str(error))
         failures, delays = record.failures * is_retry, service.config.webhook_retry_seconds
@@ -64,16 +64,27 @@ async def send_if_due(service: Service, stream: str, id: str, write: Writer) -> 
         failure = {"retry_at": retry_at, "failures": failures + 1, "sending_since": None, "last_error": str(error)}
         if isinstance(error, ChannelFailed):
             await edit_schedule(store, stream, id, failure)
-        else:  # Before the claim, which another worker may have got meanwhile.
-            await edit_if_unchanged(store, stream, record, claim | failure)
+            return
+        # Before the claim, which another worker may have got meanwhile.
+        is_own = await edit_if_unchanged(store, stream, record, claim | failure)
+        if is_own and isinstance(error, NoSubject) and record.last_error != str(error):
+            with suppress(RequestFailed):  # Its readers would take silence for a day without news.
+                await send_letter(service.config.channels, record.channel, _last_letter(stream, record))
+
+
+def _last_letter(stream: str, record: ScheduleRecord) -> Letter:
+    return Letter(
+        f"Stopped: {record.parameters.title or f'briefing of {stream}'}",
+        f"The briefing at {record.at} has stopped, because its watches were deleted. "
+        f"To start it again, give the schedule {record.id} of the stream {stream} other watches.",
+    )
 
 
 async def send_now(service: Service, stream: str, id: str, write: Writer) -> None:
     """One attempt, even if the schedule is disabled. Its next slot stays, and covers the time from now."""
     record = await read_schedule(service.store, stream, id)
-    briefing = await _briefing(service, stream, record)
     try:
-        await _send(service, stream, record, write(briefing), briefing.until)
+        await _send(service, stream, record, *await _letter(service, stream, record, write))
     except ChannelFailed as error:
         await edit_schedule(service.store, stream, id, {"last_error": str(error)})
         raise
@@ -90,8 +101,8 @@ async def _send(service: Service, stream: str, record: ScheduleRecord, letter: L
     )
 
 
-async def _briefing(service: Service, stream: str, record: ScheduleRecord) -> Briefing:
-    """It does without the watches and excluded topics that are gone, as long as it has a subject left."""
+async def _letter(service: Service, stream: str, record: ScheduleRecord, write: Writer) -> tuple[Letter, datetime]:
+    """With the end of its period. It does without the watches and excluded topics that are gone."""
     wanted, own = record.parameters, await read_stream(service.store, stream)
     watch_ids = [watch.id for watch in await read_watches(service.store, stream, wanted.watch)]
     if wanted.watch and not watch_ids:
@@ -102,4 +113,6 @@ async def _briefing(service: Service, stream: str, record: ScheduleRecord) -> Br
         first = slot_after(min(record.created_at, own.read_at), record.at, record.days, own.settings.zone)
         since = min(slot_before(first, record.at, record.days, own.settings.zone), own.present - timedelta(days=1))
     parameters = wanted.model_copy(update={"watch": watch_ids, "exclude": list(excluded)})
-    return await make_briefing(service, stream, parameters, since)
+    briefing, deleted = await make_briefing(service, stream, parameters, since), len({*wanted.watch} - {*watch_ids})
+    notice = f"{deleted} of this briefing's watches {'was' if deleted == 1 else 'were'} deleted." if deleted else ""
+    return write(briefing, notice), briefing.until
