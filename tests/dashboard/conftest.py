@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.browser import chromium, watched_page
@@ -23,8 +25,19 @@ def own_redis_url(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(own_redis_url):
-    with ApiProcess(own_redis_url, no_worker=False, upkeep_seconds=1, allow_private_addresses="127.0.0.1") as api:
+def phone():
+    """What the server's one channel leads to."""
+    with running_site() as running:
+        running.pages["/"] = (200, {}, b"{}")
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(own_redis_url, phone):
+    channels = json.dumps({"phone": f"ntfy://127.0.0.1:{phone.server_port}/news"})
+    with ApiProcess(
+        own_redis_url, no_worker=False, upkeep_seconds=1, allow_private_addresses="127.0.0.1", channels=channels
+    ) as api:
         yield api
 
 

@@ -75,7 +75,7 @@ def test_a_feed_is_added_and_shows_its_success_and_its_error(page, name):
         expect(rows(page, "Feeds")).to_have_text([re.compile("Failing.*Last error.*404")])
         page.get_by_label("Feed address").fill(site.url("/rss"))
         press(page, "Add")
-        expect(rows(page, "Topics")).to_contain_text([FERRY])
+        expect(rows(page, "Stories")).to_contain_text([FERRY])
         page.get_by_role("link", name="Feeds").click()
         press(page, f"Remove {site.url('/missing')}")
         press(page, "Remove")

@@ -34,7 +34,7 @@ def test_typing_goes_on_while_the_first_article_arrives(page, name, post, site):
     page.goto(f"/#/{name}")
     page.get_by_label("Feed address").press_sequentially(site.url("/wor"))
     post(FERRY)
-    expect(rows(page, "Topics")).to_contain_text([FERRY])
+    expect(rows(page, "Stories")).to_contain_text([FERRY])
     page.keyboard.type("ld")
     page.keyboard.press("Enter")
     expect(page.locator("#toast")).to_contain_text("The feed is added")
@@ -62,3 +62,23 @@ def test_a_feed_added_to_a_long_list_is_shown(page, server, name, site):
     expect(rows(page, "Feeds")).to_have_count(100)
     add(page, site.url("/last"))
     expect(rows(page, "Feeds").last).to_contain_text(site.url("/last"))
+
+
+def test_feeds_are_listed_by_folder_moved_and_exported(page, server, name, site):
+    server.client.post(f"/v1/streams/{name}/feeds", json={"url": site.url("/tides"), "folder": "Sea"})
+    page.goto(f"/#/{name}/feeds")
+    page.get_by_label("Feed address").fill(site.url("/bread"))
+    page.get_by_label("Folder").fill("Food")
+    press(page, "Add")
+    expect(rows(page, "Feeds")).to_contain_text(["Food", "/bread", "Sea", "/tides"])
+    press(page, f"Change {site.url('/bread')}")
+    page.get_by_role("dialog").get_by_label("Name").fill("Ship's biscuit")
+    page.get_by_role("dialog").get_by_label("Folder").fill("Sea")
+    press(page, "Save")
+    expect(rows(page, "Feeds")).to_contain_text(["Sea", "/tides", "Ship's biscuit"])
+    with page.expect_download() as download:
+        press(page, "Export OPML")
+    assert download.value.suggested_filename == f"{name}.opml"
+    assert all(part in download.value.path().read_text() for part in ('"Sea"', site.url("/bread")))
+    page.get_by_role("link", name="Its briefing").click()
+    expect(page.get_by_label("Only stories about")).to_have_value('folder:"Sea"')

@@ -36,7 +36,7 @@ def test_all_tabs_sign_in_and_out_together(browser, keyed, name, post):
     with watched_page(browser, keyed) as page:
         other = page.context.new_page()
         for tab in (other, page):
-            tab.goto(f"/#/{name}")
+            tab.goto(f"/#/{name}/topics")
         sign_in(page, "w1")
         expect(rows(other, "Topics")).to_contain_text([FERRY])
         press(page, "Sign out")
@@ -48,11 +48,11 @@ def test_a_key_for_one_stream_reads_only_that_until_it_is_revoked(browser, keyed
     post(FERRY)
     made = keyed.client.post("/v1/keys", json={"name": "A desk", "streams": [name]}).json()
     with watched_page(browser, keyed) as page:
-        page.goto(f"/#/{week}")
+        page.goto(f"/#/{week}/topics")
         sign_in(page, made["key"])
         expect(page.get_by_text("Your key does not open this stream.")).to_be_visible()
-        page.get_by_role("link", name="Go to the topics").click()
-        expect(rows(page, "Topics")).to_contain_text([FERRY])
+        page.get_by_role("link", name="Go to the front page").click()
+        expect(rows(page, "Stories")).to_contain_text([FERRY])
         page.get_by_role("link", name="Settings").click()
         expect(page.get_by_label("Sources to confirm a topic")).to_be_disabled()
         page.get_by_role("link", name="Webhooks").click()

@@ -14,7 +14,7 @@ def just_in(page):
 
 
 def test_an_empty_stream_fills_as_news_arrives(page, name, post):
-    page.goto(f"/#/{name}")
+    page.goto(f"/#/{name}/topics")
     expect(page.get_by_role("region", name="Post an article")).to_contain_text(f"/v1/streams/{name}/documents")
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     post(FERRY, source="Courier")
@@ -49,7 +49,7 @@ def test_open_pages_follow_a_stream_that_is_deleted_and_made_again(page, server,
         expect(tab.get_by_text("Live", exact=True)).to_have_count(0)
         expect(tab.get_by_role("main")).not_to_contain_text(re.compile(f"{FERRY}|Start analysis"))
     post(BAKERS)
-    expect(rows(tabs[""], "Topics")).to_contain_text([BAKERS])
+    expect(rows(tabs[""], "Stories")).to_contain_text([BAKERS])
     expect(tabs[""].get_by_text("Live", exact=True)).to_be_visible()
 
 
@@ -71,7 +71,7 @@ def test_keys_and_a_restart_that_loses_no_event(browser, own_redis_url, name, po
         sign_in("w1")
         expect(page.get_by_role("button", name="Merge…")).to_be_visible()
 
-        page.goto(f"/#/{name}")
+        page.goto(f"/#/{name}/topics")
         page.reload()
         expect(page.get_by_text("Live", exact=True)).to_be_visible()
         keyed.kill()
@@ -97,7 +97,7 @@ def test_a_tab_in_the_background_counts_new_topics_without_holding_a_connection(
 
     post(FERRY)
     page.clock.install()
-    page.goto(f"/#/{name}")
+    page.goto(f"/#/{name}/topics")
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     with page.expect_event("requestfailed", lambda request: "/events/live" in request.url):
         show_tab(False)

@@ -11,7 +11,7 @@ from tests.support.wire import invented_records
 
 def test_the_keyboard_searches_and_opens_and_back_retraces_the_steps(page, server, week):
     ranked = server.client.get(f"/v1/streams/{week}/topics").json()["items"]
-    page.goto(f"/#/{week}")
+    page.goto(f"/#/{week}/topics")
     expect(rows(page, "Topics").get_by_role("link")).to_have_text([topic["headline"] for topic in ranked][:25])
     page.keyboard.press("/")
     page.keyboard.type("wexcombe")
@@ -30,9 +30,11 @@ def test_the_keyboard_searches_and_opens_and_back_retraces_the_steps(page, serve
 def test_a_long_list_pages_and_back_returns_to_the_same_place(page, server, name, week):
     server.client.post(f"/v1/streams/{name}/documents/batch", json=invented_records(170)).raise_for_status()
     total = server.client.get(f"/v1/streams/{name}").json()["topic_count"]
-    page.goto(f"/#/{week}")
+    page.goto(f"/#/{week}/topics")
     press(page, f"Stream: {week}")
     page.get_by_role("link", name=name).click()
+    expect(page.get_by_role("button", name=f"Stream: {name}")).to_be_visible()
+    page.get_by_role("link", name="Topics", exact=True).click()
     press(page, "Show more")
     expect(rows(page, "Topics")).to_have_count(total)
     rows(page, "Topics").last.get_by_role("link").click()
@@ -43,7 +45,7 @@ def test_a_long_list_pages_and_back_returns_to_the_same_place(page, server, name
 
 def test_a_topics_own_link_back_keeps_search_order_and_place(page, server, name):
     server.client.post(f"/v1/streams/{name}/documents/batch", json=invented_records(170)).raise_for_status()
-    page.goto(f"/#/{name}")
+    page.goto(f"/#/{name}/topics")
     page.get_by_role("radio", name="Largest").check()
     expect(page.locator(".list[aria-busy=true]")).to_have_count(0)
     press(page, "Show more")
@@ -55,7 +57,7 @@ def test_a_topics_own_link_back_keeps_search_order_and_place(page, server, name)
     expect(page.get_by_role("radio", name="Largest")).to_be_checked()
 
     word = invented_records(170)[0]["title"].split()[0]
-    for path, listed, back in (("", "Topics", "Topics"), ("/search", "Results", "Back")):
+    for path, listed, back in (("/topics", "Topics", "Topics"), ("/search", "Results", "Back")):
         page.goto(f"/#/{name}{path}?q={word}&sort=recent")
         rows(page, listed).get_by_role("link").first.click()
         page.locator("a.back", has_text=back).click()
@@ -68,7 +70,7 @@ def test_markup_and_script_links_stay_inert(page, name, post):
     title = f"{FERRY} &lt;img src=x onerror=alert(1)&gt;"
     post(title, id="a", text=f"{FERRY_TEXT} <script>alert(2)</script>", source=markup, url=" JavaScript:alert(3)")
     post("Tugs reach ferry Nordlys aground off Skarvik", url="https://wire.example/tugs")
-    page.goto(f"/#/{name}")
+    page.goto(f"/#/{name}/topics")
     rows(page, "Topics").get_by_role("link").click()
     expect(rows(page, "Articles").last).to_contain_text(re.compile(f"{re.escape(markup)}.*{FERRY} {re.escape(markup)}"))
     expect(rows(page, "Articles").locator("a:not([href^='#'])")).to_have_attribute("href", "https://wire.example/tugs")
@@ -87,9 +89,11 @@ def test_wrong_addresses_say_so(page, week):
 
 
 def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, week):
-    topic = server.client.get(f"/v1/streams/{week}/topics").json()["items"][0]["id"]
+    topic = server.client.get(f"/v1/streams/{week}/topics").json()["items"][0]
     pages = {
-        "": "Topics",
+        "": "Just in",
+        "topics": "Topics",
+        "schedules": "Channels",
         "search?q=ferry": "Search",
         "briefing": "Briefing",
         "watches": "Watches",
@@ -98,7 +102,8 @@ def test_pages_fit_a_phone_in_the_dark_and_name_their_controls(browser, server, 
         "feeds": "Feeds",
         "settings": "Stream settings",
         "webhooks": "Add a webhook",
-        f"topics/{topic}": "Timeline",
+        f"storylines/{topic['storyline_id']}": "Outlets",
+        f"topics/{topic['id']}": "Timeline",
     }
     with watched_page(browser, server, viewport={"width": 320, "height": 640}, color_scheme="dark") as page:
         for path, heading in pages.items():
@@ -121,7 +126,7 @@ def test_a_topic_shows_its_languages_and_the_readers_own_headline(page, server, 
     if other != topic_id:
         server.client.post(f"/v1/streams/{name}/topics/{topic_id}/merge", json={"topic_id": other}).raise_for_status()
     assert server.client.get(f"/v1/streams/{name}/topics/{topic_id}").json()["headline"] == german
-    page.goto(f"/#/{name}")
+    page.goto(f"/#/{name}/topics")
     expect(rows(page, "Topics")).to_contain_text("German, English")
     rows(page, "Topics").get_by_role("link", name=english).click()
     expect(page.get_by_role("region", name="Languages")).to_contain_text("German")

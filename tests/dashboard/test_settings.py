@@ -69,10 +69,10 @@ def test_a_webhook_is_added_tested_changed_rotated_and_deleted(page, server, nam
 
     page.goto(f"/#/{name}/settings")
     page.get_by_role("link", name="Webhooks").click()
-    page.get_by_label("Address").fill("ftp://127.0.0.1/hook")
+    page.get_by_label("Address", exact=True).fill("ftp://127.0.0.1/hook")
     press(page, "Add webhook")
     expect(page.get_by_role("alert")).to_contain_text("Address: expected an http or https URL")
-    page.get_by_label("Address").fill(site.url("/hook"))
+    page.get_by_label("Address", exact=True).fill(site.url("/hook"))
     page.get_by_label("A topic begins").check()
     press(page, "Add webhook")
     secrets = [shown_secret()]
@@ -117,7 +117,7 @@ def test_a_webhook_saves_only_its_edits_and_tells_what_it_is_for_and_what_it_mis
     page.goto(f"/#/{name}/webhooks")
     expect(rows(page, "Webhooks")).to_contain_text([re.compile("Alerts of “ferry”.*JSON")])
     rows(page, "Webhooks").get_by_role("link").click()
-    expect(page.get_by_label("Address")).to_have_value(site.url("/old"))
+    expect(page.get_by_label("Address", exact=True)).to_have_value(site.url("/old"))
     server.client.patch(path, json={"url": site.url("/theirs")}).raise_for_status()
     for word, watch in (("hail", hail), ("ferry", ferry)):
         page.get_by_role("combobox", name="Watch").select_option(watch)

@@ -71,7 +71,7 @@ def test_a_watch_leads_to_a_webhook_for_its_alerts(page, server, name, site):
     watch = server.client.post(f"{path}/watches", json={"query": "fog", "name": "Weather"}).json()["id"]
     page.goto(f"/#/{name}/watches/{watch}")
     page.get_by_role("link", name="add a webhook").click()
-    page.get_by_label("Address").fill(site.url("/hook"))
+    page.get_by_label("Address", exact=True).fill(site.url("/hook"))
     press(page, "Add webhook")
     press(page, "Done")
     (webhook,) = server.client.get(f"{path}/webhooks").json()["items"]
@@ -84,3 +84,44 @@ def test_a_weeks_briefing_on_a_quiet_live_stream_has_seven_days(page, name, post
         page.goto(f"/#/{name}/briefing?days=7")
     since, until = (datetime.fromisoformat(asked.value.json()[end]) for end in ("since", "until"))
     assert abs(until - since - timedelta(days=7)) < timedelta(minutes=5)
+
+
+def test_a_watch_shows_every_alert_with_its_match_marked(page, server, name):
+    path = f"/v1/streams/{name}"
+    watch = server.client.post(f"{path}/watches", json={"query": "fog", "every": "document"}).json()["id"]
+    reports = [{"title": f"Fog closes road {number}", "text": f"It reopens at {number}."} for number in range(110)]
+    server.client.post(f"{path}/documents/batch", json=reports).raise_for_status()
+    page.goto(f"/#/{name}/watches/{watch}")
+    expect(page.get_by_role("region", name="Alerts")).to_contain_text("110 alerts")
+    for shown in (25, 50, 75, 100):
+        expect(rows(page, "Alerts")).to_have_count(shown)
+        press(page, "Show more")
+    expect(rows(page, "Alerts").locator(".headline")).to_have_text([one["title"] for one in reversed(reports)])
+    expect(rows(page, "Alerts").locator("mark")).to_have_text(["Fog"] * 110)
+    expect(page.get_by_role("button", name="Show more")).to_have_count(0)
+
+
+def test_a_watchs_coverage_is_compared_and_its_passing_mentions_are_a_click_away(page, server, name, post):
+    path = f"/v1/streams/{name}/watches"
+    watch, _ = (server.client.post(path, json={"query": query}).json()["id"] for query in ("Nordlys", "Lindau"))
+    post("Nordlys gets a new captain", source="Coast Post", published_at="2026-03-01T08:00Z")
+    post(FERRY, text=FERRY_TEXT, source="Coast Post", published_at="2026-03-09T08:00Z")
+    post("Nordlys is towed to the yard", source="Fjord Times", published_at="2026-03-10T08:00Z")
+    aside = "The bakers want shorter nights and higher pay. " * 40 + "One of them once cooked on the Nordlys."
+    post(BAKERS, text=aside, source="Lake News", published_at="2026-03-10T09:00Z")
+    page.goto(f"/#/{name}/watches/{watch}")
+    coverage, beside = (page.get_by_role("region", name=title) for title in ("Coverage", "Beside other watches"))
+    expect(coverage.get_by_role("definition").first).to_have_text("2 +100%")
+    expect(coverage.locator("rect")).to_have_count(7)
+    expect(coverage).to_contain_text("1 passing mention left out")
+    expect(beside.locator("tbody tr")).to_have_text(["Nordlys2+100%67%", "Lindau1from none33%"])
+    expect(page.get_by_role("region", name="Outlets").get_by_role("link")).to_have_count(2)
+    page.get_by_label("Any mention").check()
+    expect(coverage.get_by_role("definition").first).to_have_text("3 +200%")
+    press(page, "Choose…")
+    page.get_by_label("Lindau").uncheck()
+    press(page, "Compare")
+    expect(beside.locator("tbody tr")).to_have_count(0)
+    page.get_by_role("link", name="Show the articles").click()
+    expect(rows(page, "Results")).to_have_count(3)
+    expect(rows(page, "Results").filter(has_text="In passing")).to_contain_text(BAKERS)

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from topicwire.api.dashboard import data, editing, files
+from topicwire.api.dashboard import data, editing, files, pictures
 from topicwire.api.dashboard import search as search_pages
 from topicwire.api.dashboard import watches as watch_pages
 from topicwire.api.middleware.admission import Admit
@@ -84,6 +84,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(files.router)
     app.include_router(data.router)
     app.include_router(editing.router)
+    app.include_router(pictures.router)
     app.include_router(search_pages.router)
     app.include_router(watch_pages.router)
     return _completed(app, service)

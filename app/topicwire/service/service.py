@@ -18,6 +18,7 @@ from topicwire.encoders.catalogue import Catalogue
 from topicwire.service.config import ServerConfig
 from topicwire.service.jobs.analyses.results import Results
 from topicwire.service.keyring import Keyring
+from topicwire.service.outbound.pictures import Pictures
 from topicwire.service.process import metrics
 from topicwire.service.process.agenda import Agenda
 from topicwire.service.process.archivist import Archivist
@@ -85,6 +86,7 @@ class Service:
         self.health = Health(self.store, (self.queue, self.outbound_queue), config)
         # A parsed feed takes many times its size.
         self.reading_feeds = asyncio.Semaphore(4)
+        self.pictures = Pictures(config.allow_private_addresses)
         self.subscriptions = Subscriptions(self.archive)
         self._survey = Survey(self.archive, config.upkeep_seconds)
         self.keyring = Keyring(self.store, self.archive.pairing)

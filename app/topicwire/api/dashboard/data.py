@@ -7,7 +7,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import ANY_KEY, READ, caller_of
-from topicwire.api.parameters import After, StreamName, queries_of, service_of
+from topicwire.api.parameters import After, CommaSeparated, StreamName, queries_of, service_of
 from topicwire.api.responses import Json, JsonResponse
 from topicwire.api.routes.health import warnings_of
 from topicwire.domain.page import Page
@@ -51,6 +51,13 @@ async def list_articles(
     return JsonResponse(Page(await to_thread.run_sync(lambda: list(map(_with_copies, page.items))), page.next))
 
 
+@router.get("/streams/{stream}/storyline-titles", dependencies=[READ])
+async def get_storyline_titles(
+    request: Request, stream: StreamName, ids: Annotated[list[str], CommaSeparated, Query(max_length=100)]
+) -> JsonResponse:
+    return JsonResponse(await queries_of(request).storyline_titles(stream, ids))
+
+
 @router.get("/streams/{stream}/article", dependencies=[READ])
 async def get_article(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """A document with its whole text, in paragraphs."""
@@ -68,7 +75,7 @@ async def get_present(request: Request, stream: StreamName) -> JsonResponse:
 
 def result_of(found: FoundDocument) -> Json:
     match = {"snippet": found.snippet, "highlights": found.highlights, "topic_id": found.current_topic_id}
-    return _heading(found, _title(found)) | match
+    return _heading(found, _title(found)) | match | {"is_about": found.is_about}
 
 
 def _paragraphs(markup: str) -> list[str]:

@@ -7,17 +7,15 @@ from fastapi import APIRouter, Query, Request
 
 from topicwire.api.access import READ
 from topicwire.api.dashboard.data import result_of
-from topicwire.api.parameters import StreamName, queries_of, service_of
-from topicwire.api.responses import Json, JsonResponse, fields_of
+from topicwire.api.parameters import After, StreamName, offset_of, queries_of, service_of
+from topicwire.api.responses import JsonResponse, fields_of
 from topicwire.domain.search import MatchRule
 from topicwire.domain.watch import WatchUnit
-from topicwire.service.reading.entries import Entry, EntryFilter
 from topicwire.service.watches.management import preview_watch
 
 router = APIRouter(prefix="/dashboard/streams/{stream}/watches", dependencies=[READ], include_in_schema=False)
 
 _PREVIEWED = 5
-_ALERTS = 50
 
 
 @router.get("/preview")
@@ -36,18 +34,13 @@ async def preview_articles(
 
 
 @router.get("/{id}/alerts")
-async def list_alerts(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """The watch, and its latest alerts."""
-    watch = await queries_of(request).watch(stream, id)
-    alerts = await queries_of(request).entries(stream, EntryFilter(_ALERTS, watch=watch))
-    return JsonResponse({"watch": watch, "items": list(map(_alert, alerts)), "next": None})
-
-
-def _alert(alert: Entry) -> Json:
-    return fields_of(alert.match or alert.portrait.lead) | {
-        "id": alert.announced_id,
-        "time": alert.announced_at,
-        "snippet": alert.snippet,
-        "topic_id": alert.topic.id,
-        "source_count": alert.topic.source_count,
-    }
+async def list_alerts(
+    request: Request, stream: StreamName, id: str, limit: Annotated[int, Query(ge=1, le=100)] = 25, after: After = None
+) -> JsonResponse:
+    """The articles that raised its alerts, newest first, each with its match."""
+    offset = offset_of(after)
+    found, total = await queries_of(request).alerts(stream, id, offset, limit)
+    items = await to_thread.run_sync(lambda: list(map(result_of, found)))
+    return JsonResponse(
+        {"items": items, "total": total, "next": str(offset + limit) if offset + limit < total else None}
+    )

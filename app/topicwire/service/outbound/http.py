@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -17,6 +17,7 @@ from topicwire.service.outbound.addresses import AddressRefused
 from topicwire.service.outbound.guard import GuardedNetwork, UnknownHost
 
 LONGEST_RETRY_AFTER = 86400
+_MOST_REDIRECTS = 5
 _USER_AGENT = f"topicwire/{version('topicwire')}"
 
 # They log every URL and header, which may be secrets.
@@ -57,6 +58,41 @@ async def exchange(seconds: float) -> AsyncIterator[None]:
         raise RequestFailed(str(error)) from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, OverflowError, UnicodeError) as error:
         raise RequestFailed(_cause_of(error)) from None
+
+
+@asynccontextmanager
+async def answer_to_get(
+    network: GuardedNetwork, url: str, headers: Mapping[str, str], seconds: float
+) -> AsyncIterator[httpx.Response]:
+    """The answer after any redirects, with its body still unread. Raises `RequestFailed`."""
+    async with guarded_client(network) as client, exchange(seconds):
+        request = client.build_request("GET", url, headers=headers)
+        # Not left to httpx, which reads a redirect's body however long it is.
+        for _ in range(_MOST_REDIRECTS + 1):
+            async with aclosing(await client.send(request, stream=True)) as response:
+                if response.next_request is None:
+                    yield response
+                    return
+                request = response.next_request
+            if request.url.scheme not in ("http", "https"):
+                raise RequestFailed("redirected to a URL that is not http or https")
+    raise RequestFailed(f"redirected more than {_MOST_REDIRECTS} times")
+
+
+async def body_of(response: httpx.Response, most_bytes: int, noun: str) -> bytearray:
+    """As it was sent, so still packed. Raises `RequestFailed`, also for an answer that is no success."""
+    if not response.is_success:
+        raise refusal_in(response)
+    content = bytearray()
+    async for chunk in response.aiter_raw():
+        content += chunk
+        if len(content) > most_bytes:
+            raise too_large(most_bytes, noun)
+    return content
+
+
+def too_large(most_bytes: int, noun: str) -> RequestFailed:
+    return RequestFailed(f"over the limit of {most_bytes:,} bytes a {noun}")
 
 
 def refusal_in(response: httpx.Response) -> RequestFailed:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from topicwire.archive.documents import first_image, read_documents
+from topicwire.archive.topics import read_topic
 from topicwire.archive.view import View
 from topicwire.domain.digests import id_digest
 from topicwire.domain.stored_document import ListedDocument
@@ -30,3 +31,7 @@ def read_pictures(
         return images.get(headline) or (first_image(view, topic.id, _MOST_TRIED) if has_others else None)
 
     return {topic.id: image for topic in topics if (image := picture(topic))}
+
+
+def read_picture(view: View, topic_id: str) -> str | None:
+    return read_pictures(view, [read_topic(view, topic_id)]).get(topic_id)

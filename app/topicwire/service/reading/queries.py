@@ -10,6 +10,7 @@ from topicwire.archive.archive import Archive
 from topicwire.archive.documents import read_document
 from topicwire.archive.exports import Line
 from topicwire.archive.lists import TopicFilter as TopicFilter
+from topicwire.archive.titles import read_titles
 from topicwire.domain.event import EventFilter, EventPage
 from topicwire.domain.feed import Feed
 from topicwire.domain.job import Job
@@ -23,9 +24,11 @@ from topicwire.domain.topic import Topic, TopicOrder
 from topicwire.domain.watch import Watch
 from topicwire.domain.webhook import Webhook
 from topicwire.search.query import parse_query
+from topicwire.service.reading.alerts import Alerts, read_alerts
 from topicwire.service.reading.entries import Entry, EntryFilter, read_entries
 from topicwire.service.reading.events import read_page
 from topicwire.service.reading.exports import export_lines
+from topicwire.service.reading.pictures import read_picture
 from topicwire.service.reading.portraits import Portraits
 from topicwire.service.reading.search import Search
 from topicwire.service.reading.selection import DocumentFilter
@@ -117,6 +120,13 @@ class Queries:
     ) -> Page[Original]:
         return await self._archive.read(stream, list_originals, topic_id, after, limit, newest_first)
 
+    async def storyline_titles(self, stream: str, ids: list[str]) -> dict[str, str]:
+        """By id, for those that an editor has given one."""
+        return await self._archive.read(stream, read_titles, ids)
+
+    async def picture_url(self, stream: str, topic_id: str) -> str | None:
+        return await self._archive.read(stream, read_picture, topic_id)
+
     async def entries(self, stream: str, wanted: EntryFilter, q: str = "") -> list[Entry]:
         """For an Atom feed. A stream that does not exist has none."""
         try:
@@ -135,6 +145,10 @@ class Queries:
 
     async def watch(self, stream: str, watch_id: str) -> Watch:
         return await watches.read_watch(self._store, stream, watch_id)
+
+    async def alerts(self, stream: str, watch_id: str, offset: int, limit: int) -> Alerts:
+        record, watch = await self._archive.record(stream), await self.watch(stream, watch_id)
+        return await self._archive.read(record, read_alerts, watch, record.settings, offset, limit)
 
     async def watches(self, stream: str, after: str | None, limit: int) -> Page[Watch]:
         return await watches.list_watches(self._store, stream, after, limit)

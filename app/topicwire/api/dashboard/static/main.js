@@ -14,10 +14,13 @@ import { analysis } from "./pages/analysis.js";
 import { briefing } from "./pages/briefing.js";
 import { bursts } from "./pages/bursts.js";
 import { feeds } from "./pages/feeds.js";
+import { front } from "./pages/front.js";
 import { home, lastStream, leaveGuess } from "./pages/home.js";
+import { schedules } from "./pages/schedules.js";
 import { search } from "./pages/search.js";
 import { settings } from "./pages/settings.js";
 import { signIn } from "./pages/sign-in.js";
+import { storyline } from "./pages/storyline.js";
 import { topic } from "./pages/topic.js";
 import { topics } from "./pages/topics.js";
 import { watch } from "./pages/watch.js";
@@ -32,6 +35,8 @@ import { clearWarnings, watchWarnings } from "./parts/warnings.js";
 
 // By section: its list, and the page of one item.
 const PAGES = new Map([
+  ["front", [front]],
+  ["storylines", [null, storyline]],
   ["topics", [topics, topic]],
   ["briefing", [briefing]],
   ["search", [search]],
@@ -40,6 +45,7 @@ const PAGES = new Map([
   ["analyses", [analyses, analysis]],
   ["feeds", [feeds]],
   ["settings", [settings]],
+  ["schedules", [schedules]],
   ["webhooks", [webhooks, webhook]],
 ]);
 const RETRY_MILLISECONDS = 5000;

@@ -1,6 +1,7 @@
 // Calls the server. Paths are relative, so the dashboard also works under a proxy's prefix.
 // An answer that comes too late is dropped: its promise never settles. So no page need ask whether it is still shown.
 
+import { h } from "./dom.js";
 import { preference } from "./preferences.js";
 import { pagePath, queryOf } from "./routes.js";
 import { visitSignal } from "./visit.js";
@@ -62,6 +63,13 @@ export async function request(path, options) {
     if (error.status === 401 && key === storedKey.get()) whenUnauthorized(error);
     throw error;
   }
+}
+
+/** Downloads a file. A plain link could not send the key. */
+export async function saveAs(path, name) {
+  const href = URL.createObjectURL(await (await request(path)).blob());
+  h("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }
 
 async function json(path, options) {

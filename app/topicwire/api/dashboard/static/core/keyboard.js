@@ -21,7 +21,7 @@ function search() {
   const field = document.querySelector("main input[type=search]");
   const { stream } = currentRoute();
   if (field) field.select();
-  else if (stream) go(link(stream, null, { focus: "search" }));
+  else if (stream) go(link(stream, "topics", { focus: "search" }));
 }
 
 function step(direction) {

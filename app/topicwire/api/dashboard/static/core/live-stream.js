@@ -56,6 +56,12 @@ export class LiveStream extends EventTarget {
     return this.info ? get(`${this.path}/${name}`, query) : { items: [], next: null };
   }
 
+  /** All the items of such a list. */
+  async all(name, after) {
+    const { items, next } = await this.list(name, { limit: 1000, after });
+    return next ? [...items, ...(await this.all(name, next))] : items;
+  }
+
   async read() {
     const turn = ++this.#reads;
     const info = await get(this.path, {}, this.#life.signal).catch((error) => {

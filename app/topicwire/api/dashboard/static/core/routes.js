@@ -6,8 +6,11 @@ const PATH = new RegExp(`^/(${STREAM_NAME})(?:/(\\w+)(?:/([\\w-]+))?)?/?$`);
 /** `stream` is "" if the address has no path, and null if it has a malformed one. */
 export function currentRoute() {
   const [path, ...query] = location.hash.slice(1).split("?");
-  const [, stream, section = "topics", id] = PATH.exec(path) ?? [null, path.length > 1 ? null : ""];
-  return { stream, section, id, options: Object.fromEntries(new URLSearchParams(query.join("?"))) };
+  const [, stream, section, id] = PATH.exec(path) ?? [null, path.length > 1 ? null : ""];
+  const options = Object.fromEntries(new URLSearchParams(query.join("?")));
+  // A search or an order is one of topics.
+  const usual = ["q", "sort", "show"].some((name) => name in options) ? "topics" : "front";
+  return { stream, section: section ?? usual, id, options };
 }
 
 export function queryOf(options = {}) {

@@ -1,18 +1,18 @@
 // A period's main stories, for the stream, a search or a watch.
 
-import { get, request } from "../core/api.js";
+import { get, saveAs } from "../core/api.js";
 import { externalLink, h, webAddress } from "../core/dom.js";
 import { count, DAY, day, isoDay, moment, number, sentence } from "../core/format.js";
 import { patch } from "../core/patch.js";
 import { currentRoute, queryOf, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
-import { button, searchField, segments, select } from "../parts/forms.js";
+import { actionButton, searchField, segments, select } from "../parts/forms.js";
 import { marked } from "../parts/found-article.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { quote, quotes } from "../parts/quotes.js";
 import { sourceOf } from "../parts/reader.js";
-import { empty, toast } from "../parts/states.js";
+import { empty } from "../parts/states.js";
 import { nameOf, topicLink } from "../parts/topic-row.js";
 
 const PERIODS = { 1: "Day", 7: "Week", 30: "Month" };
@@ -135,14 +135,10 @@ function fileName(stream, { subject, until }) {
   return ["briefing", short, until && isoDay(until)].filter(Boolean).join("-");
 }
 
-/** A plain link could not send the key. */
 function download(stream, name, ending, named) {
   async function save() {
     const wanted = { ...(await query(stream)), format: name.toLowerCase() };
-    const href = URL.createObjectURL(await (await request(`${stream.path}/briefing${queryOf(wanted)}`)).blob());
-    h("a", { href, download: `${named()}.${ending}` }).click();
-    URL.revokeObjectURL(href);
+    await saveAs(`${stream.path}/briefing${queryOf(wanted)}`, `${named()}.${ending}`);
   }
-  const onclick = () => save().catch((error) => toast(sentence(error.message)));
-  return button(name, onclick, { "aria-label": `Save as ${name}` });
+  return actionButton(name, save, { "aria-label": `Save as ${name}` });
 }

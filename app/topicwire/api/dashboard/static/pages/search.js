@@ -16,6 +16,7 @@ import { topicRow } from "../parts/topic-row.js";
 
 const KINDS = { articles: "Articles", topics: "Topics" };
 const ORDERS = { relevance: "Best", recent: "Latest" };
+const MATCHES = { mention: "Any mention", about: "About it" };
 const HELP = 'Use words, "a phrase", prefix*, OR, -without, or title:word.';
 const NOTHING = { items: [], next: null, total: 0, progress: 1 };
 const LANGUAGES = languageCodes();
@@ -47,9 +48,9 @@ export async function search({ stream, follow }) {
 }
 
 function filters() {
-  const { q = "", source = "", language = "", from = "", to = "", sort, show } = currentRoute().options;
+  const { q = "", source = "", language = "", from = "", to = "", sort, show, match } = currentRoute().options;
   const one = (choices, choice) => (Object.hasOwn(choices, choice) ? choice : Object.keys(choices)[0]);
-  return { q, source, language, from, to, sort: one(ORDERS, sort), show: one(KINDS, show) };
+  return { q, source, language, from, to, sort: one(ORDERS, sort), show: one(KINDS, show), match: one(MATCHES, match) };
 }
 
 const isAsked = () => ["q", "source", "language", "from", "to"].some((name) => filters()[name]);
@@ -96,6 +97,7 @@ function controls(list) {
       { role: "search" },
       searchField("Search articles", now.q, (q) => change({ q }, { replace: Boolean(filters().q) }), 1000),
       segments("Show", KINDS, now.show, (show) => change({ show })),
+      segments("Articles", MATCHES, now.match, (match) => change({ match })),
       segments("Order", ORDERS, now.sort, (sort) => change({ sort })),
     ),
     h(

@@ -10,12 +10,15 @@ import { setTitle } from "../core/title.js";
 import { ARTICLE_ORDERS, articleList, articleOrder } from "../parts/articles.js";
 import { actionButton, button, segments } from "../parts/forms.js";
 import { backLink, badge, columns, facts, figures, listPanel, pageHead, pairs, panel } from "../parts/layout.js";
-import { chooseMerge, tooOldToMerge, wasMergedHere } from "../parts/merging.js";
+import { chooseMerge, wasMergedHere } from "../parts/merging.js";
+import { askToTakeOut, chooseStoryline } from "../parts/moving.js";
+import { retitleButton } from "../parts/retitling.js";
 import { movableArticles, Splitting } from "../parts/splitting.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
 import { timelineChart } from "../parts/timeline.js";
-import { nameOf, topicLink } from "../parts/topic-row.js";
-import { sourcesPanel, summaryPanel } from "../parts/topic-summary.js";
+import { tooOldToMerge } from "../parts/topic-chooser.js";
+import { nameOf, storylineLink, topicLink } from "../parts/topic-row.js";
+import { namesPanel, sourcesPanel, summaryPanel } from "../parts/topic-summary.js";
 import { wordChips } from "../parts/words.js";
 
 export async function topic({ stream, route: { id }, writes, follow }) {
@@ -31,18 +34,35 @@ export async function topic({ stream, route: { id }, writes, follow }) {
       if (!wasMergedHere(id)) toast("That topic has been merged into this one.");
       return redirect(topicLink(stream, shown.merged_into));
     }
-    const [limits] = await Promise.all([writes && limitsOf(shown, stream), splitting.update()]);
+    const [limits, storyline] = await Promise.all([
+      writes && limitsOf(shown, stream),
+      get(`${stream.path}/storylines/${shown.storyline_id}`),
+      splitting.update(),
+    ]);
     setTitle(nameOf(shown), stream.name);
     const reasons = writes && [...new Set(Object.values(limits))].filter(Boolean).join(" ");
     const lede = [standing(shown, stream), Boolean(reasons) && h("p.hint", reasons)];
     patch(head, pageHead(nameOf(shown), lede, writes && corrections(limits)));
     patch(timeline, shown.timeline.length ? timelineChart(shown) : empty("Nothing to chart"));
     patch(brief, summaryPanel(shown));
-    const about = [summary(shown), sourcesPanel(shown), languages(shown), names(shown, stream), words(shown, stream)];
-    patch(side, ...about, !writes && readOnlyNote("merge or split topics"));
+    const about = [summary(shown), sourcesPanel(shown), languages(shown), namesPanel(shown, stream), words(shown, stream)];
+    patch(side, storylinePanel(storyline, writes && !limits.merge), ...about, !writes && readOnlyNote("merge or split topics"));
+  }
+
+  function storylinePanel(storyline, mayMove) {
+    const isShared = storyline.topic_count > 1;
+    const name = h("a.headline", { href: storylineLink(stream, storyline.id), dir: "auto" }, nameOf(storyline));
+    const tools = h(
+      "div.tools",
+      button("Move…", () => chooseStoryline(stream, shown, refresh)),
+      isShared && button("Take out…", () => askToTakeOut(stream, shown, refresh)),
+    );
+    const content = isShared ? [name, facts(count(storyline.topic_count, "topic"))] : h("p.hint", "This topic stands alone.");
+    return (isShared || mayMove) && panel("Storyline", content, mayMove && tools);
   }
 
   const corrections = (limits) => [
+    !limits.merge && retitleButton(`${stream.path}/topics/${id}`, () => shown.title, refresh),
     button("Merge…", () => chooseMerge(stream, shown, refresh), { disabled: Boolean(limits.merge) }),
     actionButton("Split…", () => splitting.begin(), { disabled: Boolean(limits.split) || shown.document_count < 2 }),
   ];
@@ -55,9 +75,9 @@ export async function topic({ stream, route: { id }, writes, follow }) {
 
 /** To the page of this stream that listed the topic, or else to all topics. */
 function wayBack(stream) {
-  const [, name, section = "topics"] = (recall("from") ?? "").split("?")[0].split("/");
-  const isElsewhere = name === stream.name && !["", "topics"].includes(section);
-  return isElsewhere ? backLink(recall("from"), "Back") : backLink(link(stream.name), "Topics");
+  const [, name, section] = (recall("from") ?? "").split("?")[0].split("/");
+  const isElsewhere = name === stream.name && section !== "topics";
+  return isElsewhere ? backLink(recall("from"), "Back") : backLink(link(stream.name, "topics"), "Topics");
 }
 
 /** Why it cannot be merged, and why it cannot be split. */
@@ -101,16 +121,6 @@ const summary = (topic) =>
 const languages = (topic) =>
   topic.languages.length > 1 &&
   panel("Languages", pairs(...topic.languages.map(({ language, count }) => [languageName(language), number(count)])));
-
-const names = (topic, stream) =>
-  topic.names.length > 0 &&
-  panel(
-    "Who and where",
-    wordChips(
-      topic.names.slice(0, 10).map(({ name }) => name),
-      stream,
-    ),
-  );
 
 const words = (topic, stream) =>
   topic.keywords.length > 0 &&

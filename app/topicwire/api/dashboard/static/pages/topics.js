@@ -1,4 +1,4 @@
-// The front page: topics by trend, search, and what has just come in.
+// Topics by trend, search, and what has just come in.
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";

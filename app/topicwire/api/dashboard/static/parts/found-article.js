@@ -2,20 +2,21 @@
 
 import { h } from "../core/dom.js";
 import { timeTag } from "../core/format.js";
-import { facts } from "./layout.js";
+import { badge, facts } from "./layout.js";
 import { articleLink, readButton, sourceOf, titleOf } from "./reader.js";
 import { topicLink } from "./topic-row.js";
 
 export function articleRow(article, stream) {
   const topic = article.topic_id && h("a", { href: topicLink(stream, article.topic_id) }, "Topic");
+  const isOfTitle = Boolean(article.title) && article.snippet === article.title;
   return h(
     "li.row.article",
     { "data-key": article.id },
     h(
       "div.row-text",
-      facts(sourceOf(article), timeTag(article.time), topic, readButton(article.id)),
-      articleLink(article, titleOf(article), { class: "headline", "data-stop": true }),
-      h("p.excerpt", { dir: "auto" }, marked(article)),
+      facts(article.is_about === false && badge("In passing"), sourceOf(article), timeTag(article.time), topic, readButton(article.id)),
+      articleLink(article, isOfTitle ? marked(article) : titleOf(article), { class: "headline", "data-stop": true }),
+      !isOfTitle && h("p.excerpt", { dir: "auto" }, marked(article)),
     ),
   );
 }

@@ -26,7 +26,7 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 /** If the reader came from that page, this is a step back, which finds its search, its order and its place again. */
 export function backLink(href, text) {
   const from = recall("from");
-  if (from?.split("?")[0].replace(/\/(topics\/?)?$/, "") !== href.split("?")[0]) return h("a.back", { href }, text);
+  if (from?.split("?")[0].replace(/\/$/, "") !== href.split("?")[0]) return h("a.back", { href }, text);
   function onclick(event) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -10,6 +10,7 @@ import { chooseStream } from "./stream-switcher.js";
 import { schemeButton } from "./colour-scheme.js";
 
 const SECTIONS = {
+  front: "Front page",
   topics: "Topics",
   briefing: "Briefing",
   search: "Search",
@@ -25,7 +26,7 @@ const NOTICES = {
   deleted: "This stream has been deleted. A new article or feed would start it afresh.",
 };
 // Sections that are reached through another's tab.
-const PARENTS = { webhooks: "settings" };
+const PARENTS = { storylines: "front", schedules: "settings", webhooks: "settings" };
 
 const masthead = document.querySelector("#masthead");
 const outage = document.querySelector("#outage");
@@ -52,7 +53,7 @@ function switcher({ name }) {
 function tabs({ stream, section: shown }) {
   const section = PARENTS[shown] ?? shown;
   const tab = ([key, name]) =>
-    h("a", { href: link(stream, key === "topics" ? null : key), "aria-current": key === section && "page" }, name);
+    h("a", { href: link(stream, key === "front" ? null : key), "aria-current": key === section && "page" }, name);
   return h("nav", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab));
 }
 

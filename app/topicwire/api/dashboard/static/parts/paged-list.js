@@ -10,6 +10,12 @@ import { failure, toast } from "./states.js";
 const RETRY_MILLISECONDS = 3000;
 const DEFAULTS = { size: 25, largestPage: 1000, keyOf: (item) => item.id, onPage() {} };
 
+/** A page of a list that is all at hand. */
+export function pageOf(items, { after, limit }) {
+  const end = (after ?? 0) + limit;
+  return { items: items.slice(after ?? 0, end), next: end < items.length ? end : null };
+}
+
 export class PagedList {
   items = [];
   #next = null;

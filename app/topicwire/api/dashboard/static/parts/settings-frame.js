@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { link } from "../core/routes.js";
 import { pageHead } from "./layout.js";
 
-const SECTIONS = { settings: "Stream", webhooks: "Webhooks" };
+const SECTIONS = { settings: "Stream", schedules: "Schedules", webhooks: "Webhooks" };
 
 /** The stream's settings as a JSON schema, those that become fixed, and the types of events. */
 export const readChoices = () => get("dashboard/choices");

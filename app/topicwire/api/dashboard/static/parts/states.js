@@ -25,7 +25,7 @@ export function failure(error, retry) {
 
 export function notFound(cause, stream) {
   setTitle("Not found");
-  const home = h("a.button", { href: stream ? link(stream) : "#/" }, "Go to the topics");
+  const home = h("a.button", { href: stream ? link(stream) : "#/" }, "Go to the front page");
   return h("div.empty", h("h1", "Not found"), h("p", sentence(cause)), home);
 }
 

@@ -13,6 +13,7 @@ const FRESH_MILLISECONDS = 10 * MINUTE;
 
 export const nameOf = (topic) => headlineOf(topic) || topic.label || "Untitled topic";
 export const topicLink = (stream, id) => link(stream.name, `topics/${id}`);
+export const storylineLink = (stream, id) => link(stream.name, `storylines/${id}`);
 export const isFresh = (topic, stream) => Date.now() - stream.arrivals.get(topic.id) < FRESH_MILLISECONDS;
 
 export function topicRow(topic, stream) {

@@ -4,8 +4,10 @@ import { externalLink, h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { pairs, panel } from "./layout.js";
 import { quotes } from "./quotes.js";
+import { wordChips } from "./words.js";
 
 const SHOWN_SOURCES = 8;
+const SHOWN_NAMES = 10;
 
 export const summaryPanel = ({ summary }) => summary.length > 0 && panel("In brief", quotes(summary));
 
@@ -19,3 +21,6 @@ export function sourcesPanel({ sources, first_document: first }) {
     rest > 0 && h("p.hint", "And others."),
   );
 }
+
+export const namesPanel = ({ names }, stream) =>
+  names.length > 0 && panel("Who and where", wordChips(names.slice(0, SHOWN_NAMES).map(({ name }) => name), stream));

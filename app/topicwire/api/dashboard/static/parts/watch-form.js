@@ -8,10 +8,11 @@ import { button, field, form, select, submit } from "./forms.js";
 import { articleRow } from "./found-article.js";
 
 const UNITS = { topic: "Once for each topic", document: "For every article" };
-const MATCHES = { about: "About it", mention: "Any mention" };
+export const MATCHES = { about: "About it", mention: "Any mention" };
 const HELP = 'Words, "a phrase", prefix*, OR, -without, or title:word.';
 
-export const ruleOf = ({ every, min_sources }) => [
+export const ruleOf = ({ match, every, min_sources }) => [
+  MATCHES[match],
   UNITS[every],
   min_sources > 1 && `From ${count(min_sources, "source")} on`,
 ];

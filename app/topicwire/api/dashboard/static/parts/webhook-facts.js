@@ -15,18 +15,14 @@ const NAMED_EVENTS = 2;
 
 /** What the form for a webhook offers. */
 export async function webhookChoices(stream) {
-  const [choices, watches, channels] = await Promise.all([readChoices(), allWatches(stream), get("v1/channels")]);
+  const [choices, watches, channels] = await Promise.all([readChoices(), stream.all("watches"), get("v1/channels")]);
   return { types: choices.event_types, usualTypes: choices.usual_event_types, watches, channels: channels.items };
-}
-
-async function allWatches(stream, after) {
-  const { items, next } = await stream.list("watches", { limit: 1000, after });
-  return next ? [...items, ...(await allWatches(stream, next))] : items;
 }
 
 const isFailing = (webhook) => Date.parse(webhook.last_error_at) > (Date.parse(webhook.last_success_at) || 0);
 
-const BADGES = {
+export const BADGES = {
+  paused: ["Paused"],
   waiting: ["Waiting"],
   working: ["Working", "good"],
   failing: ["Failing", "bad"],

@@ -12,10 +12,14 @@ export const wordChips = (words, stream) =>
   );
 
 /** Weightiest first, each with a bar. */
-export function weightedWords(words, weights, stream) {
-  const row = (word, place) => {
-    const bar = h("i", { style: { width: `${(100 * weights[place]) / weights[0]}%` } });
-    return h("li", h("a", { href: searchLink(stream, word), dir: "auto" }, word), bar);
+export const weightedWords = (words, weights, stream) =>
+  barList(words.map((name, place) => ({ name, href: searchLink(stream, name), value: weights[place] })));
+
+/** Links with the largest `value` first. Each has a bar, and may have a `text` after it. */
+export function barList(items) {
+  const row = ({ name, href, value, text }) => {
+    const bar = h("i", { style: { width: `${(100 * value) / items[0].value}%` } });
+    return h("li", h("a", { href, dir: "auto" }, name), bar, text && h("span", text));
   };
-  return h("ol.weights", words.map(row));
+  return h("ol.weights", items.map(row));
 }
