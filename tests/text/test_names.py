@@ -121,3 +121,26 @@ def test_an_edited_article_is_read_again():
 @given(st.text("Aab1_. ,-&'’“–", max_size=30))
 def test_the_quick_way_for_plain_letters_finds_the_same_words(text):
     assert read_line(f"{text} é", "en").words == [*read_line(text, "en").words, "é"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "names"),
+    [
+        (
+            [
+                "It asked the Food and Drug Administration.",
+                "So the Food and Drug Administration said, as the FDA does.",
+            ],
+            ["Food and Drug Administration"],
+        ),
+        (["It flies from Norway and Sweden.", "It left Norway and Sweden."], ["Norway", "Sweden"]),
+        (
+            ["It beat Coast United and Real Skarvik.", "So did Coast United and Real Skarvik, said Coast United."],
+            ["Coast United", "Real Skarvik"],
+        ),
+        (["It hired Nicolás Solvang.", "It hired Nicolas Solvang."], ["Nicolas Solvang"]),
+        (["It joined the Solvang-led Coast Union."], ["Solvang", "Coast Union"]),
+    ],
+)
+def test_a_name_is_listed_whole_and_once(texts, names):
+    assert [one.name for one in wording_of([Article("", text, "en", None) for text in texts], []).names] == names

@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from icu4py.breakers import WordBreaker
 
 from topicwire.text.name_parts import (
     ALSO_SURNAMES,
+    CONJUNCTIONS,
     LEGAL_FORMS,
     LINKS,
     PARTICLES,
@@ -47,7 +49,7 @@ _NO_WORD = re.compile(r"(?:https?://|www\.|[@#])\S+|丨")
 _SIGN_OF_NO_WORD = re.compile("[/@#丨]|www")
 _BEFORE_AN_OPENING = re.compile(r"[.!?:…|\"“„«‘(\[¿¡•–—]|\s['-]")
 # The ending of "Oslo's" and "İzmir'de", and the tail of "Oslo-based".
-_TAIL = re.compile(r"['’][a-zçğıöşü]{1,4}$|(?:-[a-z]{4,})+$")
+_TAIL = re.compile(r"['’][a-zçğıöşü]{1,4}$|(?:-[a-z]{4,}|-led|-run)+$")
 # The article of "l'Italie", and the head of "anti-Trump".
 _HEAD = re.compile(r"(?:[a-z]{1,4}|[LD])['’]|(?!al-|el-)[a-z]+-|(?:Ex|Anti|Pro)-")
 # "L'incident" and "I'm".
@@ -56,6 +58,7 @@ _ELIDED = re.compile(r"\w['’][a-zà-ÿ]")
 _BEFORE_A_GERMAN_NOUN = re.compile(
     r"d(?:er|ie|as|e[mns])|[kms]?eine?[mnrs]?|ihre?[mnrs]?|[aiz]u?[mr]|vom|beim|ins|\d+|\w{3,}e[mrs]"
 )
+_CONJUNCTION = re.compile(f" ({'|'.join(sorted(CONJUNCTIONS))}) (?![a-z])")
 _LONGEST_NAME = 6
 # One of the commonest surnames, and a given name.
 _KOREAN_PERSON = re.compile("[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽]..")
@@ -84,6 +87,8 @@ class Line(NamedTuple):
 
     words: list[str]
     mentions: list[Mention]
+    # By the place of a mention: the conjunction that is all that parts it from the next.
+    links: dict[int, str]
 
 
 def read_line(text: str, language: str) -> Line:
@@ -99,7 +104,17 @@ def read_line(text: str, language: str) -> Line:
     mentions = list(_by_capitals(words, gaps, language))
     if not is_plain:
         mentions += _without_capitals(words, gaps, language)
-    return Line(words, mentions)
+    return Line(words, mentions, _links(mentions, text))
+
+
+def _links(mentions: list[Mention], text: str) -> dict[int, str]:
+    conjunctions = set(_CONJUNCTION.findall(text))
+    return {
+        place: word
+        for word in sorted(conjunctions)
+        for place, (one, other) in enumerate(pairwise(mentions))
+        if f"{one.words[-1]} {word} {other.words[0]}" in text
+    }
 
 
 def _by_capitals(words: list[str], gaps: list[str], language: str) -> Iterator[Mention]:

@@ -33,8 +33,10 @@ _JOINED_TITLE = re.compile(r"(?:kanzler|minister|präsident|meister|sprecher|-ch
 PARTICLES = frozenset("& al bin da das de del della der di do dos du el ibn la of ten ter van von".split())  # noqa: SIM905
 # Where one of these is a word of the language, it also stands between two names.
 LINKS = frozenset("da de del della di du of van von".split())  # noqa: SIM905
+# They stand between two names, and sometimes inside one: "Food and Drug Administration".
+CONJUNCTIONS = frozenset("and e en et i og och und y и".split())  # noqa: SIM905
 # Many languages write these in capitals, yet they name nobody.
-COMMON_ABBREVIATIONS = frozenset("ai covid diy dna gdp ipo ok pc phd tv".split())  # noqa: SIM905
+COMMON_ABBREVIATIONS = frozenset("ai covid diy dna gdp ipo ok pc phd tv url".split())  # noqa: SIM905
 LEGAL_FORMS = frozenset("ab ag asa co corp gmbh inc llc ltd nv oyj plc sa se spa".split())  # noqa: SIM905
 # "Algerian", "Chinese", "Iraqi". Only English and Dutch give such words a capital.
 _NATIONALITY = re.compile(r"(.{3,}?)(?:ian|ean|an|ese|ish|i|aanse?|ische?|se)s?")

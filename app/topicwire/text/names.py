@@ -6,6 +6,8 @@
 3. Grammatical cases of a name are one name, and a short form counts with the whole: "Buffett" with "Warren Buffett".
 """
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +19,7 @@ from topicwire.text.lexicon import lexicon_for
 from topicwire.text.mentions import EVERYDAY, RARE, Line, Mention, Sign
 from topicwire.text.name_parts import (
     COMMON_ABBREVIATIONS,
+    CONJUNCTIONS,
     LEGAL_FORMS,
     PARTICLES,
     has_relatives,
@@ -31,9 +34,11 @@ MOST_NAMES = 20
 Key = tuple[int | str, ...]
 Words = tuple[str, ...]
 
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST_NAME = 6
 # More common than any surname.
 _COMMON = 1.5e-4
+_SHARE_TOGETHER = 0.8
 
 
 @dataclass(slots=True)
@@ -62,6 +67,7 @@ def names_in(articles: Sequence[Sequence[Line]], language: str, outlets: Iterabl
     >>> names_in([[read_line(text, "en")] for text in texts], "en")
     [NameCount(name='Ingrid Solvang', count=2), NameCount(name='Skarvik', count=1)]
     """
+    articles = _with_whole_names(articles, language)
     evidence = _Evidence([line for lines in articles for line in lines], language)
     names: dict[Key, _Name] = defaultdict(_Name)
     own = [outlet.casefold().removeprefix("the ") for outlet in outlets] or [""] * len(articles)
@@ -75,6 +81,37 @@ def names_in(articles: Sequence[Sequence[Line]], language: str, outlets: Iterabl
                     name.holders[place] = 1
     _join_short_forms(names, language)
     return _commonest(name for name in names.values() if evidence.may_stand_alone(name.words))
+
+
+def _with_whole_names(articles: Sequence[Sequence[Line]], language: str) -> Sequence[Sequence[Line]]:
+    """Two stretches around an "and" are one name if they meet in ordinary words, and hardly ever stand apart."""
+    lines = [line for own in articles for line in own]
+    pairs = Counter((line.mentions[at].words, line.mentions[at + 1].words) for line in lines for at in line.links)
+    uses = Counter(mention.words for line in lines for mention in line.mentions)
+
+    def is_ordinary(word: str) -> bool:
+        is_plain = has_relatives(word, language) or listed_frequency(f"{word}s", language) >= RARE
+        return is_plain and word.istitle() and word.casefold() not in places(language)
+
+    meetings = Counter((one[-1], other[0]) for one, other in pairs.elements())
+    whole = {
+        (one, other)
+        for one, other in pairs
+        if (count := meetings[one[-1], other[0]]) > 1
+        and count >= _SHARE_TOGETHER * max(uses[one], uses[other])
+        and len(one + other) > 2
+        and is_ordinary(one[-1])
+        and is_ordinary(other[0])
+    }
+
+    def joined(line: Line) -> Line:
+        mentions = list(line.mentions)
+        for at, link in sorted(line.links.items(), reverse=True):
+            if (line.mentions[at].words, line.mentions[at + 1].words) in whole:
+                mentions[at : at + 2] = [Mention((*mentions[at].words, link, *mentions[at + 1].words), Sign.CLEAR)]
+        return line._replace(mentions=mentions)
+
+    return [[joined(line) if line.links else line for line in own] for own in articles] if whole else articles
 
 
 def joined_names(lists: Iterable[Sequence[NameCount]], language: str) -> list[NameCount]:
@@ -230,7 +267,9 @@ def _short_forms(key: Key, words: Words, language: str) -> set[Key]:
     if len(words) == 1:
         last = words[0].replace("・", "·").rpartition("·")[2]
         return {_key_of((last,), language)} - {key}
-    forms = {_key_of(("".join(word[0] for word in words if word not in PARTICLES).upper(),), language)}
+    initials = "".join(word[0] for word in words if word not in PARTICLES and word not in CONJUNCTIONS).upper()
+    # "FDA" is short for "US Food and Drug Administration" too.
+    forms = {_key_of((one,), language) for one in (initials, initials[words[0].isupper() :]) if len(one) > 1}
     forms |= {key[:cut] for cut in range(1, len(key))}
     if "of" not in words:
         forms |= {key[cut:] for cut in range(1, len(key))}
@@ -252,7 +291,8 @@ def _stem_of(word: str, language: str) -> int | str:
     """English and German names have no cases but the one in "s", and stems would confuse different names."""
     folded = word.casefold().replace(".", "").replace("’", "'")
     if language == "en" or word.isupper():
-        return folded
+        # Outlets differ on "Nicolás" and "Nicolas".
+        return _ACCENTS.sub("", unicodedata.normalize("NFD", folded)) if language == "en" else folded
     if language == "de":
         return folded.removesuffix("s")
     keys: list[int] = lexicon_for(language).tokens(word, 1)["key"].tolist()

@@ -12,6 +12,7 @@ from topicwire.service.reading.leads import MOST_LISTED, outlet_of, read_closest
 from topicwire.service.reading.pictures import read_pictures
 from topicwire.text.headline import one_line
 from topicwire.text.inert import web_link
+from topicwire.text.label import SHORTEST_STATEMENT
 from topicwire.text.markup import plain_text
 from topicwire.text.sentences import paragraphs_of
 
@@ -19,6 +20,7 @@ _MOST_OUTLETS = 30
 _SHORTEST_TEASER, _LONGEST_TEASER = 80, 400
 _MOST_MARKUP = 10_000
 _MOST_CACHED = 5000
+_LINK = re.compile(r"https?://\S+")
 _SENTENCES = re.compile(r".{80,}(?:[.!?][\"”’»]?(?= [^a-z])|[。！？।])")
 
 
@@ -74,14 +76,22 @@ def _teaser(headline: str, documents: list[StoredDocument]) -> list[Quotation]:
         titles = (one_line(plain_text(document.title[:_MOST_MARKUP])), headline)
         text = ""
         for paragraph in paragraphs_of(document.text, _MOST_MARKUP, document.title):
-            # One that is all in brackets credits a picture.
-            if len(text) < _SHORTEST_TEASER and paragraph not in titles and paragraph[:1] + paragraph[-1:] != "()":
+            if len(text) < _SHORTEST_TEASER and paragraph not in titles and _is_prose(paragraph):
                 text = f"{text} {paragraph}".strip()
         # An aggregator's text is the title again, with the outlet's name.
         if text and (len(text) > 1.5 * len(titles[0]) or titles[0][:20] not in text):
             report = report_of(document)
             return [Quotation(_opening(text), report.id, report.source, report.url)]
     return []
+
+
+def _is_prose(paragraph: str) -> bool:
+    """Not a button, a link with its label, or a picture's credit in brackets.
+
+    >>> [_is_prose(one) for one in ("Read more...", "Article URL: https://post.example/ferry", "Tugs reach the ferry.")]
+    [False, False, True]
+    """
+    return len(_LINK.sub("", paragraph).encode()) >= SHORTEST_STATEMENT and paragraph[0] + paragraph[-1] != "()"
 
 
 def _opening(text: str) -> str:
