@@ -7,7 +7,7 @@ is imported only once there is a channel.
 import asyncio
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING
@@ -59,7 +59,8 @@ def _plugin(url: str) -> "NotifyBase | None":
 
     logging.getLogger("apprise").propagate = False  # Its messages quote hosts, addresses and tokens.
     # Apprise makes a mail's plain part from its HTML, and has no setting that keeps the links.
-    CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda html: html_to_text(_ANCHOR.sub(r"\2 &lt;\1&gt;", html))
+    to_text: Callable[[str], str] = html_to_text
+    CONVERTERS[NotifyFormat.HTML, NotifyFormat.TEXT] = lambda html: to_text(_ANCHOR.sub(r"\2 &lt;\1&gt;", html))
     asset = AppriseAsset(app_id="topicwire", app_desc="topicwire", app_url="", image_url_mask="", image_url_logo="")
     plugin: NotifyBase | None = Apprise.instantiate(url, asset=asset)
     return plugin
