@@ -6,6 +6,7 @@ import { count, DAY, day, isoDay, moment, number, sentence } from "../core/forma
 import { patch } from "../core/patch.js";
 import { currentRoute, queryOf, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
+import { developmentsOf } from "../parts/developments.js";
 import { actionButton, searchField, segments, select } from "../parts/forms.js";
 import { marked } from "../parts/found-article.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
@@ -17,7 +18,7 @@ import { nameOf, topicLink } from "../parts/topic-row.js";
 
 const PERIODS = { 1: "Day", 7: "Week", 30: "Month" };
 const STORIES = 20;
-const DEVELOPMENTS = 10;
+const DEVELOPMENTS = 5;
 const LONGEST_FILE_SUBJECT = 60;
 const NOTHING = { items: [] };
 
@@ -110,14 +111,10 @@ function row(item, stream) {
       quotes(item.summary),
       match && !isQuoted && match.snippet !== item.headline && quote(marked(match), match),
       item.period_source_count > 1 && facts(...others.map((one) => externalLink(one.url, one.source))),
-      item.developments.slice(0, DEVELOPMENTS).map((one) => development(one, stream)),
-      item.development_count > DEVELOPMENTS && facts(`and ${number(item.development_count - DEVELOPMENTS)} more`),
+      developmentsOf(item, item.developments.slice(0, DEVELOPMENTS), stream),
     ),
   );
 }
-
-const development = ({ id, headline, source_count }, stream) =>
-  facts(h("a", { href: topicLink(stream, id), dir: "auto" }, headline), count(source_count, "source"));
 
 function headline(item, stream) {
   const look = { class: "headline", dir: "auto", "data-stop": true };

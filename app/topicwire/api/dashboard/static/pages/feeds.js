@@ -21,6 +21,11 @@ export async function feeds(context) {
     !writes && ". A read key sees only each one's host",
     ".",
   );
-  const save = async () => (stream.info ? saveAs(`${stream.path}/feeds.opml`, `${stream.name}.opml`) : toast("There are no feeds to export."));
-  return h("div.narrow", pageHead("Feeds", lede, writes && actionButton("Export OPML", save)), h("div.stack", own, postingPanel(stream), filePanel(stream)));
+  const save = async () =>
+    stream.info ? saveAs(`${stream.path}/feeds.opml`, `${stream.name}.opml`) : toast("There are no feeds to export.");
+  return h(
+    "div.narrow",
+    pageHead("Feeds", lede, writes && actionButton("Export OPML", save)),
+    h("div.stack", own, postingPanel(stream), filePanel(stream)),
+  );
 }

@@ -7,6 +7,7 @@ import { patch } from "../core/patch.js";
 import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { arrivalsPanel } from "../parts/arrivals.js";
+import { developmentsOf, hasStoryline } from "../parts/developments.js";
 import { feedPanelInUse } from "../parts/feed-form.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
@@ -29,7 +30,17 @@ export async function front(context) {
     name: "Stories",
     look: "front-stories",
     fetch: () => readStories(stream, day),
-    onPage: (found) => found && patch(head, heading(found, day, stream, pictureSwitch(() => stories.redraw()))),
+    onPage: (found) =>
+      found &&
+      patch(
+        head,
+        heading(
+          found,
+          day,
+          stream,
+          pictureSwitch(() => stories.redraw()),
+        ),
+      ),
     draw: (items) => items.map((item, place) => story(item, place ? OTHER : LEAD, stream)),
     empty: () =>
       empty(
@@ -41,7 +52,11 @@ export async function front(context) {
   follow(async () => (stream.info?.document_count ? stories.refresh() : reload()));
   const [arrivals] = await Promise.all([!day && arrivalsPanel(stream, signal), stories.refresh()]);
   const all = h("a.more", { href: link(stream.name, "topics") }, "All topics");
-  return h("div", head, h("div.columns.front", h("div.stack", feedPanelInUse(), stories.element), h("div.stack", arrivals, all)));
+  return h(
+    "div",
+    head,
+    h("div.columns.front", h("div.stack", feedPanelInUse(), stories.element), h("div.stack", arrivals, all)),
+  );
 }
 
 /** A briefing, whose items also have the title that an editor gave their storyline. */
@@ -73,10 +88,7 @@ function heading({ since, until, total }, day, stream, pictures) {
 }
 
 function story(item, room, stream) {
-  const isStoryline = item.development_count > 0 || item.earlier || item.storyline_title;
-  const href = isStoryline ? storylineLink(stream, item.storyline_id) : topicLink(stream, item.id);
-  const developments = latest(item.developments, room.developments).map((one) => development(one, stream));
-  const rest = item.development_count - developments.length;
+  const href = hasStoryline(item) ? storylineLink(stream, item.storyline_id) : topicLink(stream, item.id);
   return h(
     room.look,
     { "data-key": item.storyline_id },
@@ -88,13 +100,17 @@ function story(item, room, stream) {
       facts(
         !item.is_new && badge("Continuing"),
         count(item.period_source_count, "source"),
-        timeTag(item.articles.map((one) => one.published_at).sort().at(-1) ?? item.last_seen),
+        timeTag(
+          item.articles
+            .map((one) => one.published_at)
+            .sort()
+            .at(-1) ?? item.last_seen,
+        ),
       ),
       quotes(item.summary.slice(0, room.quotes)),
       facts(...outlets(item, room)),
     ),
-    developments.length > 0 && h("ol.developments", { "aria-label": "Developments" }, developments),
-    isStoryline && h("a.more", { href }, rest > 0 ? count(rest, "more development") : "The whole storyline"),
+    developmentsOf(item, latest(item.developments, room.developments), stream),
   );
 }
 
@@ -105,16 +121,12 @@ function latest(developments, most) {
   return chosen.slice(0, most).sort(byTime);
 }
 
-const development = ({ id, headline, published_at, source_count }, stream) =>
-  h(
-    "li",
-    h("a", { href: topicLink(stream, id), dir: "auto" }, headline),
-    facts(timeTag(published_at), count(source_count, "source")),
-  );
-
 /** A link to each outlet's article, but for those that are quoted above. */
 function outlets({ articles, summary }, room) {
   const quoted = new Set(summary.slice(0, room.quotes).map(({ source }) => source));
-  const others = Map.groupBy(articles.filter(({ source }) => source && !quoted.has(source)), ({ source }) => source);
+  const others = Map.groupBy(
+    articles.filter(({ source }) => source && !quoted.has(source)),
+    ({ source }) => source,
+  );
   return [...others].slice(0, room.outlets).map(([source, [{ url }]]) => externalLink(url, source));
 }

@@ -103,7 +103,12 @@ function actions({ id, enabled }, stream, choices, list) {
 const channelsPanel = (channels) =>
   panel(
     "Channels",
-    channels.length > 0 ? pairs(...channels.map(({ name, service }) => [name, service])) : h("p", "A schedule needs a channel, and this server has none."),
-    h("p.hint", "Schedules and webhooks can send to a channel. Whoever runs the server names them before it starts, each with an Apprise URL:"),
+    channels.length > 0
+      ? pairs(...channels.map(({ name, service }) => [name, service]))
+      : h("p", "A schedule needs a channel, and this server has none."),
+    h(
+      "p.hint",
+      "Schedules and webhooks can send to a channel. Whoever runs the server names them before it starts, each with an Apprise URL:",
+    ),
     copyable(EXAMPLE),
   );

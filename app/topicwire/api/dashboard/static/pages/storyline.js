@@ -64,7 +64,10 @@ export async function storyline({ stream, route: { id }, writes, follow }) {
     ...topics.map((topic) => event(topic, stream, writes && shown.topics.length > 1 && takeOut(topic))),
   ];
   const takeOut = (topic) =>
-    button("Take out…", () => askToTakeOut(stream, topic, refresh), { class: "quiet", "aria-label": `Take out: ${nameOf(topic)}` });
+    button("Take out…", () => askToTakeOut(stream, topic, refresh), {
+      class: "quiet",
+      "aria-label": `Take out: ${nameOf(topic)}`,
+    });
 
   follow(refresh);
   await refresh();
@@ -72,7 +75,10 @@ export async function storyline({ stream, route: { id }, writes, follow }) {
     setOptions({ [name]: value }, { replace: true });
     events.restart();
   };
-  const controls = [segments("Show", SCOPES, scope(), choose("show")), segments("Order", ARTICLE_ORDERS, articleOrder(), choose("sort"))];
+  const controls = [
+    segments("Show", SCOPES, scope(), choose("show")),
+    segments("Order", ARTICLE_ORDERS, articleOrder(), choose("sort")),
+  ];
   const wide = [chart, listPanel("Timeline", controls, events.element)];
   return h("div", backLink(link(stream.name), "Front page"), head, columns(wide, side));
 }
@@ -95,12 +101,19 @@ async function coverageOf({ first_seen, last_seen, document_count }, stream, que
 }
 
 const standing = ({ status, last_seen }) =>
-  facts([badge("Storyline", "info"), status === "active" ? badge("Active", "good") : badge("Archived")], ["Last article ", timeTag(last_seen)]);
+  facts(
+    [badge("Storyline", "info"), status === "active" ? badge("Active", "good") : badge("Archived")],
+    ["Last article ", timeTag(last_seen)],
+  );
 
 const summary = (shown, href) =>
   panel(
     "In figures",
-    figures(["Topics", number(shown.topic_count)], ["Articles", number(shown.document_count)], ["Sources", number(shown.source_count)]),
+    figures(
+      ["Topics", number(shown.topic_count)],
+      ["Articles", number(shown.document_count)],
+      ["Sources", number(shown.source_count)],
+    ),
     pairs(["Began", timeTag(shown.first_seen, moment)]),
     h("a.more", { href }, "All its articles"),
   );
@@ -116,7 +129,10 @@ const event = (topic, stream, tool) =>
       facts(
         count(topic.document_count, "article"),
         count(topic.source_count, "source"),
-        topic.first_document?.source && ["first in ", externalLink(topic.first_document.url, topic.first_document.source)],
+        topic.first_document?.source && [
+          "first in ",
+          externalLink(topic.first_document.url, topic.first_document.source),
+        ],
       ),
     ),
     tool,

@@ -65,8 +65,18 @@ const following = (stream, id) =>
     "Follow it",
     h("p.hint", "In a feed reader.", hasKey() && " Add a read key to the address, as &key=."),
     command([`${server()}/${stream.path}/topics.atom?watch=${id}`]),
-    h("p.hint", "In Slack or Discord: ", h("a", { href: link(stream.name, "webhooks", { watch: id }) }, "add a webhook"), "."),
-    h("p.hint", "As a daily briefing: ", h("a", { href: link(stream.name, "schedules", { watch: id }) }, "add a schedule"), "."),
+    h(
+      "p.hint",
+      "In Slack or Discord: ",
+      h("a", { href: link(stream.name, "webhooks", { watch: id }) }, "add a webhook"),
+      ".",
+    ),
+    h(
+      "p.hint",
+      "As a daily briefing: ",
+      h("a", { href: link(stream.name, "schedules", { watch: id }) }, "add a schedule"),
+      ".",
+    ),
     h("p.hint", "At a terminal."),
     command([`topicwire watch --stream ${stream.name}`, `--watch ${id}`, `--url ${server()}`]),
   );

@@ -28,7 +28,7 @@ export async function watches({ stream, writes, follow }) {
   await list.refresh();
   const lede = h("p.lede", "Saved searches that raise an alert when a topic matches.");
   const adding = writes ? panel("Add a watch", watchForm(stream, {}, add)) : readOnlyNote("add or change watches");
-  return h("div.narrow", pageHead("Watches", lede), h("div.stack", adding, h("div.panel.flush", list.element)));
+  return h("div.narrow", pageHead("Watches", lede), h("div.stack", h("div.panel.flush", list.element), adding));
 }
 
 const row = (watch, stream) =>

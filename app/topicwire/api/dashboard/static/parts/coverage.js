@@ -20,7 +20,12 @@ export function readCoverage(stream, queries, options) {
 
 export function coverageChart({ bins }, interval) {
   const bars = bins.map(({ start, document_count }) => ({ label: LABELS[interval](start), value: document_count }));
-  return barChart(bars, { name: `Articles by ${interval}`, spell: (n) => count(n, "article"), tick: (n) => number(n), leastTop: 2 });
+  return barChart(bars, {
+    name: `Articles by ${interval}`,
+    spell: (n) => count(n, "article"),
+    tick: (n) => number(n),
+    leastTop: 2,
+  });
 }
 
 /** Each leads to its articles: those that a search with these options finds. */

@@ -30,7 +30,10 @@ export function feedList({ stream, writes, signal }) {
     async fetch(page) {
       const feeds = (await stream.all("feeds")).sort((a, b) => (a.folder ?? "").localeCompare(b.folder ?? ""));
       const names = new Set(feeds.map(({ folder }) => folder).filter(Boolean));
-      patch(folders, [...names].map((value) => h("option", { value })));
+      patch(
+        folders,
+        [...names].map((value) => h("option", { value })),
+      );
       return pageOf(feeds, page);
     },
     draw: (feeds) =>
@@ -48,7 +51,12 @@ export function feedList({ stream, writes, signal }) {
 function heading(folder, stream) {
   // A query has no way to write a quotation mark.
   const href = !folder.includes('"') && link(stream.name, "briefing", { q: `folder:"${folder}"` });
-  return h("li.group", { "data-key": `/${folder}` }, h("h2", { dir: "auto" }, folder), href && h("a.more", { href }, "Its briefing"));
+  return h(
+    "li.group",
+    { "data-key": `/${folder}` },
+    h("h2", { dir: "auto" }, folder),
+    href && h("a.more", { href }, "Its briefing"),
+  );
 }
 
 const isUseless = (feed) => feed.status === "ok" && feed.item_count > 0 && feed.skipped_count === feed.item_count;
@@ -86,7 +94,10 @@ function actions({ id, url, interval_seconds, folder, title }, stream, list) {
     send("POST", `${stream.path}/feeds`, { url, interval_seconds }).then(() =>
       toast("The feed will be read in a moment."),
     );
-  const fields = () => [field("Name", h("input", { name: "title", value: title, maxlength: 200, placeholder: "Optional" })), folderField(folder)];
+  const fields = () => [
+    field("Name", h("input", { name: "title", value: title, maxlength: 200, placeholder: "Optional" })),
+    folderField(folder),
+  ];
   const change = () =>
     ask("Change the feed", url, fields(), "Save", async (values) => {
       const changes = Object.entries(values).filter(([name, value]) => value !== ({ folder, title }[name] ?? ""));

@@ -14,7 +14,13 @@ export function articleRow(article, stream) {
     { "data-key": article.id },
     h(
       "div.row-text",
-      facts(article.is_about === false && badge("In passing"), sourceOf(article), timeTag(article.time), topic, readButton(article.id)),
+      facts(
+        article.is_about === false && badge("In passing"),
+        sourceOf(article),
+        timeTag(article.time),
+        topic,
+        readButton(article.id),
+      ),
       articleLink(article, isOfTitle ? marked(article) : titleOf(article), { class: "headline", "data-stop": true }),
       !isOfTitle && h("p.excerpt", { dir: "auto" }, marked(article)),
     ),

@@ -35,7 +35,10 @@ function checked(fields) {
 function controls(schedule, { channels, watches }, verb) {
   const gone = schedule.channel && { [schedule.channel]: `${schedule.channel} (no longer set up)` };
   const listed = Object.fromEntries(channels.map(({ name, service }) => [name, `${name} (${service})`]));
-  const names = Object.fromEntries([...schedule.watch.map((id) => [id, "A deleted watch"]), ...watches.map(({ id, name }) => [id, name])]);
+  const names = Object.fromEntries([
+    ...schedule.watch.map((id) => [id, "A deleted watch"]),
+    ...watches.map(({ id, name }) => [id, name]),
+  ]);
   const boxes = (name, legend, choices) =>
     h(
       "fieldset.field",
@@ -43,7 +46,9 @@ function controls(schedule, { channels, watches }, verb) {
       h("legend", legend),
       h(
         "div.ticks",
-        Object.entries(choices).map(([value, text]) => checkbox(h("bdi", text), { name, value, checked: schedule[name].includes(value) })),
+        Object.entries(choices).map(([value, text]) =>
+          checkbox(h("bdi", text), { name, value, checked: schedule[name].includes(value) }),
+        ),
       ),
     );
   const input = (name, attributes) => h("input", { name, value: schedule[name], ...attributes });

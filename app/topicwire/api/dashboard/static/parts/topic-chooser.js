@@ -28,7 +28,9 @@ export function chooseTopic(stream, { title, lede, near, isOffered, verb, advice
     size: SUGGESTIONS,
     largestPage: 100,
     async fetch(query) {
-      const page = await (words ? others(`${stream.path}/search/topics`, isOffered, { q: words, ...query }) : suggest(stream, near, isOffered));
+      const page = await (words
+        ? others(`${stream.path}/search/topics`, isOffered, { q: words, ...query })
+        : suggest(stream, near, isOffered));
       const old = await tooOldToMerge(stream, page.items);
       return { ...page, items: page.items.map((other) => ({ ...other, isTooOld: old.includes(other.id) })) };
     },
@@ -63,7 +65,11 @@ const row = (topic, verb) =>
       h(
         "div.row-text",
         h("bdi", nameOf(topic)),
-        facts(count(topic.document_count, "article"), timeTag(topic.last_seen), topic.isTooOld && `too old to ${verb.toLowerCase()}`),
+        facts(
+          count(topic.document_count, "article"),
+          timeTag(topic.last_seen),
+          topic.isTooOld && `too old to ${verb.toLowerCase()}`,
+        ),
       ),
     ),
   );

@@ -34,7 +34,12 @@ export class WatchCoverage {
     const since = new Date(Date.parse(today) - (days - 1) * DAY).toISOString().slice(0, 10);
     const others = watches.filter(({ id }) => id !== watch.id);
     const compared = [watch, ...chosenAmong(others)];
-    const read = (list, match) => readCoverage(stream, list.map(({ query }) => query), { since, match }).catch(refused);
+    const read = (list, match) =>
+      readCoverage(
+        stream,
+        list.map(({ query }) => query),
+        { since, match },
+      ).catch(refused);
     // The comparison is read apart, so that another watch's slow query cannot hide this one's figures.
     const [about, mention, all] = await Promise.all([
       read([watch], "about"),
@@ -45,20 +50,34 @@ export class WatchCoverage {
     const [own, fault] = [{ about, mention }[match], about.fault ?? mention.fault];
     const search = { q: watch.query, from: since, match, sort: "recent" };
     const passing = !fault && mention.items[0].document_count - about.items[0].document_count;
-    const content = fault ?? overview(own, passing, link(stream.name, "search", search), awaitIndex(own, () => this.refresh(watch)));
+    const content =
+      fault ??
+      overview(
+        own,
+        passing,
+        link(stream.name, "search", search),
+        awaitIndex(own, () => this.refresh(watch)),
+      );
     const comparison = all && (all.fault ? h("div.inset", all.fault) : table(all, compared, stream));
     patch(
       this.main,
       listPanel("Coverage", this.#controls(), h("div.coverage", content)),
       others.length > 0 &&
-        listPanel("Beside other watches", actionButton("Choose…", () => this.#choose()), comparison),
+        listPanel(
+          "Beside other watches",
+          actionButton("Choose…", () => this.#choose()),
+          comparison,
+        ),
     );
     patch(this.outlets, !fault && outletsPanel(own.items[0], stream, search));
   }
 
   #choices() {
     const { days, match } = currentRoute().options;
-    return { days: Object.hasOwn(PERIODS, days) ? days : "7", match: Object.hasOwn(MATCHES, match) ? match : this.watch.match };
+    return {
+      days: Object.hasOwn(PERIODS, days) ? days : "7",
+      match: Object.hasOwn(MATCHES, match) ? match : this.watch.match,
+    };
   }
 
   #change(options) {
@@ -78,11 +97,17 @@ export class WatchCoverage {
     const others = (await this.stream.all("watches")).filter(({ id }) => id !== this.watch.id);
     const chosen = chosenAmong(others);
     const boxes = others.map((one) => checkbox(h("bdi", one.name), { name: one.id, checked: chosen.includes(one) }));
-    ask("Compare with", `Up to ${MOST_OTHERS} other watches.`, h("div.checkboxes", boxes), "Compare", async (values) => {
-      const ids = Object.keys(values);
-      if (ids.length > MOST_OTHERS) throw new Error(`Choose at most ${MOST_OTHERS}.`);
-      await this.#change({ beside: ids.join(",") || "none" });
-    });
+    ask(
+      "Compare with",
+      `Up to ${MOST_OTHERS} other watches.`,
+      h("div.checkboxes", boxes),
+      "Compare",
+      async (values) => {
+        const ids = Object.keys(values);
+        if (ids.length > MOST_OTHERS) throw new Error(`Choose at most ${MOST_OTHERS}.`);
+        await this.#change({ beside: ids.join(",") || "none" });
+      },
+    );
   }
 }
 
@@ -125,7 +150,15 @@ function table({ items }, watches, stream) {
     h(
       "tr",
       { "aria-current": place === 0 && "true" },
-      h("th", { scope: "row" }, h("a", { href: link(stream.name, `watches/${watches[place].id}`, { days, match }), dir: "auto" }, watches[place].name)),
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          "a",
+          { href: link(stream.name, `watches/${watches[place].id}`, { days, match }), dir: "auto" },
+          watches[place].name,
+        ),
+      ),
       h("td", number(item.document_count)),
       h("td", changeOf(item.document_count, item.previous.document_count)),
       h("td", percent(item.share), h("i", { style: { width: `${100 * item.share}%` } })),

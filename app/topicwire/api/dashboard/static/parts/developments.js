@@ -1,0 +1,30 @@
+// The other topics of a storyline, under its main story.
+
+import { h } from "../core/dom.js";
+import { count, timeTag } from "../core/format.js";
+import { facts } from "./layout.js";
+import { storylineLink, topicLink } from "./topic-row.js";
+
+/** Those `shown` of a briefing's item, and a link to the rest. */
+export function developmentsOf(item, shown, stream) {
+  const rest = item.development_count - shown.length;
+  const href = storylineLink(stream, item.storyline_id);
+  return [
+    shown.length > 0 &&
+      h(
+        "ol.developments",
+        { "aria-label": "Developments" },
+        shown.map((one) => development(one, stream)),
+      ),
+    hasStoryline(item) && h("a.more", { href }, rest > 0 ? count(rest, "more development") : "The whole storyline"),
+  ];
+}
+
+export const hasStoryline = (item) => Boolean(item.development_count > 0 || item.earlier || item.storyline_title);
+
+const development = ({ id, headline, published_at, source_count }, stream) =>
+  h(
+    "li",
+    h("a", { href: topicLink(stream, id), dir: "auto" }, headline),
+    facts(timeTag(published_at), count(source_count, "source")),
+  );
