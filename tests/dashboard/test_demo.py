@@ -32,7 +32,7 @@ def test_a_page_opened_as_soon_as_a_cold_demo_answers_shows_the_demo(browser, tm
                 wait_until(lambda: "dashboard is at" in (tmp_path / "log").read_text())
                 assert client.get("/v1/streams/demo").json()["document_count"] == 102
                 expect(page).to_have_url(re.compile("#/demo"))
-                expect(page.get_by_role("main")).to_contain_text("Nordlys")
+                expect(page.get_by_role("main")).to_contain_text("Wexcombe")
         finally:
             process.terminate()
             process.wait(60)

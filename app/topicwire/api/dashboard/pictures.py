@@ -6,7 +6,6 @@ from topicwire.api.access import READ
 from topicwire.api.parameters import StreamName, queries_of, service_of
 from topicwire.api.problems import Problem
 from topicwire.service.outbound.http import RequestFailed
-from topicwire.store.errors import NotFound
 
 router = APIRouter(prefix="/dashboard/streams/{stream}", dependencies=[READ], include_in_schema=False)
 
@@ -22,7 +21,7 @@ _HEADERS = {
 async def get_picture(request: Request, stream: StreamName, id: str, url: str) -> Response:
     """`url` must be the topic's own `image`. It is there so that a browser can keep the answer."""
     if url != await queries_of(request).picture_url(stream, id):
-        raise NotFound(f"topic {id!r} has no picture at that address")
+        raise Problem(404, "not_found", f"topic {id!r} has no picture at that address")
     try:
         picture = await service_of(request).pictures.at(url)
     except RequestFailed as failure:
