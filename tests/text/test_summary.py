@@ -56,6 +56,14 @@ def test_an_opening_that_tells_what_other_outlets_open_with_is_no_detail():
     assert len(quoted(LEAD, LEAD, LEAD, first, second, outlets="abcde")) == 1
 
 
+def test_a_summary_opens_in_the_language_of_its_headline():
+    german = "Die Nordlys Express ist am Montag bei Skarvik im dichten Nebel auf Grund gelaufen."
+    english = "Fog has put the Nordlys on the rocks near Skarvik."
+    articles = [Text("Nordlys Express aground off Skarvik", english, "en", None, "a")]
+    articles += [Text("Nordlys Express bei Skarvik auf Grund", german, "de", None, outlet) for outlet in "bcd"]
+    assert summarize(articles[0].title, articles) == [(0, english)]
+
+
 def test_a_notice_that_every_outlet_has_is_no_summary():
     assert quoted(*["This site uses cookies to analyse traffic and show adverts."] * 3, "") == []
 

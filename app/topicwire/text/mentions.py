@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import not_
 from typing import NamedTuple
 
 from icu4py.breakers import WordBreaker
@@ -91,6 +92,7 @@ class Line(NamedTuple):
     links: dict[int, str]
 
 
+@lru_cache(maxsize=1024)  # Outlets copy each other's paragraphs.
 def read_line(text: str, language: str) -> Line:
     """
     >>> [one.words for one in read_line("He met Prime Minister Anna Lind at the Bank of Norway.", "en").mentions]
@@ -123,7 +125,7 @@ def _by_capitals(words: list[str], gaps: list[str], language: str) -> Iterator[M
         word.islower() and len(word) > 2 and word not in small and word not in PARTICLES for word in words
     ) and not any(word[0].isalpha() and word.lower() == word.upper() for word in words)
     end = 0
-    for start in [place for place, word in enumerate(words) if not word.islower()]:
+    for start in compress(count(), map(not_, map(str.islower, words))):
         if start >= end and _has_capital(words[start]):
             run, end = _run_at(start, words, gaps, language)
             is_opening = start == 0 or (gaps[start] != " " and bool(_BEFORE_AN_OPENING.search(gaps[start])))

@@ -31,7 +31,7 @@ _SUBJECT_WORDS = 2
 _WORDS_OF_AN_OPENING = 14
 _LEAST_NEW_SHARE, _MOST_OF_HEADLINE, _MOST_OF_A_SENTENCE = 0.65, 0.5, 0.4
 # The words of the news are those that such a share of the outlets have in their title or their opening.
-_OUTLETS_WITH_THE_NEWS, _MOST_NEWS = 0.3, 0.3
+_OUTLETS_WITH_THE_NEWS, _SHARE_OF_NEWS, _MOST_NEWS = 0.3, 0.3, 5
 # A detail may need so many of the headline's words to say what it is about, however short that is.
 _WORDS_TO_REFER = 3
 # Of a detail's new words, so many must be in another outlet too.
@@ -118,7 +118,7 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
             len(new) < _LEAST_NEW_SHARE * len(words)
             or len(words & in_headline) > max(_MOST_OF_HEADLINE * len(in_headline), _WORDS_TO_REFER)
             or any(len(words & one.words) > _MOST_OF_A_SENTENCE * len(one.words) for one in chosen)
-            or (sentence in firsts and len(words & news) > max(_MOST_NEWS * len(words), _WORDS_TO_REFER))
+            or (sentence in firsts and len(words & news) > _most_news(len(words)))
         )
         is_other_voice = all(
             article.outlet != articles[one.article].outlet and article.language == articles[one.article].language
@@ -134,10 +134,17 @@ def summarize(headline: str, articles: Sequence[Text]) -> list[tuple[int, str]]:
         weight = _WEIGHT_OF_LATER_DETAIL**sentence.place if sentence.place else _WEIGHT_IF_DOUBTFUL
         return weight * sum(outlets[word] - 0.8 for word in new) / math.sqrt(len(words))
 
-    chosen = [max(openings, key=as_opening)] if openings else []
+    # The first article is nearest to the headline, so a reader of that knows its language.
+    readable = [one for one in openings if articles[one.article].language == articles[0].language] or openings
+    chosen = [max(readable, key=as_opening)] if readable else []
     while 0 < len(chosen) < MOST_SENTENCES and as_detail(best := max(sentences, key=as_detail)):
         chosen.append(best)
     return [(sentence.article, sentence.text) for sentence in chosen]
+
+
+def _most_news(length: int) -> float:
+    """How many words of the news an opening may have, and still tell something else."""
+    return min(max(_SHARE_OF_NEWS * length, _WORDS_TO_REFER), _MOST_NEWS)
 
 
 def words_in(text: str, language: str) -> frozenset[int]:

@@ -7,9 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import xxhash
 
 from topicwire.domain.topic import NameCount, Topic
@@ -80,9 +81,12 @@ def wording_of(articles: Sequence[Article], keywords: Sequence[str]) -> Wording:
     ]
     names = lists[0] if len(lists) == 1 else joined_names(lists, DEFAULT_LANGUAGE)
     written = Counter(chain.from_iterable(line.words for group in lines.values() for one in group for line in one))
+    compounds = [(whole.split("-"), count) for whole, count in written.items() if "-" in whole]
     in_names = {word for one in names for word in one.name.split()[1:]}
     own = _own_spellings(keywords, by_language)
-    telling = [word for word, language in own.items() if word in in_names or _tells(word, language, written)]
+    telling = [
+        word for word, language in own.items() if word in in_names or _tells(word, language, written[word], compounds)
+    ]
     return Wording(names, telling)
 
 
@@ -120,13 +124,15 @@ def _own_spellings(keywords: Sequence[str], by_language: dict[str, list[Article]
         lexicon = lexicon_for(language)
         texts = [plain_text(text[:MOST_MARKUP])[: 12 * MOST_WORDS] for one in articles for text in _texts_of(one)]
         tokens, _ = lexicon.tokens_of_many(texts, MOST_WORDS)
-        for keyword, counts in spellings.items():
-            own = lexicon.tokens(keyword, 1)[["key", "form"]].tolist()
-            key = next((key for key, form in own if key and lexicon.forms[form] == keyword), None)
-            forms = lexicon.forms[tokens["form"][tokens["key"] == key]].tolist() if key else []
+        of_keywords, bounds = lexicon.tokens_of_many(list(spellings), 1)
+        written, keys = lexicon.forms, np.ascontiguousarray(tokens["key"])
+        own = list(zip(of_keywords["key"].tolist(), written[of_keywords["form"]].tolist(), strict=True))
+        for (keyword, counts), (start, end) in zip(spellings.items(), pairwise(bounds.tolist()), strict=True):
+            key = next((key for key, form in own[start:end] if key and form == keyword), None)
+            forms = written[tokens["form"][keys == key]].tolist() if key else []
             # Out of its sentence, a word in a script without spaces may be cut in another way.
             forms = forms or [keyword for text in texts if (not key or is_unspaced(keyword)) and keyword in text]
-            counts.update((form, language) for form in forms)
+            counts.update(zip(forms, repeat(language)))
     return dict(_plainest(keyword, counts) for keyword, counts in spellings.items() if counts)
 
 
@@ -141,7 +147,7 @@ def _plainest(keyword: str, counts: Counter[tuple[str, str]]) -> tuple[str, str]
     )
 
 
-def _tells(word: str, language: str, written: Counter[str]) -> bool:
+def _tells(word: str, language: str, alone: int, compounds: list[tuple[list[str], int]]) -> bool:
     """Dates, titles and loose parts of words, such as the "re" of "re-open", say nothing of a story."""
     if word.casefold() in calendar_names(language) or word in calendar_abbreviations(language):
         return False
@@ -149,5 +155,5 @@ def _tells(word: str, language: str, written: Counter[str]) -> bool:
         return False
     if word.lower() == word.upper() or word.isupper() or len(word) > _LONGEST_AFFIX:
         return True
-    joined = sum(count for whole, count in written.items() if "-" in whole and word in whole.split("-"))
-    return joined <= written[word] and not (word.islower() and (len(word) <= 2 or word in PARTICLES))
+    joined = sum(count for parts, count in compounds if word in parts)
+    return joined <= alone and not (word.islower() and (len(word) <= 2 or word in PARTICLES))

@@ -116,8 +116,10 @@ def _summary(headline: str, documents: Sequence[StoredDocument], matcher: Matche
     naming = [quote for quote in summary if names_subject(matcher, quote.text, languages[quote.document_id])]
     if naming and naming[0] == summary[0]:
         return naming
+    # The first is nearest to the headline, so it is in the reader's language.
+    readable = [one for one in documents if languages[one.id] == languages[documents[0].id]]
     # Sentences that have lost their neighbours make poor details, so only an opening is taken from them.
-    return summary_of(headline, [_only_naming(matcher, one) for one in documents])[:1] or naming or summary
+    return summary_of(headline, [_only_naming(matcher, one) for one in readable])[:1] or naming or summary
 
 
 def _only_naming(matcher: Matcher, document: StoredDocument) -> StoredDocument:
