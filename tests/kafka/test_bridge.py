@@ -99,6 +99,14 @@ def test_bad_messages_become_dead_letters_and_others_name_their_stream(rig):
     assert rig.committed() == [11, 0, 0, 0]
 
 
+def test_a_date_that_needs_the_streams_zone_is_no_dead_letter(rig):
+    rig.http.put(rig.path, json={"timezone": "Asia/Kolkata"}).raise_for_status()
+    rig.kafka.send("in", [{"id": "a", "title": "Monsoon reaches Kerala", "published_at": "1 Jun 2020 05:30 IST"}])
+    done = run(*rig.command, "--until-end")
+    assert "1 created" in done.stderr, done.stderr
+    assert rig.http.get(f"{rig.path}/documents/a").json()["published_at"] == "2020-06-01T00:00:00Z"
+
+
 def test_bridges_share_the_work_and_lose_nothing_to_a_rebalance_a_kill_or_an_outage(rig, server):
     records = invented_records(600)
     rig.kafka.spread("in", records[:200])

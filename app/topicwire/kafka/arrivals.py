@@ -36,13 +36,16 @@ def read_arrival(message: Message, default_stream: str) -> Arrival:
         return Arrival(message, ServiceError(400, "invalid_json", error.cause))
     try:
         document = parse_document(record, _ZONE)
+        id, time = document.id, document.published_at.timestamp() if document.published_at else UNDATED
     except InvalidDocument as error:
-        return Arrival(message, ServiceError(422, "invalid_document", error.cause, error.field))
+        if not isinstance(record, dict):
+            return Arrival(message, ServiceError(422, "invalid_document", error.cause, error.field))
+        # Only the service can judge it: a time in `IST`, for one, is sound in a stream of India.
+        id, time = str(record.get("id", "")), UNDATED
     assert isinstance(record, dict)
     named, header = record.pop("stream", None), dict(message.headers() or ()).get("stream")
     stream = (header.decode(errors="replace") if isinstance(header, bytes) else header) or named or default_stream
     if not (isinstance(stream, str) and re.fullmatch(STREAM_NAME_PATTERN, stream)):
         cause = "a stream's name is up to 64 lower-case letters, digits, '-' and '_'"
         return Arrival(message, ServiceError(422, "invalid_stream", cause, "stream"))
-    time = document.published_at.timestamp() if document.published_at else UNDATED
-    return Arrival(message, record, stream, document.id, time)
+    return Arrival(message, record, stream, id, time)
