@@ -6,7 +6,7 @@ from tests.service.test_erasure import tidy_in
 from topicwire.detection.effects.kinds import Moved
 from topicwire.service.errors import LimitReached
 from topicwire.service.reading.entries import EntryFilter
-from topicwire.service.watches import management
+from topicwire.service.watches import held_back, management
 from topicwire.service.watches.management import create_watch, remove_watch
 from topicwire.store.redis.layout import keys_of
 
@@ -35,6 +35,13 @@ async def test_another_process_heeds_a_watch_from_the_next_post_on(new_service, 
     await remove_watch(editor, stream, first.id)
     bakers = await post(poster, stream, "c", BAKERS, "Nordlys has no bread.")
     assert await alerts(editor, stream) == [(first.id, ferry, "b"), (second.id, bakers, "c")]
+
+
+async def test_a_long_list_is_counted_only_as_far_as_time_allows(new_service, stream, monkeypatch):
+    service = new_service()
+    watches = [await create_watch(service, stream, NORDLYS | {"match": one}) for one in ("about", "about", "mention")]
+    monkeypatch.setattr(held_back, "_COUNTING_SECONDS", 0)
+    assert [one.held_back for one in await held_back.with_counts(service, stream, watches)] == [0, None, 0]
 
 
 async def test_a_match_that_is_moved_tells_of_its_new_story(new_service, stream):

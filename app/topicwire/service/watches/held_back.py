@@ -4,6 +4,8 @@ They are found by search when somebody asks. So they cost a post nothing, and fo
 """
 
 from dataclasses import replace
+from math import inf
+from time import monotonic
 
 from topicwire.archive.index import count_documents
 from topicwire.archive.view import View
@@ -13,28 +15,39 @@ from topicwire.service.errors import ArchiveUnavailable, Overloaded, QueryTooSlo
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.service.service import Service
 
+# Each count is a search, and a page may have a thousand watches.
+_COUNTING_SECONDS = 0.5
+
 
 async def read_page(service: Service, stream: str, watch: Watch, offset: int, limit: int) -> SearchPage[FoundDocument]:
     return await service.search.documents(stream, _filter_of(watch), "recent", offset, limit)
 
 
 async def with_counts(service: Service, stream: str, watches: list[Watch]) -> list[Watch]:
-    """Watches can be read while the database cannot. Their counts are then None."""
+    """Watches can be read while the database cannot. Their counts are then None, as are those that time ran out for."""
     filters = {watch.id: _filter_of(watch) for watch in watches if watch.match == "about"}
     try:
-        counts = await count_matches(service, stream, list(filters.values())) if filters else []
+        counts = await count_matches(service, stream, list(filters.values()), _COUNTING_SECONDS) if filters else []
     except (ArchiveUnavailable, Overloaded, QueryTooSlow):
-        return [replace(watch, held_back=None) if watch.id in filters else watch for watch in watches]
-    by_id = dict(zip(filters, counts, strict=True))
-    return [replace(watch, held_back=by_id.get(watch.id, 0)) for watch in watches]
+        counts = []
+    by_id = dict(zip(filters, counts, strict=False))
+    return [replace(watch, held_back=by_id.get(watch.id)) if watch.id in filters else watch for watch in watches]
 
 
-async def count_matches(service: Service, stream: str, filters: list[DocumentFilter]) -> list[int]:
+async def count_matches(
+    service: Service, stream: str, filters: list[DocumentFilter], seconds: float = inf
+) -> list[int]:
+    """Of the first filter, and of as many more as there is time for."""
     record = await service.archive.record(stream)
 
     def count(view: View, _: float) -> list[int]:
-        selections = (selection_of(view, matcher_for(view, one.q or "", record.settings), one) for one in filters)
-        return [count_documents(view, selection) for selection in selections]
+        counts, deadline = [], monotonic() + seconds
+        for one in filters:
+            matcher = matcher_for(view, one.q or "", record.settings)
+            counts.append(count_documents(view, selection_of(view, matcher, one)))
+            if monotonic() >= deadline:
+                break
+        return counts
 
     return await service.search.read(record, [], count)
 
