@@ -128,6 +128,36 @@ async def test_a_story_that_has_more_of_the_question_comes_first(servers):
         assert headlines(await ask(client, "search", query="why did oil prices change?")) == [NEWS[4][1]]
 
 
+async def test_words_of_time_set_the_period(servers):
+    async with connected(servers) as client:
+        # A replay's clock is a little behind its last documents. Here it is on day 19.
+        assert headlines(await ask(client, "search", query="What did Tesla do today?")) == [NEWS[3][1]]
+        for tool in ("search", "briefing"):
+            (recall,) = headlines(await ask(client, tool, query="What did Tesla do yesterday?"))
+            assert "two million" in recall
+        assert len(headlines(await ask(client, "search", query="What did Tesla do yesterday?", days=30))) == 3
+        older = await ask(client, "search", query="What went on in Lindau today?")
+    assert (headlines(older), "from all time" in older["notes"][0]) == ([NEWS[0][1]], True)
+
+
+@pytest.mark.parametrize(
+    ("stream", "titles", "subjects"),
+    [
+        (
+            "chinese",
+            ["新闻发布会今天举行", "早间新闻：美国宣布加征关税", "日本首相访问欧洲"],
+            {"日本有什么新闻？": "日本", "昨天巴西有什么新闻？": "巴西", "泽连斯基在美国吗？": "泽连斯基"},
+        ),
+        ("korean", ["트럼프, 새 관세 발표"], {"어제 트럼프는 무엇을 말했나요?": "트럼프"}),
+    ],
+)
+async def test_a_subject_is_found_without_capitals(servers, stream, titles, subjects):
+    servers[0].post(f"/v1/streams/{stream}/documents/batch", json=[{"title": one} for one in titles]).raise_for_status()
+    async with connected(servers) as client:
+        found = {one: (await ask(client, "search", stream=stream, query=one))["searched_for"] for one in subjects}
+    assert found == subjects
+
+
 async def test_periods_counts_and_bad_arguments(servers):
     async with connected(servers) as client:
         assert len(headlines(await ask(client, "top_stories", days=30))) == 6

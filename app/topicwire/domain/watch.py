@@ -24,7 +24,7 @@ class Watch:
     # Earlier releases stored none, and announced every mention.
     match: MatchRule = "mention"
     held_back: Annotated[
-        int | None, Field(description="The passing mentions since it was saved. Null if they cannot be counted in time.")
+        int | None, Field(description="The passing mentions since it was saved. Null if not counted in time.")
     ] = 0
 
 

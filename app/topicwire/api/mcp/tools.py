@@ -67,28 +67,43 @@ class _OfPeriod(Tool):
         except OverflowError:
             raise Problem(422, "invalid_parameter", "the period would begin before the year 1", "until") from None
 
+    async def period(
+        self, service: Service, stream: str, question: Question
+    ) -> tuple[datetime | None, datetime | None]:
+        """That of the arguments, or else that which the question names."""
+        if self.days or self.since or self.until or not question.period:
+            return await self.start(service, stream), self.until
+        record = await service.archive.record(stream)
+        return question.period.bounds(record.present.astimezone(record.settings.zone))
+
 
 class Search(_OfPeriod):
     """Find the stories that answer a question, such as "what happened with Tesla?". The closest and largest come first.
 
-    Ask in the language of the news. Words of time in a question are not read: give `days` or `since` for that.
-    Without either, a question is tried on the last week first, and other searches on all time.
+    Ask in the language of the news. Words such as "yesterday" and "last month" are read. For any other period, give
+    `days` or `since`. Without one, a question is tried on the last week first, and other searches on all time.
     """
 
     query: _Query = Field(validation_alias=_QUERY_NAMES, description=_SYNTAX)
     limit: _Limit = 8
 
     async def read(self, service: Service, stream: str) -> Json:
-        question, given = await read_question(service, stream, self.query), await self.start(service, stream)
-        week = await self.start(service, stream, 7) if question.is_sentence and not given else None
+        question = await read_question(service, stream, self.query)
+        start, end = await self.period(service, stream, question)
+        periods = [(start or _ALL_TIME, end)]
+        if question.is_sentence and not (self.days or self.since):
+            periods = [(start or await self.start(service, stream, 7) or _ALL_TIME, end), (_ALL_TIME, self.until)]
         matches: list[MatchRule] = ["about", "mention"]
-        for since, match in product([week, _ALL_TIME] if week else [given or _ALL_TIME], matches):
+        for (since, until), match in product(periods, matches):
             parameters = BriefingParameters(match=match, limit=self.limit)
-            if (found := await _answer(service, stream, question, parameters, since, self.until)).items:
+            if (found := await _answer(service, stream, question, parameters, since, until)).items:
                 break
+        tried = "The period that was asked for" if start else "The last week"
         notes = [
             None if question.queries else "No subject was found in the question, so these are the main stories.",
-            "The last week has nothing on it." if week and since is _ALL_TIME and found.items else None,
+            f"{tried} has nothing on it, so these are from all time."
+            if since != periods[0][0] and found.items
+            else None,
             None if found.items else "Nothing was found. Try only the subject's name, or other words for it.",
             "These only mention it in passing." if match == "mention" and found.items else None,
         ]
@@ -116,10 +131,10 @@ class Brief(_OfPeriod):
         if self.query and self.watch:
             raise Problem(422, "invalid_parameter", "give either `query` or `watch`")
         watches = [(await service.queries.watch(stream, id)).id for id in self.watch]
-        since = await self.start(service, stream)
         question = await read_question(service, stream, self.query) if self.query else Question([], False)
+        since, until = await self.period(service, stream, question)
         parameters = BriefingParameters(watch=watches, limit=self.limit)
-        return _stories(await _answer(service, stream, question, parameters, since, self.until), 2, 2)
+        return _stories(await _answer(service, stream, question, parameters, since, until), 2, 2)
 
 
 class Story(Tool):

@@ -4,7 +4,8 @@ A search wants all its words, and no article says "what happened with Tesla this
 the wording around it, and without a list of such words for each language. Two measures do that:
 
 - A name, or a word that is rare in the language, is the question's *anchor*. It is never given up, so a subject that
-  the stream lacks finds nothing, and not the stories that share a word such as "week".
+  the stream lacks finds nothing, and not the stories that share a word such as "week". In a script without
+  capitals, names are known from dictionaries.
 - A word's *lift* is how much commoner it is in the stream's titles than in the language. Subjects have a high one.
 
 The first query has all words with enough lift. Each next one gives up the word with the least. An everyday word may
@@ -20,7 +21,9 @@ from topicwire.search.query import And, Chunk, Query, parse_query
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.service.service import Service
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language
-from topicwire.text.segmentation import segment
+from topicwire.text.name_parts import is_chinese_name, places
+from topicwire.text.periods import Period, without_period
+from topicwire.text.segmentation import language_of, segment
 from topicwire.text.usage import frequency_of, is_function_word, listed_spelling
 from topicwire.text.words import split_words
 
@@ -40,6 +43,7 @@ class Question(NamedTuple):
     queries: list[str]
     is_sentence: bool
     with_everyday_words: str | None = None
+    period: Period | None = None
 
 
 class _Word(NamedTuple):
@@ -47,6 +51,10 @@ class _Word(NamedTuple):
     frequency: float
     is_name: bool
     is_opening: bool = False
+
+    @property
+    def is_caseless(self) -> bool:
+        return _is_caseless(self.text)
 
 
 async def read_question(service: Service, stream: str, text: str) -> Question:
@@ -63,17 +71,20 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
             return find_documents(view, selection, "recent", 0, 1)[1]
 
         usual = next(iter(view.stream.languages.split()), DEFAULT_LANGUAGE)
-        words, has_small_words = _words_in(rest, [detect_language(rest, "", usual), usual])
+        words, has_small_words = _words_in(rest, languages := [detect_language(rest, "", usual), usual])
+        is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
+        timeless, period = without_period(rest, languages) if is_sentence else (rest, None)
+        if period:
+            words, _ = _words_in(timeless, languages)
         expected = max(record.document_count, 1) * _WORDS_A_TITLE
         lifts = {one: count(f"title:{one.text}") / (expected * max(one.frequency, _RAREST)) for one in words}
         choices = _choices(lifts, bool(phrases))
         queries = [" ".join(phrases + chosen) for chosen in choices]
-        is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
         if not is_sentence:  # Bare words begin with no command, so a rare first one is not given up.
             kept = queries if not words or words[0].frequency >= _RARE or lifts[words[0]] else []
             return Question(list(dict.fromkeys([text, *kept])), False)
         unused = [one.text for one in words if choices and lifts[one] and one.text not in choices[0]]
-        return Question(queries, True, f"title:({queries[-1]} ({' OR '.join(unused)}))" if unused else None)
+        return Question(queries, True, f"title:({queries[-1]} ({' OR '.join(unused)}))" if unused else None, period)
 
     return await service.search.read(record, [text], read)
 
@@ -100,10 +111,21 @@ def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
             has_small_words = True
         else:
             frequency = _RARE if is_acronym else max(frequency_of(*one) for one in spellings)
-            is_name = is_acronym or (place > 0 and word[0].isupper())
+            is_name = is_acronym or (place > 0 and word[0].isupper()) or _is_listed_name(word, languages[0])
             words[word] = _Word(word, frequency, is_name, is_opening=place == 0 and len(written) > 1)
     rarest = sorted(words.values(), key=lambda one: one.frequency)[:_MOST_WORDS]
     return [one for one in words.values() if one in rarest], has_small_words
+
+
+def _is_caseless(word: str) -> bool:
+    return word[0].isalpha() and word.lower() == word.upper()
+
+
+def _is_listed_name(word: str, language: str) -> bool:
+    if not _is_caseless(word):
+        return False
+    language = language_of(word, language)
+    return word in places(language) or (language == "zh" and is_chinese_name(word))
 
 
 def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
@@ -114,10 +136,15 @@ def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
     [['Tesla', 'recall'], ['Tesla']]
     """
     # German gives every noun a capital, so an everyday word needs lift to pass for a name.
-    names = [one for one in lifts if one.is_name and (one.frequency < _EVERYDAY or lifts[one] >= _LEAST_LIFT)]
+    likely = [one for one in lifts if one.is_caseless or one.frequency < _EVERYDAY or lifts[one] >= _LEAST_LIFT]
+    names = [one for one in likely if one.is_name]
     # A first word that no title has may be a command, such as "Summarize".
     rare = [one for one in lifts if one.frequency < _RARE and (lifts[one] or not one.is_opening)]
-    anchor = None if has_phrase else min(names or rare, key=lambda one: one.frequency, default=None)
+    # Without capitals, a name that no dictionary has is an uncommon word that the titles use much. It is likelier than
+    # a rare word that they lack, which may be a form of a verb. But Chinese words have no forms.
+    unlisted = [one for one in lifts if one.is_caseless and one.frequency < _EVERYDAY and lifts[one] >= _LEAST_LIFT]
+    unlisted += [one for one in lifts if one.frequency < _RAREST and language_of(one.text, "") == "zh"]
+    anchor = None if has_phrase else min(names + unlisted or rare, key=lambda one: one.frequency, default=None)
     lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and one != anchor and one not in names]
     if anchor or has_phrase:
         lifted = [one for one in lifted if one.frequency < _EVERYDAY]
