@@ -7,6 +7,7 @@ from tests.service.test_storylines import ANY, TITLES, link, listed, long_storyl
 from tests.support.wire import START
 from topicwire.service.process.recovery import rebuild_streams
 from topicwire.service.writing.corrections import merge_topics, title_storyline, title_topic
+from topicwire.service.writing.erasure import erase_document
 
 pytestmark = pytest.mark.anyio
 
@@ -87,3 +88,27 @@ async def test_a_topic_that_the_engine_has_forgotten_can_be_retitled(new_service
     assert OURS in [topic.headline for topic in (await service.queries.topics(stream, ANY, "size", None, 10)).items]
     await correct(service, stream, title_topic, old, None)
     assert (await words(service, stream, old))[::2] == (None, "Quillfeather ferry aground in fog")
+
+
+@pytest.mark.parametrize("topic_count", [1, 2])
+async def test_titles_leave_with_the_last_document(new_service, stream, database, topic_count):
+    service = new_service(**database)
+    await service.configure(stream, {"recluster": False})
+    ids = [await post(service, stream, title, day) for day, title in enumerate(TITLES[:topic_count])]
+    if ids[1:]:
+        await link(service, stream, ids[1:], ids[0])
+    for correction in (title_topic, title_storyline):
+        await correct(service, stream, correction, ids[0], OURS)
+    assert await post(service, stream, TITLES[0], 0.5) == ids[0]  # Its answer quotes the title.
+    for day in (0.5, *range(topic_count)):
+        assert (await service.queries.storyline(stream, ids[0])).title == OURS
+        await correct(service, stream, erase_document, f"day {day}", START)
+
+    def stored(view):
+        return view.column("SELECT words FROM topicwire_quotes WHERE stream_id = :stream")
+
+    with service.replica(stream) as replica:
+        saved = b"".join(array.tobytes() for _, array in (await replica.snapshot()).arrays)
+    assert [words for words in await service.archive.read(stream, stored) if OURS.encode() in words] == []
+    assert OURS.encode() not in saved
+    assert OURS not in await words(service, stream, ids[0])

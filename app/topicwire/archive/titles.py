@@ -33,18 +33,19 @@ def put_titles(view: View, commits: Sequence[Changeset]) -> None:
                 if survivor and (title := read_titles(view, [id]).get(id)):
                     _drop(view, id)
                     view.run(_ADDING, key=_PREFIX + survivor, title=title.encode())
-    if any(None in commit.topics.values() for commit in commits):
-        _drop_those_of_no_topic(view)
+    if any(not (topic and topic.documents) for commit in commits for topic in commit.topics.values()):
+        _drop_those_of_no_document(view)
 
 
 def _drop(view: View, storyline_id: str) -> None:
     view.run(f"DELETE {_OWN} AND topic_id = :key", key=_PREFIX + storyline_id)
 
 
-def _drop_those_of_no_topic(view: View) -> None:
+def _drop_those_of_no_document(view: View) -> None:
     view.run(
         f"DELETE {_OWN} AND topic_id > :first AND topic_id < :last AND NOT EXISTS (SELECT 1 FROM topicwire_topics "
-        f"WHERE stream_id = :stream AND storyline_id = substr(topicwire_quotes.topic_id, {len(_PREFIX) + 1}))",
+        "WHERE stream_id = :stream AND documents + 0 <> 0 "
+        f"AND storyline_id = substr(topicwire_quotes.topic_id, {len(_PREFIX) + 1}))",
         first=_PREFIX,
         last=_PREFIX + "~",
     )

@@ -126,8 +126,10 @@ def remove_traces(
         has_lost_word = any(not lost.isdisjoint(_words_in(text, language, known)) for language in languages)
         return has_lost_word or (is_from_old and not is_from_staying)
 
+    # An editor's title may tell of the documents in other words, so it goes with the last of them.
+    is_emptied = not (new or topic.summary.document_count)
     for key, words in topic.quotes.items():
-        if any(map(is_trace, orjson.loads(words).values())):
+        if is_emptied or any(map(is_trace, orjson.loads(words).values())):
             transaction.changes.quotes[key] = None
     _describe_again(transaction, topic)
 
