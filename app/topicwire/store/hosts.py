@@ -9,15 +9,22 @@ from topicwire.store.redis.layout import BUSY_HOST
 
 async def take_turn(store: Store, host: str, seconds: float) -> float:
     """0 if the caller may ask now, and then nobody else may for `seconds`. Otherwise, how long to wait."""
-    if await store.call("SET", _key(host), 1, "NX", "PX", math.ceil(1000 * seconds)):
+    key, length = _key(host), math.ceil(1000 * seconds)
+    if await store.call("SET", key, length, "NX", "PX", length):
         return 0
-    return max(int(await store.call("PTTL", _key(host))), 1) / 1000
+    left = int(await store.call("PTTL", key))
+    # The key holds the whole length of its pause. More than that is left only if the system clock has gone back.
+    if left > int(await store.call("GET", key) or left):
+        await store.call("SET", key, length, "PX", length)
+        return 0
+    return max(left, 1) / 1000
 
 
 async def pause_host(store: Store, host: str, seconds: float) -> None:
     """A longer pause stays as it is."""
-    if await take_turn(store, host, seconds):
-        await store.call("PEXPIRE", _key(host), math.ceil(1000 * seconds), "GT")
+    if 0 < await take_turn(store, host, seconds) < seconds:
+        length = math.ceil(1000 * seconds)
+        await store.call("SET", _key(host), length, "PX", length)
 
 
 def _key(host: str) -> str:
