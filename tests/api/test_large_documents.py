@@ -54,8 +54,9 @@ async def test_pages_of_events_end_by_size(api, stream):
 
 
 async def test_pages_of_a_topics_documents_end_by_size(api, stream):
-    records = [{"id": str(n), "title": "Ferry runs aground off Skarvik", "source": f"s{n}", **BULK} for n in range(10)]
-    records[1]["title"] = "Tugs reach the ferry aground off Skarvik"
+    # No two are copies, which the dashboard would list under their original.
+    titles = [f"Ferry Havbris runs aground off Skarvik in fog, {n + 20} aboard" for n in range(10)]
+    records = [{"id": str(n), "title": title, "source": f"s{n}", **BULK} for n, title in enumerate(titles)]
     (topic_id,) = {answer["topic_id"] for answer in await post(api, stream, records)}
     ids = [record["id"] for record in records]
 
