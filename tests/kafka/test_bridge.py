@@ -107,6 +107,19 @@ def test_a_date_that_needs_the_streams_zone_is_no_dead_letter(rig):
     assert rig.http.get(f"{rig.path}/documents/a").json()["published_at"] == "2020-06-01T00:00:00Z"
 
 
+def test_an_event_that_is_too_large_comes_in_its_place_without_its_lists(rig):
+    ids = [f"{number:0100}" for number in range(24)]
+    records = [{"id": id, "title": f"Ferry runs aground off Skarvik, report {int(id)}"} for id in ids]
+    (topic,) = {one["topic_id"] for one in rig.http.post(f"{rig.path}/documents/batch", json=records).json()["items"]}
+    rig.http.post(f"{rig.path}/topics/{topic}/split", json={"document_ids": ids[:12]}).raise_for_status()
+    rig.http.post(f"{rig.path}/documents", json={"title": "Bakers strike over pay"}).raise_for_status()
+    done = run(*rig.command, "-X", "message.max.bytes=1000", "--until-end")
+    assert done.returncode == 0, done.stderr
+    assert [one["id"] for one in rig.kafka.values("events")] == rig.event_ids()
+    (cut,) = (json.loads(one.value()) for one in rig.kafka.messages("events") if len(one.headers()) > 1)
+    assert (cut["type"], cut["data"]["topic_id"], "document_ids" in cut["data"]) == ("topic.split", topic, False)
+
+
 def test_bridges_share_the_work_and_lose_nothing_to_a_rebalance_a_kill_or_an_outage(rig, server):
     records = invented_records(600)
     rig.kafka.spread("in", records[:200])

@@ -14,7 +14,7 @@ from confluent_kafka import Consumer, TopicPartition
 from topicwire.client import Event, ServiceError
 from topicwire.kafka.cluster import Cluster
 from topicwire.kafka.streams import Streams
-from topicwire.kafka.writer import Writer, json_letter
+from topicwire.kafka.writer import Writer, event_letter
 
 # Brokers keep 4,096 bytes of metadata with an offset, and a stream's name and cursor take up to 100.
 MOST_STREAMS = 40
@@ -51,7 +51,7 @@ class EventRelay:
         before, cursors = self._cursors, {}
         for name in self._names:
             events, cursors[name] = self._page(name, before.get(name, ""))
-            self._writer.write(json_letter(self._topic, name, name, event) for event in events)
+            self._writer.write(event_letter(self._topic, name, event) for event in events)
         if cursors != before:
             self._cursors = cursors
             self._cluster.commit(self._consumer, [TopicPartition(self._topic, 0, 0, orjson.dumps(cursors).decode())])

@@ -1,13 +1,14 @@
 """Writes to Kafka, and waits until the brokers have it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
 from confluent_kafka import KafkaError, KafkaException, Message
 
-from topicwire.client import ServiceError
+from topicwire.client import Event, ServiceError
 from topicwire.kafka.cluster import BridgeError, Cluster
 
 _OWN_HEADERS = "topicwire."
@@ -26,6 +27,14 @@ class Letter(NamedTuple):
 
 def json_letter(topic: str, key: str, stream: str, value: object) -> Letter:
     return Letter(topic, key, orjson.dumps(value, option=orjson.OPT_UTC_Z), [("stream", stream)])
+
+
+def event_letter(topic: str, stream: str, event: Event) -> Letter:
+    """An event may list thousands of ids. If that is too much for Kafka, it goes without its lists."""
+    data = {name: value for name, value in event.data.items() if not isinstance(value, list)}
+    shorter = json_letter(topic, stream, stream, replace(event, data=data))
+    shorter.headers.append((_OWN_HEADERS + "omitted", b"too large: read its lists from the service"))
+    return json_letter(topic, stream, stream, event)._replace(shorter=shorter)
 
 
 def dead_letter(topic: str, message: Message, error: ServiceError) -> Letter:
@@ -58,15 +67,22 @@ class Writer:
             if error:
                 failures.append((letter, error))
 
-        for one in letters:
+        def send(one: Letter) -> None:
             try:
                 self._producer.produce(
                     one.topic, one.value, one.key, headers=one.headers, on_delivery=partial(note, one)
                 )
             except KafkaException as refusal:
-                note(one, refusal.args[0])
+                send(_in_place_of(one, refusal.args[0]))  # At once, so that it keeps its place.
+
+        for letter in letters:
+            send(letter)
         self._producer.flush()
         for letter, error in failures:
-            if not (letter.shorter and error.code() == KafkaError.MSG_SIZE_TOO_LARGE):
-                raise BridgeError(f"cannot write to the Kafka topic {letter.topic!r}: {error.str()}")
-            self.write([letter.shorter])
+            self.write([_in_place_of(letter, error)])
+
+
+def _in_place_of(letter: Letter, error: KafkaError) -> Letter:
+    if not (letter.shorter and error.code() == KafkaError.MSG_SIZE_TOO_LARGE):
+        raise BridgeError(f"cannot write to the Kafka topic {letter.topic!r}: {error.str()}")
+    return letter.shorter
