@@ -104,7 +104,9 @@ async def _store_items(service: Service, stream: str, feed: Feed, download: Down
     async with service.reading_feeds:
         items = await asyncio.to_thread(find_fresh_items, download, feed.url, memory, zone, service.config)
         epoch = await read_epoch(store, stream)
-        await read_feed(store, stream, feed.id)  # It may have been deleted during the download.
+        # During the download it may have been deleted, and even added again.
+        if (await read_feed(store, stream, feed.id)).feed.created_at != feed.created_at:
+            raise NotFound(f"the feed {feed.id!r} has been deleted")
         # An edit must not bring back an item whose retention has ended.
         known = await read_fingerprints(store, stream, [*map(id_digest, items.edited)])
         fresh = [(id, fields) for id, fields in items.fresh if id not in items.edited or id_digest(id) in known]
