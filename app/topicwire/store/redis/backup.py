@@ -126,7 +126,7 @@ async def copy_streams(source: Store, target: Store) -> None:
     keys = {key async for part in _scan(source, "SCAN", options=("MATCH", "topicwire:*")) for key in part}
     for key in sorted(
         keys - {API_KEYS.encode(), PAIRING.encode()},
-        key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta")),
+        key=lambda key: (key == STREAM_NAMES.encode(), key.endswith(b":meta"), key),
     ):
         # Locks and drafts expire, and the next round of a worker queues what is due.
         if not key.decode().startswith((QUEUE_NAME, OUTBOUND_QUEUE_NAME)) and await source.call("TTL", key) == -1:
