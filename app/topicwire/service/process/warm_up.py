@@ -11,6 +11,7 @@ from topicwire.search.lines import line_of_terms
 from topicwire.text.compiled import is_first_start
 from topicwire.text.embedding import NO_EMBEDDING, Embedding, packed
 from topicwire.text.prepared import Languages, prepare
+from topicwire.text.terms import find_sentences
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,9 @@ def warm_up() -> None:
     engine = _engine_after(_HEADLINES * 3)
     JournalledEngine().replay(engine.take_entry())
     engine.plan_night()
+    # Posts call these only once a table has to grow, and once a template has been learnt.
+    engine.state.fingerprints.reserve(1000)
+    find_sentences(prepare(Document(title=_HEADLINES[0]), Languages()).title)
     line_of_terms(_HEADLINES[0], "en")
 
 
