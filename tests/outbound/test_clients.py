@@ -1,7 +1,5 @@
 """The `feeds` command and the Python client, against a real service."""
 
-from datetime import UTC, datetime
-
 import pytest
 from standardwebhooks import Webhook
 
@@ -40,7 +38,7 @@ def test_the_client_manages_webhooks(news, site):
     hook = news.webhooks.add(site.url("/hook", "ada:pw@127.0.0.1"), types="topic.created")
     assert news.webhooks.change(hook.id, url=hook.url, max_age_seconds=600).types == ["topic.created"]
     assert news.webhooks.ping(hook.id).outcome == "delivered"
-    news.webhooks.replay(hook.id, since=datetime(2000, 1, 1, tzinfo=UTC))
+    news.webhooks.replay(hook.id, event_ids=[event.id for event in news.events(types="topic.created")])
     wait_until(lambda: len(list(news.webhooks.deliveries(hook.id, outcome="delivered"))) == 2)
     assert Webhook(hook.secret).verify(site.seen[1].body, site.seen[1].headers)["type"] == "topic.created"
     assert site.seen[1].headers["authorization"] == "Basic YWRhOnB3"

@@ -108,7 +108,9 @@ async def test_the_largest_documents_and_queries_work(new_service, database, str
         f"code59990x NEAR/8 {last}",
     ):
         assert await assert_agree(service, stream, query) == 1
-    assert [await assert_agree_on_about(service, stream, query) for query in ("code5x", last)] == [1, 0]
+    # One use in so long a text is a passing mention, even among its first words.
+    abouts = [await assert_agree_on_about(service, stream, query) for query in ("codes", "tide", "code5x", last)]
+    assert abouts == [1, 1, 0, 0]
     assert [await assert_agree(service, stream, query) for query in (f"title:{last}", f"NOT {last}")] == [0, 2]
 
 
