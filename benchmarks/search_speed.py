@@ -33,6 +33,7 @@ ROUNDS, ROUND_SECONDS = 3, 0.4
 def multiply(database: sqlite3.Connection, times: int) -> None:
     """Store every document again under other digests. To post a million would take an hour."""
     (last,) = database.execute("SELECT max(position) FROM topicwire_documents").fetchone()
+    lines = ", ".join(name for _, name, *_ in database.execute("PRAGMA table_info(topicwire_terms_1)"))
     for copy in range(1, times):
         changed = {"position": f"position + {copy * last}", "digest": f"'{copy}:' || digest"}
         with database:
@@ -40,7 +41,7 @@ def multiply(database: sqlite3.Connection, times: int) -> None:
                 columns = ", ".join(changed.get(column.name, column.name) for column in table.columns)
                 database.execute(f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE position <= ?", [last])
             database.execute(
-                "INSERT INTO topicwire_terms_1(rowid, title, text, tags) SELECT rowid + ?, * FROM topicwire_terms_1"
+                f"INSERT INTO topicwire_terms_1(rowid, {lines}) SELECT rowid + ?, * FROM topicwire_terms_1"
                 " WHERE rowid <= ?",
                 (copy * last, last),
             )
