@@ -183,7 +183,7 @@ def _place_of(topic: np.int32, topics: Numbers) -> int:
 
 @compiled
 def _joined(topics: Numbers, more: Numbers) -> Numbers:
-    """`np.concatenate` would add a second to the first start."""
+    """Like `np.concatenate`, which is slow to compile."""
     joined = np.empty(len(topics) + len(more), np.int32)
     for i in range(len(joined)):
         joined[i] = topics[i] if i < len(topics) else more[i - len(topics)]

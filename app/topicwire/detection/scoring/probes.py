@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.scoring.signals import MOST_TRAITS, Probe, sampled_rows
+from topicwire.detection.state.arrays import Records
 from topicwire.detection.state.columns import Columns
 from topicwire.detection.state.embeddings import Neighbours
 from topicwire.detection.state.stream import StreamState
@@ -27,14 +28,18 @@ def probe_of(columns: Columns, topics: NDArray[np.int32]) -> Probe:
     traits = np.empty(min(len(members), MOST_TRAITS), TRAITS)
     for i in range(len(traits)):
         traits[i] = columns.traits[members[i]]
-    return Probe(vector, idfs, columns.rows[members[len(members) // 2]]["time"], traits)
+    return Probe(vector, idfs, _middle_time(columns.rows, members), traits)
+
+
+@compiled
+def _middle_time(rows: Records, members: NDArray[np.int32]) -> float:
+    return float(rows[members[len(members) // 2]]["time"])
 
 
 def neighbours_of(state: StreamState, window: Window, topics: NDArray[np.int32]) -> Neighbours | None:
     """What is near the first of some topics by its embeddings. None if it has none that can be used."""
     embeddings = state.embeddings
     if embeddings and embeddings.trust and (gist := embeddings.gist_of_rows(window, int(window.newest[topics[0]]))):
-        rows = sampled_rows(window.rows.array, window.newest, topics)
-        time = float(window.rows.array[rows[len(rows) // 2]]["time"])
+        time = _middle_time(window.rows.array, sampled_rows(window.rows.array, window.newest, topics))
         return embeddings.neighbours(window, gist, time, state.revive_seconds)
     return None

@@ -91,7 +91,8 @@ class KeyTable:
         self.reserve(len(keys))
         added, known = _put_all(self.cells, keys, value)
         self.count += added
-        return list(known.tolist())
+        known_keys: list[int] = known.tolist()
+        return known_keys
 
     def reserve(self, more: int) -> None:
         if 4 * (self.count + more) > 3 * len(self.cells):
