@@ -37,6 +37,16 @@ def test_a_search_an_export_and_a_watch_give_the_right_documents(client, stream,
         assert ["".join(one["id"] for one in some) for some in (found, exported, alerted)] == [ids] * 3, query
 
 
+def test_a_name_may_be_typed_in_capitals(client, stream):
+    desk = Desk(client, stream)
+    titles = ["Apple buys a chip designer", "Frost ruins the apple harvest", "Ford Asks Who Won", "Ice Shuts Port"]
+    for id, title in enumerate(titles):
+        desk.post(str(id), title, "It was in all of the papers on the next day.")
+    right = {"APPLE": "0", '"APPLE"': "0", "FORD": "2", "WHO": "", "ICE": ""}
+    found = {q: client.get(f"{stream}/search", params={"q": q}).json()["items"] for q in right}
+    assert {q: "".join(sorted(one["id"] for one in items)) for q, items in found.items()} == right
+
+
 def test_a_watch_holds_back_passing_mentions_and_leads_to_them(client, stream):
     desk = Desk(client, stream)
     desk.post("earlier", "Choir wins a prize in Velmora", f"{PROSE}The bus was paid for by Nordlys.")

@@ -5,6 +5,9 @@ language's stemmer gives the inflections, and its small words ("the", "of") need
 
 A word that is typed with a capital is a *name*, and finds only words that have one. In a pasted headline a capital says
 little, and so many words need no help, so there only acronyms are names.
+
+People also type names all in capitals, as in APPLE and FORD. So a word needs all its capitals only if it is an everyday
+one, and very short or a function word: WHO, ICE.
 """
 
 import re
@@ -54,6 +57,7 @@ LINES_OF: dict[Place, tuple[str, ...]] = {
 _SHORTEST_PREFIX = 2
 _SHORTEST_ROOT = 3
 _FEWEST_IN_A_HEADLINE = 4
+_LONGEST_SURE_ACRONYM = 3
 _MOST_REPEATS = 255  # In a regular expression of PostgreSQL.
 _EVERYDAY_SHARE = 2.5e-5  # Of running text. "Shell" and "cat" have it, and "Nasa" does not.
 _CASES_WITHOUT_A_STEMMER = frozenset({"uk", "be", "sk", "sl", "cs", "pl", "lv", "is", "az", "kk", "sq"})
@@ -223,7 +227,8 @@ def _words(chunk: Chunk, language: str, is_one_name: bool, has_names: bool) -> l
 
 def _name(word: str, language: str, place: Place) -> Condition:
     spelling = spelling_of(word)
-    if word.isupper() and len(word) <= LONGEST_ACRONYM and is_everyday(word, language):
+    is_no_name = len(word) <= _LONGEST_SURE_ACRONYM or _is_small(word.lower(), language, opens_sentence=False)
+    if is_no_name and word.isupper() and len(word) <= LONGEST_ACRONYM and is_everyday(word, language):
         return Term(ACRONYM_MARK + spelling, place)
     # As in `inflections_of`, the spelling is also tried as a stem.
     forms: list[Condition] = [Term(term, place) for term in (name_of(word, language), NAME_MARK + spelling)]
