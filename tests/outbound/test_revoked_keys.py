@@ -1,4 +1,4 @@
-"""A webhook receives only while the key that it belongs to is valid."""
+"""A webhook or a feed works only while the key that it belongs to is valid."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.outbound.test_webhooks import BAKERS, COMET, FERRY, Receiver, post
+from tests.support.command import run
 from tests.support.servers import wait_until
 
 
@@ -64,3 +65,32 @@ def test_expiry_pauses_it_too(client, stream, site, new_customer):
     receiver = Receiver(new_customer(expires_at=(datetime.now(UTC) + timedelta(seconds=5)).isoformat()), stream, site)
     wait_until(lambda: not client.get(receiver.path).json()["enabled"])
     assert "has expired" in client.get(receiver.path).json()["last_error"]
+
+
+def test_a_revoked_keys_feed_is_not_polled_until_a_valid_key_adds_it_again(client, stream, site, new_customer):
+    customer = new_customer()
+    site.pages["/own"] = site.pages["/other"] = 200, {}, b"<rss><channel><title>News</title></channel></rss>"
+    own, other = ({"url": site.url(path), "interval_seconds": 1} for path in ("/own", "/other"))
+    path = customer.post(f"{stream}/feeds", json=own).headers["location"]
+    client.post(f"{stream}/feeds", json=other)
+    # A change of folder makes neither another key's.
+    client.post(f"{stream}/feeds", json=own | {"folder": "A"})
+    customer.post(f"{stream}/feeds", json=other | {"folder": "A"})
+    wait_until(lambda: client.get(path).json()["status"] == "ok")
+    revoke(client, customer)
+
+    def polls_after_two_rounds():
+        before = len(site.requests("/other"))
+        wait_until(lambda: len(site.requests("/other")) >= before + 2)
+        return len(site.requests("/own"))
+
+    polls = polls_after_two_rounds()
+    assert polls_after_two_rounds() == polls
+    paused, working = client.get(f"{stream}/feeds").json()["items"]
+    assert (paused["status"], paused["next_poll_at"], working["status"]) == ("paused", None, "ok")
+    assert f"key {customer.key_id} was revoked" in paused["last_error"]
+
+    target = ["--url", client.base_url, "--api-key", "w", "--stream", stream.rpartition("/")[2]]
+    assert run("feeds", "import", "-", *target, input=run("feeds", "export", *target).stdout).returncode == 0
+    assert client.get(path).json().items() >= {"status": "ok", "key_id": None, "last_error": None}.items()
+    wait_until(lambda: len(site.requests("/own")) > polls)

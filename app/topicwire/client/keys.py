@@ -22,10 +22,17 @@ class Keys:
         return map(_KEY.validate_python, self._server.items("/v1/keys", limit=1000))
 
     def add(
-        self, name: str, streams: Iterable[str], *, access: KeyAccess = "read", expires_at: datetime | None = None
+        self,
+        name: str,
+        streams: Iterable[str],
+        *,
+        access: KeyAccess = "read",
+        expires_at: datetime | None = None,
+        channels: Iterable[str] | None = None,
     ) -> NewStreamKey:
-        """Only this answer has the `key`."""
-        body = orjson.dumps({"name": name, "streams": listed(streams), "access": access, "expires_at": expires_at})
+        """Only this answer has the `key`. Without `channels` it may send to none, or to all if it opens `*`."""
+        fields = {"name": name, "streams": listed(streams), "access": access, "expires_at": expires_at}
+        body = orjson.dumps(fields | ({} if channels is None else {"channels": listed(channels)}))
         return _NEW_KEY.validate_python(self._server.request("POST", "/v1/keys", is_repeatable=False, content=body))
 
     def delete(self, id: str) -> None:

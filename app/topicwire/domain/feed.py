@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-FeedStatus = Literal["pending", "ok", "failing", "gone"]
+FeedStatus = Literal["pending", "ok", "failing", "gone", "paused"]
 
 DEFAULT_INTERVAL_SECONDS = 300
 LONGEST_INTERVAL_SECONDS = 7 * 86400
@@ -14,7 +14,10 @@ LONGEST_URL = 2048
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Feed:
-    """`failures` counts the polls that have failed in a row. Items are counted as the feed was last read."""
+    """`failures` counts the polls that have failed in a row. Items are counted as the feed was last read.
+
+    `key_id` is the stream key that it belongs to, if any. It is paused once that key is revoked or has expired.
+    """
 
     id: str
     url: str
@@ -30,6 +33,7 @@ class Feed:
     next_poll_at: datetime | None
     folder: str | None = None
     title: str | None = None
+    key_id: str | None = None
 
 
 class Subscription(NamedTuple):

@@ -18,6 +18,7 @@ class Schedule:
     """A briefing's parameters, and when and where it goes. `at` is in the stream's `timezone`.
 
     The next briefing begins at `covered_until`. `last_error` is cleared by a success.
+    `key_id` is the stream key that it belongs to, if any. It is paused once that key is revoked or has expired.
     """
 
     id: str
@@ -38,6 +39,7 @@ class Schedule:
     covered_until: datetime | None
     last_sent_at: datetime | None
     last_error: str | None
+    key_id: str | None = None
 
 
 def slot_after(moment: datetime, at: str, days: Collection[Weekday], zone: tzinfo) -> datetime:

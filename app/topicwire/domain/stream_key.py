@@ -14,7 +14,10 @@ STREAMS_PATTERN = rf"{STREAM_NAME_PATTERN}\*?|\*"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StreamKey:
-    """Each of `streams` is a name, or the start of one followed by `*`. Without `expires_at` it lasts until deleted."""
+    """Each of `streams` is a name, or the start of one followed by `*`. Without `expires_at` it lasts until deleted.
+
+    `channels` are those that it may send to. Without that list it has none, unless its `streams` have `*` alone.
+    """
 
     id: str
     name: str
@@ -22,9 +25,13 @@ class StreamKey:
     access: KeyAccess
     created_at: datetime
     expires_at: datetime | None
+    channels: list[str] | None = None
 
     def opens(self, stream: str) -> bool:
         return any(stream.startswith(name[:-1]) if name.endswith("*") else stream == name for name in self.streams)
+
+    def may_send_to(self, channel: str) -> bool:
+        return "*" in self.streams if self.channels is None else channel in self.channels
 
     def is_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now

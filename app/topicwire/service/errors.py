@@ -59,6 +59,13 @@ class UnknownChannel(Refusal):
     field = "channel"
 
 
+class ChannelNotAllowed(Refusal):
+    field = "channel"
+
+    def __init__(self) -> None:
+        super().__init__("this key may not send to this channel: ask the operator for a key whose `channels` name it")
+
+
 class ChannelFailed(Refusal):
     """It did not take a briefing."""
 

@@ -34,13 +34,20 @@ class Keyring:
         self._found_none_at: float | None = None
 
     async def create(
-        self, name: str, streams: list[str], access: KeyAccess, expires_at: datetime | None
+        self,
+        name: str,
+        streams: list[str],
+        access: KeyAccess,
+        expires_at: datetime | None,
+        channels: list[str] | None = None,
     ) -> NewStreamKey:
         if await count_keys(self._store) >= MOST_KEYS:
             raise LimitReached(f"a server can have {MOST_KEYS:,} keys, expired ones included: delete some")
         id, now = secrets.token_hex(8), self._store.clock.now()
         key = f"twk_{id}_{secrets.token_hex(32)}"
-        grant = StreamKey(id=id, name=name, streams=streams, access=access, created_at=now, expires_at=expires_at)
+        grant = StreamKey(
+            id=id, name=name, streams=streams, access=access, created_at=now, expires_at=expires_at, channels=channels
+        )
         await add_key(self._store, KeyRecord(grant, _hashed(key)))
         await self._copy_to_database()
         return NewStreamKey(**asdict(grant), key=key)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
@@ -13,6 +13,7 @@ from topicwire.store.redis.connection import Store
 from topicwire.store.redis.layout import keys_of
 from topicwire.store.redis.pages import all_rows
 from topicwire.store.redis.records import pack_fields, unpack_fields
+from topicwire.store.stream_keys import cause_of_pause
 from topicwire.store.streams import read_stream
 from topicwire.store.wall_clock import TOLERANCE_SECONDS
 
@@ -48,14 +49,16 @@ async def add_feed(
 
 async def read_feed(store: Store, stream: str, id: str) -> FeedRecord:
     for row in await all_rows(store, "read_feeds", stream, [id]):
-        return _record(*row)
+        record = _record(*row)
+        return replace(record, feed=(await _as_their_keys_allow(store, [record.feed]))[0])
     raise _no_feed(stream, id)
 
 
 async def read_feeds(store: Store, stream: str) -> list[Feed]:
     await read_stream(store, stream)  # No such stream is an error, not an empty list.
     ids = await store.call("HKEYS", keys_of(stream).feeds)
-    return [_record(*row).feed for row in await all_rows(store, "read_feeds", stream, ids)]
+    rows = await all_rows(store, "read_feeds", stream, ids)
+    return await _as_their_keys_allow(store, [_record(*row).feed for row in rows])
 
 
 async def read_folders(store: Store, stream: str, ids: Sequence[str]) -> dict[str, str | None]:
@@ -110,6 +113,16 @@ async def note_poll(
 ) -> None:
     arguments = (polled.feed.id, pack_fields(changes), polled.due, due.timestamp() if due else math.inf)
     await store.run("note_poll", stream, *arguments, *([] if items is None else [items]))
+
+
+async def _as_their_keys_allow(store: Store, feeds: list[Feed]) -> list[Feed]:
+    causes = {key_id: await cause_of_pause(store, key_id) for key_id in {feed.key_id for feed in feeds}}
+
+    def paused(feed: Feed) -> Feed:
+        cause = f"{causes[feed.key_id]}. Add it again with a valid key"
+        return replace(feed, status="paused", next_poll_at=None, last_error=cause, last_error_at=store.clock.now())
+
+    return [paused(feed) if causes[feed.key_id] else feed for feed in feeds]
 
 
 def _record(packed: bytes, due: bytes) -> FeedRecord:

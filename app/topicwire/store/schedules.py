@@ -1,7 +1,7 @@
 """A stream's scheduled briefings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
@@ -11,6 +11,7 @@ from topicwire.domain.schedule import Weekday
 from topicwire.store.errors import NotFound
 from topicwire.store.redis.connection import Store
 from topicwire.store.redis.records import pack_fields, unpack_fields
+from topicwire.store.stream_keys import cause_of_pause
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +27,7 @@ class ScheduleRecord:
     days: list[Weekday]
     parameters: BriefingParameters
     enabled: bool
+    key_id: str | None = None
     created_at: datetime
     settled_at: datetime
     covered_until: datetime | None = None
@@ -46,7 +48,7 @@ async def add_schedule(store: Store, stream: str, id: str, fields: Mapping[str, 
 
 
 async def read_schedules(store: Store, stream: str) -> list[ScheduleRecord]:
-    return [_record(packed) for packed in await store.run("read_schedules", stream)]
+    return [await _as_its_key_allows(store, _record(packed)) for packed in await store.run("read_schedules", stream)]
 
 
 async def read_schedule(store: Store, stream: str, id: str) -> ScheduleRecord:
@@ -69,6 +71,13 @@ async def edit_if_unchanged(store: Store, stream: str, record: ScheduleRecord, c
 async def delete_schedule(store: Store, stream: str, id: str) -> None:
     if not await store.run("delete_schedule", stream, id):
         raise _no_schedule(stream, id)
+
+
+async def _as_its_key_allows(store: Store, record: ScheduleRecord) -> ScheduleRecord:
+    if not (cause := await cause_of_pause(store, record.key_id)):
+        return record
+    cause = f"{cause}. Check its channel, then enable it with a valid key"
+    return replace(record, enabled=False, sending_since=None, last_error=cause)
 
 
 def _record(packed: bytes) -> ScheduleRecord:

@@ -36,6 +36,16 @@ async def read_key(store: Store, id: str) -> KeyRecord | None:
     return _RECORD.validate_json(stored) if stored else None
 
 
+async def cause_of_pause(store: Store, key_id: str | None) -> str | None:
+    """Why a webhook, a schedule or a feed that belongs to this key must rest, if it must.
+
+    It is worked out at every read. A stored pause could be missed: keys expire unseen, and in another slot.
+    """
+    if key_id is None or ((key := await read_key(store, key_id)) and not key.grant.is_expired(store.clock.now())):
+        return None
+    return f"paused: its key {key_id} {'has expired' if key else 'was revoked'}"
+
+
 async def read_keys(store: Store) -> list[StreamKey]:
     return [record.grant for record in await read_key_records(store)]
 

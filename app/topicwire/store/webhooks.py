@@ -14,7 +14,7 @@ from topicwire.store.redis.connection import Argument, Store
 from topicwire.store.redis.layout import SORTABLE_LENGTH, keys_of, sortable, unsortable
 from topicwire.store.redis.pages import read_index
 from topicwire.store.redis.records import pack_fields, unpack_fields
-from topicwire.store.stream_keys import read_key
+from topicwire.store.stream_keys import cause_of_pause
 
 MOST_LOGGED = 1000
 _STRIDE = 1000
@@ -147,12 +147,9 @@ async def read_told(store: Store, stream: str, id: str, topic_ids: Iterable[str]
 
 
 async def _as_its_key_allows(store: Store, record: WebhookRecord) -> WebhookRecord:
-    """This pause is worked out at every read. A stored one could be missed: keys expire unseen, and in another slot."""
-    id, now = record.webhook.key_id, store.clock.now()
-    if id is None or ((key := await read_key(store, id)) and not key.grant.is_expired(now)):
+    if not (cause := await cause_of_pause(store, record.webhook.key_id)):
         return record
-    fate = "has expired" if key else "was revoked"
-    cause = f"paused: its key {id} {fate}. Check its URL, then enable it with a valid key"
+    cause, now = f"{cause}. Check its URL, then enable it with a valid key", store.clock.now()
     paused = replace(record.webhook, enabled=False, status="paused", notice=cause, last_error=cause, last_error_at=now)
     return replace(record, webhook=paused)
 

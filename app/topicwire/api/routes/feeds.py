@@ -62,11 +62,13 @@ async def add_feed(request: Request, stream: StreamName) -> JsonResponse:
 
     An item becomes a document with the id `feed:HASH:GUID`, where HASH is that of the feed's URL. So redirects, of
     which five are followed, do not change the stored URL. An item that cannot be read is named in `last_error`, and the
-    feed stays `ok`. To change a feed's password, add it again.
+    feed stays `ok`. To change a feed's password, or to resume one that is `paused`, add it again.
     """
     wanted = await read_model(request, FeedRequest)
     subscription = Subscription(wanted.url, wanted.folder, wanted.title)
-    feed, is_new = await register_feed(service_of(request), stream, subscription, wanted.interval_seconds)
+    feed, is_new = await register_feed(
+        service_of(request), stream, subscription, wanted.interval_seconds, caller_of(request).grant
+    )
     location = {"Location": f"/v1/streams/{stream}/feeds/{feed.id}"}
     return JsonResponse(_shown(request, feed), 201 if is_new else 200, location)
 

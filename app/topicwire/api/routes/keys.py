@@ -13,6 +13,7 @@ from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, Moment, querie
 from topicwire.api.responses import JsonResponse
 from topicwire.api.schemas import Page, body_of
 from topicwire.domain.stream_key import STREAMS_PATTERN, KeyAccess, NewStreamKey, StreamKey
+from topicwire.service.outbound.channels import check_channel
 
 router = APIRouter(prefix="/v1/keys", tags=["keys"], dependencies=[OPERATOR])
 
@@ -44,13 +45,18 @@ class KeyRequest(BaseModel):
     expires_at: Annotated[Moment, AfterValidator(_in_the_future)] | None = Field(
         default=None, description="Without a zone, it is in UTC. Default: never."
     )
+    channels: list[str] | None = Field(
+        default=None, max_length=100, description="Those that it may send to. Default: none, or all if it opens `*`."
+    )
 
 
 @router.post("", status_code=201, response_model=NewStreamKey, openapi_extra=body_of(KeyRequest))
 async def add_key(request: Request) -> JsonResponse:
     """Make a key that opens only some streams. Only this answer holds the key."""
-    wanted = await read_model(request, KeyRequest)
-    key = await service_of(request).keyring.create(wanted.name, wanted.streams, wanted.access, wanted.expires_at)
+    service, wanted = service_of(request), await read_model(request, KeyRequest)
+    for channel in wanted.channels or ():
+        check_channel(service.config.channels, channel)
+    key = await service.keyring.create(wanted.name, wanted.streams, wanted.access, wanted.expires_at, wanted.channels)
     return JsonResponse(key, 201, {"Cache-Control": "no-store"})
 
 
@@ -62,6 +68,6 @@ async def list_keys(request: Request, limit: Limit = DEFAULT_LIMIT, after: After
 
 @router.delete("/{id}", status_code=204)
 async def delete_key(request: Request, id: str) -> Response:
-    """Revoke a key. Within seconds every process refuses it, ends its subscriptions and pauses its webhooks."""
+    """Revoke a key. Within seconds its subscriptions end, and its webhooks, schedules and feeds are paused."""
     await service_of(request).keyring.revoke(id)
     return Response(status_code=204)

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, field_validator
 
-from topicwire.api.access import READ, WRITE
+from topicwire.api.access import READ, WRITE, caller_of
 from topicwire.api.bodies import read_model
 from topicwire.api.parameters import DEFAULT_LIMIT, After, Limit, StreamName, service_of
 from topicwire.api.responses import JsonResponse
@@ -69,7 +69,9 @@ class ScheduleChanges(_Settings):
 async def add_schedule(request: Request, stream: StreamName) -> JsonResponse:
     """Have a briefing sent to a channel at a time of day. Each covers the time since the last."""
     wanted = await read_model(request, ScheduleRequest)
-    schedule = await management.create_schedule(service_of(request), stream, wanted.model_dump())
+    schedule = await management.create_schedule(
+        service_of(request), stream, wanted.model_dump(), caller_of(request).grant
+    )
     return JsonResponse(schedule, 201, {"Location": f"/v1/streams/{stream}/schedules/{schedule.id}"})
 
 
@@ -91,7 +93,9 @@ async def get_schedule(request: Request, stream: StreamName, id: str) -> JsonRes
 async def change_schedule(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Change the fields named."""
     changes = (await read_model(request, ScheduleChanges)).model_dump(exclude_unset=True)
-    return JsonResponse(await management.change_schedule(service_of(request), stream, id, changes))
+    return JsonResponse(
+        await management.change_schedule(service_of(request), stream, id, changes, caller_of(request).grant)
+    )
 
 
 @router.delete("/{id}", dependencies=[WRITE], status_code=204)
@@ -104,5 +108,5 @@ async def delete_schedule(request: Request, stream: StreamName, id: str) -> Resp
 @router.post("/{id}/send", dependencies=[WRITE], response_model=Schedule)
 async def send_schedule(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Send its briefing now. The next one is still sent at its time, and begins where this one ends."""
-    await sending.send_now(service_of(request), stream, id, write_letter)
+    await sending.send_now(service_of(request), stream, id, write_letter, caller_of(request).grant)
     return await get_schedule(request, stream, id)

@@ -29,7 +29,7 @@ async def add_webhook(request: Request, stream: StreamName) -> JsonResponse:
     """
     wanted = await read_model(request, WebhookRequest)
     webhook = await management.create_webhook(
-        service_of(request), stream, wanted.model_dump(exclude_unset=True), _key_id(request)
+        service_of(request), stream, wanted.model_dump(exclude_unset=True), caller_of(request).grant
     )
     headers = {"Location": f"/v1/streams/{stream}/webhooks/{webhook.id}", "Cache-Control": "no-store"}
     return JsonResponse(_shown(request, webhook), 201, headers)
@@ -54,7 +54,7 @@ async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResp
 async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Change the fields named. A new address is sent what the old one missed."""
     changes = (await read_model(request, WebhookChanges)).model_dump(exclude_unset=True)
-    await management.change_webhook(service_of(request), stream, id, changes, _key_id(request))
+    await management.change_webhook(service_of(request), stream, id, changes, caller_of(request).grant)
     return await get_webhook(request, stream, id)
 
 
@@ -108,7 +108,7 @@ async def rotate_webhook_secret(request: Request, stream: StreamName, id: str) -
 @router.post("/{id}/ping", dependencies=[WRITE], response_model=Delivery)
 async def ping_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
     """Send a `webhook.ping` now, and answer with how that went."""
-    return JsonResponse(await management.ping(service_of(request), stream, id))
+    return JsonResponse(await management.ping(service_of(request), stream, id, caller_of(request).grant))
 
 
 @router.post(
@@ -121,16 +121,12 @@ async def replay_webhook(request: Request, stream: StreamName, id: str) -> Respo
     """
     service, wanted = service_of(request), await read_model(request, ReplayRequest)
     if wanted.since:
-        await management.replay_since(service, stream, id, wanted.since)
+        await management.replay_since(service, stream, id, wanted.since, caller_of(request).grant)
     else:
-        await management.replay_events(service, stream, id, wanted.event_ids or ())
+        await management.replay_events(service, stream, id, wanted.event_ids or (), caller_of(request).grant)
     response = await get_webhook(request, stream, id)
     response.status_code = 202
     return response
-
-
-def _key_id(request: Request) -> str | None:
-    return grant.id if (grant := caller_of(request).grant) else None
 
 
 def _shown(request: Request, webhook: Webhook) -> Webhook:

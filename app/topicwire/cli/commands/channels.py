@@ -18,4 +18,4 @@ def channels(target: Target) -> None:
         else:
             write_json_line(channel)
     if not listed:
-        say("The server has no channels. Start it with TOPICWIRE_CHANNELS to give it some.")
+        say("The server has no channels for you. The operator sets them in TOPICWIRE_CHANNELS, and names them in keys.")

@@ -24,10 +24,11 @@ def add_key(
     streams: Annotated[list[str], Argument(help="Their names. A final * stands for any ending; quote it.")],
     access: Annotated[KeyAccess, Option(help="A key that writes also reads.")] = "read",
     expires_at: Annotated[datetime | None, time_option("When it stops working, in UTC unless a zone is given.")] = None,
+    channel: Annotated[list[str] | None, Option(help="A channel that it may send to. Repeat for more.")] = None,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
     with target.connect() as client:
-        made = client.keys.add(name, streams, access=access, expires_at=expires_at)
+        made = client.keys.add(name, streams, access=access, expires_at=expires_at, channels=channel or None)
     print(made.key)
     say(f"This key may {made.access} {', '.join(made.streams)}. `topicwire keys remove {made.id}` revokes it.")
 
@@ -47,10 +48,10 @@ def list_keys(target: Target) -> None:
 @keys.command("remove")
 @calls_server
 def remove_key(target: Target, id: Annotated[str, Argument(help="As `list` shows it.")]) -> None:
-    """Revoke a key, end its subscriptions, and pause its webhooks."""
+    """Revoke a key, end its subscriptions, and pause its webhooks, schedules and feeds."""
     with target.connect() as client:
         client.keys.delete(id)
-    say("The key is revoked, and any webhooks that it added are paused.")
+    say("The key is revoked, and any webhooks, schedules and feeds that it added are paused.")
 
 
 def _show(key: StreamKey) -> None:
@@ -59,4 +60,5 @@ def _show(key: StreamKey) -> None:
         return
     word = "expired" if key.is_expired(datetime.now(UTC)) else "until"
     end = f"{word} {key.expires_at:%Y-%m-%d %H:%M} UTC" if key.expires_at else "no expiry"
-    print(inert(f"{key.id}  {key.access:5}  {end:28}  {key.name}: {', '.join(key.streams)}"))
+    channels = f"; sends to {', '.join(key.channels)}" if key.channels else ""
+    print(inert(f"{key.id}  {key.access:5}  {end:28}  {key.name}: {', '.join(key.streams)}{channels}"))

@@ -39,8 +39,8 @@ def restore(
     say(f"Streams restored: {restored.streams:,}.")
     if restored.expired_keys:
         say(
-            f"Keys restored as expired, since they may have been revoked: {restored.expired_keys:,}. Their webhooks "
-            "are paused. Make new keys, or restore into an empty place with --with-keys."
+            f"Keys restored as expired, since they may have been revoked: {restored.expired_keys:,}. Their webhooks, "
+            "schedules and feeds are paused. Make new keys, or restore into an empty place with --with-keys."
         )
     for line in _TO_REDO.splitlines():
         say(line)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from topicwire.domain.digests import id_digest
-from topicwire.domain.feed import LONGEST_URL, Feed
+from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, LONGEST_URL, Feed
 from topicwire.domain.receipt import IdConflict
 from topicwire.service.errors import Refusal
 from topicwire.service.feeds.download import Download
@@ -39,6 +39,10 @@ _TELLING_PARTS = ((), ("url",), ("title",), ("title", "text"))
 async def poll(service: Service, stream: str, id: str) -> None:
     """Poll a feed if it is due."""
     record = await read_feed(service.store, stream, id)
+    if record.feed.status == "paused":
+        # Left due, it would take the places of others. It is only put off, since a wrong clock makes keys expire too.
+        await note_poll(service.store, stream, record, {}, _after(service.store.clock.now(), DEFAULT_INTERVAL_SECONDS))
+        return
     if record.feed.next_poll_at is None or record.feed.next_poll_at > service.store.clock.now():
         return
     try:

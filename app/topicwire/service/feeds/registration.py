@@ -5,6 +5,7 @@ from contextlib import suppress
 import xxhash
 
 from topicwire.domain.feed import DEFAULT_INTERVAL_SECONDS, Feed, Subscription, tidy_folder
+from topicwire.domain.stream_key import StreamKey
 from topicwire.service.errors import LimitReached
 from topicwire.service.outbound.urls import checked_url, has_credentials
 from topicwire.service.service import Service
@@ -16,9 +17,12 @@ MOST_FEEDS = 5000
 
 
 async def register_feed(
-    service: Service, stream: str, wanted: Subscription, interval_seconds: int | None
+    service: Service, stream: str, wanted: Subscription, interval_seconds: int | None, key: StreamKey | None = None
 ) -> tuple[Feed, bool]:
-    """Returns the feed, now due, and whether it is new. For a known URL, whatever else is given applies."""
+    """Returns the feed, now due, and whether it is new. For a known URL, whatever else is given applies.
+
+    A feed belongs to the key that last chose to have it polled: by adding it, giving it a login, or resuming it.
+    """
     url = checked_url(wanted.url, service.config.allow_private_addresses)
     id = xxhash.xxh3_64_hexdigest(f"{url.scheme}://".encode() + url.netloc + url.raw_path)
     defaults = {"url": str(url), "interval_seconds": DEFAULT_INTERVAL_SECONDS}
@@ -29,6 +33,8 @@ async def register_feed(
         changes["folder"] = tidy_folder(wanted.folder)
     if wanted.title is not None:
         changes["title"] = " ".join(wanted.title.split()) or None
+    if await _is_chosen_anew(service, stream, id, changes):
+        changes["key_id"] = key.id if key else None
     while True:
         with suppress(NotFound):
             if not (added := await feeds.add_feed(service.store, stream, id, defaults, changes, MOST_FEEDS)):
@@ -42,3 +48,10 @@ async def register_feed(
 
 async def remove_feed(service: Service, stream: str, id: str) -> None:
     await feeds.delete_feed(service.store, stream, id)
+
+
+async def _is_chosen_anew(service: Service, stream: str, id: str, changes: Json) -> bool:
+    with suppress(NotFound):
+        feed = (await feeds.read_feed(service.store, stream, id)).feed
+        return feed.status in ("paused", "gone") or changes.get("url", feed.url) != feed.url
+    return True

@@ -13,7 +13,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from topicwire.domain.channel import Channel, Letter
-from topicwire.service.errors import UnknownChannel
+from topicwire.domain.stream_key import StreamKey
+from topicwire.service.errors import ChannelNotAllowed, UnknownChannel
 from topicwire.service.outbound.http import RequestFailed
 from topicwire.text.inert import inert, without_mentions
 
@@ -29,13 +30,23 @@ def is_usable(url: str) -> bool:
     return _plugin(url) is not None
 
 
-def list_channels(urls: Mapping[str, str]) -> list[Channel]:
-    return [Channel(name, str(plugin.service_name)) for name, url in urls.items() if (plugin := _plugin(url))]
+def list_channels(urls: Mapping[str, str], key: StreamKey | None) -> list[Channel]:
+    """A stream key is not told of the others, whose names may be those of other customers."""
+    own = {name: url for name, url in urls.items() if key is None or key.may_send_to(name)}
+    return [Channel(name, str(plugin.service_name)) for name, url in own.items() if (plugin := _plugin(url))]
 
 
-def check_channel(urls: Mapping[str, str], name: str) -> None:
+def check_may_send(key: StreamKey | None, channel: str | None) -> None:
+    """For all that has something sent to a channel, or changes what is sent."""
+    if key and channel and not key.may_send_to(channel):
+        raise ChannelNotAllowed
+
+
+def check_channel(urls: Mapping[str, str], name: str, key: StreamKey | None = None) -> None:
+    check_may_send(key, name)
     if name not in urls:
-        known = f"use one of {', '.join(urls)}" if urls else "the operator sets them in TOPICWIRE_CHANNELS"
+        names = ", ".join(channel.name for channel in list_channels(urls, key))
+        known = f"use one of {names}" if names else "the operator sets them in TOPICWIRE_CHANNELS"
         raise UnknownChannel(f"this server has no such channel: {known}")
 
 

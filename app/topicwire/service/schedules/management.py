@@ -7,9 +7,10 @@ from datetime import timedelta
 from topicwire.archive.topics import survivor_of
 from topicwire.domain.page import Page
 from topicwire.domain.schedule import Schedule, ScheduleStatus
+from topicwire.domain.stream_key import StreamKey
 from topicwire.search.query import parse_query
 from topicwire.service.errors import InvalidFields, LimitReached
-from topicwire.service.outbound.channels import check_channel
+from topicwire.service.outbound.channels import check_channel, check_may_send
 from topicwire.service.reading.queries import page_by_age
 from topicwire.service.schedules.sending import next_time
 from topicwire.service.service import Service
@@ -31,34 +32,40 @@ _LONGEST_SENDING = timedelta(minutes=10)
 _CUT_SHORT = "a worker stopped while it was sending, so the briefing may not have arrived. The next one has its news"
 
 
-async def create_schedule(service: Service, stream: str, fields: Json) -> Schedule:
-    """Its first briefing is sent at its next slot."""
-    await _check(service, stream, fields)
+async def create_schedule(service: Service, stream: str, fields: Json, key: StreamKey | None = None) -> Schedule:
+    """Briefings are sent from its next slot on, for as long as the stream `key` is valid."""
+    await _check(service, stream, fields, key)
     id, now = secrets.token_hex(8), service.store.clock.now()
+    fields = fields | {"created_at": now, "settled_at": now, "key_id": key and key.id}
     while True:
         with suppress(NotFound):
-            if await add_schedule(
-                service.store, stream, id, fields | {"created_at": now, "settled_at": now}, MOST_SCHEDULES
-            ):
+            if await add_schedule(service.store, stream, id, fields, MOST_SCHEDULES):
                 return await get_schedule(service, stream, id)
             raise LimitReached(f"a stream can have {MOST_SCHEDULES} schedules")
         await service.configure(stream, {})
 
 
-async def change_schedule(service: Service, stream: str, id: str, changes: Json) -> Schedule:
-    """A new time counts from now, so that it makes no past slot due. A briefing that has failed is tried again."""
+async def change_schedule(service: Service, stream: str, id: str, changes: Json, key: StreamKey | None) -> Schedule:
+    """A new time counts from now, so that it makes no past slot due. A briefing that has failed is tried again.
+
+    A schedule belongs to the key that last added it, changed its channel, or enabled it.
+    """
     record, now = await read_schedule(service.store, stream, id), service.store.clock.now()
     before = record.parameters.model_dump() | {
         name: getattr(record, name) for name in ("channel", "at", "days", "enabled")
     }
+    if changes != {"enabled": False}:
+        check_may_send(key, changes.get("channel", record.channel))
     changes = {name: value for name, value in changes.items() if value != before[name]}
     # An excluded topic may have expired since, and must not stop a user from excluding one more.
     added = [id for id in changes.get("exclude", ()) if id not in before["exclude"]]
-    await _check(service, stream, changes | {"exclude": added})
+    await _check(service, stream, changes | {"exclude": added}, key)
     if (after := before | changes)["q"] and after["watch"]:
         raise InvalidFields("q", "a watch has its own query: empty one of the two")
     if changes.keys() & {"at", "days", "enabled"}:
         changes["settled_at"] = max(now, record.settled_at)
+    if "channel" in changes or changes.get("enabled"):
+        changes |= {"enabled": after["enabled"], "key_id": key and key.id}
     if record.retry_at:
         changes["retry_at"] = now
     await edit_schedule(service.store, stream, id, changes)
@@ -78,9 +85,9 @@ async def list_schedules(service: Service, stream: str, after: str | None, limit
     return page_by_age([await _shown(service, stream, record) for record in records], after, limit)
 
 
-async def _check(service: Service, stream: str, fields: Json) -> None:
+async def _check(service: Service, stream: str, fields: Json, key: StreamKey | None) -> None:
     if "channel" in fields:
-        check_channel(service.config.channels, fields["channel"])
+        check_channel(service.config.channels, fields["channel"], key)
     if fields.get("q"):
         parse_query(fields["q"])
     for watch_id in fields.get("watch", ()):
@@ -110,4 +117,5 @@ async def _shown(service: Service, stream: str, record: ScheduleRecord) -> Sched
         covered_until=record.covered_until,
         last_sent_at=record.last_sent_at,
         last_error=error,
+        key_id=record.key_id,
     )

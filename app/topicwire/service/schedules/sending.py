@@ -14,8 +14,9 @@ from topicwire.archive.topics import read_survivors
 from topicwire.domain.briefing import Briefing
 from topicwire.domain.channel import Letter
 from topicwire.domain.schedule import slot_after, slot_before
+from topicwire.domain.stream_key import StreamKey
 from topicwire.service.errors import ChannelFailed, NoSubject, Refusal
-from topicwire.service.outbound.channels import send_letter
+from topicwire.service.outbound.channels import check_may_send, send_letter
 from topicwire.service.outbound.http import RequestFailed
 from topicwire.service.reading.briefings.making import make_briefing
 from topicwire.service.service import Service
@@ -80,9 +81,10 @@ def _last_letter(stream: str, record: ScheduleRecord) -> Letter:
     )
 
 
-async def send_now(service: Service, stream: str, id: str, write: Writer) -> None:
+async def send_now(service: Service, stream: str, id: str, write: Writer, key: StreamKey | None) -> None:
     """One attempt, even if the schedule is disabled. Its next slot stays, and covers the time from now."""
     record = await read_schedule(service.store, stream, id)
+    check_may_send(key, record.channel)
     try:
         await _send(service, stream, record, *await _letter(service, stream, record, write))
     except ChannelFailed as error:

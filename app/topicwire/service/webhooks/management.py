@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from typing import cast
 
 from topicwire.domain.event import Event, EventType
+from topicwire.domain.stream_key import StreamKey
 from topicwire.domain.webhook import CHAT_MAX_AGE_SECONDS, NEWS_TYPES, PING_TYPE, Delivery, NewWebhook
 from topicwire.service.errors import InvalidFields, LimitReached
-from topicwire.service.outbound.channels import check_channel
+from topicwire.service.outbound.channels import check_channel, check_may_send
 from topicwire.service.outbound.guard import GuardedNetwork
 from topicwire.service.outbound.http import guarded_client
 from topicwire.service.outbound.urls import checked_url, with_kept_credentials
@@ -48,10 +49,10 @@ _DEFAULTS: Json = {
 }
 
 
-async def create_webhook(service: Service, stream: str, given: Json, key_id: str | None = None) -> NewWebhook:
-    """The new webhook gets the events from now on, for as long as the stream key `key_id` is valid."""
+async def create_webhook(service: Service, stream: str, given: Json, key: StreamKey | None = None) -> NewWebhook:
+    """The new webhook gets the events from now on, for as long as the stream `key` is valid."""
     id, secret = secrets.token_hex(8), _new_secret()
-    fields: Json = _DEFAULTS | _checked(service, _DEFAULTS, given) | {"secret": secret, "key_id": key_id}
+    fields: Json = _DEFAULTS | _checked(service, _DEFAULTS, given, key) | {"secret": secret, "key_id": key and key.id}
     if fields["format"] != "event" and "max_age_seconds" not in given:
         fields["max_age_seconds"] = CHAT_MAX_AGE_SECONDS
     if watch_id := fields["watch_id"]:
@@ -68,7 +69,7 @@ async def create_webhook(service: Service, stream: str, given: Json, key_id: str
         await service.configure(stream, {})
 
 
-async def change_webhook(service: Service, stream: str, id: str, changes: Json, key_id: str | None = None) -> None:
+async def change_webhook(service: Service, stream: str, id: str, changes: Json, key: StreamKey | None = None) -> None:
     """This also ends any pause after a failure, since the change may have fixed the cause.
 
     A webhook belongs to the key that last chose where events go: by adding it, changing its address, or enabling it.
@@ -77,11 +78,11 @@ async def change_webhook(service: Service, stream: str, id: str, changes: Json, 
     webhook, before = record.webhook, asdict(record.webhook)
     if changes.get("watch_id") not in (None, webhook.watch_id):
         await service.queries.watch(stream, changes["watch_id"])
-    changes = _checked(service, before, changes)
+    changes = _checked(service, before, changes, key)
     changed = {name for name, value in changes.items() if value != before[name]}
     has_moved, progress = bool(changed & {"url", "channel"}), Progress()
     if has_moved or ("enabled" in changed and changes["enabled"]):
-        changes = {"enabled": webhook.enabled or record.gave_up, "key_id": key_id} | changes
+        changes = {"enabled": webhook.enabled or record.gave_up, "key_id": key and key.id} | changes
         progress = await _catching_up(service, stream, id, with_failed=has_moved)
     if "enabled" in changes:
         changes["gave_up"] = False
@@ -116,9 +117,10 @@ async def remove_webhook(service: Service, stream: str, id: str) -> None:
     await delete_webhook(service.store, stream, id)
 
 
-async def ping(service: Service, stream: str, id: str) -> Delivery:
+async def ping(service: Service, stream: str, id: str, key: StreamKey | None) -> Delivery:
     """One attempt, made now by this process, even if the webhook is disabled. A success ends the retries' pauses."""
     record = await read_webhook(service.store, stream, id)
+    check_may_send(key, record.webhook.channel)
     event = Event(f"ping-{secrets.token_hex(8)}", cast(EventType, PING_TYPE), service.store.clock.now(), stream, {})
     async with guarded_client(GuardedNetwork(service.config.allow_private_addresses)) as client:
         delivery, pause = await send(service, client, record, event)
@@ -131,10 +133,11 @@ async def ping(service: Service, stream: str, id: str) -> Delivery:
     return delivery
 
 
-async def replay_since(service: Service, stream: str, id: str, since: datetime) -> None:
+async def replay_since(service: Service, stream: str, id: str, since: datetime, key: StreamKey | None) -> None:
     """No further back than the webhook's creation."""
     since = since.replace(tzinfo=since.tzinfo or (await read_stream(service.store, stream)).settings.zone)
     record = await read_webhook(service.store, stream, id)
+    check_may_send(key, record.webhook.channel)
     # Never forward, which would pass over events that have yet to be sent.
     cursor = await cursor_before(service.store, stream, max(since, record.webhook.created_at), at_most=record.cursor)
     waiting = [retry.event_id for retry in await read_retries(service.store, stream, id)]
@@ -142,7 +145,10 @@ async def replay_since(service: Service, stream: str, id: str, since: datetime) 
     await edit_webhook(service.store, stream, id, Progress({"cursor": cursor, "paused_until": 0}, unqueued=covered))
 
 
-async def replay_events(service: Service, stream: str, id: str, event_ids: Iterable[str]) -> None:
+async def replay_events(
+    service: Service, stream: str, id: str, event_ids: Iterable[str], key: StreamKey | None
+) -> None:
+    check_may_send(key, (await read_webhook(service.store, stream, id)).webhook.channel)
     ids = list(dict.fromkeys(event_ids))
     for event_id in ids:
         if not await read_event(service.store, stream, event_id):
@@ -170,7 +176,7 @@ def _new_secret() -> str:
     return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
 
 
-def _checked(service: Service, before: Json, changes: Json) -> Json:
+def _checked(service: Service, before: Json, changes: Json, key: StreamKey | None) -> Json:
     """The changes as they are stored. A URL takes the place of a channel, and a channel that of a URL."""
     if changes.get("url") and changes.get("channel"):
         raise InvalidFields("channel", "give either a url or a channel")
@@ -178,9 +184,11 @@ def _checked(service: Service, before: Json, changes: Json) -> Json:
         url = checked_url(changes["url"], service.config.allow_private_addresses)
         changes = changes | {"url": str(with_kept_credentials(url, before["url"])), "channel": None}
     elif changes.get("channel"):
-        check_channel(service.config.channels, changes["channel"])
+        check_channel(service.config.channels, changes["channel"], key)
         changes = {"format": "text"} | changes | {"url": ""}
     after = before | changes
+    if changes != {"enabled": False}:
+        check_may_send(key, after["channel"])
     if not after["url"] and not after["channel"]:
         raise InvalidFields("url", "give either a url or a channel")
     if after["channel"] and after["format"] != "text":
