@@ -7,6 +7,7 @@ import pytest
 from redis import Redis
 from standardwebhooks import Webhook
 
+from tests.support.command import run
 from tests.support.servers import ApiProcess, wait_until, worker_process
 from tests.support.wire import all_items, invented_records
 from topicwire.client import Client
@@ -146,15 +147,15 @@ def test_a_replay_goes_back_to_the_webhooks_creation_at_most_and_never_forward(c
     assert receiver.wait_for(5) == [ferry, bakers, bakers, ferry, bakers]
 
 
-@pytest.mark.parametrize(("status", "attempts", "kept"), [(410, 1, 1), (503, 4, 0)])
-def test_a_receiver_that_is_gone_or_stays_dead_is_disabled_and_can_go_on(client, stream, site, status, attempts, kept):
+@pytest.mark.parametrize(("status", "attempts"), [(410, 1), (503, 4)])
+def test_a_receiver_that_is_gone_or_stays_dead_is_disabled_and_can_go_on(client, stream, site, status, attempts):
     receiver = Receiver(client, stream, site, status=status)
     events = post(client, stream, FERRY, BAKERS)
     wait_until(lambda: not receiver.state()["enabled"])
     assert (len(site.seen), receiver.state()["last_error"][:9]) == (attempts, "disabled:")
     receiver.status = 200
     client.patch(receiver.path, json={"enabled": True})
-    assert receiver.wait_for(1 + kept) == events[1 - kept :]
+    assert receiver.wait_for(2) == events
 
 
 def test_retry_after_is_respected_until_the_webhook_is_changed(client, stream, site):
@@ -300,3 +301,23 @@ def test_a_new_address_gets_the_events_that_were_given_up(client, stream, site):
     site.pages["/new"], receiver.status = site.pages["/hook"], 204
     client.patch(receiver.path, json={"url": site.url("/new")}).raise_for_status()
     assert receiver.wait_for(1) == events
+
+
+@pytest.mark.parametrize("is_replayed", [False, True])
+def test_mending_at_the_same_address_sends_what_was_given_up_once(client, stream, site, is_replayed):
+    receiver = Receiver(client, stream, site, status=500)
+    post(client, stream, FERRY)
+    wait_until(lambda: not receiver.state()["enabled"])
+    receiver.status = 204
+    target = [receiver.path.rpartition("/")[2], "--stream", stream.rpartition("/")[2]]
+    target += ["--url", client.base_url, "--api-key", "w"]
+    if is_replayed:
+        run("webhooks", "replay", *target, "--since", "2001-01-01", check=True)
+    run("webhooks", "mend", *target, check=True)
+    receiver.wait_for(1)
+    wait_until(lambda: not client.get(f"{receiver.path}/missed").json()["items"])
+    run("webhooks", "mend", *target, check=True)
+    events = post(client, stream, BAKERS)
+    assert receiver.wait_for(2) == events
+    run("webhooks", "replay", *target, "--event", events[0]["id"], check=True)
+    assert receiver.wait_for(3) == [*events, events[0]]

@@ -52,7 +52,7 @@ async def get_webhook(request: Request, stream: StreamName, id: str) -> JsonResp
 
 @router.patch("/{id}", dependencies=[WRITE], response_model=Webhook, openapi_extra=body_of(WebhookChanges))
 async def change_webhook(request: Request, stream: StreamName, id: str) -> JsonResponse:
-    """Change the fields named. A new address is sent what the old one missed."""
+    """Change the fields named. With a new address, or with `enabled` as true, it is sent all that it has missed."""
     changes = (await read_model(request, WebhookChanges)).model_dump(exclude_unset=True)
     await management.change_webhook(service_of(request), stream, id, changes, caller_of(request).grant)
     return await get_webhook(request, stream, id)

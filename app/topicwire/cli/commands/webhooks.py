@@ -1,13 +1,15 @@
 """`topicwire webhooks`."""
 
 import sys
+from datetime import datetime
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from topicwire.cli.options.period import time_option
 from topicwire.cli.options.service import Target, calls_service
 from topicwire.cli.output.json_lines import write_json_line
-from topicwire.cli.output.messages import fail, say
+from topicwire.cli.output.messages import BAD_USAGE, fail, say
 from topicwire.domain.webhook import Webhook, WebhookFormat
 from topicwire.text.inert import inert
 
@@ -76,6 +78,21 @@ def mend_webhook(target: Target, id: _Id, address: _Address = "", channel: _Chan
     changes = {name: value for name, value in {"url": address, "channel": channel}.items() if value}
     with target.connect() as client:
         _show(client.webhooks.change(id, enabled=True, **changes))
+
+
+@webhooks.command("replay")
+@calls_service
+def replay_webhook(
+    target: Target,
+    id: _Id,
+    since: Annotated[datetime | None, time_option("All events from this time on, such as 2026-03-02T08:00.")] = None,
+    event: Annotated[list[str] | None, Option(help="The event with this id. Repeat for more.")] = None,
+) -> None:
+    """Send past events again, also those that arrived. For only the missed ones, use `mend`."""
+    if bool(since) == bool(event):
+        fail("give either --since or --event", BAD_USAGE)
+    with target.connect() as client:
+        _show(client.webhooks.replay(id, since=since, event_ids=event or None))
 
 
 @webhooks.command("remove")

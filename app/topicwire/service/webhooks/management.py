@@ -27,6 +27,7 @@ from topicwire.store.streams import read_stream
 from topicwire.store.webhooks import (
     Progress,
     Retry,
+    WebhookRecord,
     add_webhook,
     delete_webhook,
     edit_webhook,
@@ -81,9 +82,10 @@ async def change_webhook(service: Service, stream: str, id: str, changes: Json, 
     changes = _checked(service, before, changes, key)
     changed = {name for name, value in changes.items() if value != before[name]}
     has_moved, progress = bool(changed & {"url", "channel"}), Progress()
+    if has_moved or changes.get("enabled"):
+        progress = await _catching_up(service, stream, record, with_failed=True)
     if has_moved or ("enabled" in changed and changes["enabled"]):
         changes = {"enabled": webhook.enabled or record.gave_up, "key_id": key and key.id} | changes
-        progress = await _catching_up(service, stream, id, with_failed=has_moved)
     if "enabled" in changes:
         changes["gave_up"] = False
     if "min_sources" in changed:
@@ -128,7 +130,7 @@ async def ping(service: Service, stream: str, id: str, key: StreamKey | None) ->
         progress = Progress({"last_error": delivery.error, "last_error_at": delivery.attempted_at})
     else:
         changes = {"last_success_at": delivery.attempted_at, "paused_until": service.store.clock.seconds() + pause}
-        progress = replace(await _catching_up(service, stream, id, with_failed=False), changes=changes)
+        progress = replace(await _catching_up(service, stream, record, with_failed=False), changes=changes)
     await edit_webhook(service.store, stream, id, replace(progress, delivery=delivery))
     return delivery
 
@@ -156,12 +158,14 @@ async def replay_events(
     await edit_webhook(service.store, stream, id, replace(_queued_now(service, ids), changes={"paused_until": 0}))
 
 
-async def _catching_up(service: Service, stream: str, id: str, with_failed: bool) -> Progress:
-    """What the webhook has missed falls due, oldest first."""
+async def _catching_up(service: Service, stream: str, record: WebhookRecord, with_failed: bool) -> Progress:
+    """What the webhook has missed falls due, oldest first. What a replay will reach is left to that."""
+    id = record.webhook.id
     missed = {retry.event_id for retry in await read_retries(service.store, stream, id)}
     if with_failed:
         attempts = (await last_attempts(service.store, stream, id)).values()
-        missed |= {attempt.event_id for attempt in attempts if attempt.outcome == "failed"}
+        failed = {attempt.event_id for attempt in attempts if attempt.outcome == "failed"}
+        missed |= {event_id for event_id in failed if order_of(event_id) <= order_of(record.cursor)}
     return _queued_now(service, sorted(missed, key=order_of))
 
 
