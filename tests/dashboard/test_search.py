@@ -76,3 +76,21 @@ def test_a_bursts_link_shows_as_many_articles_as_its_card_says(page, week):
         page.goto("/" + address)
         expect(page.locator(".page-head .facts")).to_have_text(count)
         expect(rows(page, "Results").first).to_be_visible()
+
+
+def test_a_burst_counts_both_cases_of_its_word_and_one_of_old_news_is_left_out(server, name):
+    def story(title, day):
+        return {"title": title, "published_at": f"2026-03-{day:02}T08:00Z"}
+
+    places = ("Skarvik", "Lindau", "Halden", "Selat", "Veldt", "Kestrel")
+    deeds = ("shuts a school", "floods the docks", "delays trains", "fells trees", "cuts power", "halts a match")
+    usual = [story(f"Council report {number} on item {number + day}", day) for day in (2, 3, 4) for number in range(30)]
+    names = [story(f"In {place}, Storm {deed}", 4) for place, deed in zip(places, deeds, strict=True)]
+    words = [story(f"{place} farmers count what the storm has cost", 4) for place in places[:2]]
+    late = [story(f"A landslide {deed}", 1) for deed in deeds] + [story("Geologists explain a landslide", 4)]
+    server.client.post(f"/v1/streams/{name}/documents/batch", json=usual + words + names).raise_for_status()
+    server.client.post(f"/v1/streams/{name}/documents/batch", json=late).raise_for_status()
+    bursting = {burst["word"] for burst in server.client.get(f"/v1/streams/{name}/bursts").json()["items"]}
+    cards = server.client.get(f"/dashboard/streams/{name}/bursts").json()["items"]
+    assert {"Storm", "landslide"} <= bursting
+    assert [(card["word"], card["query"], card["found"]) for card in cards] == [("Storm", "storm", 8)]

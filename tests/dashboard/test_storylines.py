@@ -1,5 +1,7 @@
 """The front page, and a storyline's page."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.dashboard.stories import BAKERS, FERRY, FERRY_TEXT, png
@@ -13,9 +15,7 @@ def move(server, name, topic, storyline):
     return answer.raise_for_status().json()["storyline_id"]
 
 
-def test_the_front_page_tells_each_storyline_once_with_a_picture_that_the_server_fetches(
-    page, server, name, post, site
-):
+def test_the_front_page_tells_each_storyline_once_and_fetches_pictures_only_when_asked(page, server, name, post, site):
     """The page's fixture fails the test if the browser itself calls the publisher."""
     site.pages["/ferry.png"] = (200, {}, png(320, 180))
     post("Snow closes the mountain pass", published_at="2026-03-03T07:00Z")
@@ -31,16 +31,36 @@ def test_the_front_page_tells_each_storyline_once_with_a_picture_that_the_server
     expect(lead.locator(".quote")).to_have_text([f"{FERRY_TEXT} Coast Post"])
     expect(lead).to_contain_text("Fjord Times")
     expect(rows(page, "Developments")).to_contain_text([INQUIRY])
+    lead.get_by_role("link", name="The whole storyline").click()
+    expect(page.get_by_text("Named after the largest of its 2 topics")).to_be_visible()
+    expect(page.locator("canvas")).to_have_count(0)
+    page.go_back()
+    press(page, "Show pictures…")
+    expect(page.get_by_role("dialog")).to_contain_text("publishers see your address")
+    assert not site.seen
+    press(page, "Show")
     expect(lead.locator("canvas")).to_have_attribute("width", "320")
     expect(other.locator("canvas")).to_have_count(0)
-    page.get_by_label("Pictures").uncheck()
-    expect(lead.locator("canvas")).to_have_count(0)
     page.get_by_role("link", name="Day before").click()
     expect(rows(page, "Stories")).to_contain_text(["Snow closes"])
-    expect(page.get_by_label("Pictures")).not_to_be_checked()
     page.get_by_role("link", name="Day after").click()
-    rows(page, "Stories").get_by_role("link", name=FERRY).click()
-    expect(rows(page, "Events").locator(".headline")).to_contain_text([INQUIRY, FERRY])
+    press(page, "Hide pictures")
+    expect(page.get_by_role("button", name="Show pictures…")).to_be_visible()
+    expect(page.locator("canvas")).to_have_count(0)
+
+
+def test_a_broad_storyline_of_small_topics_does_not_lead_and_its_headline_opens_that_story(page, server, name, post):
+    small = (BAKERS, INQUIRY, "Snow closes the mountain pass", "Chess final ends drawn", "Comet outshines Venus")
+    first, *others = (post(title, source=f"Paper {place}") for place, title in enumerate(small))
+    storyline = move(server, name, first, None)
+    for topic in others:
+        move(server, name, topic, storyline)
+    ferry = post(FERRY, text=FERRY_TEXT, source="Coast Post")
+    post(f"{FERRY} in fog, and all on board are safe", source="Fjord Times")
+    assert server.client.get(f"/v1/streams/{name}/briefing").json()["items"][1]["id"] == ferry
+    page.goto(f"/#/{name}")
+    expect(rows(page, "Stories")).to_contain_text([FERRY, "2 more in this storyline"])
+    expect(rows(page, "Stories").last.locator(".headline")).to_have_attribute("href", re.compile("/topics/"))
 
 
 def test_topics_are_moved_into_a_storyline_and_out_of_it(page, server, name, post):

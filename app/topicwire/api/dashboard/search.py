@@ -53,14 +53,30 @@ async def search(
 async def list_bursts(
     request: Request, stream: StreamName, limit: Annotated[int, Query(ge=1, le=100)] = 20, after: After = None
 ) -> JsonResponse:
-    """Each with how many articles a search finds on its day. The burst's own count leaves out copies, for one."""
+    """Each with a query, and how many articles that finds on its day. The burst's own count leaves out copies, for one.
+
+    Old news raises a word on the day when it arrives. Such a word is left out, since that day has little to read.
+    """
     service = service_of(request)
     page = await page_of_bursts(service, stream, after, limit)
     counts = await service.search.counts(stream, list(map(_on_its_day, page.items)))
-    items = [fields_of(burst) | {"found": count} for burst, count in zip(page.items, counts, strict=True)]
+    items = [
+        fields_of(burst) | {"query": _query_for(burst.word), "found": count}
+        for burst, count in zip(page.items, counts, strict=True)
+        if count > burst.documents / 2
+    ]
     return JsonResponse(Page(items, page.next))
 
 
 def _on_its_day(burst: Burst) -> DocumentFilter:
     start = datetime.combine(burst.trajectory[-1].date, time())
-    return DocumentFilter(burst.word, start, start + timedelta(days=1))
+    return DocumentFilter(_query_for(burst.word), start, start + timedelta(days=1))
+
+
+def _query_for(word: str) -> str:
+    """A burst counts "Store" and "store" as one word, but a search for "Store" finds only the name.
+
+    >>> _query_for("Store"), _query_for("WHO")
+    ('store', 'WHO')
+    """
+    return word if word.isupper() else word.lower()

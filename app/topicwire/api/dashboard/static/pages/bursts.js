@@ -32,9 +32,9 @@ export async function bursts({ stream, signal }) {
   return h("div", pageHead("Bursting words", lede), list.element);
 }
 
-function card({ word, found, trajectory }, stream) {
+function card({ word, query, found, trajectory }, stream) {
   const { date, share } = trajectory.at(-1);
-  const href = link(stream.name, "search", { q: word, from: date, to: date });
+  const href = link(stream.name, "search", { q: query, from: date, to: date });
   return h(
     "li.card",
     { "data-key": word },

@@ -7,14 +7,14 @@ import { patch } from "../core/patch.js";
 import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { arrivalsPanel } from "../parts/arrivals.js";
-import { developmentsOf, hasStoryline } from "../parts/developments.js";
+import { developmentsOf } from "../parts/developments.js";
 import { feedPanelInUse } from "../parts/feed-form.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
 import { picture, pictureSwitch } from "../parts/pictures.js";
 import { quotes } from "../parts/quotes.js";
 import { empty } from "../parts/states.js";
-import { nameOf, storylineLink, topicLink } from "../parts/topic-row.js";
+import { nameOf, topicLink } from "../parts/topic-row.js";
 import { welcome } from "./welcome.js";
 
 const STORIES = 19;
@@ -30,18 +30,8 @@ export async function front(context) {
     name: "Stories",
     look: "front-stories",
     fetch: () => readStories(stream, day),
-    onPage: (found) =>
-      found &&
-      patch(
-        head,
-        heading(
-          found,
-          day,
-          stream,
-          pictureSwitch(() => stories.redraw()),
-        ),
-      ),
-    draw: (items) => items.map((item, place) => story(item, place ? OTHER : LEAD, stream)),
+    onPage: (found) => found && patch(head, heading(found, day, stream, reload)),
+    draw: (items) => leadFirst(items).map((item, place) => story(item, place ? OTHER : LEAD, stream)),
     empty: () =>
       empty(
         day ? "No stories on this day" : "No stories in the last 24 hours",
@@ -73,7 +63,7 @@ function dayAfter(day, days) {
   return Number.isNaN(time) ? null : new Date(time).toISOString().slice(0, 10);
 }
 
-function heading({ since, until, total }, day, stream, pictures) {
+function heading({ since, until, total, items }, day, stream, reload) {
   const date = day ?? isoDay(until);
   const step = (text, to) => h("a.button", { href: link(stream.name, null, { day: to }) }, text);
   const next = dayAfter(date, 1);
@@ -81,14 +71,21 @@ function heading({ since, until, total }, day, stream, pictures) {
   return pageHead(
     formatted(date, { dateStyle: "full", timeZone: "UTC" }),
     facts(!day && `Since ${moment(since)}`, count(total, "story", "stories")),
-    pictures,
+    pictureSwitch(items, reload),
     step("Day before", dayAfter(date, -1)),
     Boolean(day) && step("Day after", isNextPast ? next : null),
   );
 }
 
+/** A broad storyline ranks high by the sum of many small topics. The largest headline must be large news itself. */
+function leadFirst(items) {
+  const most = Math.max(...items.map((item) => item.period_source_count));
+  const lead = items.find((item) => item.period_source_count === most);
+  return items.toSorted((a, b) => (b === lead) - (a === lead));
+}
+
 function story(item, room, stream) {
-  const href = hasStoryline(item) ? storylineLink(stream, item.storyline_id) : topicLink(stream, item.id);
+  const href = topicLink(stream, item.id);
   return h(
     room.look,
     { "data-key": item.storyline_id },
@@ -110,14 +107,14 @@ function story(item, room, stream) {
       quotes(item.summary.slice(0, room.quotes)),
       facts(...outlets(item, room)),
     ),
-    developmentsOf(item, latest(item.developments, room.developments), stream),
+    developmentsOf(item, mainOf(item.developments, room.developments), stream),
   );
 }
 
-/** Newest first. Those that only one source has reported come in only if there is room. */
-function latest(developments, most) {
+/** Those that most sources have reported, newest first. */
+function mainOf(developments, most) {
   const byTime = (a, b) => Date.parse(b.published_at) - Date.parse(a.published_at);
-  const chosen = developments.toSorted((a, b) => (b.source_count > 1) - (a.source_count > 1) || byTime(a, b));
+  const chosen = developments.toSorted((a, b) => b.source_count - a.source_count || byTime(a, b));
   return chosen.slice(0, most).sort(byTime);
 }
 

@@ -100,9 +100,10 @@ async function coverageOf({ first_seen, last_seen, document_count }, stream, que
   return readCoverage(stream, [query], { since, until, interval, match: "mention" }).catch(() => null);
 }
 
-const standing = ({ status, last_seen }) =>
+const standing = ({ status, last_seen, title, topic_count }) =>
   facts(
     [badge("Storyline", "info"), status === "active" ? badge("Active", "good") : badge("Archived")],
+    !title && topic_count > 1 && `Named after the largest of its ${count(topic_count, "topic")}`,
     ["Last article ", timeTag(last_seen)],
   );
 

@@ -111,7 +111,7 @@ function burstingPanel(stream, signal) {
   const box = panel("Bursting words", words, all);
   box.hidden = true;
   const refresh = stream.onChange(async () => {
-    const { items } = await get(`${stream.path}/bursts`, { limit: BURSTING_WORDS });
+    const { items } = await get(`dashboard/streams/${stream.name}/bursts`, { limit: BURSTING_WORDS });
     patch(
       words,
       wordChips(

@@ -1,7 +1,7 @@
 // The other topics of a storyline, under its main story.
 
 import { h } from "../core/dom.js";
-import { count, timeTag } from "../core/format.js";
+import { count, number, timeTag } from "../core/format.js";
 import { facts } from "./layout.js";
 import { storylineLink, topicLink } from "./topic-row.js";
 
@@ -10,17 +10,19 @@ export function developmentsOf(item, shown, stream) {
   const rest = item.development_count - shown.length;
   const href = storylineLink(stream, item.storyline_id);
   return [
+    // In a broad storyline they are not news of the headline above them.
+    shown.length > 0 && h("p.hint.related", "In the same storyline"),
     shown.length > 0 &&
       h(
         "ol.developments",
         { "aria-label": "Developments" },
         shown.map((one) => development(one, stream)),
       ),
-    hasStoryline(item) && h("a.more", { href }, rest > 0 ? count(rest, "more development") : "The whole storyline"),
+    hasStoryline(item) && h("a.more", { href }, rest > 0 ? `${number(rest)} more in this storyline` : "The whole storyline"),
   ];
 }
 
-export const hasStoryline = (item) => Boolean(item.development_count > 0 || item.earlier || item.storyline_title);
+const hasStoryline = (item) => Boolean(item.development_count > 0 || item.earlier || item.storyline_title);
 
 const development = ({ id, headline, published_at, source_count }, stream) =>
   h(

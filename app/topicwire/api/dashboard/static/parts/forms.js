@@ -9,9 +9,12 @@ const TYPING_MILLISECONDS = 250;
 export const button = (text, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, text);
 export const submit = (text, attributes) => h("button.primary", { type: "submit", ...attributes }, text);
 
-/** A button whose action calls the server, and may fail. */
-export const actionButton = (text, action, attributes) =>
-  button(text, () => action().catch((error) => toast(sentence(error.message))), attributes);
+/** A button whose action calls the server, and may fail. It runs once at a time, so a double click sends once. */
+export function actionButton(text, action, attributes) {
+  let running;
+  const run = () => action().catch((error) => toast(sentence(error.message)));
+  return button(text, () => (running ??= run().finally(() => (running = null))), attributes);
+}
 
 export const checkbox = (name, attributes) =>
   h("label.checkbox", h("input", { type: "checkbox", ...attributes }), name);

@@ -46,19 +46,21 @@ export class WatchCoverage {
       read([watch], "mention"),
       compared.length > 1 && read(compared, match),
     ]);
-    if (turn !== this.#turn) return;
     const [own, fault] = [{ about, mention }[match], about.fault ?? mention.fault];
+    const hasPast = !fault && (await reachesBack(stream, own.previous_since));
+    if (turn !== this.#turn) return;
     const search = { q: watch.query, from: since, match, sort: "recent" };
     const passing = !fault && mention.items[0].document_count - about.items[0].document_count;
     const content =
       fault ??
       overview(
         own,
+        hasPast,
         passing,
         link(stream.name, "search", search),
         awaitIndex(own, () => this.refresh(watch)),
       );
-    const comparison = all && (all.fault ? h("div.inset", all.fault) : table(all, compared, stream));
+    const comparison = all && (all.fault ? h("div.inset", all.fault) : table(all, hasPast, compared, stream));
     patch(
       this.main,
       listPanel("Coverage", this.#controls(), h("div.coverage", content)),
@@ -120,6 +122,12 @@ async function lastDayOf(stream) {
   return isoDay(Math.max(Date.parse(present), ...items.map((topic) => Date.parse(topic.last_seen))));
 }
 
+/** Whether the stream had begun by that day. Beside a period that it only partly has, everything seems to rise. */
+async function reachesBack(stream, start) {
+  const until = new Date(Date.parse(start) + DAY).toISOString();
+  return (await stream.list("topics", { until, sort: "recent", limit: 1 })).items.length > 0;
+}
+
 function chosenAmong(others) {
   const ids = currentRoute().options.beside?.split(",");
   return ids ? others.filter(({ id }) => ids.includes(id)).slice(0, MOST_OTHERS) : others.slice(0, USUAL_OTHERS);
@@ -130,21 +138,24 @@ function refused(error) {
   return { fault: h("p.fault", sentence(error.message)) };
 }
 
-function overview({ items: [item], match, previous_since }, passing, href, lag) {
-  const figure = ([key, name]) => [name, [number(item[key]), " ", h("small", changeOf(item[key], item.previous[key]))]];
+function overview({ items: [item], match, previous_since }, hasPast, passing, href, lag) {
+  const change = (key) => hasPast && [" ", h("small", changeOf(item[key], item.previous[key]))];
+  const figure = ([key, name]) => [name, [number(item[key]), change(key)]];
   return [
     figures(...Object.entries(COUNTS).map(figure)),
     coverageChart(item, "day"),
     facts(
       h("a", { href }, "Show the articles"),
       passing > 0 && `${count(passing, "passing mention")} ${match === "about" ? "left out" : "included"}`,
-      `Compared with the period that began on ${day(previous_since)}`,
+      hasPast
+        ? `Compared with the period that began on ${day(previous_since)}`
+        : `Not compared with the period before: the stream does not reach back to ${day(previous_since)}`,
       lag,
     ),
   ];
 }
 
-function table({ items }, watches, stream) {
+function table({ items }, hasPast, watches, stream) {
   const { days, match } = currentRoute().options;
   const row = (item, place) =>
     h(
@@ -160,9 +171,9 @@ function table({ items }, watches, stream) {
         ),
       ),
       h("td", number(item.document_count)),
-      h("td", changeOf(item.document_count, item.previous.document_count)),
+      hasPast && h("td", changeOf(item.document_count, item.previous.document_count)),
       h("td", percent(item.share), h("i", { style: { width: `${100 * item.share}%` } })),
     );
-  const names = ["Watch", "Articles", "Change", "Share"].map((name) => h("th", { scope: "col" }, name));
+  const names = ["Watch", "Articles", hasPast && "Change", "Share"].map((name) => name && h("th", { scope: "col" }, name));
   return h("table.comparison", h("thead", h("tr", names)), h("tbody", items.map(row)));
 }
