@@ -244,7 +244,7 @@ def test_an_id_never_leads_to_another_route(client, id):
 def test_a_document_that_json_cannot_hold_fails_alone(client):
     cut_short, odd = {"title": "Ferry aground \ud83d"}, {"title": "Ferry aground", "metadata": {1, 2}}
     first, posted, last = client.post_many([cut_short, FERRY, odd])
-    assert (first.code, posted.id, last.code) == ("invalid_document", "a", "invalid_document")
+    assert (client.document(first.id).title, posted.id, last.code) == ("Ferry aground \ufffd", "a", "invalid_document")
     assert [error.code for error in client.post_many([odd])] == ["invalid_document"]
 
 

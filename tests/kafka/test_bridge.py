@@ -12,6 +12,7 @@ from tests.support.command import run
 from tests.support.forks import Fork
 from tests.support.kafka import PARTITIONS, MockKafka
 from tests.support.servers import ApiProcess, free_port, wait_until
+from tests.support.site import running_site
 from tests.support.wire import all_items, invented_records, stream_name
 
 KEY = "an-operators-key-for-the-tests"
@@ -97,6 +98,35 @@ def test_bad_messages_become_dead_letters_and_others_name_their_stream(rig):
     assert {one["stream"] for one in rig.kafka.values("events")} == {rig.stream, first}
     assert f"the events of the stream {second!r} are not written" in done.stderr
     assert rig.committed() == [11, 0, 0, 0]
+
+
+def test_a_message_that_always_gets_a_500_is_a_dead_letter_but_none_is_in_an_outage(rig):
+    def relay(request):
+        if len(site.seen) <= outage or b"poison" in request.body:
+            return 500, {}, b""
+        answer = rig.http.post(request.path, content=request.body)
+        return answer.status_code, {"Content-Type": "application/json"}, answer.content
+
+    outage, records = 10, invented_records(4)
+    rig.kafka.send("in", [*records[:2], {"title": "poison"}, *records[2:], {"title": "poison at the end"}])
+    with running_site() as site:
+        site.pages = {f"{rig.path}/{route}": relay for route in ("documents/batch", "match")}
+        site.pages["/v1/streams"] = 200, {"Content-Type": "application/json"}, b'{"items": [], "next": null}'
+        done = run(*rig.command[:-2], "--url", site.url(""), "--until-end")
+    assert (done.returncode, "Trying again until it works" in done.stderr) == (0, True), done.stderr
+    assert sorted(one["title"] for one in rig.kafka.values("in.dead")) == ["poison", "poison at the end"]
+    assert rig.http.get(rig.path).json()["document_count"] == len(rig.kafka.values("out")) == 4
+    assert rig.committed() == [6, 0, 0, 0]
+
+
+def test_half_an_emoji_is_treated_as_over_http(rig):
+    cut_short = {"id": "a", "title": "Ferry aground \ud83d", "metadata": {"tags": ["\ud83d"]}, "views": 2**70}
+    rig.kafka.send("in", [json.dumps(cut_short), json.dumps(cut_short | {"id": "b\ud83d"})])
+    done = run(*rig.command, "--until-end")
+    assert "1 created" in done.stderr, done.stderr
+    stored = rig.http.get(f"{rig.path}/documents/a").json()
+    assert (stored["title"], stored["metadata"]) == ("Ferry aground \ufffd", {"tags": ["\ufffd"]})
+    assert [dict(one.headers())["topicwire.field"] for one in rig.kafka.messages("in.dead")] == [b"id"]
 
 
 def test_a_date_that_needs_the_streams_zone_is_no_dead_letter(rig):

@@ -1,5 +1,6 @@
 """Documents as the bodies of requests."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -11,6 +12,7 @@ from topicwire.client.connection import Connection, error_of
 from topicwire.client.errors import ServiceError
 from topicwire.domain.document import Document
 from topicwire.frames import Frame, items_of, record_of
+from topicwire.sources.formats.json_text import parse_json
 
 Postable = Document | Mapping[str, Any] | str
 T = TypeVar("T")
@@ -61,9 +63,23 @@ def send_in_batches(
 def document_json(document: Postable) -> bytes:
     try:
         fields = vars(document) if isinstance(document, Document) else record_of(document)
-        return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY)
-    except (TypeError, RecursionError) as error:  # As with half an emoji, where a scraper cut a text short.
+        return _json_of(fields)
+    except (TypeError, RecursionError) as error:
         raise ServiceError(422, "invalid_document", f"cannot be sent as JSON: {error}") from None
+
+
+def _json_of(value: object) -> bytes:
+    """orjson refuses half an emoji and a very large number. JSON can hold both, so the service is to judge them."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:
+        if isinstance(value, str | int):
+            return json.dumps(value).encode()
+        if isinstance(value, list | tuple):
+            return b"[%b]" % b",".join(map(_json_of, value))
+        if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+            return b"{%b}" % b",".join(_json_of(key) + b":" + _json_of(item) for key, item in value.items())
+        raise
 
 
 def _json_or_error(document: Postable) -> bytes | ServiceError:
@@ -88,7 +104,7 @@ def _time_order(items: list[bytes | ServiceError], zone: ZoneInfo) -> list[int]:
     from topicwire.sources.records import parse_document
 
     def parse(item: object) -> Document:
-        return parse_document(orjson.loads(item) if isinstance(item, bytes) else None, zone)
+        return parse_document(parse_json(item) if isinstance(item, bytes) else None, zone)
 
     sound, faulty = parse_batch(items, parse)
     return [*sound, *faulty]

@@ -40,8 +40,11 @@ class Streams:
                 if not has_warned:
                     self._say(f"warning: {error}. Trying again until it works.")
                 has_warned = True
-            if self._stop.wait(_PAUSE_SECONDS):
-                raise Stopped
+            self.pause(_PAUSE_SECONDS)
+
+    def pause(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise Stopped
 
     def close(self) -> None:
         for client in self._clients.values():
