@@ -48,6 +48,7 @@ class Development:
     is_new: bool
     document_count: int
     source_count: int
+    headline_language: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +62,7 @@ class BriefingItem(Topic):
     match: Annotated[FoundDocument | None, Field(description="With a query or a watch: its best match.")]
     match_count: Annotated[int | None, Field(description="How many documents of the period are on the subject.")] = None
     match_source_count: int | None = None
+    headline_language: str | None = None
     watch_ids: Annotated[list[str], Field(description="The watches that find it, the most fitting first.")] = field(
         default_factory=list, hash=False
     )
@@ -96,3 +98,4 @@ class Briefing:
     items: list[BriefingItem]
     title: str = ""
     watches: list[BriefedWatch] = field(default_factory=list)
+    language: Annotated[str | None, Field(description="With a subject: that of most articles on it.")] = None

@@ -14,6 +14,8 @@ from topicwire.reports.rendering import render
 _LONGEST_NAME = 80
 _FEWEST_LINES, _MOST_LINES = 3, 10
 _NEW, _CONTINUING, _IN_PASSING = "New", "Continuing", "Mentioned in passing"
+_IN_BRIEF, _IN_OTHER_LANGUAGES = "In brief", "In other languages"
+_FEWEST_HEADINGS = 3
 
 
 class _Link(NamedTuple):
@@ -41,9 +43,12 @@ class _Story(NamedTuple):
 
 
 class _Section(NamedTuple):
+    """`lists` has the stories that get one line each, under their labels."""
+
     heading: str
     note: str
     stories: list[_Story]
+    lists: dict[str, list[_Line]]
 
 
 def write_markdown(briefing: Briefing) -> str:
@@ -73,8 +78,11 @@ def _overview(briefing: Briefing) -> str:
 
 def _by_kind(briefing: Briefing) -> Iterator[_Section]:
     """The section with the leading story comes first."""
-    for kind in dict.fromkeys(map(_kind, briefing.items)):
-        yield _Section(kind, "", [_story(item, briefing) for item in briefing.items if _kind(item) == kind])
+    main, lists = _parted(briefing.items, briefing)
+    for kind in dict.fromkeys(map(_kind, main)):
+        yield _Section(kind, "", [_story(item, briefing) for item in main if _kind(item) == kind], {})
+    for label, lines in lists.items():
+        yield _Section(label, "", [], {"": lines})
 
 
 def _by_watch(briefing: Briefing) -> Iterator[_Section]:
@@ -85,8 +93,34 @@ def _by_watch(briefing: Briefing) -> Iterator[_Section]:
         note = _share(len(found), watch.total)
         if homes := dict.fromkeys(names[item.watch_ids[0]] for item in found if item.watch_ids[0] != watch.id):
             note += f" See {'also ' * any(item.watch_ids[0] == watch.id for item in found)}under {', '.join(homes)}."
-        own = [(item, _story(item, briefing)) for item in found if item.watch_ids[0] == watch.id]
-        yield _Section(watch.name, note, [story._replace(facts=f"{_kind(item)}: {story.facts}") for item, story in own])
+        main, lists = _parted([item for item in found if item.watch_ids[0] == watch.id], briefing)
+        own = [(_kind(item), _story(item, briefing)) for item in main]
+        yield _Section(watch.name, note, [one._replace(facts=f"{kind}: {one.facts}") for kind, one in own], lists)
+
+
+def _parted(items: list[BriefingItem], briefing: Briefing) -> tuple[list[BriefingItem], dict[str, list[_Line]]]:
+    """Those that get a heading, and the lines of the others.
+
+    A story on a subject gets only a line if it is in another language, or if it has one source where others have
+    several. But the first few keep their headings, as does one whose headline does not show why it is here.
+    """
+    has_several = any(_sources_of(item) > 1 for item in items)
+    main, lists = items[:1], {label: list[_Line]() for label in (_IN_BRIEF, _IN_OTHER_LANGUAGES)}
+    for item in items[1:]:
+        is_lone = all(one.source_count == 1 for one in item.developments) and _sources_of(item) == 1
+        is_minor = is_lone and has_several and len(main) >= _FEWEST_HEADINGS
+        label = _IN_OTHER_LANGUAGES if _is_foreign(item, briefing) else _IN_BRIEF if is_minor else None
+        if label and item.match and item.match.is_about and _shows_match(item.headline, item.match):
+            note = _sources_note(_sources_of(item), item.match.source)
+            more = f", and {item.development_count:,} related" if item.development_count else ""
+            lists[label].append(_Line(_Link(item.headline or item.label, item.url), note + more))
+        else:
+            main.append(item)
+    return main, {label: lines for label, lines in lists.items() if lines}
+
+
+def _is_foreign(one: BriefingItem | Development, briefing: Briefing) -> bool:
+    return briefing.language is not None and one.headline_language not in (None, briefing.language)
 
 
 def _kind(item: BriefingItem) -> str:
@@ -139,7 +173,8 @@ def _facts(item: BriefingItem, briefing: Briefing) -> str:
 def _worth_a_line(item: BriefingItem, briefing: Briefing) -> list[Development]:
     """The first few, and any that more sources tell than tell a story with a heading: a large affair hides no news."""
     least = min(map(_sources_of, briefing.items))
-    developments = enumerate(item.developments[:_MOST_LINES])
+    readable = [one for one in item.developments if _is_foreign(item, briefing) or not _is_foreign(one, briefing)]
+    developments = enumerate(readable[:_MOST_LINES])
     return [one for place, one in developments if place < _FEWEST_LINES or one.source_count > least]
 
 
@@ -148,8 +183,12 @@ def _sources_of(item: BriefingItem) -> int:
 
 
 def _line(one: Development, day: datetime | None = None) -> _Line:
-    sources = f"{one.source_count:,} sources" if one.source_count > 1 else (one.source or "")[:_LONGEST_NAME]
-    return _Line(_Link(one.headline, one.url), f"{sources or '1 source'}{f', {_day(day)}' if day else ''}")
+    note = _sources_note(one.source_count, one.source)
+    return _Line(_Link(one.headline, one.url), f"{note}, {_day(day)}" if day else note)
+
+
+def _sources_note(count: int, source: str | None) -> str:
+    return f"{count:,} sources" if count > 1 else (source or "1 source")[:_LONGEST_NAME]
 
 
 def _shows_match(text: str, match: FoundDocument) -> bool:

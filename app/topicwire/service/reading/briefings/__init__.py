@@ -1,1 +1,1 @@
-"""Briefings: `period` finds the stories, `choice` ranks them by storyline, and `items` tells each."""
+"""Briefings: `period` finds the stories, `choice` ranks them with the help of `echoes`, and `items` tells each."""

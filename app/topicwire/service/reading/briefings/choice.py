@@ -1,20 +1,27 @@
 """Chooses a briefing's storylines. Each is told once, however many topics it has and however many subjects find it.
 
-1. A subject's stories are grouped by storyline, and the groups are ranked by their independent sources. Documents that
-   are about the subject come before any number of passing mentions, or a large story that names it once would lead.
-   Among them, those whose titles name the subject come first.
-2. The subjects take turns to choose their best storyline that is left, so a busy subject cannot crowd out a quiet one.
-3. A storyline is told under the subject for which it weighs most.
+1. The stories are grouped by storyline. With a subject, groups whose main stories have like titles become one.
+2. The groups are ranked by their independent sources. With a subject, the main story alone decides first, since a
+   storyline may gather any number of small items on a company. Its sources count for less if it is mostly about
+   something else, or in another language than most. Documents that are about the subject come before any number of
+   passing mentions, and among them, those whose titles name it come first.
+3. The subjects take turns to choose their best storyline that is left, so a busy subject cannot crowd out a quiet one.
+4. A storyline is told under the subject for which it weighs most.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from topicwire.domain.briefing import MOST_DEVELOPMENTS
+from topicwire.service.reading.briefings.echoes import find_echoes
 from topicwire.service.reading.briefings.period import Story
 from topicwire.service.reading.sources import count_sources_of
+
+# So many of a subject's storylines are read to find its language and its echoes. The limit does not change them.
+_MOST_COMPARED = 30
+_WEIGHT_IN_ANOTHER_LANGUAGE = 0.4
 
 # One subject's stories, by the id of their storyline.
 Groups = dict[str, list[Story]]
@@ -27,55 +34,91 @@ class Affair(NamedTuple):
     stories: list[Story]
 
 
-def by_storyline(stories: Iterable[Story]) -> Groups:
+class Choice:
+    """Among the stories of each subject. `language` is that of most of their documents, and None with no subject."""
+
+    def __init__(self, subjects: Sequence[Sequence[Story]]) -> None:
+        self.groups = [_by_storyline(stories, {}) for stories in subjects]
+        tops = [{id: own[id] for id in _near_top(own, _MOST_COMPARED) if own[id][0].matcher} for own in self.groups]
+        stories = (story for top in tops for group in top.values() for story in _counted(group))
+        languages = Counter(language for story in stories for language in story.languages.values())
+        self.language = max(sorted(languages), key=languages.__getitem__, default=None)
+        if hosts := self._hosts(tops):
+            self.groups = [_by_storyline(stories, hosts) for stories in subjects]
+
+    def affairs(self, limit: int) -> list[Affair]:
+        """Those of the first subject come first."""
+        # Documents are read only for the storylines that counts alone put near the top.
+        ranked = (self._ranked(groups, _near_top(groups, 2 * limit + 10))[:limit] for groups in self.groups)
+        chosen = list(dict.fromkeys(id for turn in zip_longest(*ranked) for id in turn if id))[:limit]
+        affairs = {id: self._affair(id) for id in chosen}
+        chosen.sort(key=lambda id: self._weight(self.groups[affairs[id].subjects[0]][id]), reverse=True)
+        return sorted((affairs[id] for id in chosen), key=lambda affair: affair.subjects[0])
+
+    def _hosts(self, tops: Sequence[Groups]) -> dict[str, str]:
+        """For each storyline that echoes a weightier one, the id of that one."""
+        hosts: dict[str, str] = {}
+        for top in tops:
+            ids = [id for id in self._ranked(top, top) if id not in hosts and not top[id][0].is_in_passing]
+            for echo, host in find_echoes([self._main_first(top[id])[0] for id in ids]):
+                if ids[echo] not in hosts.values():
+                    hosts[ids[echo]] = ids[host]
+        return hosts
+
+    def _ranked(self, groups: Groups, ids: Iterable[str]) -> list[str]:
+        return sorted(ids, key=lambda id: self._weight(groups[id]), reverse=True)
+
+    def _affair(self, storyline_id: str) -> Affair:
+        own = {place: groups[storyline_id] for place, groups in enumerate(self.groups) if storyline_id in groups}
+        places = sorted(own, key=lambda place: self._weight(own[place]), reverse=True)
+        stories: dict[str, Story] = {}
+        for place in places:
+            for story in self._main_first(own[place]):
+                stories.setdefault(story.topic_id, story)
+        return Affair(places, list(stories.values()))
+
+    def _main_first(self, stories: Sequence[Story]) -> list[Story]:
+        listed, rest = stories[: 1 + MOST_DEVELOPMENTS], stories[1 + MOST_DEVELOPMENTS :]
+        return [*sorted(listed, key=lambda story: self._weight([story]), reverse=True), *rest]
+
+    def _weight(self, stories: Sequence[Story]) -> tuple[float, ...]:
+        """With one source, the story that it wrote most about leads, and then the one that it has followed longest."""
+        counted = _counted(stories)
+        documents = [document for story in counted for document in story.documents]
+        sources = count_sources_of(documents, stories[0].period.settings.source_aliases)
+        copies = sum(document.duplicate_of is not None for document in documents)
+        _, _, in_period, tie_breaker = _estimate(stories)
+        is_named, for_subject = max(map(self._weight_for_subject, counted))
+        return not stories[0].is_in_passing, is_named, for_subject, sources, in_period - copies, tie_breaker - copies
+
+    def _weight_for_subject(self, story: Story) -> tuple[bool, float]:
+        if not story.matcher:
+            return False, 0.0
+        weight = 1 if self.language in story.languages.values() else _WEIGHT_IN_ANOTHER_LANGUAGE
+        return story.is_named_in_a_title, weight * story.source_count * story.focus
+
+
+def _by_storyline(stories: Iterable[Story], hosts: Mapping[str, str]) -> Groups:
     groups = defaultdict(list)
     for story in sorted(stories, key=lambda story: (_estimate([story]), story.topic_id), reverse=True):
-        groups[story.size.storyline_id].append(story)
+        groups[hosts.get(story.size.storyline_id, story.size.storyline_id)].append(story)
     return groups
 
 
-def choose_affairs(subjects: Sequence[Groups], limit: int) -> list[Affair]:
-    """Those of the first subject come first."""
-    turns = zip_longest(*(_best(groups, limit) for groups in subjects))
-    chosen = list(dict.fromkeys(id for turn in turns for id in turn if id))[:limit]
-    affairs = {id: _affair(id, subjects) for id in chosen}
-    chosen.sort(key=lambda id: _weight(subjects[affairs[id].subjects[0]][id]), reverse=True)
-    return sorted((affairs[id] for id in chosen), key=lambda affair: affair.subjects[0])
-
-
-def _best(groups: Groups, limit: int) -> list[str]:
-    """Documents are read only for the storylines that counts alone put near the top."""
-    near_top = sorted(groups, key=lambda id: _estimate(groups[id]), reverse=True)[: 2 * limit + 10]
-    return sorted(near_top, key=lambda id: _weight(groups[id]), reverse=True)[:limit]
-
-
-def _affair(storyline_id: str, subjects: Sequence[Groups]) -> Affair:
-    own = {place: groups[storyline_id] for place, groups in enumerate(subjects) if storyline_id in groups}
-    places = sorted(own, key=lambda place: _weight(own[place]), reverse=True)
-    stories: dict[str, Story] = {}
-    for place in places:
-        main, rest = own[place][: 1 + MOST_DEVELOPMENTS], own[place][1 + MOST_DEVELOPMENTS :]
-        for story in [*sorted(main, key=lambda story: _weight([story]), reverse=True), *rest]:
-            stories.setdefault(story.topic_id, story)
-    return Affair(places, list(stories.values()))
+def _near_top(groups: Groups, count: int) -> list[str]:
+    return sorted(groups, key=lambda id: _estimate(groups[id]), reverse=True)[:count]
 
 
 def _estimate(stories: Sequence[Story]) -> tuple[int, ...]:
-    counts = ((one.most_sources, one.document_count, one.tie_breaker) for one in _counted(stories))
+    counts = ((one.most_sources, one.document_count, one.tie_breaker) for one in _closest_kind(stories))
     return not stories[0].is_in_passing, *map(sum, zip(*counts, strict=True))
 
 
-def _weight(stories: Sequence[Story]) -> tuple[int, ...]:
-    """With one source, the story that it wrote most about leads, and then the one that it has followed longest."""
-    counted = _counted(stories)[: 1 + MOST_DEVELOPMENTS]
-    documents = [document for story in counted for document in story.documents]
-    sources = count_sources_of(documents, stories[0].period.settings.source_aliases)
-    copies = sum(document.duplicate_of is not None for document in documents)
-    _, _, in_period, tie_breaker = _estimate(stories)
-    is_named = any(story.is_named_in_a_title for story in counted)
-    return not stories[0].is_in_passing, is_named, sources, in_period - copies, tie_breaker - copies
-
-
 def _counted(stories: Sequence[Story]) -> list[Story]:
+    """Those of a group whose documents are read."""
+    return _closest_kind(stories)[: 1 + MOST_DEVELOPMENTS]
+
+
+def _closest_kind(stories: Sequence[Story]) -> list[Story]:
     """Those about the subject, if there are any. They are sorted first."""
     return [story for story in stories if story.is_in_passing == stories[0].is_in_passing]

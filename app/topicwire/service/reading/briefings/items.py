@@ -19,25 +19,29 @@ from topicwire.service.reading.leads import read_closest, report_of, summary_of,
 from topicwire.service.reading.search import fields_of, found_document
 from topicwire.service.reading.sources import count_sources_of
 from topicwire.text.label import best_headline
-from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.sentences import paragraphs_of, split_sentences
 
 _ARTICLES = 5
 _MOST_EARLIER, _SHARED_KEYWORDS = 20, 2
 _MOST_CHARACTERS = 20_000
+# With fewer, nothing shows which words are the news, so a second sentence is often the first in other words.
+_SOURCES_FOR_DETAILS = 4
 
 
-def item_of(period: Period, affair: Affair, watch_ids: list[str]) -> BriefingItem:
+def item_of(period: Period, affair: Affair, watch_ids: list[str], language: str | None) -> BriefingItem:
     story, *others = affair.stories
     (topic,) = with_leads(period.view, [read_topic(period.view, story.topic_id)])
-    headline = _headline(topic, story)
+    headline = _headline(topic, story, language)
     topic = replace(topic, headline=topic.title or headline.title, headline_id=headline.id, url=headline.url)
     closest = read_closest(period.view, topic.headline, story.documents)
     document_count = period.count([topic.id])[topic.id]
     source_count = _count_sources(period, topic, story.document_count, story.documents)
     best = read_documents(period.view, [id_digest(headline.id)], StoredDocument)
+    summary = _summary(topic.headline, closest, story.matcher)
+    if story.matcher and source_count < _SOURCES_FOR_DETAILS:
+        summary = summary[:1]
     return BriefingItem(
-        **fields_of(replace(topic, summary=_summary(topic.headline, closest, story.matcher)), Topic),
+        **fields_of(replace(topic, summary=summary), Topic),
         is_new=period.begins(topic),
         period_document_count=document_count,
         period_source_count=_count_sources(period, topic, document_count, period.latest_of(topic.id)),
@@ -45,17 +49,19 @@ def item_of(period: Period, affair: Affair, watch_ids: list[str]) -> BriefingIte
         match=found_document(next(best), story.matcher) if story.matcher else None,
         match_count=story.document_count if story.matcher else None,
         match_source_count=source_count if story.matcher else None,
+        headline_language=story.languages[headline.id],
         watch_ids=watch_ids,
-        developments=[_development(period, other) for other in others[:MOST_DEVELOPMENTS]],
+        developments=[_development(period, other, language) for other in others[:MOST_DEVELOPMENTS]],
         development_count=len(others),
         earlier=_earlier(period, affair, topic),
     )
 
 
-def _development(period: Period, story: Story) -> Development:
+def _development(period: Period, story: Story, language: str | None) -> Development:
     topic = read_topic(period.view, story.topic_id)
     sources = _count_sources(period, topic, story.document_count, story.documents)
-    return _line(topic, _headline(topic, story), period.begins(topic), story.document_count, sources)
+    headline = _headline(topic, story, language)
+    return _line(topic, headline, story.languages[headline.id], period.begins(topic), story.document_count, sources)
 
 
 def _earlier(period: Period, affair: Affair, main: Topic) -> Development | None:
@@ -72,7 +78,7 @@ def _earlier(period: Period, affair: Affair, main: Topic) -> Development | None:
     if topic and topic.headline_id and likeness(topic) >= _SHARED_KEYWORDS:
         for document in read_documents(view, [id_digest(topic.headline_id)], ListedDocument):
             report = replace(report_of(document), title=topic.headline)
-            return _line(topic, report, False, topic.document_count, topic.source_count)
+            return _line(topic, report, document.detected_language, False, topic.document_count, topic.source_count)
     return None
 
 
@@ -80,10 +86,13 @@ def _language(topic: Topic) -> str | None:
     return topic.languages[0].language if topic.languages else None
 
 
-def _line(topic: Topic, headline: Report, is_new: bool, documents: int, sources: int) -> Development:
+def _line(
+    topic: Topic, headline: Report, language: str | None, is_new: bool, documents: int, sources: int
+) -> Development:
     return Development(
         id=topic.id,
         headline=topic.title or headline.title,
+        headline_language=language,
         url=headline.url,
         source=headline.source,
         published_at=headline.published_at,
@@ -93,9 +102,10 @@ def _line(topic: Topic, headline: Report, is_new: bool, documents: int, sources:
     )
 
 
-def _headline(topic: Topic, story: Story) -> Report:
-    """The topic's own may be last week's news, or say nothing of the subject. Then another document gives it."""
-    reports = [(report_of(one), one.detected_language or DEFAULT_LANGUAGE) for one in story.documents]
+def _headline(topic: Topic, story: Story, wanted_language: str | None) -> Report:
+    """The topic's own may be old, in another language, or silent on the subject. Then another document gives it."""
+    reports = [(report_of(one), story.languages[one.id]) for one in story.documents]
+    reports = [(report, language) for report, language in reports if language == wanted_language] or reports
     naming = [
         report for report, language in reports if story.matcher and names_subject(story.matcher, report.title, language)
     ]

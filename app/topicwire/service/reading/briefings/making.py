@@ -6,7 +6,7 @@ from topicwire.archive.topics import survivor_of
 from topicwire.archive.view import View
 from topicwire.domain.briefing import MOST_DEVELOPMENTS, BriefedWatch, Briefing, BriefingParameters
 from topicwire.service.errors import EmptyPeriod
-from topicwire.service.reading.briefings.choice import by_storyline, choose_affairs
+from topicwire.service.reading.briefings.choice import Choice
 from topicwire.service.reading.briefings.items import item_of
 from topicwire.service.reading.briefings.period import Period, Subject
 from topicwire.service.reading.selection import DocumentFilter
@@ -35,8 +35,8 @@ async def make_briefing(
 
     def make(view: View, progress: float = 1) -> Briefing:
         period = Period(view, record, start, end, {survivor_of(view, id) for id in parameters.exclude})
-        groups = [by_storyline(period.stories_on(one)) for one in subjects] or [by_storyline(period.all_stories())]
-        affairs = choose_affairs(groups, parameters.limit)
+        choice = Choice([period.stories_on(one) for one in subjects] or [period.all_stories()])
+        groups, affairs = choice.groups, choice.affairs(parameters.limit)
         watches = {
             place: BriefedWatch(one.watch_id, one.name, len(groups[place]))
             for place, one in enumerate(subjects)
@@ -54,7 +54,11 @@ async def make_briefing(
             timezone=record.settings.timezone,
             total=len(set[str]().union(*groups)),
             is_complete=progress == 1,
-            items=[item_of(period, one, [watches[at].id for at in one.subjects if watches]) for one in affairs],
+            language=choice.language,
+            items=[
+                item_of(period, one, [watches[at].id for at in one.subjects if watches], choice.language)
+                for one in affairs
+            ],
         )
 
     if subjects:

@@ -4,6 +4,7 @@ A period has the documents whose time is in it. It also has the *late* ones, whi
 since the briefing before could not have them. So briefings of consecutive periods miss nothing.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,11 +25,15 @@ from topicwire.search.matcher import Matcher
 from topicwire.search.snippets import snippet_of
 from topicwire.service.reading.leads import MOST_LISTED
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
+from topicwire.service.reading.sources import count_sources_of
 from topicwire.store.streams import StreamRecord
 from topicwire.text.language import DEFAULT_LANGUAGE
 
 _ALL = 2**31
 _LONGEST_TITLE = 1000
+# A title names its actor at its start: "Nordlys orders ferries", but "Ten gifts that you can buy on Nordlys ferries".
+_START_OF_A_TITLE = 0.25
+_WEIGHT_IF_NAMED_LATE, _WEIGHT_IF_UNNAMED = 0.7, 0.5
 
 
 class Subject(NamedTuple):
@@ -45,9 +50,33 @@ def names_subject(matcher: Matcher, text: str, language: str) -> bool:
     return bool(snippet_of("", text, language, matcher.condition(language)).highlights)
 
 
+class Title(NamedTuple):
+    """A document's, with the start and end of each word in it that names the subject."""
+
+    text: str
+    language: str
+    names: Sequence[tuple[int, int]]
+
+    @property
+    def weight(self) -> float:
+        if not self.names:
+            return _WEIGHT_IF_UNNAMED
+        return 1 if self.names[0][0] <= _START_OF_A_TITLE * len(self.text) else _WEIGHT_IF_NAMED_LATE
+
+    @property
+    def without_subject(self) -> str:
+        text = self.text
+        for start, end in reversed(self.names):
+            text = f"{text[:start]} {text[end:]}"
+        return text
+
+
 @dataclass(frozen=True)
 class Story:
-    """What a period has of one topic. With a subject, only the documents on that subject count: its `hits`."""
+    """What a period has of one topic. With a subject, only the documents on that subject count: its `hits`.
+
+    `share` says what part they are of all its documents in the period.
+    """
 
     period: "Period"
     topic_id: str
@@ -56,6 +85,7 @@ class Story:
     hits: Sequence[Hit] = ()
     matcher: Matcher | None = None
     is_in_passing: bool = False
+    share: float = 1
 
     @property
     def most_sources(self) -> int:
@@ -68,9 +98,34 @@ class Story:
         return self.document_count - self.size.documents if self.hits else self.size.documents
 
     @cached_property
+    def source_count(self) -> int:
+        return count_sources_of(self.documents, self.period.settings.source_aliases)
+
+    @cached_property
+    def languages(self) -> dict[str, str]:
+        """By the ids of its documents."""
+        return {one.id: one.detected_language or DEFAULT_LANGUAGE for one in self.documents}
+
+    @cached_property
+    def titles(self) -> list[Title]:
+        """Only with a subject."""
+        if not self.matcher:
+            return []
+        titles = []
+        for document in self.documents:
+            language = self.languages[document.id]
+            shown = snippet_of("", document.title[:_LONGEST_TITLE], language, self.matcher.condition(language))
+            titles.append(Title(shown.text, language, shown.highlights))
+        return titles
+
+    @property
     def is_named_in_a_title(self) -> bool:
-        titles = ((one.title[:_LONGEST_TITLE], one.detected_language or DEFAULT_LANGUAGE) for one in self.documents)
-        return self.matcher is not None and any(names_subject(self.matcher, *title) for title in titles)
+        return any(title.names for title in self.titles)
+
+    @cached_property
+    def focus(self) -> float:
+        """How much the story is the subject's own, up to 1. A rival's launch is not, though many reports name both."""
+        return math.sqrt(self.share) * sum(title.weight for title in self.titles) / (len(self.titles) or 1)
 
     @cached_property
     def documents(self) -> list[ListedDocument]:
@@ -111,8 +166,10 @@ class Period:
         about = self._hits_by_topic(matcher, "about")
         hits = self._hits_by_topic(matcher, "mention") | about if subject.match == "mention" else about
         sizes = read_sizes(self.view, hits.keys() - set(self.excluded))
+        counts = self.count(id for id, size in sizes.items() if size.documents > len(hits[id]))
+        shares = {id: min(len(hits[id]) / count, 1) for id, count in counts.items()}
         return [
-            Story(self, id, size, len(hits[id]), hits[id], matcher, is_in_passing=id not in about)
+            Story(self, id, size, len(hits[id]), hits[id], matcher, id not in about, shares.get(id, 1))
             for id, size in sizes.items()
             if size.sources >= subject.min_sources
         ]
