@@ -90,6 +90,7 @@ def test_an_undated_document_takes_arrival_also_in_a_replay():
         (None, None, at(0), ["date_borrowed"]),
         (at(5), at(4.5), at(5), []),
         (at(5), None, at(5), []),
+        (at(8), None, at(8), ["date_far_ahead"]),
         (at(300), None, at(300), ["date_far_ahead"]),
     ],
 )
@@ -97,6 +98,15 @@ def test_an_undated_document_borrows_the_clock_only_among_old_news(received, fol
     detector = warm_up(Detector())
     answer = detector.assign(Document(title=FERRY[0]), received, follows=follows)
     assert (detector.topic(answer.topic_id).first_seen, codes(answer)) == (time, warnings)
+
+
+def test_a_replay_that_goes_on_after_an_undated_document_keeps_its_time():
+    detector = warm_up(ServedDetector())
+    ferry = detector.assign(Document(title=FERRY[0], published_at=at(0)), at(20))
+    (warning,) = detector.assign(Document(title="Glassworks closes in Nordby"), at(20)).warnings
+    assert "now live" in warning.detail
+    later = detector.assign(Document(title=FERRY[1], published_at=at(hours=1)), at(20))
+    assert (later.topic_id, later.warnings, detector.engine.pass_time(at(21))) == (ferry.topic_id, [], [])
 
 
 def test_an_undated_document_after_a_dated_one_without_words_takes_that_date():

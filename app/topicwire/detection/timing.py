@@ -87,17 +87,25 @@ def _undated(received: float | None, follows: float | None, clock: StreamClock, 
             return Timing(follows, "replayed", [_BORROWED])
         if not clock.is_live:
             return Timing(clock.now, "borrowed", [_BORROWED])
-    subject = "The document has no published_at, and its time of arrival"
-    return Timing(received, "punctual", [] if clock.is_live else _distance_warnings(received, clock, settings, subject))
+    return Timing(received, "punctual", _warnings_of_going_live(received, clock, settings))
 
 
-def _distance_warnings(
-    time: float, clock: StreamClock, settings: StreamSettings, subject: str = "published_at"
-) -> list[Caveat]:
+def _warnings_of_going_live(received: float, clock: StreamClock, settings: StreamSettings) -> list[Caveat]:
+    """A leap of more than a window will archive every topic of a replay."""
+    if clock.is_live or clock.now is None or (days := (received - clock.now) / DAY) <= settings.window_days:
+        return []
+    message = (
+        f"The document has no published_at, so it took its time of arrival, {days:.0f} days ahead of the stream. "
+        "The stream is now live, and will archive its old topics. To go on with a replay, send its next document soon."
+    )
+    return [Caveat("date_far_ahead", message)]
+
+
+def _distance_warnings(time: float, clock: StreamClock, settings: StreamSettings) -> list[Caveat]:
     days = 0.0 if clock.now is None else (time - clock.now) / DAY
     consequence = "so the document was compared with topics of its own time."
     if days < -settings.window_days:
-        return [Caveat("date_far_behind", f"{subject} is {-days:.0f} days behind the stream, {consequence}")]
+        return [Caveat("date_far_behind", f"published_at is {-days:.0f} days behind the stream, {consequence}")]
     if days > max(_FAR_AHEAD_DAYS, settings.window_days):
-        return [Caveat("date_far_ahead", f"{subject} is {days:.0f} days ahead of the stream, {consequence}")]
+        return [Caveat("date_far_ahead", f"published_at is {days:.0f} days ahead of the stream, {consequence}")]
     return []

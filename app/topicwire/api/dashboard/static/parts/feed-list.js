@@ -19,6 +19,7 @@ const STATUSES = {
   ok: ["Working", "good"],
   failing: ["Failing", "bad"],
   gone: ["Gone", "bad"],
+  paused: ["Paused", "bad"],
 };
 
 export function feedList({ stream, writes, signal }) {
