@@ -4,13 +4,15 @@ import json
 import random
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from uuid import uuid4
+from itertools import product
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
+# Answers repeat a stream's name. These letters spell no word or number that a test might look for there.
+_STREAM_NAMES = map("".join, product("jqxz", repeat=12))
 
 
 def stream_name():
-    return uuid4().hex
+    return next(_STREAM_NAMES)
 
 
 def invented_records(count, seed=0, minutes_apart=30):
