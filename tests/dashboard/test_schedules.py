@@ -21,9 +21,9 @@ def test_a_watchs_briefing_is_scheduled_sent_changed_paused_and_deleted(page, se
     page.get_by_label("Only stories about").fill("")
     press(page, "Add schedule")
     expect(rows(page, "Schedules")).to_contain_text(["ShipsTo phone at 06:15 on Mon, Tue, Wed, Thu, Fri, Sat"])
-    press(page, "Send now")
+    page.get_by_role("button", name="Send now").dblclick()
     expect(rows(page, "Schedules")).to_contain_text(["Last sent"])
-    assert any(FERRY.encode() in seen.body for seen in phone.seen)
+    assert sum(FERRY.encode() in seen.body for seen in phone.seen) == 1
     press(page, "Change…")
     page.get_by_role("dialog").get_by_label("Sun").check()
     press(page, "Save")

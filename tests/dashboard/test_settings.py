@@ -133,7 +133,10 @@ def test_a_webhook_saves_only_its_edits_and_tells_what_it_is_for_and_what_it_mis
     press(page, "Send again")
     expect(page.locator("#toast")).to_contain_text("Resume it")
     press(page, "Resume")
-    server.client.delete(f"{stream}/watches/{ferry}").raise_for_status()
+    fog = server.client.post(f"{stream}/watches", json={"query": "fog"}).json()["id"]
+    server.client.patch(path, json={"watch_id": fog}).raise_for_status()
+    expect(page.get_by_text("Alerts of “fog”")).to_be_visible()
+    server.client.delete(f"{stream}/watches/{fog}").raise_for_status()
     expect(page.get_by_text("Its watch was deleted")).to_be_visible()
 
 

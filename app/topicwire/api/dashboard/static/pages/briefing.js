@@ -6,7 +6,7 @@ import { count, DAY, day, isoDay, moment, number, sentence } from "../core/forma
 import { patch } from "../core/patch.js";
 import { currentRoute, queryOf, setOptions } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
-import { developmentsOf } from "../parts/developments.js";
+import { developmentsOf, storyCount } from "../parts/developments.js";
 import { actionButton, searchField, segments, select } from "../parts/forms.js";
 import { marked } from "../parts/found-article.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
@@ -86,8 +86,7 @@ function controls(list, watches) {
 
 function overviewOf({ since, until, items, total, is_complete }) {
   if (!since) return facts("A period's main stories");
-  const stories = `${items.length < total ? `${number(items.length)} of ` : ""}${count(total, "story", "stories")}`;
-  return facts(`${moment(since)} to ${moment(until)}`, stories, !is_complete && "more may match");
+  return facts(`${moment(since)} to ${moment(until)}`, storyCount(items, total), !is_complete && "more may match");
 }
 
 function row(item, stream) {

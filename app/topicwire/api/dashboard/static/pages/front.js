@@ -7,7 +7,7 @@ import { patch } from "../core/patch.js";
 import { link } from "../core/routes.js";
 import { setTitle } from "../core/title.js";
 import { arrivalsPanel } from "../parts/arrivals.js";
-import { developmentsOf } from "../parts/developments.js";
+import { developmentsOf, storyCount } from "../parts/developments.js";
 import { feedPanelInUse } from "../parts/feed-form.js";
 import { badge, facts, pageHead } from "../parts/layout.js";
 import { PagedList } from "../parts/paged-list.js";
@@ -42,11 +42,8 @@ export async function front(context) {
   follow(async () => (stream.info?.document_count ? stories.refresh() : reload()));
   const [arrivals] = await Promise.all([!day && arrivalsPanel(stream, signal), stories.refresh()]);
   const all = h("a.more", { href: link(stream.name, "topics") }, "All topics");
-  return h(
-    "div",
-    head,
-    h("div.columns.front", h("div.stack", feedPanelInUse(), stories.element), h("div.stack", arrivals, all)),
-  );
+  const wide = h("div.stack", feedPanelInUse(), stories.element);
+  return h("div", head, day ? [wide, all] : h("div.columns.front", wide, h("div.stack", arrivals, all)));
 }
 
 /** A briefing, whose items also have the title that an editor gave their storyline. */
@@ -70,10 +67,10 @@ function heading({ since, until, total, items }, day, stream, reload) {
   const isNextPast = stream.info?.clock && next < isoDay(stream.info.clock);
   return pageHead(
     formatted(date, { dateStyle: "full", timeZone: "UTC" }),
-    facts(!day && `Since ${moment(since)}`, count(total, "story", "stories")),
-    pictureSwitch(items, reload),
+    facts(!day && `Since ${moment(since)}`, storyCount(items, total)),
     step("Day before", dayAfter(date, -1)),
     Boolean(day) && step("Day after", isNextPast ? next : null),
+    pictureSwitch(items, reload),
   );
 }
 

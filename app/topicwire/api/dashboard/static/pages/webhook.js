@@ -12,6 +12,7 @@ import { PagedList } from "../parts/paged-list.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
 import {
   addressOf,
+  catchUpWatches,
   DELIVERY_MILLISECONDS,
   purposeOf,
   showSecret,
@@ -57,6 +58,7 @@ export async function webhook({ stream, route, writes, follow, reload }) {
 
   async function refresh() {
     const [now] = await Promise.all([get(path), attempts.refresh(), missed.refresh()]);
+    await catchUpWatches(choices, [now], stream);
     const overlap =
       Date.parse(now.overlap_ends_at) > Date.now() &&
       h("p.hint", `The old secret works until ${moment(now.overlap_ends_at)}.`);

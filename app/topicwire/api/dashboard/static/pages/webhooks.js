@@ -11,6 +11,7 @@ import { settingsPage } from "../parts/settings-frame.js";
 import { empty, readOnlyNote, toast } from "../parts/states.js";
 import {
   addressOf,
+  catchUpWatches,
   DELIVERY_MILLISECONDS,
   purposeOf,
   showSecret,
@@ -28,7 +29,11 @@ export async function webhooks(context) {
   const list = new PagedList({
     name: "Webhooks",
     size: MOST_WEBHOOKS,
-    fetch: (page) => stream.list("webhooks", page),
+    async fetch(query) {
+      const page = await stream.list("webhooks", query);
+      await catchUpWatches(choices, page.items, stream);
+      return page;
+    },
     draw: (items) => items.map((webhook) => row(webhook, stream, choices)),
     empty: () => empty("No webhooks", "Add one to hear of this stream's news in a chat, or in a program of your own."),
   });

@@ -1,9 +1,12 @@
-// The other topics of a storyline, under its main story.
+// What the front page and a briefing share: how many stories they tell, and the other topics of each one's storyline.
 
 import { h } from "../core/dom.js";
 import { count, number, timeTag } from "../core/format.js";
 import { facts } from "./layout.js";
 import { storylineLink, topicLink } from "./topic-row.js";
+
+export const storyCount = (shown, total) =>
+  `${shown.length < total ? `${number(shown.length)} of ` : ""}${count(total, "story", "stories")}`;
 
 /** Those `shown` of a briefing's item, and a link to the rest. */
 export function developmentsOf(item, shown, stream) {

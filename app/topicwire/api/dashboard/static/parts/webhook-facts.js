@@ -19,6 +19,13 @@ export async function webhookChoices(stream) {
   return { types: choices.event_types, usualTypes: choices.usual_event_types, watches, channels: channels.items };
 }
 
+/** Reads the watches again if one of these webhooks has a watch that was made after the page opened. */
+export async function catchUpWatches(choices, webhooks, stream) {
+  const isNew = ({ watch_id, status }) =>
+    watch_id && status !== "watch_deleted" && !choices.watches.some(({ id }) => id === watch_id);
+  if (webhooks.some(isNew)) choices.watches = await stream.all("watches");
+}
+
 const isFailing = (webhook) => Date.parse(webhook.last_error_at) > (Date.parse(webhook.last_success_at) || 0);
 
 export const BADGES = {
