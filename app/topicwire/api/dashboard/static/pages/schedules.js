@@ -105,7 +105,7 @@ const channelsPanel = (channels) =>
     "Channels",
     channels.length > 0
       ? pairs(...channels.map(({ name, service }) => [name, service]))
-      : h("p", "A schedule needs a channel, and this server has none."),
+      : h("p", "A schedule needs a channel, and this server has none that you may use."),
     h(
       "p.hint",
       "Schedules and webhooks can send to a channel. Whoever runs the server names them before it starts, each with an Apprise URL:",
