@@ -75,6 +75,33 @@ def test_two_storylines_on_one_affair_are_told_as_one(client, stream):
     assert briefing(client, stream).json()["total"] == 3
 
 
+def test_a_broad_storyline_hides_no_story_of_the_subject(client, stream):
+    things = "cranes", "pilots", "menus", "cabins", "anchors", "tickets", "lifeboats", "uniforms", "radios"
+    lone = [[record(thing, f"Nordlys {thing}", 1)] for thing in things]
+    main = story("own", [ORDER] * 3), story("fares", ["Nordlys raises fares"] * 2)
+    echo = story("echo", ["Electric catamarans will cost Nordlys dear"] * 2)
+    ids = tell(client, stream, *main, echo, *lone, together=range(12))
+    assert outline(client, stream, ids, limit=2) == [[0, 2], [1]]
+    assert briefing(client, stream).json()["total"] == 1
+
+
+def test_what_came_before_is_alike_in_more_than_the_subjects_name(client, stream):
+    before = [record("before", "Nordlys sells Karsund steamer", -30)]
+    ids = tell(client, stream, before, story("own", [f"{ORDER} in Karsund"] * 2), together=(0, 1))
+    whole, own = (briefing(client, stream, since="2026-03-02", **q).json()["items"] for q in ({}, {"q": "Nordlys"}))
+    assert (whole[0]["earlier"]["id"], own[0]["earlier"]) == (ids[0], None)
+
+
+def test_a_lone_article_that_names_the_subject_only_in_its_text_gets_a_line(client, stream):
+    caption = [
+        record("caption", "Judges may use computers", 1, text="A Nordlys ferry, in a Nordlys dock (Photo: Wire)")
+    ]
+    tell(client, stream, story("own", [ORDER] * 2), caption)
+    text = briefing(client, stream, q="Nordlys", format="markdown").text
+    assert text.partition("## Named only in the text\n\n")[2].startswith("- [Judges may use computers]")
+    assert "dock" not in text
+
+
 def test_a_story_in_two_languages_has_its_headline_in_that_of_the_briefing(client, stream):
     both = [*story("pl", [POLISH] * 2, language="pl"), record("en", ORDER, 5, "Mail", language="en")]
     tell(client, stream, both, story("own", [LONE[0]] * 2, language="en"))

@@ -148,13 +148,24 @@ async def test_words_of_time_set_the_period(servers):
             ["新闻发布会今天举行", "早间新闻：美国宣布加征关税", "日本首相访问欧洲"],
             {"日本有什么新闻？": "日本", "昨天巴西有什么新闻？": "巴西", "泽连斯基在美国吗？": "泽连斯基"},
         ),
+        (
+            "brands",
+            ["新闻发布会今天举行", "小米发布新车", "比亚迪销量大增", "利比亚举行选举", "经济增长放缓"],
+            {
+                "告诉我关于小米的新闻": "小米",
+                "OpenAI最近有什么新闻？": "OpenAI",
+                "比亚迪有什么消息？": "比亚迪",
+                "有什么重要新闻？": None,
+                "最近经济怎么样？": "经济",
+            },
+        ),
         ("korean", ["트럼프, 새 관세 발표"], {"어제 트럼프는 무엇을 말했나요?": "트럼프"}),
     ],
 )
 async def test_a_subject_is_found_without_capitals(servers, stream, titles, subjects):
     servers[0].post(f"/v1/streams/{stream}/documents/batch", json=[{"title": one} for one in titles]).raise_for_status()
     async with connected(servers) as client:
-        found = {one: (await ask(client, "search", stream=stream, query=one))["searched_for"] for one in subjects}
+        found = {one: (await ask(client, "search", stream=stream, query=one)).get("searched_for") for one in subjects}
     assert found == subjects
 
 

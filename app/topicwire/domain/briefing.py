@@ -62,6 +62,7 @@ class BriefingItem(Topic):
     match: Annotated[FoundDocument | None, Field(description="With a query or a watch: its best match.")]
     match_count: Annotated[int | None, Field(description="How many documents of the period are on the subject.")] = None
     match_source_count: int | None = None
+    is_named_in_headline: Annotated[bool, Field(description="Whether `headline` names the subject.")] = False
     headline_language: str | None = None
     watch_ids: Annotated[list[str], Field(description="The watches that find it, the most fitting first.")] = field(
         default_factory=list, hash=False
@@ -86,7 +87,7 @@ class BriefedWatch:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Briefing:
-    """`subject` is the query, or the watches' names. `total` counts all the period's stories, a storyline as one."""
+    """`subject` is the query, or the watches' names. `total` counts all the items that the period could give."""
 
     stream: str
     subject: str | None

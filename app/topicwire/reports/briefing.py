@@ -14,7 +14,7 @@ from topicwire.reports.rendering import render
 _LONGEST_NAME = 80
 _FEWEST_LINES, _MOST_LINES = 3, 10
 _NEW, _CONTINUING, _IN_PASSING = "New", "Continuing", "Mentioned in passing"
-_IN_BRIEF, _IN_OTHER_LANGUAGES = "In brief", "In other languages"
+_LABELS = _IN_BRIEF, _IN_THE_TEXT, _IN_OTHER_LANGUAGES = "In brief", "Named only in the text", "In other languages"
 _FEWEST_HEADINGS = 3
 
 
@@ -99,24 +99,27 @@ def _by_watch(briefing: Briefing) -> Iterator[_Section]:
 
 
 def _parted(items: list[BriefingItem], briefing: Briefing) -> tuple[list[BriefingItem], dict[str, list[_Line]]]:
-    """Those that get a heading, and the lines of the others.
-
-    A story on a subject gets only a line if it is in another language, or if it has one source where others have
-    several. But the first few keep their headings, as does one whose headline does not show why it is here.
-    """
-    has_several = any(_sources_of(item) > 1 for item in items)
-    main, lists = items[:1], {label: list[_Line]() for label in (_IN_BRIEF, _IN_OTHER_LANGUAGES)}
+    """Those that get a heading, and the lines of the others. The leading story always gets one."""
+    main, lists = items[:1], {label: list[_Line]() for label in _LABELS}
     for item in items[1:]:
-        is_lone = all(one.source_count == 1 for one in item.developments) and _sources_of(item) == 1
-        is_minor = is_lone and has_several and len(main) >= _FEWEST_HEADINGS
-        label = _IN_OTHER_LANGUAGES if _is_foreign(item, briefing) else _IN_BRIEF if is_minor else None
-        if label and item.match and item.match.is_about and _shows_match(item.headline, item.match):
+        if item.match and item.match.is_about and (label := _list_for(item, main, briefing)):
             note = _sources_note(_sources_of(item), item.match.source)
             more = f", and {item.development_count:,} related" if item.development_count else ""
             lists[label].append(_Line(_Link(item.headline or item.label, item.url), note + more))
         else:
             main.append(item)
     return main, {label: lines for label, lines in lists.items() if lines}
+
+
+def _list_for(item: BriefingItem, above: list[BriefingItem], briefing: Briefing) -> str | None:
+    """A story on a subject gets only a line if it is in another language, or has one source and weaker news."""
+    if _is_foreign(item, briefing):
+        return _IN_OTHER_LANGUAGES
+    if _sources_of(item) > 1 or any(one.source_count > 1 for one in item.developments):
+        return None
+    if not item.is_named_in_headline:
+        return _IN_THE_TEXT if above[0].is_named_in_headline else None
+    return _IN_BRIEF if len(above) >= _FEWEST_HEADINGS and max(map(_sources_of, above)) > 1 else None
 
 
 def _is_foreign(one: BriefingItem | Development, briefing: Briefing) -> bool:
@@ -132,7 +135,8 @@ def _kind(item: BriefingItem) -> str:
 def _story(item: BriefingItem, briefing: Briefing) -> _Story:
     quotes = [(quote.text, _source(quote.source, quote.url)) for quote in item.summary or ()]
     quoted = {quote.document_id for quote in item.summary or ()}
-    if (match := item.match) and not any(_shows_match(text, match) for text in [item.headline, *dict(quotes)]):
+    match = None if item.is_named_in_headline else item.match
+    if match and not any(_shows_match(text, match) for text in dict(quotes)):
         quotes.insert(0, (match.snippet, _source(match.source, match.url)))
         quoted.add(match.id)
     # One source's articles can only be told apart by their titles.

@@ -11,7 +11,7 @@ from topicwire.api.access import Caller
 from topicwire.api.mcp.answers import Json, item_line, quote_line, report_line, topic_line
 from topicwire.api.parameters import Moment
 from topicwire.api.problems import Problem
-from topicwire.domain.briefing import Briefing, BriefingParameters
+from topicwire.domain.briefing import Briefing, BriefingItem, BriefingParameters
 from topicwire.domain.coverage import CoverageInterval, CoverageItem
 from topicwire.domain.search import MatchRule
 from topicwire.domain.settings import STREAM_NAME_PATTERN
@@ -274,13 +274,18 @@ async def _answer(
     if not question.queries:
         return await ask(None)
     closest = (await ask(question.with_everyday_words)).items[:_FEW] if question.with_everyday_words else []
-    items = {item.storyline_id: item for item in closest}
+    items = list(closest)
     for query in question.queries:
         found = await ask(query)
-        items |= {item.storyline_id: item for item in found.items if item.storyline_id not in items}
+        told = set[str]().union(*map(_topic_ids, items))
+        items += [item for item in found.items if told.isdisjoint(_topic_ids(item))]
         if found.total >= (_FEW if question.is_sentence else 1):
             break
-    return replace(found, items=list(items.values())[: parameters.limit])
+    return replace(found, items=items[: parameters.limit])
+
+
+def _topic_ids(item: BriefingItem) -> set[str]:
+    return {item.id, *(one.id for one in item.developments)}
 
 
 def _stories(found: Briefing, most_quotes: int, most_related: int, notes: list[str | None] | None = None) -> Json:

@@ -13,6 +13,7 @@ matter all the same, as "economy" does after a country's name. So one more query
 """
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from topicwire.archive.index import find_documents
@@ -25,13 +26,15 @@ from topicwire.text.name_parts import is_chinese_name, places
 from topicwire.text.periods import Period, without_period
 from topicwire.text.segmentation import language_of, segment
 from topicwire.text.usage import frequency_of, is_function_word, listed_spelling
-from topicwire.text.words import split_words
+from topicwire.text.words import is_unspaced, split_words
 
 _QUESTION_MARK = re.compile(r"[?？؟]\s*$")
 _QUOTED = re.compile(r'["“„][^"“”„]+["“”]')
 _CLITIC = re.compile(r"['’]\w{1,2}$|^\w{1,2}['’](?=\w{3})")
 # As shares of running text. "Latest" and "yesterday" are everyday words, and most names are rare ones.
 _EVERYDAY, _RARE, _RAREST = 5e-5, 1e-5, 1e-6
+# Without spaces a word is also found inside longer ones. So the "news" that ends a question may have lift by chance.
+_TOO_COMMON_WITHOUT_SPACES = 3e-4
 _WORDS_A_TITLE = 10
 _LEAST_LIFT = 4
 _MOST_WORDS = 6
@@ -51,6 +54,7 @@ class _Word(NamedTuple):
     frequency: float
     is_name: bool
     is_opening: bool = False
+    is_closing: bool = False
 
     @property
     def is_caseless(self) -> bool:
@@ -76,6 +80,7 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
         timeless, period = without_period(rest, languages) if is_sentence else (rest, None)
         if period:
             words, _ = _words_in(timeless, languages)
+        words = _with_whole_names(words, rest, lambda word: count(f"title:{word}"))
         expected = max(record.document_count, 1) * _WORDS_A_TITLE
         lifts = {one: count(f"title:{one.text}") / (expected * max(one.frequency, _RAREST)) for one in words}
         choices = _choices(lifts, bool(phrases))
@@ -111,10 +116,27 @@ def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
             has_small_words = True
         else:
             frequency = _RARE if is_acronym else max(frequency_of(*one) for one in spellings)
-            is_name = is_acronym or (place > 0 and word[0].isupper()) or _is_listed_name(word, languages[0])
-            words[word] = _Word(word, frequency, is_name, is_opening=place == 0 and len(written) > 1)
+            # A sentence in a script without capitals does not begin with one, so there a first capital shows a name.
+            has_capital = word[0].isupper() and (place > 0 or any(map(_is_caseless, filter(None, written))))
+            is_name = is_acronym or has_capital or _is_listed_name(word, languages[0])
+            words[word] = _Word(
+                word, frequency, is_name, place == 0 and len(written) > 1, 0 < place == len(written) - 1
+            )
     rarest = sorted(words.values(), key=lambda one: one.frequency)[:_MOST_WORDS]
     return [one for one in words.values() if one in rarest], has_small_words
+
+
+def _with_whole_names(words: list[_Word], text: str, count: Callable[[str], int]) -> list[_Word]:
+    """A dictionary may cut the last character off a name. It is put back if most titles with the rest have it too."""
+    whole = words[:1]
+    for word in words[1:]:
+        last, joined = whole[-1], whole[-1].text + word.text
+        is_cut = len(word.text) == 1 and is_unspaced(word.text) and last.frequency < _RARE and joined in text
+        if is_cut and 2 * count(joined) >= count(last.text) > 0:
+            whole[-1] = last._replace(text=joined, is_name=True)
+        else:
+            whole.append(word)
+    return whole
 
 
 def _is_caseless(word: str) -> bool:
@@ -144,8 +166,13 @@ def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
     # a rare word that they lack, which may be a form of a verb. But Chinese words have no forms.
     unlisted = [one for one in lifts if one.is_caseless and one.frequency < _EVERYDAY and lifts[one] >= _LEAST_LIFT]
     unlisted += [one for one in lifts if one.frequency < _RAREST and language_of(one.text, "") == "zh"]
-    anchor = None if has_phrase else min(names + unlisted or rare, key=lambda one: one.frequency, default=None)
+    # A brand may be an ordinary word. The last word is passed over: it says what is wanted, such as "developments".
+    uncommon = [one for one in lifts if one.is_caseless and one.frequency < _EVERYDAY and lifts[one]]
+    anchors = names + unlisted or rare or [one for one in uncommon if not one.is_closing]
+    anchor = None if has_phrase else min(anchors, key=lambda one: one.frequency, default=None)
     lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and one != anchor and one not in names]
+    closing = [one for one in lifted if one.is_closing and is_unspaced(one.text)]
+    lifted = [one for one in lifted if one not in closing or one.frequency < _TOO_COMMON_WITHOUT_SPACES]
     if anchor or has_phrase:
         lifted = [one for one in lifted if one.frequency < _EVERYDAY]
     others = [one for one in (*names, *lifted) if one != anchor]

@@ -1,6 +1,7 @@
 """Chooses a briefing's storylines. Each is told once, however many topics it has and however many subjects find it.
 
-1. The stories are grouped by storyline. With a subject, groups whose main stories have like titles become one.
+1. The stories are grouped by storyline. With a subject, a *broad* storyline is taken apart, since it is held together
+   by little more than the subject's name. Then groups whose main stories have like titles become one.
 2. The groups are ranked by their independent sources. With a subject, the main story alone decides first, since a
    storyline may gather any number of small items on a company. Its sources count for less if it is mostly about
    something else, or in another language than most. Documents that are about the subject come before any number of
@@ -10,7 +11,7 @@
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -20,10 +21,12 @@ from topicwire.service.reading.briefings.period import Story
 from topicwire.service.reading.sources import count_sources_of
 
 # So many of a subject's storylines are read to find its language and its echoes. The limit does not change them.
-_MOST_COMPARED = 30
+_MOST_COMPARED = 40
 _WEIGHT_IN_ANOTHER_LANGUAGE = 0.4
+# A storyline with more of a period's stories on one subject is broad.
+_MOST_IN_ONE_AFFAIR = 10
 
-# One subject's stories, by the id of their storyline.
+# One subject's stories, by the id of their storyline, or of their topic if that is broad.
 Groups = dict[str, list[Story]]
 
 
@@ -38,13 +41,15 @@ class Choice:
     """Among the stories of each subject. `language` is that of most of their documents, and None with no subject."""
 
     def __init__(self, subjects: Sequence[Sequence[Story]]) -> None:
-        self.groups = [_by_storyline(stories, {}) for stories in subjects]
+        sizes = (Counter(one.size.storyline_id for one in stories if one.matcher) for stories in subjects)
+        broad = {id for own in sizes for id, size in own.items() if size > _MOST_IN_ONE_AFFAIR}
+        self.groups = [_grouped(stories, broad, {}) for stories in subjects]
         tops = [{id: own[id] for id in _near_top(own, _MOST_COMPARED) if own[id][0].matcher} for own in self.groups]
         stories = (story for top in tops for group in top.values() for story in _counted(group))
         languages = Counter(language for story in stories for language in story.languages.values())
         self.language = max(sorted(languages), key=languages.__getitem__, default=None)
         if hosts := self._hosts(tops):
-            self.groups = [_by_storyline(stories, hosts) for stories in subjects]
+            self.groups = [_grouped(stories, broad, hosts) for stories in subjects]
 
     def affairs(self, limit: int) -> list[Affair]:
         """Those of the first subject come first."""
@@ -68,8 +73,8 @@ class Choice:
     def _ranked(self, groups: Groups, ids: Iterable[str]) -> list[str]:
         return sorted(ids, key=lambda id: self._weight(groups[id]), reverse=True)
 
-    def _affair(self, storyline_id: str) -> Affair:
-        own = {place: groups[storyline_id] for place, groups in enumerate(self.groups) if storyline_id in groups}
+    def _affair(self, id: str) -> Affair:
+        own = {place: groups[id] for place, groups in enumerate(self.groups) if id in groups}
         places = sorted(own, key=lambda place: self._weight(own[place]), reverse=True)
         stories: dict[str, Story] = {}
         for place in places:
@@ -98,10 +103,11 @@ class Choice:
         return story.is_named_in_a_title, weight * story.source_count * story.focus
 
 
-def _by_storyline(stories: Iterable[Story], hosts: Mapping[str, str]) -> Groups:
+def _grouped(stories: Iterable[Story], broad: Collection[str], hosts: Mapping[str, str]) -> Groups:
     groups = defaultdict(list)
     for story in sorted(stories, key=lambda story: (_estimate([story]), story.topic_id), reverse=True):
-        groups[hosts.get(story.size.storyline_id, story.size.storyline_id)].append(story)
+        id = f"topic:{story.topic_id}" if story.size.storyline_id in broad else story.size.storyline_id
+        groups[hosts.get(id, id)].append(story)
     return groups
 
 

@@ -15,8 +15,7 @@ from topicwire.text.lexicon import lexicon_for
 from topicwire.text.tokens import NUMBER
 
 _LEAST_COSINE = 0.27
-# An echo loses its heading. So it takes more to show that a story of several sources is one.
-_SHARED_WORDS, _SHARED_WORDS_WITH_SOURCES = 2, 4
+_SHARED_WORDS, _SHARED_WORDS_IN_DOUBT = 2, 4
 # On the scale of a token's `commonness`.
 _COMMONEST, _RARE, _LEAST_RARITY = 70, 30, 5
 _MOST_WORDS = 40
@@ -31,12 +30,17 @@ def find_echoes(stories: Sequence[Story]) -> Iterator[tuple[int, int]]:
     vectors = [_unit({word: own[word] / math.sqrt(max(users[word] - 1, 1)) for word in own}) for own in words]
     hosts: list[int] = []
     for place, (story, vector) in enumerate(zip(stories, vectors, strict=True)):
-        fewest = _SHARED_WORDS if story.source_count <= 1 else _SHARED_WORDS_WITH_SOURCES
-        cosines = {host: _cosine(vector, vectors[host], fewest) for host in hosts}
+        cosines = {host: _cosine(vector, vectors[host], _fewest_words(story, stories[host])) for host in hosts}
         if max(cosines.values(), default=0) >= _LEAST_COSINE:
             yield place, max(cosines, key=cosines.__getitem__)
         else:
             hosts.append(place)
+
+
+def _fewest_words(story: Story, host: Story) -> int:
+    """An echo loses its heading. So a story of several sources in another storyline needs more to be one."""
+    is_likely = story.source_count <= 1 or story.size.storyline_id == host.size.storyline_id
+    return _SHARED_WORDS if is_likely else _SHARED_WORDS_IN_DOUBT
 
 
 def _words_of(story: Story) -> Counter[int]:

@@ -19,6 +19,7 @@ from topicwire.service.reading.leads import read_closest, report_of, summary_of,
 from topicwire.service.reading.search import fields_of, found_document
 from topicwire.service.reading.sources import count_sources_of
 from topicwire.text.label import best_headline
+from topicwire.text.language import DEFAULT_LANGUAGE
 from topicwire.text.sentences import paragraphs_of, split_sentences
 
 _ARTICLES = 5
@@ -50,6 +51,7 @@ def item_of(period: Period, affair: Affair, watch_ids: list[str], language: str 
         match_count=story.document_count if story.matcher else None,
         match_source_count=source_count if story.matcher else None,
         headline_language=story.languages[headline.id],
+        is_named_in_headline=_names_it(story, topic.headline, story.languages[headline.id]),
         watch_ids=watch_ids,
         developments=[_development(period, other, language) for other in others[:MOST_DEVELOPMENTS]],
         development_count=len(others),
@@ -65,21 +67,31 @@ def _development(period: Period, story: Story, language: str | None) -> Developm
 
 
 def _earlier(period: Period, affair: Affair, main: Topic) -> Development | None:
-    """A broad storyline has many threads. So of its large earlier topics, take the one most like the main story."""
+    """A broad storyline has many threads. So of its large earlier topics, take the one most like the main story.
+
+    With a subject it must name that, and be alike in other words, of which one is in both headlines.
+    """
+    story, language = affair.stories[0], _language(main) or DEFAULT_LANGUAGE
+    keywords = {word.casefold() for word in main.keywords if not _names_it(story, word, language)}
 
     def likeness(topic: Topic) -> int:
-        if _language(topic) != _language(main):
-            return 0
-        return len({*map(str.casefold, topic.keywords)} & {*map(str.casefold, main.keywords)})
+        shared = keywords.intersection(map(str.casefold, topic.keywords))
+        is_shown = any(word in topic.headline.casefold() and word in main.headline.casefold() for word in shared)
+        fits_subject = not story.matcher or (is_shown and _names_it(story, topic.headline, language))
+        return len(shared) if fits_subject and _language(topic) == _language(main) else 0
 
-    view, told = period.view, {story.topic_id for story in affair.stories}.union(period.excluded)
-    ids = earlier_topic_ids(view, affair.stories[0].size.storyline_id, period.since, len(told) + _MOST_EARLIER)
+    view, told = period.view, {one.topic_id for one in affair.stories}.union(period.excluded)
+    ids = earlier_topic_ids(view, story.size.storyline_id, period.since, len(told) + _MOST_EARLIER)
     topic = max(read_topics(view, [id for id in ids if id not in told][:_MOST_EARLIER]), key=likeness, default=None)
     if topic and topic.headline_id and likeness(topic) >= _SHARED_KEYWORDS:
         for document in read_documents(view, [id_digest(topic.headline_id)], ListedDocument):
             report = replace(report_of(document), title=topic.headline)
             return _line(topic, report, document.detected_language, False, topic.document_count, topic.source_count)
     return None
+
+
+def _names_it(story: Story, text: str, language: str) -> bool:
+    return story.matcher is not None and names_subject(story.matcher, text, language)
 
 
 def _language(topic: Topic) -> str | None:
@@ -106,9 +118,7 @@ def _headline(topic: Topic, story: Story, wanted_language: str | None) -> Report
     """The topic's own may be old, in another language, or silent on the subject. Then another document gives it."""
     reports = [(report_of(one), story.languages[one.id]) for one in story.documents]
     reports = [(report, language) for report, language in reports if language == wanted_language] or reports
-    naming = [
-        report for report, language in reports if story.matcher and names_subject(story.matcher, report.title, language)
-    ]
+    naming = [report for report, language in reports if _names_it(story, report.title, language)]
     choice = naming or [report for report, _ in reports]
     if own := next((report for report in choice if report.id == topic.headline_id), None):
         return own if naming else replace(own, title=topic.headline)
