@@ -91,6 +91,7 @@ def test_a_burst_counts_both_cases_of_its_word_and_one_of_old_news_is_left_out(s
     server.client.post(f"/v1/streams/{name}/documents/batch", json=usual + words + names).raise_for_status()
     server.client.post(f"/v1/streams/{name}/documents/batch", json=late).raise_for_status()
     bursting = {burst["word"] for burst in server.client.get(f"/v1/streams/{name}/bursts").json()["items"]}
-    cards = server.client.get(f"/dashboard/streams/{name}/bursts").json()["items"]
+    shown = server.client.get(f"/dashboard/streams/{name}/bursts").json()
     assert {"Storm", "landslide"} <= bursting
-    assert [(card["word"], card["query"], card["found"]) for card in cards] == [("Storm", "storm", 8)]
+    assert [(card["word"], card["query"], card["found"]) for card in shown["items"]] == [("Storm", "storm", 8)]
+    assert shown["progress"] == 1

@@ -12,7 +12,6 @@ from topicwire.api.parameters import After, Limit, Since, StreamName, Until, off
 from topicwire.api.responses import JsonResponse, fields_of
 from topicwire.api.routes.bursts import page_of_bursts
 from topicwire.domain.burst import Burst
-from topicwire.domain.page import Page
 from topicwire.domain.search import MatchRule, SearchOrder
 from topicwire.search.query import And, Field, Not
 from topicwire.service.reading.selection import DocumentFilter
@@ -59,13 +58,13 @@ async def list_bursts(
     """
     service = service_of(request)
     page = await page_of_bursts(service, stream, after, limit)
-    counts = await service.search.counts(stream, list(map(_on_its_day, page.items)))
+    counts, progress = await service.search.counts(stream, list(map(_on_its_day, page.items)))
     items = [
         fields_of(burst) | {"query": _query_for(burst.word), "found": count}
         for burst, count in zip(page.items, counts, strict=True)
         if count > burst.documents / 2
     ]
-    return JsonResponse(Page(items, page.next))
+    return JsonResponse({"items": items, "next": page.next, "progress": progress})
 
 
 def _on_its_day(burst: Burst) -> DocumentFilter:

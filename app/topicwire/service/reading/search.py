@@ -105,8 +105,8 @@ class Search:
         """The most relevant document of each topic that has any, in the order given."""
         return await self._find(stream, wanted, lambda finder: finder.best_in(topic_ids))
 
-    async def counts(self, stream: str, filters: Sequence[DocumentFilter]) -> list[int]:
-        """How many documents each would find. Together they have the time of one search."""
+    async def counts(self, stream: str, filters: Sequence[DocumentFilter]) -> tuple[list[int], float]:
+        """How many documents each would find, and the share that is indexed. All have the time of one search."""
         record = await self._archive.record(stream)
 
         def count(view: View, wanted: DocumentFilter) -> int:
@@ -114,7 +114,7 @@ class Search:
             selection = selection_of(view, matcher, wanted.in_zone(record.settings.zone))
             return find_documents(view, selection, "recent", 0, 0)[1]
 
-        return await self.read(record, [], lambda view, _: [count(view, wanted) for wanted in filters])
+        return await self.read(record, [], lambda view, share: ([count(view, wanted) for wanted in filters], share))
 
     async def read(
         self, stream: StreamRecord, queries: Sequence[str], run: Callable[[View, float], T], more_seconds: float = 0

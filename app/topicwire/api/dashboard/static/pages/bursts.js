@@ -11,6 +11,7 @@ import { PagedList } from "../parts/paged-list.js";
 import { empty } from "../parts/states.js";
 
 export async function bursts({ stream, signal }) {
+  let isBehind = false;
   const list = new PagedList({
     name: "Bursting words",
     look: "cards",
@@ -18,9 +19,13 @@ export async function bursts({ stream, signal }) {
     size: 24,
     largestPage: 100,
     fetch: async (page) => (stream.info ? get(`dashboard/streams/${stream.name}/bursts`, page) : { items: [] }),
+    onPage: (page) => (isBehind = page?.progress < 1),
     keyOf: (burst) => burst.word,
     draw: (items) => items.map((burst) => card(burst, stream)),
-    empty: () => empty("No word is bursting", "A word shows here when a day's articles use it far more than usual."),
+    empty: () =>
+      isBehind
+        ? empty("The articles are still being indexed")
+        : empty("No word is bursting", "A word shows here when a day's articles use it far more than usual."),
   });
   setTitle("Bursts", stream.name);
   stream.onChange(() => list.refresh(), signal);
@@ -28,6 +33,7 @@ export async function bursts({ stream, signal }) {
   const lede = h(
     "p.lede",
     "Words in far more of the latest day's articles than usual, strongest first. Bars show each day's share.",
+    " Words that only old news has raised are left out.",
   );
   return h("div", pageHead("Bursting words", lede), list.element);
 }
