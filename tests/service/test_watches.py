@@ -39,9 +39,9 @@ async def test_another_process_heeds_a_watch_from_the_next_post_on(new_service, 
 
 async def test_a_long_list_is_counted_only_as_far_as_time_allows(new_service, stream, monkeypatch):
     service = new_service()
-    watches = [await create_watch(service, stream, NORDLYS | {"match": one}) for one in ("about", "about", "mention")]
+    watches = [await create_watch(service, stream, NORDLYS | {"match": one}) for one in [*["about"] * 11, "mention"]]
     monkeypatch.setattr(held_back, "_COUNTING_SECONDS", 0)
-    assert [one.held_back for one in await held_back.with_counts(service, stream, watches)] == [0, None, 0]
+    assert [one.held_back for one in await held_back.with_counts(service, stream, watches)] == [*[0] * 10, None, 0]
 
 
 async def test_a_match_that_is_moved_tells_of_its_new_story(new_service, stream):

@@ -17,6 +17,8 @@ from topicwire.service.service import Service
 
 # Each count is a search, and a page may have a thousand watches.
 _COUNTING_SECONDS = 0.5
+# A new process spends that time on loading word lists, and a short list should not lack counts for it.
+_ALWAYS_COUNTED = 10
 
 
 async def read_page(service: Service, stream: str, watch: Watch, offset: int, limit: int) -> SearchPage[FoundDocument]:
@@ -37,7 +39,7 @@ async def with_counts(service: Service, stream: str, watches: list[Watch]) -> li
 async def count_matches(
     service: Service, stream: str, filters: list[DocumentFilter], seconds: float = inf
 ) -> list[int]:
-    """Of the first filter, and of as many more as there is time for."""
+    """Of the first few filters, and of as many more as there is time for."""
     record = await service.archive.record(stream)
 
     def count(view: View, _: float) -> list[int]:
@@ -45,7 +47,7 @@ async def count_matches(
         for one in filters:
             matcher = matcher_for(view, one.q or "", record.settings)
             counts.append(count_documents(view, selection_of(view, matcher, one)))
-            if monotonic() >= deadline:
+            if len(counts) >= _ALWAYS_COUNTED and monotonic() >= deadline:
                 break
         return counts
 

@@ -24,7 +24,7 @@ from topicwire.service.watches.watchlist import Watchlist
 from topicwire.service.writing.encoding import Encoded, StreamEncoding, refusal_of
 from topicwire.service.writing.nights import Reclustering, start_night
 from topicwire.service.writing.replica import Replica
-from topicwire.service.writing.stream_clock import held_back
+from topicwire.service.writing.stream_clock import with_borrowed_time
 from topicwire.service.writing.transaction import Transaction
 from topicwire.service.writing.updates import (
     Repost,
@@ -409,7 +409,7 @@ class _Acceptance:
             return refusal
         prepared = prepared.under(engine.state.languages)
         decision = engine.decide(prepared, part.received_at, follows)
-        engine.apply(held_back(decision.effects, document, part.trusted_at))
+        engine.apply(with_borrowed_time(decision.effects, document, part.trusted_at))
         assignment = engine.labelled(decision.assignment)
         # A microsecond apart, so that a batch's documents have arrived in the order of their assignment.
         received_at = part.received_at + timedelta(microseconds=place)

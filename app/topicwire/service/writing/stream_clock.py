@@ -46,7 +46,7 @@ def turn_back(now: datetime, transaction: Transaction) -> None:
         start_night(transaction)
 
 
-def held_back(effects: list[Effect], document: Document, trusted: datetime) -> list[Effect]:
+def with_borrowed_time(effects: list[Effect], document: Document, trusted: datetime) -> list[Effect]:
     """A document that has only a doubtful wall clock for its time must not take the stream's clock along."""
     date = document.published_at.timestamp() if document.published_at else math.inf
     return [
