@@ -33,7 +33,7 @@ check: $(DEV_INSTALLED)
 	$(BIN)/lint-imports
 
 # Prints the tables of docs/benchmarks.md, which says what DATA holds. It takes two hours.
-# Those that count CPU time or memory come first. The last five go by the clock, and need a quiet machine.
+# Those that count CPU time or memory come first. From large_stream.py on they go by the clock, and need a quiet machine.
 bench: $(BENCH_INSTALLED)
 	@test -d "$(DATA)" || { echo "Name the folder with the corpora: make bench DATA=path" >&2; exit 2; }
 	$(BIN)/python benchmarks/window_size.py "$(DATA)"
@@ -43,14 +43,14 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/about_quality.py "$(DATA)"
 	$(BIN)/python benchmarks/watch_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/long_run.py "$(DATA)"
-	$(BIN)/python benchmarks/large_stream.py "$(DATA)"
 	$(BIN)/python benchmarks/detect_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/storage.py "$(DATA)"
+	$(BIN)/python benchmarks/large_stream.py "$(DATA)"
 	$(BIN)/python benchmarks/service_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/service_ratios.py "$(DATA)"
 	$(BIN)/python benchmarks/kafka_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/read_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/expiry_speed.py "$(DATA)"
-	$(BIN)/python benchmarks/storage.py "$(DATA)"
 	$(BIN)/python benchmarks/at_rest.py
 
 format: $(DEV_INSTALLED)
