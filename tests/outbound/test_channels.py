@@ -101,6 +101,16 @@ except Exception as error:
     )
 
 
+def test_a_process_with_a_mail_channel_ends_without_a_traceback():
+    program = """
+import sys
+from topicwire.service.outbound.channels import is_usable
+assert is_usable("mailto://127.0.0.1:25?from=wire@paper.example&to=desk@paper.example")
+sys.kept = list(sys.modules.values())  # As in a server, where modules are still in use at the end.
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stderr == ""
+
+
 def test_the_commands_list_channels_and_add_test_mend_and_remove_a_webhook(client, stream, places):
     server, (_, inbox) = ["--url", str(client.base_url)], places
     target, before = [*server, "--stream", stream.rpartition("/")[2]], len(inbox.mails)

@@ -5,6 +5,7 @@ is imported only once there is a channel.
 """
 
 import asyncio
+import atexit
 import logging
 import re
 from collections.abc import Callable, Mapping
@@ -75,6 +76,10 @@ def _plugin(url: str) -> "NotifyBase | None":
     asset = AppriseAsset(app_id="topicwire", app_desc="topicwire", app_url="", image_url_mask="", image_url_logo="")
     plugin: NotifyBase | None = Apprise.instantiate(url, asset=asset)
     return plugin
+
+
+# A mail plugin that outlives Apprise's modules prints a traceback when it is freed.
+atexit.register(_plugin.cache_clear)
 
 
 def _send(url: str, letter: Letter) -> None:
