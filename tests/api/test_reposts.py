@@ -116,6 +116,14 @@ def test_an_id_that_would_lead_a_delete_elsewhere_is_refused(client, stream, id)
     assert client.post(f"{stream}/documents", json={"title": "Ferry", "url": f"/{id}/../.."}).status_code == 201
 
 
+def test_ingest_tells_each_kind_of_warning_once(client, stream, tmp_path):
+    client.post(f"{stream}/documents", json={"title": "Comet outshines Venus"}).raise_for_status()
+    (old := tmp_path / "old.csv").write_text("id,title,date\na,Ferry aground,2020-03-02\nb,Bakers strike,2020-03-03\n")
+    said = run("ingest", old, *options_for(client, stream)).stderr
+    (warning,) = (line for line in said.splitlines() if line.startswith("warning"))
+    assert warning.startswith("warning: documents with date_far_behind: 2. The first is a: published_at is ")
+
+
 def test_two_files_that_number_their_rows_alike_lose_nothing(client, stream, tmp_path):
     one, other, options = tmp_path / "one.csv", tmp_path / "other.csv", options_for(client, stream)
     one.write_text("id,title\n1,Ferry aground off Skarvik\n2,Bakers strike in Lindau\n")

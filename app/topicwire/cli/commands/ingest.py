@@ -80,22 +80,28 @@ def _settings_of(client: "Client") -> dict[str, Any]:
 
 
 def _send(client: "Client", batches: Iterable[_Batch], rejections: Rejections, replace: bool) -> None:
-    outcomes, older, warned, topics = Counter[Outcome](), 0, 0, set()
+    outcomes, older, topics = Counter[Outcome](), 0, set()
+    warnings, examples = Counter[str](), dict[str, str]()
     try:
         for batch in batches:
             for receipt in _post(client, batch, rejections, replace):
                 outcomes[receipt.outcome] += 1
-                older += OLDER_VERSION in receipt.warnings
-                warned += any(warning != OLDER_VERSION for warning in receipt.warnings)
+                for warning in receipt.warnings:
+                    if warning == OLDER_VERSION:
+                        older += 1
+                    else:
+                        warnings[warning.code] += 1
+                        examples.setdefault(warning.code, f"{receipt.id}: {warning.detail}")
                 topics.add(receipt.topic_id)
     except BaseException:
         if outcomes:
             say(f"Stopped after {outcomes.total():,} documents. Run it again to go on: nothing is stored twice.")
         raise
+    for code, count in warnings.items():
+        say(f"warning: documents with {code}: {count:,}. The first is {examples[code]}")
     totals = f"Documents: {outcomes.total():,}. Topics: {len(topics - {None}):,}."
     counts = ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in get_args(Outcome))
     notes = f" Older than the stored version: {older:,}." if older else ""
-    notes += f" With warnings: {warned:,}." if warned else ""
     say(f"Sent to {client.stream!r}. {totals} Outcomes: {counts}.{notes}")
 
 
