@@ -1,16 +1,22 @@
 """Backups that are made with each store's own tools."""
 
+import asyncio
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+
+import pytest
 
 from tests.promises.likeness import without_cursors
 from tests.support.command import run
 from tests.support.postgres import find_programs
-from tests.support.servers import ApiProcess, wait_until
+from tests.support.servers import ApiProcess, free_port, wait_until
 from tests.support.wire import all_items, exported, invented_records
 from topicwire.store.embedded.program import find_program
 from topicwire.store.embedded.server import embedded_redis
+from topicwire.store.errors import UnusableStore
+from topicwire.store.redis.backup import fetch_snapshot
 
 STREAM = "/v1/streams/news"
 RECORDS = invented_records(150, minutes_apart=60)
@@ -70,3 +76,8 @@ def test_a_dump_of_postgres_alone_is_restored_by_a_rebuild(tmp_path, postgres):
         with ApiProcess(url, database_url=new) as server:
             assert without_cursors(exported(server.client, STREAM)) == before
             assert [answer.status_code for answer in post(server.client, RECORDS[-2:])] == [200, 201]
+
+
+def test_a_backup_of_a_cluster_is_refused_with_the_steps_of_the_manual():
+    with pytest.raises(UnusableStore, match=r"database alone, as with pg_dump.*topicwire rebuild"):
+        asyncio.run(fetch_snapshot(f"redis+cluster://127.0.0.1:{free_port()}", BytesIO()))

@@ -42,7 +42,10 @@ async def fetch_snapshot(url: str, file: BinaryIO) -> None:
     client = open_client(url, 1)
     try:
         if not isinstance(client, Redis):
-            raise UnusableStore("a Cluster has no single snapshot: back up each of its primaries")
+            raise UnusableStore(
+                "a Cluster has no single snapshot. Back up the database alone, as with pg_dump: "
+                "`topicwire rebuild` makes Redis's state again from it"
+            )
         with translated():
             connection: Any = await client.connection_pool.get_connection()  # type: ignore[no-untyped-call]
             # With "eof" the server need not leave a copy on its own disk.
