@@ -23,6 +23,8 @@ def run_example(page, server):
 
 
 def test_the_client_hears_of_the_topic_that_it_posted(server, capsys):
+    server.post("/v1/streams/news/documents", json={"title": "Ferry runs aground off Skarvik"})  # As in the README.
+    run_example("client.md", server)
     run_example("client.md", server)
     assert capsys.readouterr().out == "Ferry runs aground off Skarvik\n"
 
