@@ -85,6 +85,18 @@ def test_a_broad_storyline_hides_no_story_of_the_subject(client, stream):
     assert briefing(client, stream).json()["total"] == 1
 
 
+def test_what_came_before_is_told_once(client, stream):
+    before = [record("before", "Nordlys sells Karsund steamer and Lindau terminal", -30)]
+    lone = [[record(f"lone-{number}", f"Nordlys route {number}", 1)] for number in range(9)]
+    titles = "Nordlys names Karsund steamer captain", "Fire damages Lindau terminal of Nordlys"
+    main = [[record(f"main-{place}", title, 1)] for place, title in enumerate(titles)]
+    ids = tell(client, stream, before, *main, *lone, together=range(12))
+    wanted = {"q": "Nordlys", "since": "2026-03-02", "limit": 20}
+    items = briefing(client, stream, **wanted).json()["items"]
+    assert [one["earlier"]["id"] for one in items if one["earlier"]] == [ids[0]] * 2
+    assert briefing(client, stream, format="markdown", **wanted).text.count("Earlier:") == 1
+
+
 def test_what_came_before_is_alike_in_more_than_the_subjects_name(client, stream):
     before = [record("before", "Nordlys sells Karsund steamer", -30)]
     ids = tell(client, stream, before, story("own", [f"{ORDER} in Karsund"] * 2), together=(0, 1))

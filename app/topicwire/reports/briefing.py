@@ -155,8 +155,17 @@ def _story(item: BriefingItem, briefing: Briefing) -> _Story:
         others=list({other.text: other for other in others if other.text and other.text not in named}.values()),
         developments=lines,
         unlisted=item.development_count - len(lines),
-        earlier=_line(item.earlier, _local(item.earlier.published_at, briefing)) if item.earlier else None,
+        earlier=_earlier(item, briefing),
     )
+
+
+def _earlier(item: BriefingItem, briefing: Briefing) -> _Line | None:
+    """Not one that is told elsewhere, as it may be where a storyline has several items."""
+    above = briefing.items[: briefing.items.index(item)]
+    told = {one.id for one in briefing.items} | {one.earlier.id for one in above if one.earlier}
+    if not item.earlier or item.earlier.id in told:
+        return None
+    return _line(item.earlier, _local(item.earlier.published_at, briefing))
 
 
 def _facts(item: BriefingItem, briefing: Briefing) -> str:

@@ -41,10 +41,11 @@ class Choice:
     """Among the stories of each subject. `language` is that of most of their documents, and None with no subject."""
 
     def __init__(self, subjects: Sequence[Sequence[Story]]) -> None:
-        sizes = (Counter(one.size.storyline_id for one in stories if one.matcher) for stories in subjects)
+        named = [place for place, stories in enumerate(subjects) if stories and stories[0].matcher]
+        sizes = (Counter(one.size.storyline_id for one in subjects[place]) for place in named)
         broad = {id for own in sizes for id, size in own.items() if size > _MOST_IN_ONE_AFFAIR}
         self.groups = [_grouped(stories, broad, {}) for stories in subjects]
-        tops = [{id: own[id] for id in _near_top(own, _MOST_COMPARED) if own[id][0].matcher} for own in self.groups]
+        tops = [{id: self.groups[at][id] for id in _near_top(self.groups[at], _MOST_COMPARED)} for at in named]
         stories = (story for top in tops for group in top.values() for story in _counted(group))
         languages = Counter(language for story in stories for language in story.languages.values())
         self.language = max(sorted(languages), key=languages.__getitem__, default=None)
