@@ -43,6 +43,11 @@ def test_a_new_stream_joins_translations_from_its_second_document():
     assert grouping([detector.assign(Document(**record)).topic_id for record in RECORDS]) == EXPECTED
 
 
+def test_loading_a_model_draws_no_progress_bar_in_a_log(capfd):
+    LocalEncoder("multilingual").encode(["Ferry runs aground"])
+    assert "%|" not in capfd.readouterr().err
+
+
 def test_the_service_does_the_same_with_a_local_model_and_with_a_server(redis_url):
     model = LocalEncoder("multilingual")
     with running_site() as site:

@@ -25,11 +25,14 @@ class LocalEncoder:
     def _model(self) -> Any:
         try:
             from sentence_transformers import SentenceTransformer
+            from transformers.utils.logging import disable_progress_bar
         except ImportError:
             raise UnusableEncoder(
                 "a local encoder needs the extra `semantic`. In topicwire's folder, run `make semantic`, "
                 f"or `{sys.executable} -m pip install '.[semantic]'`"
             ) from None
+        if not sys.stderr.isatty():
+            disable_progress_bar()  # It would break the log's lines of JSON.
         try:
             model = SentenceTransformer(self._name)
         except Exception as error:  # Each of the libraries underneath has its own kinds.
