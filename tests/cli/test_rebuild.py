@@ -54,7 +54,7 @@ def test_a_lost_redis_is_refused_until_it_is_rebuilt(tmp_path):
     assert "run `topicwire rebuild`" in refusal_to_serve("--data-dir", tmp_path)
     assert "there is no stream 'other'" in run("rebuild", "other", "--data-dir", tmp_path).stderr
     rebuilt = run("rebuild", "--data-dir", tmp_path, check=True)
-    assert "Rebuilding stream news: 0 of 60 documents" in rebuilt.stderr and rebuilt.stdout == ""
+    assert "Rebuilding the window of stream news: 0 of 60 documents" in rebuilt.stderr and rebuilt.stdout == ""
     with serving(tmp_path) as client:
         assert (shown(client), client.get(f"{STREAM}/tune").json()) == before
 

@@ -63,7 +63,8 @@ async def rebuild(archive: Archive, repair: Repair) -> None:
         return
     head = Position(max(row.sequence, int(meta.get("sequence", 0))) + 1, secrets.token_hex(8))
     entries = await archive.read_as_it_is(stream, read_entries)
-    state, changes = await archive.read_as_it_is(stream, _refiled, entries, Progress(logger, "Rebuilding", stream))
+    progress = Progress(logger, "Rebuilding the window of", stream)
+    state, changes = await archive.read_as_it_is(stream, _refiled, entries, progress)
     snapshot = Snapshot(head, await asyncio.to_thread(list, arrays_of(state)))
     # This comes first, since only the process that still has the repair may move the bookmark.
     await repair.write([("UNLINK", keys.outbox, keys.unsaved)])
