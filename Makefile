@@ -22,9 +22,11 @@ semantic: install-semantic
 install-semantic: $(SEMANTIC_INSTALLED)
 
 # Tests start hundreds of processes, and Python may be set to keep no bytecode.
+# The kernels too are compiled first, or every process would do so at once.
 test: $(DEV_INSTALLED)
 	$(BIN)/python -m compileall -q app
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/python -m tests.support.preloaded
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 check: $(DEV_INSTALLED)
 	$(BIN)/ruff check .

@@ -34,3 +34,8 @@ def postgres():
 def database(request):
     """The settings for an empty archive of each kind."""
     return {"database_url": request.getfixturevalue("postgres").new_database()} if request.param == "postgres" else {}
+
+
+def pytest_xdist_auto_num_workers():
+    """Tests wait half of their time for other processes' timers, so one for each core would leave the cores idle."""
+    return min(2 * (os.cpu_count() or 1), 12)

@@ -2,22 +2,30 @@
 
 import atexit
 import os
+import random
 import shutil
 import socket
 import time
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import cycle
 from tempfile import TemporaryFile, mkdtemp
 
 import httpx
 
 from tests.support.forks import Fork
 
+# A port must stay free until its server starts. So these are below those that the system hands out, and each of
+# pytest's workers has its own. They are shuffled in case two runs share a machine.
+_OWN_PORTS = range(12_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "0").removeprefix("gw")), 32_000, 32)
+_PORTS = cycle(random.SystemRandom().sample(_OWN_PORTS, len(_OWN_PORTS)))
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := next(_PORTS)))
+            return port
 
 
 def wait_until(condition, seconds=120):
