@@ -59,6 +59,25 @@ def test_a_lost_redis_is_refused_until_it_is_rebuilt(tmp_path):
         assert (shown(client), client.get(f"{STREAM}/tune").json()) == before
 
 
+def test_a_rebuild_waits_while_another_process_has_the_database_locked(tmp_path):
+    with serving(tmp_path) as client:
+        post(client, RECORDS)
+        before = shown(client)
+
+    with (
+        closing(sqlite3.connect(tmp_path / "archive" / "archive.sqlite")) as database,
+        (tmp_path / "log").open("w") as log,
+    ):
+        database.execute("BEGIN IMMEDIATE")
+        with Fork("topicwire", "rebuild", "--data-dir", tmp_path, stderr=log.fileno()) as command:
+            wait_until(lambda: command.poll() is not None or "database is locked" in (tmp_path / "log").read_text())
+            database.rollback()
+            assert command.wait(120) == 0
+    assert "The rebuild waits" in (tmp_path / "log").read_text()
+    with serving(tmp_path) as client:
+        assert shown(client) == before
+
+
 def test_a_rebuild_that_is_killed_goes_on_at_the_next_start(tmp_path):
     with serving(tmp_path) as client:
         post(client, RECORDS)

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from time import monotonic
+from typing import TypeVar
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.follower import DatabaseBehind
@@ -15,16 +17,18 @@ from topicwire.service.config import ServerConfig
 from topicwire.service.process.losses import Missing, find_missing
 from topicwire.service.process.rebuild import rebuild
 from topicwire.service.process.stores import opened_archive
-from topicwire.store.errors import NeedsRepair, NotFound, StoreError, UnusableStore
+from topicwire.store.errors import ArchiveUnavailable, NeedsRepair, NotFound, StoreError, UnusableStore
 from topicwire.store.pairing import read_pairing
 from topicwire.store.repairs import repairing
 from topicwire.store.streams import read_meta, stream_names
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 # A longer repair goes on while the other streams are served.
 _START_SECONDS = 60
 _POLL_SECONDS = 0.25
+_DATABASE_PATIENCE_SECONDS, _DATABASE_POLL_SECONDS = 3600, 5
 
 
 class Recovery:
@@ -80,7 +84,7 @@ async def rebuild_streams(
         in_redis = await read_pairing(archive.store)
         is_paired = in_redis is not None and in_redis == await archive.pairing.read_own()
         streams = list(names) if names and is_paired else known
-        missing = [one for stream in streams for one in await find_missing(archive, stream)]
+        missing = [one for stream in streams for one in await _patiently(partial(find_missing, archive, stream))]
         for one in missing:
             tell(one)
         if missing and not accepts_loss:
@@ -91,15 +95,32 @@ async def rebuild_streams(
         if not is_paired:
             if in_redis and await archive.stream_names() and not accepts_loss:
                 raise UnusableStore("this database belongs with another Redis. To join the two, give --accept-loss")
-            await archive.pairing.renew()
+            await _patiently(archive.pairing.renew)
         for stream in streams:
-            meta = await read_meta(archive.store, stream)
-            while not await _repair(archive, stream, meta, accepts_loss):
-                await asyncio.sleep(_POLL_SECONDS)
-                meta = await read_meta(archive.store, stream)
-            if is_of_older_format(meta):  # A migration that has lost documents leads to a rebuild.
-                await put_right(archive, stream, accepts_loss)
+            await _patiently(partial(_rebuild_stream, archive, stream, accepts_loss))
         return streams
+
+
+async def _patiently(step: Callable[[], Awaitable[T]]) -> T:
+    """A running service locks the database while it purges the file, and each rebuilt stream calls for a purge."""
+    deadline = monotonic() + _DATABASE_PATIENCE_SECONDS
+    while True:
+        try:
+            return await step()
+        except ArchiveUnavailable as error:
+            if monotonic() > deadline:
+                raise
+            logger.warning("The rebuild waits: %s", error)
+            await asyncio.sleep(_DATABASE_POLL_SECONDS)
+
+
+async def _rebuild_stream(archive: Archive, stream: str, accepts_loss: bool) -> None:
+    meta = await read_meta(archive.store, stream)
+    while not await _repair(archive, stream, meta, accepts_loss):
+        await asyncio.sleep(_POLL_SECONDS)
+        meta = await read_meta(archive.store, stream)
+    if is_of_older_format(meta):  # A migration that has lost documents leads to a rebuild.
+        await put_right(archive, stream, accepts_loss)
 
 
 async def all_streams(archive: Archive) -> list[str]:
