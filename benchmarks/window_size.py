@@ -28,21 +28,19 @@ class Week(NamedTuple):
 
 def run_week(path: Path, per_day: int) -> Week:
     """The nights are run by hand, to time them apart. A first small run loads the kernels and the word lists."""
-    detector, online, count = _warm_detector(path), 0.0, 0
+    detector, online, count, topics = _warm_detector(path), 0.0, 0, 0
     night = last_day = before_the_day = 0.0
     with path.open() as lines:
         for count, line in enumerate(lines, 1):
             document, began = Document.model_validate_json(line), time.process_time()
-            detector.assign(document)
+            topics += detector.assign(document).is_new
             online += time.process_time() - began
             if count % per_day == 0:
                 began = time.process_time()
                 detector.recluster()
                 night, last_day, before_the_day = time.process_time() - began, online - before_the_day, online
     memory = resident_bytes(os.getpid())
-    return Week(
-        len(detector.topics()), 1e6 * online / count, 100 * night / last_day, memory / 1e6, len(detector.save()) / 1e6
-    )
+    return Week(topics, 1e6 * online / count, 100 * night / last_day, memory / 1e6, len(detector.save()) / 1e6)
 
 
 def _warm_detector(path: Path) -> Detector:
@@ -65,7 +63,7 @@ def main() -> None:
     base = remix.mixed(data_folder(__doc__), BASE_DOCUMENTS)
     small, large = measure(base, 1), measure(base, EDITIONS)
     print_header("In the window", f"{BASE_DOCUMENTS:,}", f"{EDITIONS * BASE_DOCUMENTS:,}", "Ratio")
-    names = ("Topics", "CPU a document, µs", "The last night, as % of its day", "Process memory, MB", "Snapshot, MB")
+    names = ("Topics begun", "CPU a document, µs", "The last night, as % of its day", "Process memory, MB", "Snapshot, MB")
     for name, less, more in zip(names, small, large, strict=True):
         print_row(name, f"{less:,.0f}", f"{more:,.0f}", f"**{more / less:.2f}**")
     each = (
