@@ -63,7 +63,13 @@ def main() -> None:
     base = remix.mixed(data_folder(__doc__), BASE_DOCUMENTS)
     small, large = measure(base, 1), measure(base, EDITIONS)
     print_header("In the window", f"{BASE_DOCUMENTS:,}", f"{EDITIONS * BASE_DOCUMENTS:,}", "Ratio")
-    names = ("Topics begun", "CPU a document, µs", "The last night, as % of its day", "Process memory, MB", "Snapshot, MB")
+    names = (
+        "New topics",
+        "CPU a document, µs",
+        "The last night, as % of its day",
+        "Process memory, MB",
+        "Snapshot, MB",
+    )
     for name, less, more in zip(names, small, large, strict=True):
         print_row(name, f"{less:,.0f}", f"{more:,.0f}", f"**{more / less:.2f}**")
     each = (

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -37,5 +38,10 @@ def database(request):
 
 
 def pytest_xdist_auto_num_workers():
-    """Tests wait half of their time for other processes' timers, so one for each core would leave the cores idle."""
-    return min(2 * (os.cpu_count() or 1), 12)
+    """One more than the cores, since tests often wait for other processes' timers."""
+    return min((os.cpu_count() or 1) + 1, 12)
+
+
+def pytest_collection_finish():
+    """All that is loaded by now stays to the end, so it need not be searched for garbage again and again."""
+    gc.freeze()
