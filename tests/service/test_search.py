@@ -149,8 +149,7 @@ async def test_an_archive_that_is_behind_says_so_and_shows_nothing_erased(new_se
 
 
 @pytest.mark.parametrize("fault", ["locked", "cannot be made"])
-async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, monkeypatch, fault):
-    monkeypatch.setattr("topicwire.archive.dialects.sqlite.PATIENCE_SECONDS", 0.05)
+async def test_posts_go_on_without_sqlite_and_search_recovers(new_service, stream, fault):
     folder = (service := new_service()).config.data_dir / "archive"
     if fault == "cannot be made":
         folder.touch()
