@@ -37,6 +37,7 @@ def database(request):
     return {"database_url": request.getfixturevalue("postgres").new_database()} if request.param == "postgres" else {}
 
 
+@pytest.hookimpl(optionalhook=True)  # The check of the encoders runs without xdist.
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since tests often wait for other processes' timers."""
     return min((os.cpu_count() or 1) + 1, 12)
