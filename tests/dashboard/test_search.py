@@ -87,7 +87,7 @@ def test_a_burst_counts_both_cases_of_its_word_and_one_of_old_news_is_left_out(s
     usual = [story(f"Council report {number} on item {number + day}", day) for day in (2, 3, 4) for number in range(30)]
     names = [story(f"In {place}, Storm {deed}", 4) for place, deed in zip(places, deeds, strict=True)]
     words = [story(f"{place} farmers count what the storm has cost", 4) for place in places[:2]]
-    late = [story(f"A landslide {deed}", 1) for deed in deeds] + [story("Geologists explain a landslide", 4)]
+    late = [story(f"A landslide {deed}", 3) for deed in deeds] + [story("Geologists explain a landslide", 4)]
     server.client.post(f"/v1/streams/{name}/documents/batch", json=usual + words + names).raise_for_status()
     server.client.post(f"/v1/streams/{name}/documents/batch", json=late).raise_for_status()
     bursting = {burst["word"] for burst in server.client.get(f"/v1/streams/{name}/bursts").json()["items"]}

@@ -175,6 +175,22 @@ def test_bursts_rank_todays_word_over_steady_and_past_ones():
     assert burst.trajectory[-1].date == at(4).date()
 
 
+@pytest.mark.parametrize("is_next_day", [False, True])
+def test_old_news_that_comes_late_is_no_burst_and_hides_none(is_next_day):
+    detector = Detector()
+    for day in range(5):
+        for number in range(16):
+            title = f"weather {'hurricane' if day == 4 and number > 5 else 'calm'} {100 * day + number}"
+            detector.assign(Document(title=title, published_at=at(day)))
+    for number in range(200):
+        detector.assign(Document(title=f"Villagers flee Skarvik landslide {1000 + number}", published_at=at(1)))
+    for number in range(5 * is_next_day):
+        detector.assign(Document(title=f"weather calm {500 + number}", published_at=at(5)))
+    [burst] = detector.bursts()
+    assert (burst.word, burst.documents) == ("hurricane", 10)
+    assert (burst.trajectory[-1].date, burst.trajectory[-1].share) == (at(4).date(), 10 / 16)
+
+
 def test_a_young_stream_has_no_bursts_from_chance_or_from_one_articles_copies():
     detector = Detector()
     text = "Luckily, the interior of the storage device stayed dry, and the owner could read all of her files again."

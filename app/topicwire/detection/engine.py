@@ -150,7 +150,10 @@ class Engine:
     def bursts(self, limit: int) -> list[Burst]:
         state = self.state
         in_headlines = partial(headline_terms, state)
-        return bursts_now(state.vocabulary, state.trajectories, state.day, in_headlines, state.usual_language, limit)
+        zone, language = state.settings.zone, state.usual_language
+        return bursts_now(
+            state.vocabulary, state.trajectories, state.window, state.day, zone, in_headlines, language, limit
+        )
 
     def summary(self, topic: TopicState) -> Topic:
         return topic.summary(self.state.clock.now or 0.0, self.state.settings.zone)

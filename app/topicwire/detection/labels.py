@@ -5,7 +5,6 @@ Its keywords are the centroid's weightiest terms, which `text/wording.py` sifts 
 """
 
 from collections import Counter, defaultdict
-from datetime import datetime
 from itertools import pairwise
 
 import numpy as np
@@ -62,12 +61,9 @@ def _most_central_first(state: StreamState, rows: NDArray[np.int32], closeness: 
 _MOST_HEADLINES, _MOST_HEADLINE_WORDS = 5000, 50
 
 
-def headline_terms(state: StreamState, day: int) -> Counter[int]:
-    """By key, how many different headlines of a day have each term. Of a very busy day, the latest are read."""
-    start, end = (datetime.fromordinal(one).replace(tzinfo=state.settings.zone).timestamp() for one in (day, day + 1))
-    entered = state.window.rows.used["entered"]
-    rows = np.flatnonzero((entered >= start) & (entered < end))[-_MOST_HEADLINES:]
-    members = filter(None, map(state.members.at, rows.tolist()))
+def headline_terms(state: StreamState, rows: NDArray[np.intp]) -> Counter[int]:
+    """By key, how many different headlines have each term. Of very many rows, the latest are read."""
+    members = filter(None, map(state.members.at, rows[-_MOST_HEADLINES:].tolist()))
     by_language: dict[str, set[str]] = defaultdict(set)
     for member in members:
         if not member.duplicate_of:

@@ -54,7 +54,7 @@ async def list_bursts(
 ) -> JsonResponse:
     """Each with a query, and how many articles that finds on its day. The burst's own count leaves out copies, for one.
 
-    Old news raises a word on the day when it arrives. Such a word is left out, since that day has little to read.
+    Yesterday's news raises a word on the day when it arrives. Such a word is left out: that day has little to read.
     """
     service = service_of(request)
     page = await page_of_bursts(service, stream, after, limit)

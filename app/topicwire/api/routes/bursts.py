@@ -19,7 +19,8 @@ async def list_bursts(request: Request, stream: StreamName, limit: Limit = 20, a
 
     A word is listed only if chance does not explain its rise, and if three different headlines of the day have it or it
     is a name that has risen far. So a quiet day may have none. Until a day has 10 documents, the list is that of the
-    day before. On a stream's first day, words are compared with the language at large.
+    day before. On a stream's first day, words are compared with the language at large. A document that was
+    published before the previous day is old news, and does not count.
     """
     return JsonResponse(await page_of_bursts(service_of(request), stream, after, limit))
 

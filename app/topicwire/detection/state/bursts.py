@@ -7,13 +7,14 @@ strongest frequency: b = max over k > 0 of |X(k)|². The scores are signals for 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, tzinfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from topicwire.detection.state.arrays import Places, Records, scratch_places
 from topicwire.detection.state.vocabulary import USUAL_SHARE, Vocabulary
+from topicwire.detection.state.window import NONE, Window
 from topicwire.domain.burst import Burst, DailyUse
 from topicwire.text.compiled import compiled
 from topicwire.text.usage import calendar_names
@@ -142,8 +143,10 @@ _FEWEST_HEADLINES = 3
 def bursts_now(
     vocabulary: Vocabulary,
     trajectories: Trajectories,
+    window: Window,
     today: int | None,
-    headline_terms: Callable[[int], Mapping[int, int]],
+    zone: tzinfo,
+    headline_terms: Callable[[NDArray[np.intp]], Mapping[int, int]],
     language: str,
     limit: int,
 ) -> list[Burst]:
@@ -151,10 +154,10 @@ def bursts_now(
 
     A rise that chance could explain is left out, so a stream with little past has few bursts or none. The copies of
     one article raise every word that it has. So a word must also be in several headlines of the day, or be a name
-    that has risen far. `headline_terms` counts a day's headlines by the keys of their terms.
+    that has risen far. `headline_terms` counts some rows' headlines by the keys of their terms.
     """
     statistics = vocabulary.statistics.used
-    days = _days_to_date(trajectories, today, statistics)
+    days = _days_to_date(trajectories, window, today, zone, statistics)
     if not days or not len(days[-1].uses):
         return []
     slots = days[-1].uses["slot"]
@@ -167,7 +170,8 @@ def bursts_now(
     scores = _by_slot(scored, strength, len(statistics))[slots] * share * np.log(share / usual / _LEAST_EXCESS)
     # Of two words that rise alike, the rarer says more about why.
     scores *= np.log1p(1 / (at_large + _RARE_SHARE))
-    in_headlines, evidence = headline_terms(days[-1].ordinal), _evidence(days, counts[-1], usual)
+    news, _ = _arrivals(window, days[-1].ordinal, zone)
+    in_headlines, evidence = headline_terms(news), _evidence(days, counts[-1], usual)
     is_headlined = np.array(
         [in_headlines.get(key, 0) >= _FEWEST_HEADLINES for key in statistics["key"][slots].tolist()]
     )
@@ -185,11 +189,39 @@ def bursts_now(
     return bursts
 
 
-def _days_to_date(trajectories: Trajectories, today: int | None, statistics: Records) -> list[Day]:
-    days, documents = trajectories.days, trajectories.documents_today
-    if today is None or documents < (_YOUNG_DAY_DOCUMENTS if days else 1):
-        return days
-    return [*days, Day(today, documents, uses_today(statistics))]
+def _days_to_date(
+    trajectories: Trajectories, window: Window, today: int | None, zone: tzinfo, statistics: Records
+) -> list[Day]:
+    """The last is the day whose bursts are listed, so it has only that day's news."""
+    days = trajectories.days
+    if today is not None:
+        day = _without_old_news(Day(today, trajectories.documents_today, uses_today(statistics)), window, zone)
+        if day.documents >= (_YOUNG_DAY_DOCUMENTS if days else 1):
+            return [*days, day]
+    return [*days[:-1], _without_old_news(days[-1], window, zone)] if days else []
+
+
+def _arrivals(window: Window, ordinal: int, zone: tzinfo) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows that came on a day: its news, and the *old news*, which is from before the previous day."""
+    eve, start, end = (datetime.fromordinal(ordinal + days).replace(tzinfo=zone).timestamp() for days in (-1, 0, 1))
+    rows = window.rows.used
+    came = np.flatnonzero((rows["entered"] >= start) & (rows["entered"] < end))
+    came = came[(rows["topic"][came] != NONE) & (rows["folded"][came] == 0)]
+    is_old = rows["time"][came] < eve
+    return came[~is_old], came[is_old]
+
+
+def _without_old_news(day: Day, window: Window, zone: tzinfo) -> Day:
+    """A row has only its document's weightiest terms, so each count is the least that it can be."""
+    news, old = _arrivals(window, day.ordinal, zone)
+    if not len(old):
+        return day
+    is_news = np.isin(np.arange(window.rows.count), news)
+    slots = window.entries.used["slot"][np.repeat(is_news, window.rows.used["length"])]
+    in_news = np.bincount(slots, minlength=day.uses["slot"].max(initial=0) + 1)[day.uses["slot"]]
+    uses = day.uses.copy()
+    uses["documents"] = np.clip(in_news, uses["documents"] - len(old), uses["documents"])
+    return Day(day.ordinal, max(day.documents - len(old), len(news)), uses[uses["documents"] >= _FEWEST_DOCUMENTS])
 
 
 def _evidence(days: list[Day], counts: NDArray[np.float64], usual: NDArray[np.float64]) -> NDArray[np.float64]:
