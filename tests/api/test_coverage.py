@@ -51,6 +51,21 @@ def test_two_subjects_are_compared_with_each_other_and_with_the_week_before(clie
     assert [(topic["matches"], AGROUND in topic["headline"]) for topic in ferries["topics"]] == [(3, True)]
 
 
+@pytest.mark.parametrize(
+    ("since", "until", "can_compare"),
+    [
+        ("2026-03-23", "2026-03-30", True),
+        ("2026-03-22T06:00", "2026-03-29T06:00", True),
+        ("2026-03-21", "2026-03-28", False),
+        ("2026-03-16T01:00", "2026-03-16T03:00", False),
+    ],
+)
+def test_a_period_is_compared_only_with_one_that_the_stream_reaches_back_over(client, told, since, until, can_compare):
+    assert coverage(client, told, q="Nordlys", since=since, until=until)["can_compare"] is can_compare
+    wanted = ("--stream", told.split("/")[-1], "--url", client.base_url, "--since", since, "--until", until)
+    assert ("cannot be compared" in run("coverage", "Nordlys", *wanted, check=True).stderr) is not can_compare
+
+
 def test_a_day_has_the_hours_that_the_streams_clocks_show(client, told):
     (item,) = coverage(client, told, q="Nordlys", since="2026-03-29", until="2026-03-30", interval="hour")["items"]
     assert [one["start"][11:] for one in item["bins"][1:3]] == ["01:00:00+01:00", "03:00:00+02:00"]

@@ -175,6 +175,9 @@ async def test_periods_counts_and_bad_arguments(servers):
         assert headlines(await ask(client, "briefing", query="oil", days=7)) == [NEWS[4][1]]
         counted = await ask(client, "coverage", queries=["Tesla", "oil"])
         assert [(one["articles"], one["share"]) for one in counted["subjects"]] == [(3, 0.75), (1, 0.25)]
+        too_long = await ask(client, "coverage", queries=["Tesla"], days=60)
+        assert "previous_articles" in counted["subjects"][0] and "previous_articles" not in too_long["subjects"][0]
+        assert "does not reach back" in too_long["notes"][0]
         assert await ask(client, "search", query="x", sort="new") == (
             "invalid_parameter: sort: Extra inputs are not permitted"
         )

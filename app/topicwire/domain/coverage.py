@@ -62,6 +62,9 @@ class Coverage:
     since: datetime
     until: datetime
     previous_since: datetime
+    can_compare: Annotated[
+        bool, Field(description="False if the stream began after `previous_since`. Everything then seems to rise.")
+    ]
     interval: CoverageInterval
     timezone: str
     match: MatchRule

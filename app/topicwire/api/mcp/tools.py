@@ -30,6 +30,7 @@ _FEW = 3
 _ALL_TIME = datetime(1000, 1, 1, tzinfo=UTC)
 _QUERY_NAMES = AliasChoices("query", "q", "question")
 _SYNTAX = 'A plain question, some words, or a query with "a phrase", OR, NOT, prefix*, title: and source:.'
+_NO_PAST = "The stream does not reach back over the period before, so a rise or a fall cannot be told."
 _BEHIND = "The search index is behind, so more may match."
 _Query = Annotated[str, Field(min_length=1, max_length=LONGEST_QUERY)]
 _Limit = Annotated[int, Field(ge=1, le=20, description="The most stories.")]
@@ -199,20 +200,20 @@ class Coverage(_OfPeriod):
         return {
             "since": found.since,
             "until": found.until,
-            "previous_since": found.previous_since,
+            "previous_since": found.previous_since if found.can_compare else None,
             "first_interval_starts": found.items[0].bins[0].start,
-            "notes": [_BEHIND] if found.progress < 1 else None,
-            "subjects": [self._subject(item) for item in found.items],
+            "notes": [_BEHIND] * (found.progress < 1) + [_NO_PAST] * (not found.can_compare) or None,
+            "subjects": [self._subject(item, found.can_compare) for item in found.items],
         }
 
-    def _subject(self, item: CoverageItem) -> Json:
+    def _subject(self, item: CoverageItem, can_compare: bool) -> Json:
         return {
             "query": item.query,
             "articles": item.document_count,
             "story_count": item.topic_count,
             "sources": item.source_count,
             "share": round(item.share, 3),
-            "previous_articles": item.previous.document_count,
+            "previous_articles": item.previous.document_count if can_compare else None,
             f"articles_by_{self.interval}": [one.document_count for one in item.bins],
             "outlets": [{"source": one.source, "articles": one.document_count} for one in item.sources[:5]],
             "stories": list(map(topic_line, item.topics)),

@@ -36,21 +36,23 @@ def coverage(
     highest = max(one.document_count for item in found.items for one in item.bins)
     for item in found.items:
         if sys.stdout.isatty():
-            print(*map(inert, _lines(item, interval, highest)), sep="\n    ", end="\n\n")
+            print(*map(inert, _lines(item, interval, highest, found.can_compare)), sep="\n    ", end="\n\n")
         else:
             write_json_line(item)
     sys.stdout.flush()
     since, until = (time.astimezone(ZoneInfo(found.timezone)) for time in (found.since, found.until))
     say(f"From {since:%Y-%m-%d %H:%M} to {until:%Y-%m-%d %H:%M} ({found.timezone})")
+    if not found.can_compare:
+        say("The stream does not reach back over the period before, so the two cannot be compared.")
     if found.progress < 1:
         say(f"warning: only about {found.progress:.0%} of the stream has been indexed so far.")
 
 
-def _lines(item: CoverageItem, interval: CoverageInterval, highest: int) -> Iterator[str]:
+def _lines(item: CoverageItem, interval: CoverageInterval, highest: int, can_compare: bool) -> Iterator[str]:
     """All queries' bars have one scale, so that they can be compared."""
     yield item.query
     yield f"{'':10}{'Documents':>10}{'Pickups':>9}{'Sources':>9}{'Stories':>9}{'Share':>7}"
-    for name, own in (("Period", item), ("Before", item.previous)):
+    for name, own in [("Period", item), ("Before", item.previous)][: 1 + can_compare]:
         counts = f"{own.document_count:10,}{own.pickup_count:9,}{own.source_count:9,}{own.topic_count:9,}"
         yield f"{name:10}{counts}{own.share:7.0%}"
     for one in item.bins if item.document_count else ():

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from topicwire.archive.documents import read_headings
 from topicwire.archive.index import Hit, find_hits
-from topicwire.archive.topics import read_newest_time
+from topicwire.archive.topics import read_extent
 from topicwire.archive.view import View
 from topicwire.domain.coverage import (
     MOST_BINS,
@@ -79,7 +79,7 @@ async def measure_coverage(
     """`limit` is the most topics of an item."""
     record = await service.archive.record(stream)
     wanted = DocumentFilter(None, since, until, match).in_zone(record.settings.zone)
-    newest = None if until else await service.archive.read(record, read_newest_time)
+    oldest, newest = await service.archive.read(record, read_extent) or (math.inf, None)
     period = _period_of(record, wanted, newest, interval)
     both = replace(wanted, since=period.previous_since, until=period.until)
 
@@ -104,6 +104,7 @@ async def measure_coverage(
             since=period.since,
             until=period.until,
             previous_since=period.previous_since,
+            can_compare=_reaches_back(oldest, period),
             interval=interval,
             timezone=record.settings.timezone,
             match=match,
@@ -132,6 +133,12 @@ def _period_of(
         return _Period(start_of_period_before(since, until, zone), since, until, starts)
     except (OverflowError, ValueError):
         raise InvalidPeriod("since", "this period and the one before must lie within the years 1 to 9999") from None
+
+
+def _reaches_back(oldest: float, period: _Period) -> bool:
+    """A stream's first document seldom comes at the very start of a period, so it may miss a day, or a seventh."""
+    leeway = min(timedelta(days=1), (period.since - period.previous_since) / 7)
+    return oldest < (period.previous_since + leeway).timestamp()
 
 
 def _next_second(time: float) -> datetime:

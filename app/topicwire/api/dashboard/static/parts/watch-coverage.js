@@ -47,7 +47,7 @@ export class WatchCoverage {
       compared.length > 1 && read(compared, match),
     ]);
     const [own, fault] = [{ about, mention }[match], about.fault ?? mention.fault];
-    const hasPast = !fault && (await reachesBack(stream, own.previous_since));
+    const hasPast = own.can_compare;
     if (turn !== this.#turn) return;
     const search = { q: watch.query, from: since, match, sort: "recent" };
     const passing = !fault && mention.items[0].document_count - about.items[0].document_count;
@@ -120,12 +120,6 @@ async function lastDayOf(stream) {
     stream.list("topics", { sort: "recent", limit: 1 }),
   ]);
   return isoDay(Math.max(Date.parse(present), ...items.map((topic) => Date.parse(topic.last_seen))));
-}
-
-/** Whether the stream had begun by that day. Beside a period that it only partly has, everything seems to rise. */
-async function reachesBack(stream, start) {
-  const until = new Date(Date.parse(start) + DAY).toISOString();
-  return (await stream.list("topics", { until, sort: "recent", limit: 1 })).items.length > 0;
 }
 
 function chosenAmong(others) {
