@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-# Not a public name, but the version is pinned, and the queue must read a URL exactly as the store does.
-from docket._redis_sentinel import parse_sentinel_url
 from redis import exceptions
 from redis.asyncio import ConnectionPool, Redis, RedisCluster, Sentinel, SentinelConnectionPool
 from redis.asyncio.retry import Retry
@@ -83,6 +81,9 @@ def _options(seconds: float) -> dict[str, Any]:
 
 
 def _sentinel_pool(url: str, options: dict[str, Any]) -> ConnectionPool:
+    # Not a public name, but the version is pinned, and the queue must read a URL exactly as the store does.
+    from docket._redis_sentinel import parse_sentinel_url  # Slow to load, and a job's process needs no queue.
+
     found = parse_sentinel_url(url)
     asking = options | _options(_SENTINEL_SECONDS) | found.sentinel_kwargs
     sentinels = Sentinel(found.sentinels, sentinel_kwargs=asking)
