@@ -5,10 +5,12 @@ import signal
 import pytest
 
 from tests.support.postgres import find_programs, running_postgres
+from topicwire.cli.garbage import collect_seldom
 from topicwire.store.embedded.server import embedded_redis
 
 # A job in a shell's background ignores Ctrl+C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+collect_seldom()
 
 
 @pytest.fixture

@@ -84,18 +84,18 @@ async def test_a_search_reads_no_more_when_another_stream_is_large(new_service, 
     assert 0 < await cost_of(lambda: results(service), service) < 2 * alone
 
 
-@pytest.mark.parametrize(
-    "wanted",
-    [{"q": "ferry"}, {"until": START + timedelta(hours=1)}, {"since": START + timedelta(9)}, {"min_sources": 9}],
-)
-async def test_a_filter_that_matches_few_topics_does_not_read_them_all(new_service, database, wanted):
-    service, costs = new_service(**database), []
+async def test_a_filter_that_matches_few_topics_does_not_read_them_all(new_service, database):
+    filters = {"q": "ferry", "until": START + timedelta(hours=1), "since": START + timedelta(9), "min_sources": 9}
+    service, costs = new_service(**database), {name: [] for name in filters}
     await add(service, "mine", MINE)
     for day, size in ((1, 800), (2, 1600)):
         await add(service, "mine", strangers(size, day), day)
-        topics = partial(service.queries.topics, "mine", TopicFilter(("active",), **wanted), "trending", None, 20)
-        costs.append(await cost_of(topics, service))
-    assert 0 < costs[1] < costs[0] + size / 2
+        for name, value in filters.items():
+            wanted = TopicFilter(("active",), **{name: value})
+            topics = partial(service.queries.topics, "mine", wanted, "trending", None, 20)
+            costs[name].append(await cost_of(topics, service))
+    for name, (small, large) in costs.items():
+        assert 0 < large < small + size / 2, name
 
 
 async def test_a_post_an_update_an_erasure_and_the_reads_cost_no_more_in_a_larger_stream(new_service, database):

@@ -9,7 +9,14 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 PATIENCE_MILLISECONDS = 60_000
-_NAMES = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+# The shell is the same engine without the browser's own windows, and takes half the time.
+_NAMES = (os.environ.get("CHROMIUM", "chromium-headless-shell"), "chromium", "chromium-browser", "google-chrome")
+# No page needs a graphics card, or the pages that make up the full browser's address bar.
+_FRUGAL = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess",
+]
 
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
@@ -21,7 +28,7 @@ def chromium():
         give_up("the dashboard's tests need Chromium: install it, or set CHROMIUM to its path")
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=program)
+            browser = playwright.chromium.launch(executable_path=program, args=_FRUGAL)
         except Error as error:
             give_up(f"{program} does not start: {error.message}")
         with browser:
