@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import httpx
 from redis import Redis
@@ -125,11 +125,16 @@ def _server(command: list[str], **environment: str) -> Iterator[Server]:
         port = probe.getsockname()[1]
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
     command = [*command, "--port", str(port)]
-    with client, subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | environment) as process:
+    with (
+        client,
+        TemporaryFile("w+") as log,
+        subprocess.Popen(command, stderr=log, env=os.environ | environment) as process,
+    ):
         try:
             while not _is_ready(client):
                 if process.poll() is not None:
-                    raise subprocess.CalledProcessError(process.returncode, command)
+                    log.seek(0)
+                    raise RuntimeError(f"{command} did not start:\n{log.read()}")
                 time.sleep(0.02)
             yield Server(process, port, client)
         finally:
