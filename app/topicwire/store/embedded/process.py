@@ -81,6 +81,7 @@ class ServerProcess:
             "aof-load-truncated": "no",
             # Plain commands open in any server. The binary form of Valkey 9 does not open in Redis 7.
             "aof-use-rdb-preamble": "no",
+            "repl-diskless-sync-delay": "0",  # A backup asks as a replica does, and would wait 5 s for others to join.
             "maxmemory": str(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2),
             "maxmemory-policy": "noeviction",
         }
