@@ -41,8 +41,8 @@ def database(request):
 
 @pytest.hookimpl(optionalhook=True)  # The check of the encoders runs without xdist.
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since tests often wait for other processes' timers."""
-    return min((os.cpu_count() or 1) + 1, 12)
+    """Two for each core, since tests often wait for other processes' timers."""
+    return min(2 * (os.cpu_count() or 1), 12)
 
 
 def pytest_collection_finish():
