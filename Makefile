@@ -34,12 +34,13 @@ check: $(DEV_INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Prints the tables of docs/benchmarks.md, which says what DATA holds. It takes two hours.
+# Prints the tables of docs/benchmarks.md, which says what DATA holds. It takes about 100 minutes.
 # Those that count CPU time or memory come first. From large_stream.py on they go by the clock, and need a quiet machine.
 bench: $(BENCH_INSTALLED)
 	@test -d "$(DATA)" || { echo "Name the folder with the corpora: make bench DATA=path" >&2; exit 2; }
 	$(BIN)/python benchmarks/window_size.py "$(DATA)"
 	$(BIN)/python benchmarks/search_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/search_quality.py "$(DATA)"
 	$(BIN)/python benchmarks/coverage_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/inference_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/about_quality.py "$(DATA)"
@@ -53,6 +54,7 @@ bench: $(BENCH_INSTALLED)
 	$(BIN)/python benchmarks/kafka_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/read_speed.py "$(DATA)"
 	$(BIN)/python benchmarks/expiry_speed.py "$(DATA)"
+	$(BIN)/python benchmarks/sampler_speed.py "$(DATA)" --threads 2 --sweeps 50
 	$(BIN)/python benchmarks/at_rest.py
 
 format: $(DEV_INSTALLED)
