@@ -9,7 +9,7 @@ from tests.support.engine import ServedDetector
 from tests.support.news import at, invented_stream, stories, warm_up
 from topicwire import Detector, Document, StreamSettings
 from topicwire.detection.corrections import CorrectionError
-from topicwire.detection.effects.kinds import Merged, Moved, Split
+from topicwire.detection.effects.kinds import Advanced, Merged, Moved, Split
 from topicwire.detection.judges import Judges
 from topicwire.detection.placements import Placements
 from topicwire.detection.recluster.plan import plan_night
@@ -189,6 +189,31 @@ def test_old_news_that_comes_late_is_no_burst_and_hides_none(is_next_day):
     [burst] = detector.bursts()
     assert (burst.word, burst.documents) == ("hurricane", 10)
     assert (burst.trajectory[-1].date, burst.trajectory[-1].share) == (at(4).date(), 10 / 16)
+
+
+@pytest.mark.parametrize("meanwhile", ["old news", "a day of old news", "updates"])
+def test_old_news_and_updates_change_no_later_days_bursts(meanwhile):
+    def post_day(detector, day, word="calm"):
+        for number in range(30):
+            title = f"weather {word if number > 10 else 'calm'} {100 * day + number}"
+            detector.assign(Document(id=f"{day}-{number}", title=title, published_at=at(day)))
+
+    plain, disturbed = Detector(), Detector()
+    for detector in (plain, disturbed):
+        for day in range(4):
+            post_day(detector, day)
+        detector.assign(Document(id="last", title="weather calm", published_at=at(3)))
+    if meanwhile == "a day of old news":
+        for detector in (plain, disturbed):
+            detector._engine.apply([Advanced(at(4).timestamp())])
+    for number in range(200 * (meanwhile != "updates")):
+        disturbed.assign(Document(title=f"Villagers flee landslide {1000 + number}", published_at=at(0)))
+    for detector in (plain, disturbed):
+        post_day(detector, 5, "landslide")
+    for number in range(30 * (meanwhile == "updates")):
+        disturbed.assign(Document(id=f"3-{number}", title=f"weather calm {300 + number}", text="Gales are due."))
+    assert [burst.word for burst in plain.bursts()] == ["landslide"]
+    assert [(one.word, one.trajectory) for one in disturbed.bursts()] == [("landslide", plain.bursts()[0].trajectory)]
 
 
 def test_a_young_stream_has_no_bursts_from_chance_or_from_one_articles_copies():

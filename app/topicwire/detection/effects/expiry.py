@@ -24,7 +24,8 @@ def follow_clock(state: StreamState, changes: Changes) -> None:
         return
     day = datetime.fromtimestamp(state.clock.now, state.settings.zone).toordinal()
     if state.day is not None and day > state.day:
-        state.trajectories.close_day(state.day, state.vocabulary.statistics.used)
+        trajectories, statistics = state.trajectories, state.vocabulary.statistics.used
+        trajectories.close_day(trajectories.today(state.day, statistics, state.window, state.settings.zone), statistics)
         trim_window(state, changes)
     state.day = day
     if state.vocabulary.is_full:

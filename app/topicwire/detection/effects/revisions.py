@@ -30,13 +30,15 @@ from topicwire.text.source import Credit
 def revise_document(state: StreamState, changes: Changes, revised: Revised) -> None:
     vocabulary, member, row = state.vocabulary, state.member(revised.id), state.rows_by_id.get(revised.id)
     topic = state.topics_by_id.get(revised.topic_id) if row is None else state.topic_of(row)
+    is_today = row is not None and _came_today(state, row)
     old_slots = _withdraw(state, revised.id, revised.keys)
     slots = vocabulary.count(revised.terms, state.clock.hours)
     vocabulary.documents -= 1  # It was counted when it first came.
+    state.trajectories.documents_today += is_today
+    vocabulary.statistics.array["today"][slots] -= not is_today  # An earlier day's document is no news of today.
     vector = vector_of(revised.terms, slots)
     if member and topic and row is not None:
         vocabulary.forms.update(zip(revised.terms["key"].tolist(), revised.forms, strict=False))
-        state.trajectories.documents_today += 1
         norm = vocabulary.add_mass(vector)
         entered, serial = state.window.rows.array[row][["entered", "serial"]].tolist()
         member.first_serial = member.first_serial or serial
@@ -48,11 +50,9 @@ def revise_document(state: StreamState, changes: Changes, revised: Revised) -> N
         state.fingerprints.put_all(revised.fingerprints, row)
         if state.embeddings and len(revised.embedding) == state.embeddings.dimensions:
             state.embeddings.add(state.window, row, revised.embedding, revised.language, topic.documents)
-    else:
-        vocabulary.statistics.array["today"][slots] -= 1  # An old document is no news of today.
-        if topic:
-            _drop_past_embeddings(state, topic)
-            _revise_signature(state, topic, vector, vocabulary.slots.get(revised.lost_keys))
+    elif topic:
+        _drop_past_embeddings(state, topic)
+        _revise_signature(state, topic, vector, vocabulary.slots.get(revised.lost_keys))
     state.index.catch_up(vocabulary.statistics.count)
     _release_forms(state, old_slots)
     if (old_credit := member.source_key if member else revised.old_credit) != revised.credit:
@@ -149,16 +149,17 @@ def _withdraw(state: StreamState, document_id: str, keys: NDArray[np.int64]) -> 
         statistics, own = vocabulary.statistics.array, vector["slot"]
         decay = np.exp2(np.minimum(hour - statistics["hour"][own], 0) / MASS_HALF_LIFE_HOURS)
         statistics["mass"][own] = np.maximum(statistics["mass"][own] - decay * vector["share"] * SHARE_UNIT, 0)
-        was_today = (
-            datetime.fromtimestamp(state.window.rows.array[row]["entered"], state.settings.zone).toordinal()
-            == state.day
-        )
+        was_today = _came_today(state, row)
         state.trajectories.documents_today = max(state.trajectories.documents_today - was_today, 0)
         slots = np.concatenate([slots, own])
         state.drop_rows(np.array([row], np.int32))
     slots = np.unique(slots[slots != ABSENT])
     vocabulary.discount(slots, was_today)
     return slots
+
+
+def _came_today(state: StreamState, row: int) -> bool:
+    return datetime.fromtimestamp(state.window.rows.array[row]["entered"], state.settings.zone).toordinal() == state.day
 
 
 def _drop_past_embeddings(state: StreamState, topic: TopicState) -> None:

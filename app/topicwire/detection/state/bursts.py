@@ -42,14 +42,20 @@ class Trajectories:
         self.days = days or []
         self.documents_today = 0
 
-    def close_day(self, ordinal: int, statistics: Records) -> None:
+    def today(self, ordinal: int, statistics: Records, window: Window, zone: tzinfo) -> Day:
+        """The day so far. Old news is left out, or it would burst now and distort what is usual later."""
+        return _without_old_news(Day(ordinal, self.documents_today, uses_today(statistics)), window, zone)
+
+    def close_day(self, day: Day, statistics: Records) -> None:
         """Move the terms' counts of today into their trajectories, and score all bursts afresh."""
         if not self.documents_today:
             return
-        self.days = [day for day in self.days if 0 < ordinal - day.ordinal < HORIZON_DAYS]
-        self.days.append(Day(ordinal, self.documents_today, uses_today(statistics)))
+        self.days = [one for one in self.days if 0 < day.ordinal - one.ordinal < HORIZON_DAYS]
+        self.days += [day] if day.documents else []
         _start_day(statistics)
         self.documents_today = 0
+        if not self.days:
+            return
         slots, scores = self.scores(statistics)
         if len(scores) and scores.std() > 0:
             statistics["burst"][slots] = normalised(scores)
@@ -157,7 +163,7 @@ def bursts_now(
     that has risen far. `headline_terms` counts some rows' headlines by the keys of their terms.
     """
     statistics = vocabulary.statistics.used
-    days = _days_to_date(trajectories, window, today, zone, statistics)
+    days = _days_to_date(trajectories.days, trajectories.today(today, statistics, window, zone) if today else None)
     if not days or not len(days[-1].uses):
         return []
     slots = days[-1].uses["slot"]
@@ -189,16 +195,8 @@ def bursts_now(
     return bursts
 
 
-def _days_to_date(
-    trajectories: Trajectories, window: Window, today: int | None, zone: tzinfo, statistics: Records
-) -> list[Day]:
-    """The last is the day whose bursts are listed, so it has only that day's news."""
-    days = trajectories.days
-    if today is not None:
-        day = _without_old_news(Day(today, trajectories.documents_today, uses_today(statistics)), window, zone)
-        if day.documents >= (_YOUNG_DAY_DOCUMENTS if days else 1):
-            return [*days, day]
-    return [*days[:-1], _without_old_news(days[-1], window, zone)] if days else []
+def _days_to_date(days: list[Day], today: Day | None) -> list[Day]:
+    return [*days, today] if today and today.documents >= (_YOUNG_DAY_DOCUMENTS if days else 1) else days
 
 
 def _arrivals(window: Window, ordinal: int, zone: tzinfo) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -216,8 +214,9 @@ def _without_old_news(day: Day, window: Window, zone: tzinfo) -> Day:
     news, old = _arrivals(window, day.ordinal, zone)
     if not len(old):
         return day
-    is_news = np.isin(np.arange(window.rows.count), news)
-    slots = window.entries.used["slot"][np.repeat(is_news, window.rows.used["length"])]
+    first = news.min(initial=old[0])  # Rows are in order of arrival, so the earlier ones need not be read.
+    rows, is_news = window.rows.used[first:], np.isin(np.arange(first, window.rows.count), news)
+    slots = window.entries.used["slot"][rows["start"][0] :][np.repeat(is_news, rows["length"])]
     in_news = np.bincount(slots, minlength=day.uses["slot"].max(initial=0) + 1)[day.uses["slot"]]
     uses = day.uses.copy()
     uses["documents"] = np.clip(in_news, uses["documents"] - len(old), uses["documents"])
