@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.service.test_search import change_at_random
+from tests.support.news import made_up_words
 from tests.support.queries import random_query, random_record
 from topicwire.service.reading.coverage import measure_coverage
 from topicwire.service.reading.selection import DocumentFilter
@@ -44,6 +45,20 @@ def counts_of(documents):
         len(topics),
         len({outlet_of(one) or one.id for one in originals}),
     )
+
+
+async def test_a_stray_old_item_does_not_give_a_young_stream_a_past(new_service, database, stream):
+    service, chance = new_service(**database), random.Random(0)
+
+    async def can_compare_after(count, time):
+        records = [{"title": " ".join(made_up_words(chance, 5)), "published_at": str(time)} for _ in range(count)]
+        await service.ingest_batch(stream, records)
+        week = {"since": START, "until": START + timedelta(days=7)}
+        return (await measure_coverage(service, stream, ["ferry"], **week)).can_compare
+
+    assert not await can_compare_after(40, START)
+    assert not await can_compare_after(1, START - timedelta(days=2000))
+    assert await can_compare_after(4, START - timedelta(days=7))
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -60,13 +60,20 @@ def read_sizes(view: View, topic_ids: Iterable[str]) -> dict[str, Size]:
     return {id: Size(sources, documents, storyline_id or id) for id, sources, documents, storyline_id in rows}
 
 
-def read_extent(view: View) -> tuple[float, float] | None:
-    """The times of the first and of the last document that is in a topic."""
-    own = "FROM topicwire_topics WHERE stream_id = :stream AND status = :status"
-    sql = f"SELECT (SELECT min(first_seen) {own}), (SELECT max(last_seen) {own})"
-    times = [time for status in ("active", "archived") for row in view.rows(sql, status=status) for time in row]
-    known = [time for time in times if time is not None]
-    return (min(known), max(known)) if known else None
+def read_newest_time(view: View) -> float | None:
+    """That of the last document that is in a topic."""
+    sql = "SELECT max(last_seen) FROM topicwire_topics WHERE stream_id = :stream AND status = :status"
+    return max(filter(None, (view.column(sql, status=status)[0] for status in ("active", "archived"))), default=None)
+
+
+def count_begun(view: View, since: float, until: float, most: int) -> int:
+    """How many topics began in a period. It stops counting at `most`."""
+    (count,) = view.column(
+        "SELECT count(*) FROM (SELECT 1 FROM topicwire_topics WHERE stream_id = :stream AND status IN "
+        "('active', 'archived') AND first_seen >= :since AND first_seen < :until LIMIT :most) AS begun",
+        **{"since": since, "until": until, "most": most},
+    )
+    return int(count)
 
 
 def topic_before(view: View, topic: Topic) -> str | None:

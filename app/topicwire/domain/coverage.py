@@ -63,7 +63,7 @@ class Coverage:
     until: datetime
     previous_since: datetime
     can_compare: Annotated[
-        bool, Field(description="False if the stream began after `previous_since`. Everything then seems to rise.")
+        bool, Field(description="False if the stream lacks the start of the period before, so all seems to rise.")
     ]
     interval: CoverageInterval
     timezone: str

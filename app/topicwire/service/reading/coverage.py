@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from topicwire.archive.documents import read_headings
 from topicwire.archive.index import Hit, find_hits
-from topicwire.archive.topics import read_extent
+from topicwire.archive.topics import count_begun, read_newest_time
 from topicwire.archive.view import View
 from topicwire.domain.coverage import (
     MOST_BINS,
@@ -40,6 +40,9 @@ from topicwire.store.streams import StreamRecord
 from topicwire.text.source import credit_of
 
 _PERIOD = timedelta(days=7)
+# A steady stream that began with the period before has a seventh of a period's topics by the end of the leeway.
+_TOPICS_FOR_EACH_EARLY_ONE = 20
+_ENOUGH_EARLY_TOPICS = 10_000
 
 
 class _Period(NamedTuple):
@@ -79,7 +82,7 @@ async def measure_coverage(
     """`limit` is the most topics of an item."""
     record = await service.archive.record(stream)
     wanted = DocumentFilter(None, since, until, match).in_zone(record.settings.zone)
-    oldest, newest = await service.archive.read(record, read_extent) or (math.inf, None)
+    newest = None if until else await service.archive.read(record, read_newest_time)
     period = _period_of(record, wanted, newest, interval)
     both = replace(wanted, since=period.previous_since, until=period.until)
 
@@ -104,7 +107,7 @@ async def measure_coverage(
             since=period.since,
             until=period.until,
             previous_since=period.previous_since,
-            can_compare=_reaches_back(oldest, period),
+            can_compare=_reaches_back(view, period),
             interval=interval,
             timezone=record.settings.timezone,
             match=match,
@@ -135,10 +138,15 @@ def _period_of(
         raise InvalidPeriod("since", "this period and the one before must lie within the years 1 to 9999") from None
 
 
-def _reaches_back(oldest: float, period: _Period) -> bool:
-    """A stream's first document seldom comes at the very start of a period, so it may miss a day, or a seventh."""
+def _reaches_back(view: View, period: _Period) -> bool:
+    """Whether the stream had begun by the start of the period before, or a little later. Stray old items do not count.
+
+    A stream's first document seldom comes at the very start of a period, so it may miss a seventh, or a day at most.
+    """
     leeway = min(timedelta(days=1), (period.since - period.previous_since) / 7)
-    return oldest < (period.previous_since + leeway).timestamp()
+    early = count_begun(view, -math.inf, (period.previous_since + leeway).timestamp(), _ENOUGH_EARLY_TOPICS)
+    too_many, times = _TOPICS_FOR_EACH_EARLY_ONE * early, (period.since.timestamp(), period.until.timestamp())
+    return early == _ENOUGH_EARLY_TOPICS or count_begun(view, *times, too_many) < too_many
 
 
 def _next_second(time: float) -> datetime:
