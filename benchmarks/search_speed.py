@@ -88,7 +88,7 @@ def measure_pages(records: list[Record], times: int, file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds corpora/reuters-1987.jsonl.gz")
-    parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 3 GB of disk")
+    parser.add_argument("--documents", type=int, default=1_000_000, help="a million needs 6 GB of disk")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         records = corpus(options.data, "reuters-1987")[:POSTED]
