@@ -83,6 +83,10 @@ def assert_answers_hold(client, stored):
         bursts.update(items=[burst for burst in bursts["items"] if burst["documents"] > 2], next=None)
     for path, answer in answers.items():
         new = client.get(path).raise_for_status().json()
+        if stored["release"] == "0.2.0" and path.endswith("/bursts"):
+            # A score is not stored. 0.2.0 counted five late copies in what is usual.
+            scores = [burst.pop("score") for burst in answer["items"]]
+            assert [burst["score"] for burst in new["items"]] == pytest.approx(scores, rel=0.02)
         if stored["release"] == "0.2.0" and "/topics/" in path and answer.pop("summary", None):
             # A summary is not stored, and 0.2.0 chose other sentences. They must still come from the stored texts.
             texts = {document["id"]: document["text"] for document in stored["export"]}
