@@ -197,12 +197,13 @@ class Coverage(_OfPeriod):
         if len(found.items[0].bins) > _MOST_INTERVALS:
             cause = f"the period has over {_MOST_INTERVALS} {self.interval}s: choose a shorter one or a longer interval"
             raise Problem(422, "invalid_parameter", cause, "interval")
+        notes = {_BEHIND: found.progress < 1, _NO_PAST: not found.can_compare}
         return {
             "since": found.since,
             "until": found.until,
             "previous_since": found.previous_since if found.can_compare else None,
             "first_interval_starts": found.items[0].bins[0].start,
-            "notes": [_BEHIND] * (found.progress < 1) + [_NO_PAST] * (not found.can_compare) or None,
+            "notes": [note for note, applies in notes.items() if applies] or None,
             "subjects": [self._subject(item, found.can_compare) for item in found.items],
         }
 

@@ -52,7 +52,8 @@ def _lines(item: CoverageItem, interval: CoverageInterval, highest: int, can_com
     """All queries' bars have one scale, so that they can be compared."""
     yield item.query
     yield f"{'':10}{'Documents':>10}{'Pickups':>9}{'Sources':>9}{'Stories':>9}{'Share':>7}"
-    for name, own in [("Period", item), ("Before", item.previous)][: 1 + can_compare]:
+    periods = {"Period": item, "Before": item.previous} if can_compare else {"Period": item}
+    for name, own in periods.items():
         counts = f"{own.document_count:10,}{own.pickup_count:9,}{own.source_count:9,}{own.topic_count:9,}"
         yield f"{name:10}{counts}{own.share:7.0%}"
     for one in item.bins if item.document_count else ():
