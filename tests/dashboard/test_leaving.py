@@ -85,3 +85,14 @@ def test_an_article_opens_from_its_top_has_an_address_and_back_closes_it(page, n
     expect(dialog).to_contain_text(FERRY_TEXT)
     press(page, "Close")
     expect(page).to_have_url(re.compile(f"{topic}$"))
+
+
+def test_closing_an_article_stays_on_its_page_however_quickly_the_reader_came(page, name, post):
+    topic = f"#/{name}/topics/{post(FERRY, id='ferry')}"
+    page.goto(f"/{topic}")
+    expect(rows(page, "Articles")).to_have_count(1)
+    # In one task, so the page hears of the first move only after the second.
+    page.evaluate("moves => moves.forEach((move) => location.assign(move))", [f"#/{name}/feeds", f"{topic}?read=ferry"])
+    expect(page.get_by_role("dialog")).to_contain_text(FERRY)
+    press(page, "Close")
+    expect(page).to_have_url(re.compile(f"{topic}$"))

@@ -33,18 +33,25 @@ export function isSamePage(...addresses) {
   return one === other;
 }
 
+let lastAddress = location.hash;
+
+/** Changes the address and leaves the page as it is. With `replace`, Back skips the address that it had. */
+export function setAddress(address, { replace = false } = {}) {
+  if (replace) history.replaceState({ from: recall("from") }, "", address);
+  else history.pushState({ from: location.hash }, "", address);
+  lastAddress = location.hash;
+}
+
 /** Goes there in place of this page. */
 export function redirect(address) {
-  history.replaceState({ from: recall("from") }, "", address);
+  setAddress(address, { replace: true });
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-/** Puts options in the address, for a page that shows them itself. With `replace`, Back skips this step. */
-export function setOptions(changes, { replace = false } = {}) {
+/** Puts options in the address, for a page that shows them itself. */
+export function setOptions(changes, how) {
   const address = here(changes);
-  if (address === location.hash) return;
-  if (replace) history.replaceState({ from: recall("from") }, "", address);
-  else history.pushState({ from: location.hash }, "", address);
+  if (address !== location.hash) setAddress(address, how);
 }
 
 /** Notes on this entry of the history, for when the reader comes back to it. */
@@ -56,7 +63,11 @@ export const restoreScroll = () => scrollTo(0, recall("scroll") ?? 0);
 // Each entry notes the address of the one before it, so that a page's own link back can be a step back.
 const noteOrigin = (from) => recall("from") === undefined && remember({ from });
 noteOrigin("");
-addEventListener("hashchange", ({ oldURL }) => noteOrigin(oldURL && new URL(oldURL).hash));
+// Not on `hashchange`: that comes later, when another entry may be the current one.
+addEventListener("popstate", () => {
+  noteOrigin(lastAddress);
+  lastAddress = location.hash;
+});
 
 history.scrollRestoration = "manual";
 const rememberScroll = () => remember({ scroll: scrollY });

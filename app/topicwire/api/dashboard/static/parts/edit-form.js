@@ -1,6 +1,6 @@
 // A form for something that is stored, and that others may change too. It loses neither their changes nor the reader's.
 
-import { recall } from "../core/routes.js";
+import { recall, setAddress } from "../core/routes.js";
 import { confirm, fieldError, form } from "./forms.js";
 
 const CLASH = "someone else has changed this since you opened it. Save again to put yours in its place";
@@ -70,7 +70,7 @@ export function holdsPage(left) {
   if (wentForward) {
     isReturning = true;
     history.back();
-  } else history.pushState({ from: location.hash }, "", left);
+  } else setAddress(left);
   confirm("Leave without saving?", "Your changes on this page will be lost.", "Leave", async () => {
     held.removeAttribute("data-unsaved");
     history.go(wentForward ? 1 : -1);
