@@ -14,6 +14,7 @@ matter all the same, as "economy" does after a country's name. So one more query
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from topicwire.archive.index import find_documents
@@ -22,7 +23,7 @@ from topicwire.search.query import And, Chunk, Query, parse_query
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.service.service import Service
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language
-from topicwire.text.name_parts import is_chinese_name, places
+from topicwire.text.name_parts import CONJUNCTIONS, PARTICLES, is_chinese_name, places
 from topicwire.text.periods import Period, without_period
 from topicwire.text.segmentation import language_of, segment
 from topicwire.text.usage import frequency_of, is_function_word, listed_spelling
@@ -38,6 +39,7 @@ _TOO_COMMON_WITHOUT_SPACES = 3e-4
 _WORDS_A_TITLE = 10
 _LEAST_LIFT = 4
 _MOST_WORDS = 6
+_INSIDE_NAMES = PARTICLES | CONJUNCTIONS | {"the"}
 
 
 class Question(NamedTuple):
@@ -60,6 +62,15 @@ class _Word(NamedTuple):
     def is_caseless(self) -> bool:
         return _is_caseless(self.text)
 
+    @property
+    def is_chinese(self) -> bool:
+        return language_of(self.text, "") == "zh"
+
+    @property
+    def may_be_command(self) -> bool:
+        """Such as "Summarize" at the start. Chinese begins with the subject, and asks by saying a verb twice."""
+        return self.text == 2 * self.text[0] if self.is_chinese else self.is_opening
+
 
 async def read_question(service: Service, stream: str, text: str) -> Question:
     """What is written in the query language stays as it is. Bare words are first tried as they are."""
@@ -70,25 +81,31 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
     record, phrases = await service.archive.record(stream), _QUOTED.findall(text) if is_asked else []
 
     def read(view: View, _: float) -> Question:
-        def count(query: str) -> int:
-            selection = selection_of(view, matcher_for(view, query, record.settings), DocumentFilter())
+        @cache
+        def count(word: str) -> int:
+            """Of the titles that have it."""
+            selection = selection_of(view, matcher_for(view, f"title:{word}", record.settings), DocumentFilter())
             return find_documents(view, selection, "recent", 0, 1)[1]
 
         usual = next(iter(view.stream.languages.split()), DEFAULT_LANGUAGE)
-        words, has_small_words = _words_in(rest, languages := [detect_language(rest, "", usual), usual])
-        is_sentence = is_asked or (has_small_words and not all(word.is_name for word in words[1:]))
+        words, small_words = _words_in(rest, languages := [detect_language(rest, "", usual), usual])
+        is_sentence = is_asked or (bool(small_words) and not _is_one_name(words, small_words))
         timeless, period = without_period(rest, languages) if is_sentence else (rest, None)
         if period:
             words, _ = _words_in(timeless, languages)
-        words = _with_whole_names(words, rest, lambda word: count(f"title:{word}"))
         expected = max(record.document_count, 1) * _WORDS_A_TITLE
-        lifts = {one: count(f"title:{one.text}") / (expected * max(one.frequency, _RAREST)) for one in words}
+        lifts = {}
+        for word in _rejoined(words, rest, count):
+            lift = count(word.text) / (expected * max(word.frequency, _RAREST))
+            # German gives every noun a capital, so there an everyday word needs lift to pass for a name.
+            is_noun = languages[0] == "de" and word.frequency >= _EVERYDAY and lift < _LEAST_LIFT
+            lifts[word._replace(is_name=word.is_name and not is_noun)] = lift
         choices = _choices(lifts, bool(phrases))
         queries = [" ".join(phrases + chosen) for chosen in choices]
         if not is_sentence:  # Bare words begin with no command, so a rare first one is not given up.
-            kept = queries if not words or words[0].frequency >= _RARE or lifts[words[0]] else []
+            kept = queries if all(one.frequency >= _RARE or lifts[one] for one in list(lifts)[:1]) else []
             return Question(list(dict.fromkeys([text, *kept])), False)
-        unused = [one.text for one in words if choices and lifts[one] and one.text not in choices[0]]
+        unused = [one.text for one in lifts if choices and lifts[one] and one.text not in choices[0]]
         return Question(queries, True, f"title:({queries[-1]} ({' OR '.join(unused)}))" if unused else None, period)
 
     return await service.search.read(record, [text], read)
@@ -100,43 +117,60 @@ def _is_plain(query: Query) -> bool:
     return isinstance(query, Chunk) and not query.in_title and "*" not in query.text
 
 
-def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], bool]:
-    """The rarest few that are no function words, in their order. Also whether there were function words."""
+def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], list[str]]:
+    """The rarest few that are no function words, in their order. Also the function words."""
     written = []
     for chunk in text.split():
         parts = split_words(chunk, lambda run: segment(run, languages[0]))
         # AT&T and COVID-19 stay whole, since a search reads them better so.
         is_whole = chunk.isascii() and len(parts) > 1 and re.fullmatch(r"\w+([&.-]\w+)+\W*", chunk)
         written += [chunk.rstrip("?!.,;:")] if is_whole else [_CLITIC.sub("", part) for part in parts]
-    words, has_small_words = {}, False
-    for place, word in enumerate(filter(None, written)):
+    written = list(filter(None, written))
+    # A sentence in a script without capitals does not begin with one, so there a first capital shows a name.
+    first_name_at = 0 if any(map(_is_caseless, written)) else 1
+    words, small_words = {}, []
+    for place, word in enumerate(written):
         spellings = [(listed_spelling(word, language), language) for language in languages]
         is_acronym = len(word) > 1 and word.isupper() and not text.isupper()
         if not is_acronym and any(is_function_word(*one) for one in spellings):
-            has_small_words = True
+            small_words.append(word)
         else:
             frequency = _RARE if is_acronym else max(frequency_of(*one) for one in spellings)
-            # A sentence in a script without capitals does not begin with one, so there a first capital shows a name.
-            has_capital = word[0].isupper() and (place > 0 or any(map(_is_caseless, filter(None, written))))
+            has_capital = word[0].isupper() and place >= first_name_at
             is_name = is_acronym or has_capital or _is_listed_name(word, languages[0])
-            words[word] = _Word(
-                word, frequency, is_name, place == 0 and len(written) > 1, 0 < place == len(written) - 1
-            )
+            is_opening, is_closing = place == 0 and len(written) > 1, 0 < place == len(written) - 1
+            words[word] = _Word(word, frequency, is_name, is_opening, is_closing)
     rarest = sorted(words.values(), key=lambda one: one.frequency)[:_MOST_WORDS]
-    return [one for one in words.values() if one in rarest], has_small_words
+    return [one for one in words.values() if one in rarest], small_words
 
 
-def _with_whole_names(words: list[_Word], text: str, count: Callable[[str], int]) -> list[_Word]:
-    """A dictionary may cut the last character off a name. It is put back if most titles with the rest have it too."""
+def _is_one_name(words: list[_Word], small_words: list[str]) -> bool:
+    """As "Bank of England" is, and "Tell me about England" is not."""
+    return all(one.is_name for one in words[1:]) and all(one in _INSIDE_NAMES or one.istitle() for one in small_words)
+
+
+def _rejoined(words: list[_Word], text: str, count: Callable[[str], int]) -> list[_Word]:
+    """A dictionary cuts up the names that it lacks. A character that is still left over is too little to search for."""
     whole = words[:1]
     for word in words[1:]:
-        last, joined = whole[-1], whole[-1].text + word.text
-        is_cut = len(word.text) == 1 and is_unspaced(word.text) and last.frequency < _RARE and joined in text
-        if is_cut and 2 * count(joined) >= count(last.text) > 0:
-            whole[-1] = last._replace(text=joined, is_name=True)
+        last = whole[-1]
+        if last.text + word.text in text and _are_one_word(last, word, count):
+            whole[-1] = _Word(last.text + word.text, min(last.frequency, word.frequency), last.is_name or word.is_name)
         else:
             whole.append(word)
-    return whole
+    return [one for one in whole if len(one.text) > 1 or not is_unspaced(one.text)] or whole
+
+
+def _are_one_word(first: _Word, second: _Word, count: Callable[[str], int]) -> bool:
+    """If one is a character that is hardly a word, or if many of the titles that have the rarer one have them whole."""
+    if not (is_unspaced(first.text) and is_unspaced(second.text)):
+        return False
+    characters = [one for one in (first, second) if len(one.text) == 1]
+    if any(one.frequency < _EVERYDAY for one in characters):
+        return True
+    # What is left of a name without one character is often a part of other names too.
+    least_share = 0.25 if characters else 0.5
+    return count(f'"{first.text}{second.text}"') >= least_share * min(count(first.text), count(second.text)) > 0
 
 
 def _is_caseless(word: str) -> bool:
@@ -157,20 +191,9 @@ def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
     >>> _choices(dict(zip(words, (5, 50, 13))), False)
     [['Tesla', 'recall'], ['Tesla']]
     """
-    # German gives every noun a capital, so an everyday word needs lift to pass for a name.
-    likely = [one for one in lifts if one.is_caseless or one.frequency < _EVERYDAY or lifts[one] >= _LEAST_LIFT]
-    names = [one for one in likely if one.is_name]
-    # A first word that no title has may be a command, such as "Summarize".
-    rare = [one for one in lifts if one.frequency < _RARE and (lifts[one] or not one.is_opening)]
-    # Without capitals, a name that no dictionary has is an uncommon word that the titles use much. It is likelier than
-    # a rare word that they lack, which may be a form of a verb. But Chinese words have no forms.
-    unlisted = [one for one in lifts if one.is_caseless and one.frequency < _EVERYDAY and lifts[one] >= _LEAST_LIFT]
-    unlisted += [one for one in lifts if one.frequency < _RAREST and language_of(one.text, "") == "zh"]
-    # A brand may be an ordinary word. The last word is passed over: it says what is wanted, such as "developments".
-    uncommon = [one for one in lifts if one.is_caseless and one.frequency < _EVERYDAY and lifts[one]]
-    anchors = names + unlisted or rare or [one for one in uncommon if not one.is_closing]
-    anchor = None if has_phrase else min(anchors, key=lambda one: one.frequency, default=None)
-    lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and one != anchor and one not in names]
+    names = [one for one in lifts if one.is_name]
+    anchor = None if has_phrase else _anchor(lifts)
+    lifted = [one for one in lifts if lifts[one] >= _LEAST_LIFT and not one.is_name]
     closing = [one for one in lifted if one.is_closing and is_unspaced(one.text)]
     lifted = [one for one in lifted if one not in closing or one.frequency < _TOO_COMMON_WITHOUT_SPACES]
     if anchor or has_phrase:
@@ -179,3 +202,24 @@ def _choices(lifts: dict[_Word, float], has_phrase: bool) -> list[list[str]]:
     optional = sorted(others, key=lambda one: (not one.is_name, -lifts[one], one.text))
     counts = range(len(optional), -1 if anchor or has_phrase else 0, -1)
     return [[one.text for one in lifts if one == anchor or one in optional[:count]] for count in counts]
+
+
+def _anchor(lifts: dict[_Word, float]) -> _Word | None:
+    """The rarest word of the likeliest kind."""
+    # The last of several words without capitals mostly says what is wanted, such as "developments".
+    last = [one for one in list(lifts)[1:][-1:] if one.is_caseless]
+    words = [one for one in lifts if one not in last and (lifts[one] or not one.may_be_command)]
+    caseless = [one for one in words if one.is_caseless]
+    # Without capitals, a name that no dictionary has is an uncommon word that the titles use much. It is likelier than
+    # a rare word that they lack, which may be a form of a verb. But Chinese words have no forms.
+    unlisted = [one for one in caseless if one.frequency < _EVERYDAY and lifts[one] >= _LEAST_LIFT]
+    unlisted += [one for one in caseless if one.frequency < _RARE and one.is_chinese]
+    kinds = (
+        [one for one in lifts if one.is_name] + unlisted,
+        [one for one in words if one.frequency < _RARE],
+        # A brand may be an ordinary word.
+        [one for one in caseless if one.frequency < _TOO_COMMON_WITHOUT_SPACES and lifts[one] >= 1],
+        [one for one in caseless if one.frequency < _EVERYDAY and lifts[one] and not one.is_closing],
+        [one for one in last if one.frequency < (_TOO_COMMON_WITHOUT_SPACES if lifts[one] >= 1 else _RARE)],
+    )
+    return min(next(filter(None, kinds), []), key=lambda one: one.frequency, default=None)
