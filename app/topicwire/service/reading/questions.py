@@ -88,11 +88,12 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
             return find_documents(view, selection, "recent", 0, 1)[1]
 
         usual = next(iter(view.stream.languages.split()), DEFAULT_LANGUAGE)
-        words, small_words = _words_in(rest, languages := [detect_language(rest, "", usual), usual])
+        languages = [detect_language(rest, "", usual), usual]
+        words, small_words = _words_in(rest, languages)
         is_sentence = is_asked or (bool(small_words) and not _is_one_name(words, small_words))
         timeless, period = without_period(rest, languages) if is_sentence else (rest, None)
         if period:
-            words, _ = _words_in(timeless, languages)
+            words = _words_in(timeless, languages)[0]
         expected = max(record.document_count, 1) * _WORDS_A_TITLE
         lifts = {}
         for word in _rejoined(words, rest, count):
