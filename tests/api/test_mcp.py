@@ -193,6 +193,33 @@ async def test_a_subject_is_found_without_capitals(servers, stream, titles, subj
     assert found == subjects
 
 
+async def test_a_story_lists_the_largest_of_its_storyline_and_counts_them_all(servers):
+    def post(path, **body):
+        return servers[0].post(f"/v1/streams/affair/{path}", json=body).raise_for_status().json()
+
+    words = [
+        "ferry",
+        "bakery",
+        "comet",
+        "glacier",
+        "tunnel",
+        "opera",
+        "walrus",
+        "mill",
+        "kelp",
+        "beacon",
+        "museum",
+        "zoo",
+    ]
+    first, *others, last = [post("documents", title=word)["topic_id"] for word in words]
+    for id in others:
+        post(f"topics/{id}/move", storyline_id=first)
+    largest = post(f"topics/{last}/merge", topic_id=others[-1])["id"]
+    async with connected(servers) as client:
+        story = await ask(client, "story", stream="affair", id=first)
+    assert ([one["id"] for one in story["related"]], story["related_count"]) == ([*others[:7], largest], 10)
+
+
 async def test_periods_counts_and_bad_arguments(servers):
     async with connected(servers) as client:
         assert len(headlines(await ask(client, "top_stories", days=30))) == 6

@@ -97,6 +97,7 @@ def test_a_topic_is_moved_to_a_storyline_and_out_again(client):
     assert client.move(bakers.topic_id, ferry.storyline_id).storyline_id == ferry.storyline_id
     assert [(one.id, one.topic_count) for one in client.storylines(sort="size")] == [(ferry.storyline_id, 2)]
     assert {topic.id for topic in client.storyline(bakers.storyline_id).topics} == {ferry.topic_id, bakers.topic_id}
+    assert client.storyline(bakers.storyline_id, limit=0).topics == []
     assert client.move(bakers.topic_id, None).storyline_id != ferry.storyline_id
     assert list(client.storylines()) == []
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import orjson
@@ -78,6 +79,15 @@ async def test_forgotten_topics_stay_in_their_storyline_and_go_with_it(new_servi
     assert (await service.search.documents(stream, DocumentFilter(f"storyline:{ids[0]}"))).total == 5
     with service.replica(stream) as replica, pytest.raises(CannotCorrect, match="archived for over"):
         await move_topic(replica, ids[0], None)
+
+
+async def test_a_limit_lists_the_largest_topics_in_order_of_time_and_changes_nothing_else(new_service, stream):
+    service = new_service()
+    ids = await long_storyline(service, stream)
+    await service.ingest(stream, {"title": TITLES[-1], "published_at": (START + timedelta(9)).isoformat()})
+    whole, short = [await service.queries.storyline(stream, ids[0], limit=limit) for limit in (None, 2)]
+    assert [(topic.id, topic.document_count) for topic in short.topics] == [(ids[0], 1), (ids[-1], 2)]
+    assert replace(short, topics=whole.topics) == whole
 
 
 @pytest.mark.parametrize("has_ended", [False, True])

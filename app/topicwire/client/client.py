@@ -146,9 +146,9 @@ class Client:
         path, body = f"/storylines/{segment(id)}/retitle", orjson.dumps({"title": title})
         return _STORYLINE.validate_python(self._connection.request("POST", path, content=body))
 
-    def storyline(self, id: str, *, language: str | None = None) -> Storyline:
-        """With its topics, oldest first. A merged id gives its survivor."""
-        query = _parameters(language=language)
+    def storyline(self, id: str, *, language: str | None = None, limit: int | None = None) -> Storyline:
+        """With its topics, oldest first: all, or the `limit` largest. A merged id gives its survivor."""
+        query = _parameters(language=language, limit=limit)
         return _STORYLINE.validate_python(self._connection.request("GET", f"/storylines/{segment(id)}", params=query))
 
     def storylines(

@@ -27,6 +27,7 @@ _USUAL_STREAM = "news"
 _MOST_STREAMS = 50
 _MOST_INTERVALS = 100
 _FEW = 3
+_MOST_RELATED = 8
 _ALL_TIME = datetime(1000, 1, 1, tzinfo=UTC)
 _QUERY_NAMES = AliasChoices("query", "q", "question")
 _SYNTAX = 'A plain question, some words, or a query with "a phrase", OR, NOT, prefix*, title: and source:.'
@@ -155,12 +156,13 @@ class Story(Tool):
             topic = None
         while topic and topic.merged_into:
             topic = await service.queries.topic(stream, topic.merged_into)
-        affair = await service.queries.storyline(stream, topic.storyline_id if topic else self.id)
+        affair_id = topic.storyline_id if topic else self.id
+        affair = await service.queries.storyline(stream, affair_id, limit=_MOST_RELATED + 1)
         topic = topic or await service.queries.topic(stream, affair.main_topic_id)
         documents = (await service.queries.topic_documents(stream, topic.id, None, MOST_LISTED)).items
         by_outlet = {outlet_of(one): one for one in reversed(documents) if not one.duplicate_of}
         others = [one for one in affair.topics or () if one.id != topic.id]
-        largest = sorted(others, key=lambda one: -one.document_count)[:8]
+        largest = sorted(others, key=lambda one: -one.document_count)[:_MOST_RELATED]
         return topic_line(topic) | {
             "latest": topic.last_seen,
             "names": [one.name for one in topic.names[:8]],
@@ -168,7 +170,7 @@ class Story(Tool):
             "reports": [report_line(report_of(one)) for one in [*reversed(by_outlet.values())][:8]],
             "storyline": affair.headline if others else None,
             "related": [topic_line(one) for one in sorted(largest, key=lambda one: one.first_seen)],
-            "related_count": len(others) or None,
+            "related_count": affair.topic_count - bool(topic.document_count) or None,
         }
 
 

@@ -93,9 +93,11 @@ class Queries:
         wanted = wanted.in_zone(record.settings.zone)
         return await self._archive.read(record, list_topics, wanted, order, after, limit, language, matching)
 
-    async def storyline(self, stream: str, storyline_id: str, language: str | None = None) -> Storyline:
-        """With all its topics. A merged id stands for its survivor."""
-        return await self._archive.read(stream, read_whole_storyline, storyline_id, language)
+    async def storyline(
+        self, stream: str, storyline_id: str, language: str | None = None, limit: int | None = None
+    ) -> Storyline:
+        """With all its topics, or the largest. A merged id stands for its survivor."""
+        return await self._archive.read(stream, read_whole_storyline, storyline_id, language, limit)
 
     async def storylines(
         self,

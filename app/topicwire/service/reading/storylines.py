@@ -17,23 +17,28 @@ from topicwire.service.reading.pictures import read_pictures
 from topicwire.text.wording import MOST_TOPICS, names_over
 
 
-def read_whole_storyline(view: View, storyline_id: str, language: str | None) -> Storyline:
+def read_whole_storyline(view: View, storyline_id: str, language: str | None, limit: int | None) -> Storyline:
+    """With `limit`, only the largest topics are listed: most of the time goes to the names of each listed topic."""
     record = read_storyline(view, storyline_id)
     topics = [in_language(topic, language) for topic in read_topics(view, record.topic_ids)]
-    timeline = with_leads(view, [topic for topic in topics if topic.document_count])
+    largest = sorted((topic for topic in topics if topic.document_count), key=_by_size)
+    timeline = with_leads(view, largest[:limit])
     totals = replace(totals_of(record.id, topics), title=read_titles(view, [record.id]).get(record.id))
     if record.totals:
         totals = replace(totals, source_count=record.totals.source_count, main_topic_id=record.totals.main_topic_id)
     main = next((topic for topic in topics if topic.id == totals.main_topic_id), topics[0])
-    image = next((topic.image for topic in timeline if topic.id == main.id), None)
-    return replace(
-        with_words(totals, main), topics=sorted(timeline, key=_start), image=image, names=names_over(timeline)
-    )
+    image = read_pictures(view, [main]).get(main.id)
+    return replace(_named(view, with_words(totals, main)), topics=sorted(timeline, key=_start), image=image)
 
 
-def _start(topic: Topic) -> tuple[datetime, datetime]:
+def _by_size(topic: Topic) -> tuple[int, datetime]:
+    return -topic.document_count, topic.first_seen
+
+
+def _start(topic: Topic) -> tuple[datetime, datetime, str]:
     """Undated documents of one batch count at the same time, but their arrivals differ."""
-    return topic.first_seen, topic.first_document.published_at if topic.first_document else topic.first_seen
+    arrived = topic.first_document.published_at if topic.first_document else topic.first_seen
+    return topic.first_seen, arrived, topic.id
 
 
 def read_main_topics(view: View, storylines: Iterable[Storyline]) -> dict[str, Topic]:
@@ -78,7 +83,7 @@ def totals_of(storyline_id: str, topics: Sequence[Topic]) -> Storyline:
     return Storyline(
         id=storyline_id,
         status="active" if any(topic.status == "active" for topic in filled) else "archived",
-        main_topic_id=min(shown, key=lambda topic: (-topic.document_count, topic.first_seen)).id,
+        main_topic_id=min(shown, key=_by_size).id,
         label="",
         headline="",
         topic_count=len(filled),

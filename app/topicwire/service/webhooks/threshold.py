@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from topicwire.archive.archive import Archive
 from topicwire.archive.lists import TopicFilter, list_ids
-from topicwire.archive.topics import read_topic, survivor_of
+from topicwire.archive.storylines import read_topic_ids
+from topicwire.archive.topics import read_topic, read_topics, survivor_of
 from topicwire.archive.view import View
 from topicwire.domain.event import Event
 from topicwire.domain.topic import Topic
 from topicwire.domain.webhook import Webhook
-from topicwire.service.reading.storylines import read_whole_storyline
 from topicwire.store.errors import NotFound
 from topicwire.store.events import order_of
 from topicwire.store.webhooks import read_told
@@ -90,6 +90,5 @@ def _survivor(view: View, topic_id: str) -> Topic:
 
 def _with_siblings(view: View, topic_id: str) -> tuple[Topic, list[Topic]]:
     topic = _survivor(view, topic_id)
-    return topic, [
-        one for one in read_whole_storyline(view, topic.storyline_id, None).topics or () if one.id != topic.id
-    ]
+    siblings = read_topics(view, [id for id in read_topic_ids(view, [topic.storyline_id]) if id != topic.id])
+    return topic, [one for one in siblings if one.document_count]

@@ -36,7 +36,7 @@ export async function topic({ stream, route: { id }, writes, follow }) {
     }
     const [limits, storyline] = await Promise.all([
       writes && limitsOf(shown, stream),
-      get(`${stream.path}/storylines/${shown.storyline_id}`),
+      get(`${stream.path}/storylines/${shown.storyline_id}`, { limit: 0 }),
       splitting.update(),
     ]);
     setTitle(nameOf(shown), stream.name);
