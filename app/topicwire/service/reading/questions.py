@@ -23,7 +23,7 @@ from topicwire.search.query import And, Chunk, Query, parse_query
 from topicwire.service.reading.selection import DocumentFilter, matcher_for, selection_of
 from topicwire.service.service import Service
 from topicwire.text.language import DEFAULT_LANGUAGE, detect_language
-from topicwire.text.name_parts import CONJUNCTIONS, PARTICLES, is_chinese_name, places
+from topicwire.text.name_parts import CONJUNCTIONS, LINKS, PARTICLES, is_chinese_name, places
 from topicwire.text.periods import Period, without_period
 from topicwire.text.segmentation import language_of, segment
 from topicwire.text.usage import frequency_of, is_function_word, listed_spelling
@@ -32,6 +32,7 @@ from topicwire.text.words import is_unspaced, split_words
 _QUESTION_MARK = re.compile(r"[?？؟]\s*$")
 _QUOTED = re.compile(r'["“„][^"“”„]+["“”]')
 _CLITIC = re.compile(r"['’]\w{1,2}$|^\w{1,2}['’](?=\w{3})")
+_LINKED = re.compile(rf"\b(\w+) (?:{'|'.join(LINKS)}) (\w+)")
 # As shares of running text. "Latest" and "yesterday" are everyday words, and most names are rare ones.
 _EVERYDAY, _RARE, _RAREST = 5e-5, 1e-5, 1e-6
 # Without spaces a word is also found inside longer ones. So the "news" that ends a question may have lift by chance.
@@ -90,7 +91,7 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
         usual = next(iter(view.stream.languages.split()), DEFAULT_LANGUAGE)
         languages = [detect_language(rest, "", usual), usual]
         words, small_words = _words_in(rest, languages)
-        is_sentence = is_asked or (bool(small_words) and not _is_one_name(words, small_words))
+        is_sentence = is_asked or (bool(small_words) and not _is_bare_subject(words, small_words))
         timeless, period = without_period(rest, languages) if is_sentence else (rest, None)
         if period:
             words = _words_in(timeless, languages)[0]
@@ -98,9 +99,9 @@ async def read_question(service: Service, stream: str, text: str) -> Question:
         lifts = {}
         for word in _rejoined(words, rest, count):
             lift = count(word.text) / (expected * max(word.frequency, _RAREST))
-            # German gives every noun a capital, so there an everyday word needs lift to pass for a name.
-            is_noun = languages[0] == "de" and word.frequency >= _EVERYDAY and lift < _LEAST_LIFT
-            lifts[word._replace(is_name=word.is_name and not is_noun)] = lift
+            # German gives every noun a capital, and English "Monday". So an everyday word needs more to be a name.
+            is_likely = word.frequency < _EVERYDAY or lift >= _LEAST_LIFT or _is_sure_name(word, rest, languages[0])
+            lifts[word._replace(is_name=word.is_name and is_likely)] = lift
         choices = _choices(lifts, bool(phrases))
         queries = [" ".join(phrases + chosen) for chosen in choices]
         if not is_sentence:  # Bare words begin with no command, so a rare first one is not given up.
@@ -145,13 +146,15 @@ def _words_in(text: str, languages: list[str]) -> tuple[list[_Word], list[str]]:
     return [one for one in words.values() if one in rarest], small_words
 
 
-def _is_one_name(words: list[_Word], small_words: list[str]) -> bool:
-    """As "Bank of England" is, and "Tell me about England" is not."""
-    return all(one.is_name for one in words[1:]) and all(one in _INSIDE_NAMES or one.istitle() for one in small_words)
+def _is_bare_subject(words: list[_Word], small_words: list[str]) -> bool:
+    """As "The Last of Us" and "war in Ukraine" are. "Tell me about Ukraine" and "Anything on Ukraine" are not."""
+    others = [one for one in small_words if not one[0].isupper() and one not in _INSIDE_NAMES]
+    begins_with_word = any(one.is_opening for one in words)
+    return all(one.is_name for one in words[1:]) and len(others) <= (1 if begins_with_word else 0)
 
 
 def _rejoined(words: list[_Word], text: str, count: Callable[[str], int]) -> list[_Word]:
-    """A dictionary cuts up the names that it lacks. A character that is still left over is too little to search for."""
+    """A dictionary cuts up the names that it lacks. This puts them together again."""
     whole = words[:1]
     for word in words[1:]:
         last = whole[-1]
@@ -159,7 +162,7 @@ def _rejoined(words: list[_Word], text: str, count: Callable[[str], int]) -> lis
             whole[-1] = _Word(last.text + word.text, min(last.frequency, word.frequency), last.is_name or word.is_name)
         else:
             whole.append(word)
-    return [one for one in whole if len(one.text) > 1 or not is_unspaced(one.text)] or whole
+    return whole
 
 
 def _are_one_word(first: _Word, second: _Word, count: Callable[[str], int]) -> bool:
@@ -176,6 +179,12 @@ def _are_one_word(first: _Word, second: _Word, count: Callable[[str], int]) -> b
 
 def _is_caseless(word: str) -> bool:
     return word[0].isalpha() and word.lower() == word.upper()
+
+
+def _is_sure_name(word: _Word, text: str, language: str) -> bool:
+    """One from a dictionary, or a part of one such as "Bank of England"."""
+    is_linked = any(word.text in pair and all(map(str.istitle, pair)) for pair in _LINKED.findall(text))
+    return is_linked or word.is_caseless or word.text.casefold() in places(language)
 
 
 def _is_listed_name(word: str, language: str) -> bool:
@@ -210,16 +219,17 @@ def _anchor(lifts: dict[_Word, float]) -> _Word | None:
     # The last of several words without capitals mostly says what is wanted, such as "developments".
     last = [one for one in list(lifts)[1:][-1:] if one.is_caseless]
     words = [one for one in lifts if one not in last and (lifts[one] or not one.may_be_command)]
-    caseless = [one for one in words if one.is_caseless]
+    caseless, chinese = [one for one in words if one.is_caseless], [one for one in words if one.is_chinese]
     # Without capitals, a name that no dictionary has is an uncommon word that the titles use much. It is likelier than
     # a rare word that they lack, which may be a form of a verb. But Chinese words have no forms.
     unlisted = [one for one in caseless if one.frequency < _EVERYDAY and lifts[one] >= _LEAST_LIFT]
-    unlisted += [one for one in caseless if one.frequency < _RARE and one.is_chinese]
+    unlisted += [one for one in chinese if one.frequency < _RARE]
+    # A brand may be an ordinary word, which the titles use at least as much as the language does.
+    brands = [one for one in chinese if len(one.text) > 1 and lifts[one] >= 1]
     kinds = (
         [one for one in lifts if one.is_name] + unlisted,
         [one for one in words if one.frequency < _RARE],
-        # A brand may be an ordinary word.
-        [one for one in caseless if one.frequency < _TOO_COMMON_WITHOUT_SPACES and lifts[one] >= 1],
+        [one for one in brands if one.frequency < _TOO_COMMON_WITHOUT_SPACES],
         [one for one in caseless if one.frequency < _EVERYDAY and lifts[one] and not one.is_closing],
         [one for one in last if one.frequency < (_TOO_COMMON_WITHOUT_SPACES if lifts[one] >= 1 else _RARE)],
     )
