@@ -46,6 +46,7 @@ def test_a_topic_folds_copies_and_can_be_merged_and_split(page, server, name, po
 def test_an_analysis_is_cancelled_and_another_is_started_followed_and_explored(page, server, week):
     endless = server.client.post(f"/v1/streams/{week}/analyses", json={"iterations": 100_000, "topics": 50}).json()
     page.goto(f"/#/{week}/analyses/{endless['id']}")
+    expect(page.get_by_role("progressbar")).to_be_visible()
     press(page, "Cancel analysis")
     expect(page.get_by_text("This analysis was cancelled")).to_be_visible()
     page.get_by_role("navigation").get_by_role("link", name="Analyses").click()
@@ -53,7 +54,6 @@ def test_an_analysis_is_cancelled_and_another_is_started_followed_and_explored(p
     page.get_by_label("Number of themes").fill("6")
     page.get_by_label("Last day").fill("2026-03-05")
     press(page, "Start analysis")
-    expect(page.get_by_role("progressbar")).to_be_visible()
     expect(rows(page, "Themes")).to_have_count(6, timeout=180_000)
     expect(page.get_by_text(re.compile(r"2 Mar( 2026)? to 5 Mar"))).to_be_visible()
     page.get_by_label("Search themes").fill("NORDLYS")

@@ -96,3 +96,9 @@ def test_closing_an_article_stays_on_its_page_however_quickly_the_reader_came(pa
     expect(page.get_by_role("dialog")).to_contain_text(FERRY)
     press(page, "Close")
     expect(page).to_have_url(re.compile(f"{topic}$"))
+
+    for _ in range(2):
+        page.goto(f"/{topic}?read=ferry")
+        expect(page.get_by_role("dialog")).to_contain_text(FERRY)
+    press(page, "Close")
+    expect(page).to_have_url(re.compile(f"{topic}$"))

@@ -65,7 +65,7 @@ const noteOrigin = (from) => recall("from") === undefined && remember({ from });
 noteOrigin("");
 // Not on `hashchange`: that comes later, when another entry may be the current one.
 addEventListener("popstate", () => {
-  noteOrigin(lastAddress);
+  noteOrigin(lastAddress === location.hash ? "" : lastAddress);
   lastAddress = location.hash;
 });
 

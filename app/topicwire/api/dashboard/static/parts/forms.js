@@ -11,9 +11,13 @@ export const submit = (text, attributes) => h("button.primary", { type: "submit"
 
 /** A button whose action calls the server, and may fail. It runs once at a time, so a double click sends once. */
 export function actionButton(text, action, attributes) {
-  let running;
-  const run = () => action().catch((error) => toast(sentence(error.message)));
-  return button(text, () => (running ??= run().finally(() => (running = null))), attributes);
+  async function run({ currentTarget: pressed }) {
+    if (pressed.ariaDisabled) return;
+    pressed.ariaDisabled = "true"; // With `disabled`, it would lose the focus.
+    await action().catch((error) => toast(sentence(error.message)));
+    pressed.ariaDisabled = null;
+  }
+  return button(text, run, attributes);
 }
 
 export const checkbox = (name, attributes) =>
